@@ -1,0 +1,20 @@
+"""Terrain Splat: paint terrain in Blender and export it for phones.
+
+Scripts use `terrain_splat_addon.api`. Every other module is internal.
+"""
+
+__version__ = "0.1.0"
+
+
+def register() -> None:
+    """Add the add-on's data, operators and panels to the running Blender."""
+    from . import blender
+
+    blender.register()
+
+
+def unregister() -> None:
+    """Take them away again. Terrains keep their paint and settings."""
+    from . import blender
+
+    blender.unregister()

@@ -1,0 +1,58 @@
+"""Everything about a terrain except its paint and its shape."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..errors import TerrainError
+from ..limits import MAX_LAYERS, MAX_STAGES
+from .export_settings import ExportSettings
+from .layer import Layer
+from .schema import suggestion
+from .shading import Shading
+from .stage import Stage
+
+
+class Rect(NamedTuple):
+    """The object-space rectangle that the control maps cover. Their first row lies along `y_max`."""
+
+    x_min: float
+    y_min: float
+    x_max: float
+    y_max: float
+
+    @property
+    def width(self) -> float:
+        return self.x_max - self.x_min
+
+    @property
+    def depth(self) -> float:
+        return self.y_max - self.y_min
+
+
+@dataclass(frozen=True)
+class TerrainSpec:
+    name: str
+    rect: Rect
+    layers: tuple[Layer, ...]
+    # The id of the layer beneath all rules. It is kept by id so that reordering the list changes no ground.
+    base_layer: int = 0
+    stages: tuple[Stage, ...] = ()
+    shading: Shading = Shading()
+    export: ExportSettings = ExportSettings()
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.layers) <= MAX_LAYERS:
+            raise TerrainError(f"a terrain has 1 to {MAX_LAYERS} layers, not {len(self.layers)}")
+        if len(self.stages) > MAX_STAGES:
+            raise TerrainError(f"a terrain has at most {MAX_STAGES} stages, not {len(self.stages)}")
+        for kind, items in ("layers", self.layers), ("stages", self.stages):
+            for name, count in Counter(item.name for item in items).items():
+                if count > 1:
+                    raise TerrainError(f"{count} {kind} are named {name!r}; names must be unique")
+
+    def layer_named(self, name: str) -> Layer:
+        by_name = {layer.name: layer for layer in self.layers}
+        if name not in by_name:
+            raise TerrainError(f"terrain {self.name!r} has no layer {name!r}; {suggestion(name, by_name)}")
+        return by_name[name]

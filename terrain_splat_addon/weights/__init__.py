@@ -1,0 +1,1 @@
+"""Weights: sparse storage, rules, paint and brushes."""

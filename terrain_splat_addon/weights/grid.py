@@ -1,0 +1,156 @@
+"""Sparse 16-bit weights: tiles that hold only the layers present in them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+TILE = 64
+FULL = 65535
+
+Shape = tuple[int, int]
+TileKey = tuple[int, int]
+
+
+class Window(NamedTuple):
+    """A rectangle of texels. `bottom` and `right` lie just outside it."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @property
+    def shape(self) -> Shape:
+        return self.bottom - self.top, self.right - self.left
+
+    @property
+    def empty(self) -> bool:
+        return self.bottom <= self.top or self.right <= self.left
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def grown(self, margin: int) -> "Window":
+        return Window(self.top - margin, self.left - margin, self.bottom + margin, self.right + margin)
+
+    def intersection(self, other: "Window") -> "Window":
+        return Window(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def union(self, other: "Window") -> "Window":
+        """The smallest window that holds both."""
+        return Window(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+    def within(self, outer: "Window") -> tuple[slice, slice]:
+        """Where this window lies in an array that covers `outer`."""
+        return slice(self.top - outer.top, self.bottom - outer.top), slice(
+            self.left - outer.left, self.right - outer.left
+        )
+
+
+class Patch(NamedTuple):
+    """The weights of one window: ascending layer ids, and a plane [layer, row, column] for each."""
+
+    ids: NDArray[np.uint16]
+    planes: NDArray[np.uint16]
+
+    def fractions(self) -> NDArray[np.float32]:
+        return self.planes * np.float32(1 / FULL)
+
+
+def quantize(ids: NDArray[np.uint16], fractions: NDArray[np.floating]) -> Patch:
+    """Round planes of 0..1 so that zero stays zero and each texel keeps its sum."""
+    planes = np.empty(fractions.shape, np.uint16)
+    total = np.zeros(fractions.shape[1:], np.float32)
+    before = np.zeros(fractions.shape[1:], np.uint16)
+    for plane, fraction in zip(planes, fractions, strict=True):
+        total += fraction
+        after = np.minimum(total * np.float32(FULL) + np.float32(0.5), FULL).astype(np.uint16)
+        np.subtract(after, before, out=plane)
+        before = after
+    return Patch(ids, planes)
+
+
+@dataclass
+class WeightGrid:
+    """Weights by permanent layer id. Final weights sum to FULL at each texel; paint sums to its coverage.
+
+    A tile is replaced, never changed in place, so a copy of `tiles` is a snapshot and `is` tells what changed.
+    """
+
+    shape: Shape
+    tiles: dict[TileKey, Patch] = field(default_factory=dict)
+
+    @classmethod
+    def from_dense(cls, fractions: NDArray[np.floating]) -> "WeightGrid":
+        """From [row, column, layer] in 0..1, where a layer's position is its id."""
+        grid = cls((fractions.shape[0], fractions.shape[1]))
+        ids = np.arange(fractions.shape[2], dtype=np.uint16)
+        for _, window in grid.tile_windows():
+            grid.write(window, quantize(ids, np.moveaxis(fractions[window.slices], -1, 0)))
+        return grid
+
+    def to_dense(self, ids: list[int]) -> NDArray[np.float32]:
+        """As [row, column, layer] in 0..1, with the layers in the order of `ids`."""
+        dense = np.zeros((*self.shape, len(ids)), np.float32)
+        position = {layer_id: index for index, layer_id in enumerate(ids)}
+        for key, patch in self.tiles.items():
+            for layer_id, plane in zip(patch.ids.tolist(), patch.planes, strict=True):
+                if layer_id in position:
+                    dense[(*self.tile_window(key).slices, position[layer_id])] = plane / np.float32(FULL)
+        return dense
+
+    @property
+    def window(self) -> Window:
+        return Window(0, 0, *self.shape)
+
+    def copy(self) -> "WeightGrid":
+        return WeightGrid(self.shape, dict(self.tiles))
+
+    def layer_ids(self) -> set[int]:
+        """The layers that have weight anywhere."""
+        return {layer_id for patch in self.tiles.values() for layer_id in patch.ids.tolist()}
+
+    def tile_window(self, key: TileKey) -> Window:
+        top, left = key[0] * TILE, key[1] * TILE
+        return Window(top, left, min(top + TILE, self.shape[0]), min(left + TILE, self.shape[1]))
+
+    def tile_windows(self, window: Window | None = None) -> Iterator[tuple[TileKey, Window]]:
+        """Each tile that `window` touches, with that tile's whole window."""
+        top, left, bottom, right = self.window if window is None else window.intersection(self.window)
+        if bottom > top and right > left:
+            for row in range(top // TILE, (bottom - 1) // TILE + 1):
+                for column in range(left // TILE, (right - 1) // TILE + 1):
+                    yield (row, column), self.tile_window((row, column))
+
+    def read(self, window: Window) -> Patch:
+        """A copy of a window, zero outside the grid. It lists every layer of the tiles that it touches."""
+        found = [(self.tiles[key], area) for key, area in self.tile_windows(window) if key in self.tiles]
+        ids = np.array(sorted({layer_id for patch, _ in found for layer_id in patch.ids.tolist()}), np.uint16)
+        planes = np.zeros((len(ids), *window.shape), np.uint16)
+        for patch, area in found:
+            common = area.intersection(window)
+            planes[(np.searchsorted(ids, patch.ids), *common.within(window))] = patch.planes[(..., *common.within(area))]
+        return Patch(ids, planes)
+
+    def write(self, window: Window, patch: Patch) -> None:
+        """Replace all weights in a window."""
+        for key, area in self.tile_windows(window):
+            common = area.intersection(window)
+            ids, planes = patch.ids, patch.planes[(..., *common.within(window))]
+            if common != area:
+                old = self.read(area)
+                ids = np.union1d(old.ids, patch.ids)
+                merged = np.zeros((len(ids), *area.shape), np.uint16)
+                merged[np.searchsorted(ids, old.ids)] = old.planes
+                merged[(..., *common.within(area))] = 0
+                merged[(np.searchsorted(ids, patch.ids), *common.within(area))] = planes
+                planes = merged
+            present = planes.any(axis=(1, 2))
+            if present.any():
+                self.tiles[key] = Patch(ids[present], planes[present])
+            else:
+                self.tiles.pop(key, None)
