@@ -1,0 +1,7 @@
+"""Assigns layers to slots so that plain bilinear filtering of the weight map is right everywhere."""
+
+from .control import Control
+from .pipeline import REACH, draft, resolve, solve
+from .quality import Quality, better_slot_count, lost_weight, measure
+
+__all__ = ["REACH", "Control", "Quality", "better_slot_count", "draft", "lost_weight", "measure", "resolve", "solve"]

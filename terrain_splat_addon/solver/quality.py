@@ -1,0 +1,185 @@
+"""How far control maps are from the painted weights.
+
+A difference is the share of a pixel that shows the wrong layers, taken at four points of every cell.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..weights.grid import FULL, Patch, WeightGrid, Window
+from .control import Control
+
+SLOT_COUNTS = (2, 3, 4)
+WORST_PLACES = 5
+# Percent. A smaller loss is rounding to 8 bits, or too faint to see.
+NOTICEABLE_PLACE = 0.5
+ACCEPTABLE_LOSS = 3.0
+ACCEPTABLE_SEAMS = 0.1
+
+Planes = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Quality:
+    """All in percent."""
+
+    seams: float
+    """Of the edges between cells, those whose two sides differ by over 1.5/255."""
+    lost: float
+    floor: float
+    """What the best layers of every point would lose: no shader with as many slots can do better."""
+    floor_by_slots: dict[int, float]
+    lost_by_layer: dict[int, float]
+    """By layer id, as a share of that layer's own weight."""
+    worst: list[tuple[Window, float]]
+    """The places that lose most, worst first."""
+
+
+def measure(weights: WeightGrid, control: Control) -> Quality:
+    height, width = weights.shape
+    all_cells = Window(0, 0, height - 1, width - 1)
+    painted_by_id, kept_by_id = np.zeros((2, FULL + 1))
+    floors = np.zeros(len(SLOT_COUNTS))
+    places = []
+    seams = 0
+    for _, tile in weights.tile_windows(all_cells):
+        cells = tile.intersection(all_cells)
+        corners = Window(cells.top, cells.left, cells.bottom + 1, cells.right + 1)
+        patch = weights.read(corners)
+        painted = _at_points(patch.fractions())
+        layers = _slots_first(control.layers[cells.slices])
+        shown = _merged(layers, _at_points(_slots_first(control.weights[corners.slices]) * np.float32(1 / 255)))
+        position, present = _positions(patch, layers)
+        kept = _kept(painted, position, present, shown).sum(axis=1)
+        painted_by_id[patch.ids] += painted.sum(axis=(1, 2, 3))
+        kept_by_id[patch.ids] += np.bincount(position.ravel(), kept.ravel(), len(patch.ids))
+        floors += _floors(painted)
+        places.append((tile, 100 - 25 * float(kept.sum(axis=0).mean())))
+        seams += _count_seams(control, tile, all_cells)
+
+    points = 4 * (height - 1) * (width - 1)
+    edges = (height - 1) * (width - 2) + (height - 2) * (width - 1)
+    floor_by_slots = dict(zip(SLOT_COUNTS, (100 * floors / points).tolist(), strict=True))
+    places.sort(key=lambda place: -place[1])
+    return Quality(
+        seams=100 * seams / max(edges, 1),
+        lost=_percent_missing(kept_by_id.sum(), painted_by_id.sum()),
+        floor=floor_by_slots[control.slots],
+        floor_by_slots=floor_by_slots,
+        lost_by_layer={
+            layer: _percent_missing(kept_by_id[layer], painted_by_id[layer])
+            for layer in np.flatnonzero(painted_by_id).tolist()
+        },
+        worst=[place for place in places[:WORST_PLACES] if place[1] >= NOTICEABLE_PLACE],
+    )
+
+
+def lost_weight(weights: WeightGrid, control: Control, window: Window) -> Planes:
+    """The share of each texel of `window` that shows the wrong layers, in 0..1."""
+    lost = np.zeros(window.shape, np.float32)
+    for _, tile in weights.tile_windows(window):
+        part = tile.intersection(window)
+        patch = weights.read(part)
+        layers = _slots_first(control.layers[part.slices])
+        shown = _merged(layers, _slots_first(control.weights[part.slices])[:, None] * np.float32(1 / 255))
+        kept = _kept(patch.fractions()[:, None], *_positions(patch, layers), shown)
+        lost[part.within(window)] = np.clip(1 - kept.sum(axis=(0, 1)), 0, 1)
+    return lost
+
+
+def better_slot_count(quality: Quality, slots: int) -> int | None:
+    """The slot count that would do where `slots` suits the terrain badly, or the largest if none would."""
+    if slots == SLOT_COUNTS[-1] or (quality.lost <= ACCEPTABLE_LOSS and quality.seams <= ACCEPTABLE_SEAMS):
+        return None
+    # The solver stays within about 1.5 times the floor.
+    enough = (
+        count for count in SLOT_COUNTS if count > slots and 1.5 * quality.floor_by_slots[count] <= ACCEPTABLE_LOSS
+    )
+    return next(enough, SLOT_COUNTS[-1])
+
+
+def _percent_missing(part: float, whole: float) -> float:
+    return max(0.0, float(100 * (1 - part / whole)))
+
+
+def _slots_first(array: NDArray) -> NDArray:
+    return np.ascontiguousarray(array.transpose(2, 0, 1))
+
+
+def _at_points(planes: Planes) -> Planes:
+    """Filter [plane, row, column] at the four points of each cell, giving [plane, point, row, column]."""
+    count, height, width = planes.shape
+    points = np.empty((count, 4, height - 1, width - 1), np.float32)
+    down = (planes[:, 1:] - planes[:, :-1]) * np.float32(0.25)
+    for first, rows in ((0, planes[:, :-1] + down), (2, planes[:, 1:] - down)):
+        across = (rows[..., 1:] - rows[..., :-1]) * np.float32(0.25)
+        np.add(rows[..., :-1], across, out=points[:, first])
+        np.subtract(rows[..., 1:], across, out=points[:, first + 1])
+    return points
+
+
+def _merged(layers: NDArray[np.uint16], shown: Planes) -> Planes:
+    """Gather the weight of a layer that sits in several slots into the first of them."""
+    for slot in range(1, len(layers)):
+        for earlier in range(slot):
+            moved = shown[slot] * (layers[slot] == layers[earlier])
+            shown[earlier] += moved
+            shown[slot] -= moved
+    return shown
+
+
+def _positions(patch: Patch, layers: NDArray[np.uint16]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """Which plane of `patch` each of `layers` is, and whether it has one at all."""
+    table = np.zeros(max(int(layers.max()), int(patch.ids[-1])) + 1, np.intp)
+    table[patch.ids] = np.arange(len(patch.ids))
+    position = table.take(layers)
+    return position, patch.ids.take(position) == layers
+
+
+def _kept(painted: Planes, position: NDArray[np.intp], present: NDArray[np.bool_], shown: Planes) -> Planes:
+    """The part of each slot's weight that was really painted, as [slot, point, row, column]."""
+    within_plane = np.arange(painted[0].size).reshape(painted.shape[1:])
+    return np.minimum(painted.take(position[:, None] * painted[0].size + within_plane), shown * present[:, None])
+
+
+def _floors(painted: Planes) -> list[float]:
+    """The sum over all points of the weight outside the strongest layers, for each slot count."""
+    strongest = [np.zeros_like(painted[0]) for _ in range(SLOT_COUNTS[-1])]
+    rest = np.zeros_like(painted[0])
+    for plane in painted:
+        for rank, held in enumerate(strongest):
+            strongest[rank], plane = np.maximum(held, plane), np.minimum(held, plane)
+        rest += plane
+    return [sum(float(plane.sum()) for plane in (rest, *strongest[count:])) for count in SLOT_COUNTS]
+
+
+def _count_seams(control: Control, tile: Window, all_cells: Window) -> int:
+    """Seams on the right and lower edges of a tile's cells."""
+    seams = 0
+    for down, across in ((0, 1), (1, 0)):
+        near = tile.intersection(Window(0, 0, all_cells.bottom - down, all_cells.right - across))
+        if near.empty:
+            continue
+
+        def moved(array: NDArray, rows: int, columns: int, near: Window = near) -> NDArray:
+            return array[near.top + rows : near.bottom + rows, near.left + columns : near.right + columns]
+
+        one, other = moved(control.layers, 0, 0), moved(control.layers, down, across)
+        ends = moved(control.weights, down, across), moved(control.weights, 1, 1)
+        suspects = np.unique(np.flatnonzero((one != other) & ((ends[0] | ends[1]) > 0)) // control.slots)
+        if len(suspects):
+            at = np.divmod(suspects, near.shape[1])
+            jumps = [_jump(one[at], other[at], end[at].astype(np.int32)) for end in ends]
+            seams += int(np.count_nonzero(np.maximum(*jumps) > 1))
+    return seams
+
+
+def _jump(one: NDArray[np.uint16], other: NDArray[np.uint16], weights: NDArray[np.int32]) -> NDArray[np.int32]:
+    """In 255ths, how differently two cells [edge, slot] show the same weights."""
+    layers = np.concatenate([one, other], axis=1)
+    same = layers[:, :, None] == layers[:, None, :]
+    surplus = (same * np.concatenate([weights, -weights], axis=1)[:, None, :]).sum(axis=2)
+    repeated = np.tril(same, -1).any(axis=2)
+    return (np.maximum(surplus, 0) * ~repeated).sum(axis=1)
