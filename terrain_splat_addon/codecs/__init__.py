@@ -1,0 +1,1 @@
+"""GPU pixel formats, their encoders, and the KTX2 container."""

@@ -1,0 +1,1 @@
+"""From a layer's source pictures to the texture arrays that ship."""

@@ -1,0 +1,55 @@
+"""An encoded texture with its figures, and how it is kept in the cache."""
+
+import functools
+import hashlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import PIL
+
+from ..codecs.encode import encoder_version
+from ..codecs.formats import PixelFormat, Texture
+from ..codecs.ktx2 import ktx2_bytes, read_ktx2
+from ..model.source import ImageSource
+from .cache import Cache
+
+
+class Encoded(NamedTuple):
+    texture: Texture
+    # Plain JSON. It names no file, as files with the same content share an entry.
+    figures: dict[str, Any]
+    from_cache: bool = False
+
+
+def cached(cache: Cache | None, pixel_format: PixelFormat, inputs: tuple, encode: Callable[[], Encoded]) -> Encoded:
+    """The result of `encode`, which may depend only on the format and on `inputs`: plain values and pictures."""
+    if cache is None:
+        return encode()
+    versions = _code_digest(), np.__version__, PIL.__version__, encoder_version(pixel_format)
+    key = repr((versions, pixel_format.name, [_identity(value) for value in inputs]))
+    if (entry := cache.get(key)) is not None:
+        figures, _, container = entry.partition(b"\n")
+        return Encoded(read_ktx2(container), json.loads(figures), from_cache=True)
+    encoded = encode()
+    cache.put(key, json.dumps(encoded.figures).encode() + b"\n" + ktx2_bytes(encoded.texture))
+    return encoded
+
+
+def _identity(value: object) -> object:
+    if isinstance(value, ImageSource):
+        assert value.data is not None, "pictures are read into memory before they are hashed"
+        return value.path.suffix.lower(), hashlib.sha256(value.data).hexdigest()
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype.str, hashlib.sha256(value.tobytes()).hexdigest()
+    return value
+
+
+@functools.cache
+def _code_digest() -> str:
+    """A hash of the code between a picture and its blocks, so that no edit or upgrade meets a stale entry."""
+    package = Path(__file__).parent.parent
+    files = sorted(file for folder in ("images", "codecs", "layers") for file in (package / folder).glob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
