@@ -1,7 +1,7 @@
 """Everything about a terrain except its paint and its shape."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..errors import TerrainError
@@ -56,3 +56,38 @@ class TerrainSpec:
         if name not in by_name:
             raise TerrainError(f"terrain {self.name!r} has no layer {name!r}; {suggestion(name, by_name)}")
         return by_name[name]
+
+    @property
+    def active_stages(self) -> tuple[Stage, ...]:
+        """The stages that run, each with coordinates of its own. One that waits for its texture does not run."""
+        resolved: dict[str, Stage] = {}
+        for stage in self.stages:
+            resolved[stage.name] = _with_own_coordinates(stage, resolved)
+        return tuple(
+            stage for stage in resolved.values() if stage.enabled and (stage.texture or not stage.reads_texture)
+        )
+
+    def check_stages(self) -> None:
+        """Refuse stages that are only half set up, which the preview passes over but an export must not."""
+        running = {stage.name for stage in self.active_stages}
+        for stage in self.stages:
+            if stage.enabled and stage.name not in running:
+                raise TerrainError(f"stage {stage.name!r} reads a texture but has none")
+
+
+def _with_own_coordinates(stage: Stage, earlier: dict[str, Stage]) -> Stage:
+    if stage.coordinates != "stage":
+        return stage
+    if stage.source_stage not in earlier:
+        raise TerrainError(
+            f"stage {stage.name!r} takes its coordinates from {stage.source_stage!r}, which is not an earlier stage"
+        )
+    source = earlier[stage.source_stage]
+    (scale_u, scale_v), (offset_u, offset_v) = stage.scale, stage.offset
+    return replace(
+        stage,
+        coordinates=source.coordinates,
+        uv_map=source.uv_map,
+        scale=(source.scale[0] * scale_u, source.scale[1] * scale_v),
+        offset=(source.offset[0] * scale_u + offset_u, source.offset[1] * scale_v + offset_v),
+    )

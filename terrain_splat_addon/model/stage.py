@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from .schema import Checked, setting
+from ..errors import TerrainError
+from .schema import Checked, setting, suggestion
 from .source import ImageSource
 
 ARGUMENTS = ("texture", "previous", "vertex_color", "constant")
@@ -31,7 +32,9 @@ class Stage(Checked):
     enabled: bool = setting(True, "Run this stage")
     texture: ImageSource | None = setting(None, "The stage's texture")
     color_space: str = setting(
-        "srgb", "sRGB for colours; linear for data such as a detail map, where 50% grey is 0.5", choices=("srgb", "linear")
+        "srgb",
+        "sRGB for colours; linear for data such as a detail map, where 50% grey is 0.5",
+        choices=("srgb", "linear"),
     )
     first: str = setting("texture", "First argument of both operations", choices=ARGUMENTS)
     second: str = setting("previous", "Second argument of both operations", choices=ARGUMENTS)
@@ -82,3 +85,11 @@ PRESETS: dict[str, dict[str, object]] = {
         "scale": (0.037, 0.037),
     },
 }
+
+
+def preset_table(preset: str | None) -> dict[str, object]:
+    if preset is None:
+        return {}
+    if preset not in tuple(PRESETS):
+        raise TerrainError(f"there is no preset {preset!r}; {suggestion(str(preset), PRESETS)}")
+    return {"name": preset, **PRESETS[preset]}

@@ -133,7 +133,9 @@ class WeightGrid:
         planes = np.zeros((len(ids), *window.shape), np.uint16)
         for patch, area in found:
             common = area.intersection(window)
-            planes[(np.searchsorted(ids, patch.ids), *common.within(window))] = patch.planes[(..., *common.within(area))]
+            planes[(np.searchsorted(ids, patch.ids), *common.within(window))] = patch.planes[
+                (..., *common.within(area))
+            ]
         return Patch(ids, planes)
 
     def write(self, window: Window, patch: Patch) -> None:

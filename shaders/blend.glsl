@@ -1,0 +1,194 @@
+// Terrain Splat: the layer blend. SPDX-License-Identifier: MIT
+//
+// Positions and normals are in terrain space: the object's own axes, Z up, in metres.
+// The variant is chosen by the TS_ defines that come before this file, and so are the TS_READ_ and TS_LAYER_ macros
+// through which it reaches its textures and tables. Nothing here branches at run time.
+
+// What the slots add up to.
+struct TsSum {
+    mediump vec4 color;  // rgb, and the sum of the weights
+    mediump vec4 shape;  // the normal's tilt, and roughness
+};
+
+// One way of laying textures onto the ground: coordinates in metres, their gradients, and the picture's axes.
+struct TsProjection {
+    highp vec2 uv;
+    highp vec2 ddx;
+    highp vec2 ddy;
+    mediump vec3 right;
+    mediump vec3 up;
+};
+
+struct TsSurface {
+    mediump vec3 albedo;
+    mediump vec3 normal;
+    mediump float roughness;
+};
+
+TsProjection tsProject(highp vec3 position, mediump vec3 right, mediump vec3 up) {
+    TsProjection projection;
+    // Gradients come from the position, so they stay smooth where a slot's layer or projection changes.
+    highp vec3 alongX = dFdx(position);
+    highp vec3 alongY = dFdy(position);
+    projection.uv = vec2(dot(position, right), -dot(position, up));
+    projection.ddx = vec2(dot(alongX, right), -dot(alongX, up));
+    projection.ddy = vec2(dot(alongY, right), -dot(alongY, up));
+    projection.right = right;
+    projection.up = up;
+    return projection;
+}
+
+#if TS_CLIFFS
+// `off` where `flag` is 0 and `on` where it is 1.
+TsProjection tsChoose(TsProjection off, TsProjection on, highp float flag) {
+    TsProjection projection;
+    projection.uv = off.uv * (1.0 - flag) + on.uv * flag;
+    projection.ddx = mix(off.ddx, on.ddx, flag);
+    projection.ddy = mix(off.ddy, on.ddy, flag);
+    projection.right = mix(off.right, on.right, flag);
+    projection.up = mix(off.up, on.up, flag);
+    return projection;
+}
+#endif
+
+// Albedo and height in `color`; tilt and roughness in `shape`.
+TsSum tsFetch(TsProjection projection, int layer, highp float repeats, mediump float lod) {
+    TsSum fetched;
+    highp vec3 at = vec3(projection.uv * repeats, float(layer));
+#if TS_DISTANCE_LOD
+    fetched.color = TS_READ_ALBEDO_LOD(at, lod);
+#else
+    fetched.color = TS_READ_ALBEDO_GRAD(at, projection.ddx * repeats, projection.ddy * repeats);
+#endif
+#if TS_NORMALS
+#if TS_DISTANCE_LOD
+    mediump vec4 texel = TS_READ_NORMAL_LOD(at, lod);
+#else
+    mediump vec4 texel = TS_READ_NORMAL_GRAD(at, projection.ddx * repeats, projection.ddy * repeats);
+#endif
+    mediump vec3 stored = TS_NORMAL_XY_ROUGHNESS(texel);
+    mediump vec2 tilt = stored.xy * 2.0 - 1.0;
+    fetched.shape = vec4(projection.right * tilt.x + projection.up * tilt.y, stored.z);
+#else
+    fetched.shape = vec4(0.0, 0.0, 0.0, 1.0);
+#endif
+    return fetched;
+}
+
+// Every term is linear in `weight`, so no weight means no trace, and a layer in two slots looks as it does in one.
+TsSum tsAddSlot(TsSum sum, int layer, mediump float weight, mediump float lod, mediump float sharpness,
+                TsProjection top, TsProjection first, TsProjection second, mediump float secondShare) {
+    highp vec4 tintRepeats = TS_LAYER_TINT_REPEATS(layer);
+    mediump vec4 look = TS_LAYER_LOOK(layer);  // normal strength, roughness scale, height offset, cliff
+#if TS_CLIFFS
+    TsSum fetched = tsFetch(tsChoose(top, first, look.w), layer, tintRepeats.w, lod);
+    TsSum other = tsFetch(tsChoose(top, second, look.w), layer, tintRepeats.w, lod);
+    fetched.color = mix(fetched.color, other.color, secondShare);
+    fetched.shape = mix(fetched.shape, other.shape, secondShare);
+#else
+    TsSum fetched = tsFetch(top, layer, tintRepeats.w, lod);
+#endif
+    mediump float share = weight;
+#if TS_HEIGHT_BLEND
+    share *= exp2(sharpness * clamp(fetched.color.a + look.z, 0.0, 1.0));
+#endif
+    TsSum result;
+    result.color = sum.color + vec4(fetched.color.rgb * tintRepeats.rgb, 1.0) * share;
+    result.shape = sum.shape + fetched.shape * vec4(look.x, look.x, look.x, look.y) * share;
+    return result;
+}
+
+// 0..1 over the control maps, from their first row at the +Y edge.
+// `rect` is the X of the left edge, the Y of the top edge, and the reciprocals of the width and depth.
+highp vec2 tsTerrainCoordinate(highp vec3 position, highp vec4 rect) {
+    return clamp(vec2(position.x - rect.x, rect.y - position.y) * rect.zw, 0.0, 1.0);
+}
+
+// `control` is the maps' width and height, their last mip level, and the camera distance at which level 1 starts.
+// `shading` is the sharpness, the levels per metre of camera distance, and the coarsest layer level.
+TsSurface tsBlend(highp vec3 position, mediump vec3 normal, highp float cameraDistance,
+                  highp vec4 rect, highp vec4 control, highp vec4 shading) {
+    highp vec2 t = tsTerrainCoordinate(position, rect);
+
+    highp vec2 size = control.xy;
+    highp float level = 0.0;
+#if TS_CONTROL_MIPS
+#if TS_DISTANCE_LOD
+    highp float texelsPerPixel = 2.0 * cameraDistance / control.w;
+#else
+    highp float texelsPerPixel = max(length(dFdx(t) * size), length(dFdy(t) * size));
+#endif
+    level = min(floor(log2(max(texelsPerPixel, 1.0))), control.z);
+    size = vec2(ivec2(size) >> int(level));
+#endif
+    highp vec2 texel = t * (size - 1.0);
+    ivec4 bytes = ivec4(TS_READ_INDEX(ivec2(texel), int(level)) * 255.0 + 0.5);
+#if TS_INDEX_BITS == 4
+    ivec4 layers = ivec4(bytes.x >> 4, bytes.x & 15, bytes.y >> 4, bytes.y & 15);
+#else
+    ivec4 layers = bytes;
+#endif
+
+    mediump vec4 weights = TS_READ_WEIGHTS((texel + 0.5) / size, level);
+#if TS_SLOTS == 2
+    mediump float last = 1.0 - weights.x;
+#elif TS_SLOTS == 3
+    mediump float last = 1.0 - weights.x - weights.y;
+#else
+    mediump float last = 1.0 - weights.x - weights.y - weights.z;
+#endif
+#if TS_HEIGHT_BLEND
+    // Filtering leaves up to 2/255 here where there should be none, and a tall layer would multiply that by 64.
+    last = (last - 2.0 / 255.0) * (255.0 / 253.0);
+#endif
+    last = max(last, 0.0);
+
+    TsProjection top = tsProject(position, vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0));
+#if TS_CLIFFS
+    // Of the three axes, leave out the one that the ground faces least. The other two count by how far they exceed
+    // it, so a projection has no share at the moment it is swapped for another.
+    highp vec3 facing = abs(normal);
+    highp float least = min(facing.x, min(facing.y, facing.z));
+    highp float withoutX = step(facing.x, least);
+    highp float withoutY = step(facing.y, least) * (1.0 - withoutX);
+    TsProjection first = tsChoose(tsProject(position, vec3(0.0, 1.0, 0.0), vec3(0.0, 0.0, 1.0)), top, withoutX);
+    TsProjection second = tsChoose(tsProject(position, vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0)), top, withoutY);
+    highp vec2 excess = vec2(mix(facing.x, facing.z, withoutX), mix(facing.y, facing.z, withoutY)) - least + 0.001;
+    excess *= excess;
+    excess *= excess;
+    mediump float secondShare = excess.y / (excess.x + excess.y);
+#else
+    TsProjection first = top;
+    TsProjection second = top;
+    mediump float secondShare = 0.0;
+#endif
+
+    mediump float lod = clamp(cameraDistance * shading.y, 0.0, shading.z);
+    TsSum sum;
+    sum.color = vec4(0.0, 0.0, 0.0, 0.0);
+    sum.shape = vec4(0.0, 0.0, 0.0, 0.0);
+    sum = tsAddSlot(sum, layers.x, weights.x, lod, shading.x, top, first, second, secondShare);
+#if TS_SLOTS == 2
+    sum = tsAddSlot(sum, layers.y, last, lod, shading.x, top, first, second, secondShare);
+#elif TS_SLOTS == 3
+    sum = tsAddSlot(sum, layers.y, weights.y, lod, shading.x, top, first, second, secondShare);
+    sum = tsAddSlot(sum, layers.z, last, lod, shading.x, top, first, second, secondShare);
+#else
+    sum = tsAddSlot(sum, layers.y, weights.y, lod, shading.x, top, first, second, secondShare);
+    sum = tsAddSlot(sum, layers.z, weights.z, lod, shading.x, top, first, second, secondShare);
+    sum = tsAddSlot(sum, layers.w, last, lod, shading.x, top, first, second, secondShare);
+#endif
+
+    TsSurface surface;
+    mediump float perShare = 1.0 / sum.color.a;
+    surface.albedo = sum.color.rgb * perShare;
+    surface.roughness = min(sum.shape.w * perShare, 1.0);
+#if TS_NORMALS
+    mediump vec3 tilt = sum.shape.xyz * perShare;
+    tilt -= normal * dot(normal, tilt);
+    surface.normal = normalize(tilt + normal * sqrt(max(1.0 - dot(tilt, tilt), 0.01)));
+#else
+    surface.normal = normal;
+#endif
+    return surface;
+}

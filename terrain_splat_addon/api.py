@@ -1,0 +1,234 @@
+"""The Python API. Keyword arguments are the keys of a recipe, and a picture is a path or a Blender image."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .blender import autoblend, create, edit, repaint, state, storage
+from .blender.mesh import bounding_rect
+from .blender.painting import painting, surface_for
+from .brushes import effects, stroke
+from .brushes.canvas import strongest_layer
+from .brushes.settings import Brush
+from .errors import TerrainError, naming
+from .ground.ray import point_under
+from .ground.surface import Surface
+from .export.run import export_snapshot
+from .model.export_settings import ExportSettings
+from .model.layer import Layer
+from .model.rule import Rule
+from .model.shading import Shading
+from .model.spec import TerrainSpec
+from .model.stage import Stage
+from .model.tables import as_numbers, as_scalar
+from .weights.autoblend import HeightBlend, SlopeBlend
+from .weights.grid import WeightGrid
+
+__all__ = ["Terrain", "TerrainError", "import_recipe", "make_terrain"]
+
+Picture = str | os.PathLike[str] | bpy.types.Image
+
+
+def import_recipe(path: str | os.PathLike[str]) -> "Terrain":
+    """Create the recipe's terrain as a new object, centred on the origin."""
+    return Terrain(create.import_recipe(Path(path)))
+
+
+def make_terrain(
+    obj: bpy.types.Object, control_size: int | tuple[int, int] = 513, first_layer: str = "Ground"
+) -> "Terrain":
+    """Turn a mesh object into a terrain with one layer and control maps of `control_size` (width, height)."""
+    if obj.type != "MESH":
+        raise TerrainError(f"object {obj.name!r} is not a mesh")
+    width, height = as_numbers("control_size", control_size, int, 2)
+    spec = TerrainSpec(obj.name, bounding_rect(obj), (Layer(0, name=first_layer),))
+    create.make_terrain(obj, spec, WeightGrid((height, width)))
+    return Terrain(obj)
+
+
+class Terrain:
+    """A terrain object. Like any reference into Blender's data, it does not outlive an undo or a file load."""
+
+    def __init__(self, obj: bpy.types.Object) -> None:
+        storage.check_terrain(obj)
+        if not hasattr(obj, "terrain_splat"):
+            raise TerrainError("the add-on is not enabled; call terrain_splat_addon.register() first")
+        self.object = obj
+
+    @property
+    def layers(self) -> list[str]:
+        """The layers' names, in the order of `weights()`."""
+        return [layer.name for layer in self.object.terrain_splat.layers]
+
+    @property
+    def stages(self) -> list[str]:
+        return [stage.name for stage in self.object.terrain_splat.stages]
+
+    def weights(self) -> NDArray[np.float32]:
+        """Paint over rules as [row, column, layer], summing to 1. The first row is the +Y edge."""
+        spec = state.spec_of(self.object)
+        return state.weights_of(self.object, spec).to_dense([layer.id for layer in spec.layers])
+
+    def paint(self, layer: str, points: ArrayLike, **brush: Any) -> None:
+        """One stroke through world XY points, in metres. `radius` and `strength` are among the brush's settings."""
+        layer_id = self._layer(layer).id
+        # None is refused here rather than taken for the whole terrain.
+        self._brush(
+            () if points is None else points, brush, lambda _, settings: effects.Paint(layer_id, settings.target)
+        )
+
+    def fill(self, layer: str, **brush: Any) -> None:
+        """Paint the whole terrain, within the brush's limits on height and slope."""
+        layer_id = self._layer(layer).id
+        self._brush(None, brush, lambda _, settings: effects.Paint(layer_id, settings.target))
+
+    def erase(self, points: ArrayLike | None = None, **brush: Any) -> None:
+        """Take paint away, so that the rules show again. Without points, this and the next three act everywhere."""
+        self._brush(points, brush, lambda *_: effects.Erase())
+
+    def smooth(self, points: ArrayLike | None = None, **brush: Any) -> None:
+        self._brush(points, brush, stroke.smoothing)
+
+    def sharpen(self, points: ArrayLike | None = None, **brush: Any) -> None:
+        self._brush(points, brush, lambda *_: effects.Sharpen())
+
+    def replace(self, old: str, new: str, points: ArrayLike | None = None, **brush: Any) -> None:
+        """Give the weight of the layer `old` to `new`."""
+        effect = effects.Replace(self._layer(old).id, self._layer(new).id)
+        self._brush(points, brush, lambda *_: effect)
+
+    def pick(self, point: tuple[float, float]) -> str:
+        """The layer with the most weight at a world XY point."""
+        spec, surface = state.spec_of(self.object), surface_for(self.object, needs_ground=False)
+        [(x, y)], _ = stroke.checked_path([point], 1)
+        found = strongest_layer(state.weights_of(self.object, spec), surface, point_under(surface, x, y))
+        return next(layer.name for layer in spec.layers if layer.id == found)
+
+    def add_layer(self, name: str, **settings: Any) -> str:
+        """Add a last layer and return its name, which gets a number if it was taken."""
+        return edit.add_layer(self.object, {"name": name, **settings}).name
+
+    def set_layer(self, layer: str, /, **settings: Any) -> None:
+        edit.set_values(self._layer(layer), Layer, settings)
+
+    def remove_layer(self, layer: str) -> None:
+        """What lay under its paint shows again."""
+        edit.remove_layer(self.object, self._position(layer))
+
+    def move_layer(self, layer: str, position: int) -> None:
+        """A later layer's rule lies over an earlier one's. Paint is not affected."""
+        edit.move_layer(self.object, self._position(layer), as_scalar("position", position, int))
+
+    def set_base_layer(self, layer: str) -> None:
+        """Choose the layer that lies beneath all rules."""
+        edit.set_base_layer(self.object, self._position(layer))
+
+    def set_rule(self, layer: str, /, **settings: Any) -> None:
+        """For example `set_rule("rock", slope={"min": 40, "fade": 10})`. A part set to None is cleared."""
+        edit.set_values(self._layer(layer).rule, Rule, settings)
+
+    def height_blend(self, layers: Sequence[str] | None = None, **settings: Any) -> None:
+        """Replace the layers' rules with bands from low to high. The first becomes the base layer."""
+        positions = None if layers is None else [self._position(layer) for layer in layers]
+        autoblend.height_blend(self.object, positions, edit.checked(HeightBlend(), settings))
+
+    def slope_blend(self, layer: str, **settings: Any) -> None:
+        """Replace the layer's rule with one for steep ground, and move the layer last."""
+        autoblend.slope_blend(self.object, self._position(layer), edit.checked(SlopeBlend(), settings))
+
+    def bake_rules(self) -> None:
+        """Turn all that shows into paint, which no longer follows the mesh."""
+        repaint.bake_rules(self.object)
+
+    def import_splatmaps(
+        self, pictures: Picture | Sequence[Picture], layers: Sequence[str] | None = None, *, keep_size: bool = False
+    ) -> list[str]:
+        """Replace the paint: the channels are the weights of `layers`, by default all. Returns what was assumed."""
+        listed = pictures if isinstance(pictures, list | tuple) else [pictures]
+        sources = [edit.picture_source("a splat map", picture) for picture in listed]
+        return repaint.import_splatmaps(self.object, sources, self._ids(layers), keep_size=keep_size)
+
+    def import_id_map(
+        self, picture: Picture, layers: Sequence[str] | None = None, *, keep_size: bool = False
+    ) -> list[str]:
+        """Replace the paint: each value is a position in `layers`, by default all."""
+        source = edit.picture_source("the id map", picture)
+        return repaint.import_id_map(self.object, source, self._ids(layers), keep_size=keep_size)
+
+    def import_masks(self, pictures: Mapping[str, Picture], *, keep_size: bool = False) -> list[str]:
+        """Replace the paint: each layer's grey picture is its weight, normalised among them."""
+        sources = {self._layer(layer).id: edit.picture_source("a mask", picture) for layer, picture in pictures.items()}
+        return repaint.import_masks(self.object, sources, keep_size=keep_size)
+
+    def paint_mask(self, layer: str, picture: Picture) -> None:
+        """Paint a layer over what is there, as strongly as the picture is white."""
+        repaint.paint_through_mask(self.object, self._layer(layer).id, edit.picture_source("the mask", picture))
+
+    @property
+    def control_size(self) -> tuple[int, int]:
+        """Width and height in texels."""
+        return storage.shape_of(self.object)[::-1]
+
+    def set_control_size(self, size: int | tuple[int, int]) -> None:
+        """Resample the paint."""
+        width, height = as_numbers("size", size, int, 2)
+        repaint.set_resolution(self.object, (height, width))
+
+    def refit(self) -> None:
+        """Fit the terrain's rectangle to the mesh as it is now. The paint stays in place and keeps its texel size."""
+        repaint.refit(self.object)
+
+    def add_stage(self, preset: str | None = None, **settings: Any) -> str:
+        return edit.add_stage(self.object, preset, settings).name
+
+    def set_stage(self, stage: str, /, **settings: Any) -> None:
+        stages = self.object.terrain_splat.stages
+        edit.set_values(stages[edit.position_of(stages, "stage", stage)], Stage, settings)
+
+    def remove_stage(self, stage: str) -> None:
+        edit.remove_stage(self.object, edit.position_of(self.object.terrain_splat.stages, "stage", stage))
+
+    def set_shading(self, **settings: Any) -> None:
+        edit.set_values(self.object.terrain_splat.shading, Shading, settings)
+
+    def set_export(self, **settings: Any) -> None:
+        """Store export settings with the terrain. The preview follows them."""
+        edit.set_values(self.object.terrain_splat.export, ExportSettings, settings)
+
+    def export(self, folder: str | os.PathLike[str], *, cache: bool = True, **settings: Any) -> dict[str, Any]:
+        """Write an export and return its report. `settings` override the stored ones for this export only."""
+        return export_snapshot(state.snapshot_of(self.object), Path(folder), settings, use_cache=cache)
+
+    def _position(self, name: str) -> int:
+        return edit.position_of(self.object.terrain_splat.layers, "layer", name)
+
+    def _layer(self, name: str) -> bpy.types.PropertyGroup:
+        return self.object.terrain_splat.layers[self._position(name)]
+
+    def _ids(self, names: Sequence[str] | None) -> list[int]:
+        ids = [self._layer(name).id for name in (self.layers if names is None else names)]
+        if not ids or len(set(ids)) < len(ids):
+            raise TerrainError(f"terrain {self.object.name!r}: layers must be one or more different names")
+        return ids
+
+    def _brush(
+        self, points: ArrayLike | None, values: dict[str, Any], effect_of: Callable[[Surface, Brush], effects.Effect]
+    ) -> None:
+        with naming(f"terrain {self.object.name!r}"):
+            stamp, pressure = values.pop("stamp", None), values.pop("pressure", 1.0)
+            brush = edit.checked(Brush(), values)
+            if stamp is not None:
+                brush = replace(brush, stamp=edit.picture_source("stamp", stamp))
+            path = None if points is None else stroke.checked_path(points, pressure)
+        with painting(self.object, needs_ground=brush.needs_ground) as canvas:
+            effect = effect_of(canvas.surface, brush)
+            if path is None:
+                stroke.fill(canvas, brush, effect)
+            else:
+                stroke.stroke_through(stroke.Stroke(canvas, brush, effect), *path)

@@ -1,0 +1,26 @@
+"""The only folder that knows Blender."""
+
+import atexit
+
+from . import properties, state
+
+# Each module registers itself. Later ones may rely on earlier ones.
+_MODULES = (properties, state)
+_registered: list[object] = []
+
+
+def register() -> None:
+    if not _registered:
+        for module in _MODULES:
+            module.register()
+            _registered.append(module)
+        # The bpy module hangs at exit while classes are still registered.
+        atexit.register(unregister)
+
+
+def unregister() -> None:
+    atexit.unregister(unregister)
+    for module in reversed(_MODULES):
+        if module in _registered:
+            module.unregister()
+            _registered.remove(module)

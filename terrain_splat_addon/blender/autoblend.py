@@ -1,0 +1,50 @@
+"""Height Blend and Slope Blend on a terrain object."""
+
+from collections.abc import Sequence
+
+import bpy
+
+from ..errors import TerrainError, naming
+from ..model.rule import Rule
+from ..weights.autoblend import HeightBlend, SlopeBlend, height_rules, slope_rule
+from . import changes, edit, state, storage
+from .properties import write
+
+
+def height_blend(obj: bpy.types.Object, positions: Sequence[int] | None, blend: HeightBlend) -> None:
+    """Band the layers at `positions` from low to high; by default all that no slope rule places, in list order."""
+    storage.check_editable(obj)
+    layers = obj.terrain_splat.layers
+    if positions is None:
+        positions = [
+            place for place, layer in enumerate(layers) if not (layer.rule.enabled and layer.rule.slope.enabled)
+        ]
+    surface = state.surface_of(obj)
+    with naming(f"terrain {obj.name!r}"):
+        if len(set(positions)) < max(len(positions), 2):
+            raise TerrainError("Height Blend needs two or more different layers, not counting those placed by slope")
+        rules = height_rules(surface, len(positions), blend)
+    with changes.as_one(obj):
+        names = [layers[place].name for place in positions]
+        obj.terrain_splat.base_layer = layers[positions[0]].id
+        for place, rule in zip(positions, (Rule(), *rules), strict=True):
+            write(layers[place].rule, rule)
+        # A later rule lies over an earlier one, so a higher band must come later.
+        for name, place in zip(names, sorted(positions), strict=True):
+            edit.move_layer(obj, layers.find(name), place)
+
+
+def slope_blend(obj: bpy.types.Object, position: int, blend: SlopeBlend) -> float:
+    """Put a layer on the steep ground, and last, over every other rule. Returns the angle in degrees."""
+    storage.check_editable(obj)
+    settings, surface = obj.terrain_splat, state.surface_of(obj)
+    with naming(f"terrain {obj.name!r}"):
+        if len(settings.layers) < 2:
+            raise TerrainError("Slope Blend needs a second layer for the gentle ground")
+        rule = slope_rule(surface, blend)
+    with changes.as_one(obj):
+        write(settings.layers[position].rule, rule)
+        edit.move_layer(obj, position, len(settings.layers) - 1)
+        if settings.base_layer == settings.layers[-1].id:
+            settings.base_layer = settings.layers[0].id
+    return rule.slope.min

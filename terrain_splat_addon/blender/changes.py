@@ -1,0 +1,26 @@
+"""Tell whoever shows a terrain that it was edited."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import bpy
+
+listeners: list[Callable[[bpy.types.Object], None]] = []
+_held: list[bpy.types.Object] = []
+
+
+def announce(obj: bpy.types.Object) -> None:
+    if obj not in _held:
+        for listener in listeners:
+            listener(obj)
+
+
+@contextmanager
+def as_one(obj: bpy.types.Object) -> Iterator[None]:
+    """Announce many edits once, so that no listener sees the terrain half changed."""
+    _held.append(obj)
+    try:
+        yield
+    finally:
+        _held.pop()
+    announce(obj)

@@ -1,0 +1,99 @@
+"""Make terrains: from a mesh object, a heightmap or a recipe."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import TerrainError, naming
+from ..images.read import image_size
+from ..images.resample import resample_texels
+from ..limits import check_control_size
+from ..model.schema import Checked, settings_of
+from ..model.source import ImageSource
+from ..model.spec import TerrainSpec
+from ..recipe.load import load_recipe
+from ..recipe.parse import parse_recipe
+from ..weights.grid import WeightGrid
+from . import changes, state, storage
+from .mesh import grid_mesh
+from .properties import write
+
+# A million vertices is what Blender still sculpts and draws at ease.
+MAX_MESH_SIDE = 1025
+
+
+def make_terrain(obj: bpy.types.Object, spec: TerrainSpec, paint: WeightGrid) -> None:
+    """Turn a mesh object into the terrain that `spec` describes. The object keeps its name."""
+    if obj.type != "MESH" or obj.library or obj.override_library:
+        raise TerrainError(f"object {obj.name!r} is not a mesh of this file")
+    if storage.is_terrain(obj):
+        raise TerrainError(f"object {obj.name!r} is a terrain already")
+    check_control_size(paint.shape[1], paint.shape[0], f"object {obj.name!r}")
+    with changes.as_one(obj):
+        settings = obj.terrain_splat
+        settings.layers.clear()
+        settings.stages.clear()
+        for layer in spec.layers:
+            item = settings.layers.add()
+            item.id = layer.id
+            write(item, layer)
+        for stage in spec.stages:
+            write(settings.stages.add(), stage)
+        write(settings.shading, spec.shading)
+        write(settings.export, spec.export)
+        settings.base_layer, settings.next_layer_id = spec.base_layer, max(layer.id for layer in spec.layers) + 1
+        storage.create(obj, spec.rect, paint.shape)
+        state.store_paint(obj, paint)
+
+
+def terrain_from_heightmap(
+    spec: TerrainSpec, heightmap: NDArray[np.float32], paint: WeightGrid, notes: tuple[str, ...] = ()
+) -> bpy.types.Object:
+    """A new, selected terrain object in the active collection. `notes` stay with it for the export report."""
+    rows, columns = (min(side, MAX_MESH_SIDE) for side in heightmap.shape)
+    if (rows, columns) != heightmap.shape:
+        notes += (f"the {heightmap.shape[1]} x {heightmap.shape[0]} heightmap became {columns} x {rows} vertices",)
+        heightmap = resample_texels(heightmap, (rows, columns))
+    obj = bpy.data.objects.new(spec.name, grid_mesh(spec.name, spec.rect, heightmap))
+    bpy.context.collection.objects.link(obj)
+    try:
+        make_terrain(obj, spec, paint)
+    except TerrainError:
+        bpy.data.meshes.remove(obj.data)
+        raise
+    obj.terrain_splat.heightmap_size = columns, rows
+    obj[storage.KEY]["notes"] = "\n".join(notes)
+    for other in bpy.context.view_layer.objects.selected.values():
+        other.select_set(False)
+    obj.select_set(True)
+    bpy.context.view_layer.objects.active = obj
+    return obj
+
+
+def import_recipe(path: Path) -> bpy.types.Object:
+    recipe = parse_recipe(path)
+    with naming(path):
+        for part in (*recipe.spec.layers, *recipe.spec.stages):
+            check_pictures(part)
+    loaded = load_recipe(recipe)
+    return terrain_from_heightmap(recipe.spec, loaded.heightmap, loaded.paint, loaded.notes)
+
+
+def check_pictures(model: Checked, unless_in: Checked | None = None) -> None:
+    """Refuse a layer or stage with a picture that is missing or too large, before anything is changed for it."""
+    known = list(_pictures(unless_in)) if unless_in else []
+    for source in _pictures(model):
+        if source not in known:
+            image_size(source)
+
+
+def _pictures(model: Checked) -> Iterator[ImageSource]:
+    for field, _ in settings_of(model):
+        value = getattr(model, field.name)
+        if isinstance(value, Checked):
+            yield from _pictures(value)
+        elif isinstance(value, ImageSource):
+            yield value

@@ -1,0 +1,152 @@
+"""Change a terrain's layers, stages and settings."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..errors import TerrainError, naming
+from ..limits import MAX_LAYERS, MAX_STAGES
+from ..model.layer import Layer
+from ..model.schema import Checked, suggestion
+from ..model.source import ImageSource
+from ..model.stage import Stage, preset_table
+from ..model.tables import Model, as_path_text, updated
+from ..weights.compose import without_layer
+from . import changes, state, storage
+from .create import check_pictures
+from .images import source_of
+from .properties import read, write
+
+
+def _find_image(text: str) -> ImageSource:
+    return ImageSource(Path(bpy.path.abspath(text)).resolve())
+
+
+def picture_source(key: str, picture: Any) -> ImageSource:
+    """From a path or a Blender image."""
+    return source_of(picture) if isinstance(picture, bpy.types.Image) else _find_image(as_path_text(key, picture))
+
+
+def checked(before: Model, values: Mapping[str, Any]) -> Model:
+    """`before` with the values that are not Blender images."""
+    plain = {key: value for key, value in values.items() if not _is_picture_slot(before, key, value)}
+    after = updated(before, plain, _find_image)
+    check_pictures(after, unless_in=before)
+    return after
+
+
+def _is_picture_slot(model: Checked, key: str, value: Any) -> bool:
+    return isinstance(value, bpy.types.Image) and isinstance(getattr(model, key, False), ImageSource | None)
+
+
+def _store(group: bpy.types.PropertyGroup, after: Checked, before: Checked | None, values: Mapping[str, Any]) -> None:
+    write(group, after, before)
+    for key, value in values.items():
+        if _is_picture_slot(after, key, value):
+            setattr(group, key, value)
+
+
+def set_values(group: bpy.types.PropertyGroup, model: type[Checked], values: Mapping[str, Any]) -> None:
+    """Change settings by their recipe keys: all of them, or on an error none. A picture is a path or an Image."""
+    obj = group.id_data
+    storage.check_editable(obj)
+    with naming(f"terrain {obj.name!r}"):
+        before = read(group, model)
+        after = checked(before, values)
+    with changes.as_one(obj):
+        _store(group, after, before, values)
+
+
+def position_of(items: bpy.types.bpy_prop_collection, kind: str, name: str) -> int:
+    names = [item.name for item in items]
+    if name not in names:
+        hint = f"; {suggestion(str(name), names)}" if names else ""
+        raise TerrainError(f"terrain {items.id_data.name!r} has no {kind} {name!r}{hint}")
+    return names.index(name)
+
+
+def add_layer(obj: bpy.types.Object, values: Mapping[str, Any]) -> bpy.types.PropertyGroup:
+    """A new last layer, made active. A name that is taken gets a number."""
+    storage.check_editable(obj)
+    settings = obj.terrain_splat
+    with naming(f"terrain {obj.name!r}"):
+        if len(settings.layers) >= MAX_LAYERS:
+            raise TerrainError(f"a terrain has at most {MAX_LAYERS} layers")
+        layer = checked(Layer(settings.next_layer_id), values)
+    with changes.as_one(obj):
+        item = settings.layers.add()
+        item.id = layer.id
+        settings.next_layer_id += 1
+        _store(item, layer, None, values)
+        settings.active_layer = len(settings.layers) - 1
+    return item
+
+
+def remove_layer(obj: bpy.types.Object, position: int) -> None:
+    """What lay under the layer's paint shows again."""
+    storage.check_editable(obj)
+    settings = obj.terrain_splat
+    if len(settings.layers) == 1:
+        raise TerrainError(f"terrain {obj.name!r} needs at least one layer")
+    removed = settings.layers[position].id
+    with changes.as_one(obj):
+        state.store_paint(obj, without_layer(state.paint_of(obj), removed))
+        settings.active_layer = _remove(settings.layers, position, settings.active_layer)
+        if settings.base_layer == removed:
+            settings.base_layer = settings.layers[0].id
+
+
+def move_layer(obj: bpy.types.Object, position: int, to: int) -> None:
+    storage.check_editable(obj)
+    with changes.as_one(obj):
+        obj.terrain_splat.active_layer = _move(obj.terrain_splat.layers, position, to, obj.terrain_splat.active_layer)
+
+
+def set_base_layer(obj: bpy.types.Object, position: int) -> None:
+    storage.check_editable(obj)
+    obj.terrain_splat.base_layer = obj.terrain_splat.layers[position].id
+
+
+def add_stage(obj: bpy.types.Object, preset: str | None, values: Mapping[str, Any]) -> bpy.types.PropertyGroup:
+    storage.check_editable(obj)
+    settings = obj.terrain_splat
+    with naming(f"terrain {obj.name!r}"):
+        if len(settings.stages) >= MAX_STAGES:
+            raise TerrainError(f"a terrain has at most {MAX_STAGES} stages")
+        stage = checked(Stage(), {**preset_table(preset), **values})
+    with changes.as_one(obj):
+        item = settings.stages.add()
+        _store(item, stage, None, values)
+        settings.active_stage = len(settings.stages) - 1
+    return item
+
+
+def remove_stage(obj: bpy.types.Object, position: int) -> None:
+    storage.check_editable(obj)
+    settings = obj.terrain_splat
+    with changes.as_one(obj):
+        settings.active_stage = _remove(settings.stages, position, settings.active_stage)
+
+
+def move_stage(obj: bpy.types.Object, position: int, to: int) -> None:
+    storage.check_editable(obj)
+    with changes.as_one(obj):
+        obj.terrain_splat.active_stage = _move(obj.terrain_splat.stages, position, to, obj.terrain_splat.active_stage)
+
+
+def _remove(items: bpy.types.bpy_prop_collection, position: int, active: int) -> int:
+    """Returns where the active item, or its neighbour, now is."""
+    items.remove(position)
+    return max(min(active - (position < active), len(items) - 1), 0)
+
+
+def _move(items: bpy.types.bpy_prop_collection, position: int, to: int, active: int) -> int:
+    """Returns where the active item now is."""
+    if not 0 <= to < len(items):
+        raise TerrainError(f"terrain {items.id_data.name!r}: position must be 0 to {len(items) - 1}, not {to}")
+    order = list(range(len(items)))
+    order.insert(to, order.pop(position))
+    items.move(position, to)
+    return order.index(active) if active in order else 0

@@ -1,0 +1,57 @@
+"""Between Blender's images and the model's picture sources."""
+
+import os
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ..errors import TerrainError
+from ..images.color import linear_to_srgb
+from ..images.write import png_bytes
+from ..model.source import ImageSource
+
+# Reading a packed file copies it, and settings are read often.
+_packed: dict[int, tuple[tuple[int, int], ImageSource]] = {}
+
+
+def source_of(image: bpy.types.Image) -> ImageSource:
+    """What the artist sees: unsaved pixels first, then packed bytes, then the file."""
+    if image.is_dirty or image.source == "GENERATED":
+        return ImageSource(Path(f"{bpy.path.clean_name(image.name)}.png"), png_bytes(_pixels(image)))
+    if image.source != "FILE":
+        raise TerrainError(f"image {image.name!r} is a {image.source.lower()} image; use a single picture")
+    path = Path(os.path.normpath(bpy.path.abspath(image.filepath_raw, library=image.library)))
+    if not (packed := image.packed_file):
+        return ImageSource(path)
+    stamp = packed.as_pointer(), packed.size
+    if _packed.get(image.session_uid, (None,))[0] != stamp:
+        name = path.name if image.filepath_raw else bpy.path.clean_name(image.name)
+        _packed[image.session_uid] = stamp, ImageSource(Path(name), bytes(packed.data)[: packed.size])
+    return _packed[image.session_uid][1]
+
+
+def image_of(source: ImageSource, *, is_color: bool) -> bpy.types.Image:
+    """The Blender image of a picture on disk, loaded if it is not there yet."""
+    count = len(bpy.data.images)
+    try:
+        image = bpy.data.images.load(str(source.path), check_existing=True)
+    except RuntimeError:
+        raise TerrainError(f"{source}: Blender cannot open this picture") from None
+    if len(bpy.data.images) > count:
+        image.alpha_mode = "CHANNEL_PACKED"
+        image.colorspace_settings.is_data = not is_color
+    return image
+
+
+def forget() -> None:
+    _packed.clear()
+
+
+def _pixels(image: bpy.types.Image) -> np.ndarray:
+    width, height = image.size
+    pixels = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    if image.is_float and not image.colorspace_settings.is_data:
+        pixels[..., :3] = linear_to_srgb(np.clip(pixels[..., :3], 0, 1))
+    return np.rint(np.clip(pixels[::-1], 0, 1) * 255).astype(np.uint8)

@@ -1,0 +1,181 @@
+"""The model's settings as Blender properties on `Object.terrain_splat`."""
+
+import dataclasses
+import math
+from typing import Any, TypeVar
+
+import bpy
+import numpy as np
+from bpy import props
+
+from ..model.export_settings import ExportSettings
+from ..model.layer import Layer
+from ..model.schema import Checked, Setting, settings_of
+from ..model.shading import Shading
+from ..model.stage import Stage
+from . import changes
+from .images import image_of, source_of
+
+Model = TypeVar("Model", bound=Checked)
+
+_SUBTYPES = {"": "NONE", "metres": "DISTANCE", "degrees": "ANGLE", "factor": "FACTOR", "color": "COLOR"}
+_SPELLINGS = {
+    "opengl": "OpenGL",
+    "directx": "DirectX",
+    "srgb": "sRGB",
+    "uv": "UV Map",
+    "android": "Android (ASTC)",
+    "android-etc2": "Android (ETC2)",
+    "ios": "iOS (ASTC)",
+    "ios-pvrtc": "iOS (PVRTC)",
+    "three": "three.js",
+}
+_classes: list[type] = []
+
+
+def title(word: str) -> str:
+    """A setting's or choice's name as a label."""
+    return _SPELLINGS.get(word) or " ".join(part.capitalize() for part in word.split("_"))
+
+
+def unique_name(wanted: str, taken: set[str]) -> str:
+    name, number = wanted, 0
+    while name in taken:
+        number += 1
+        name = f"{wanted}.{number:03}"
+    return name
+
+
+def _changed(group: bpy.types.PropertyGroup, _context: bpy.types.Context) -> None:
+    changes.announce(group.id_data)
+
+
+def _renamed(item: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    siblings = item.id_data.path_resolve(item.path_from_id().rpartition("[")[0])
+    name = unique_name(item.name, {other.name for other in siblings if other != item})
+    if name != item.name:
+        item.name = name
+    else:
+        _changed(item, context)
+
+
+def _to_stored(value: Any, setting: Setting) -> Any:
+    if setting.choices and isinstance(value, tuple):
+        return set(value)
+    return math.radians(value) if setting.unit == "degrees" else value
+
+
+def _property(name: str, default: Any, setting: Setting) -> Any:
+    common: dict[str, Any] = {"name": setting.label or title(name), "description": setting.doc}
+    if isinstance(default, Checked):
+        return props.PointerProperty(type=_group(type(default)), **common)
+    common["update"] = _renamed if name == "name" else _changed
+    if default is None:
+        return props.PointerProperty(type=bpy.types.Image, **common)
+    # No setting can be animated: an export has no frame.
+    common |= {"default": _to_stored(default, setting), "options": set()}
+    if setting.choices:
+        items = [(choice, title(choice), setting.doc) for choice in setting.choices]
+        return props.EnumProperty(
+            items=items, **common | {"options": {"ENUM_FLAG"} if isinstance(default, tuple) else set()}
+        )
+    if isinstance(default, bool | str):
+        return (props.BoolProperty if isinstance(default, bool) else props.StringProperty)(**common)
+    kind = type(default[0] if isinstance(default, tuple) else default)
+    for key, limit in ("min", setting.low), ("max", setting.high):
+        if limit is not None:
+            common[key] = kind(_to_stored(limit, setting))
+    common["subtype"] = _SUBTYPES[setting.unit]
+    if isinstance(default, tuple):
+        return (props.IntVectorProperty if kind is int else props.FloatVectorProperty)(size=len(default), **common)
+    return (props.IntProperty if kind is int else props.FloatProperty)(**common)
+
+
+def _group(model: type, **extra: Any) -> type:
+    annotations = {field.name: _property(field.name, field.default, setting) for field, setting in settings_of(model)}
+    group = type(f"TerrainSplat{model.__name__}", (bpy.types.PropertyGroup,), {"__annotations__": annotations | extra})
+    _classes.append(group)
+    return group
+
+
+def _from_stored(value: Any, default: Any, setting: Setting) -> Any:
+    if isinstance(default, Checked):
+        return read(value, type(default))
+    if default is None:
+        return value and source_of(value)
+    if isinstance(value, set):
+        return tuple(choice for choice in setting.choices if choice in value)
+    if isinstance(default, tuple):
+        return tuple(_from_stored(item, default[0], setting) for item in value)
+    if isinstance(default, float):
+        # The shortest decimal of the 32-bit value is what was typed.
+        return round(math.degrees(value), 4) if setting.unit == "degrees" else float(str(np.float32(value)))
+    return value
+
+
+def read(group: bpy.types.PropertyGroup, model: type[Model]) -> Model:
+    """The model value that a property group holds."""
+    values = {
+        field.name: _from_stored(getattr(group, field.name), field.default, setting)
+        for field, setting in settings_of(model)
+    }
+    others = {field.name: getattr(group, field.name) for field in dataclasses.fields(model) if field.name not in values}
+    return model(**values, **others)
+
+
+def write(group: bpy.types.PropertyGroup, value: Checked, before: Checked | None = None) -> None:
+    """Store a model value; with `before`, only what differs from it."""
+    for field, setting in settings_of(value):
+        new, old = getattr(value, field.name), getattr(before, field.name, dataclasses.MISSING)
+        if new == old:
+            continue
+        if isinstance(new, Checked):
+            write(getattr(group, field.name), new, old if before else None)
+        elif field.default is None and new:
+            image = image_of(new, is_color=field.name in ("albedo", "texture"))
+            if field.name == "mask_image":
+                # Weights must not depend on a file that can be left behind.
+                image.pack()
+            setattr(group, field.name, image)
+        else:
+            setattr(group, field.name, _to_stored(new, setting))
+
+
+def _hidden(make: Any, **rest: Any) -> Any:
+    return make(options={"HIDDEN"}, **rest)
+
+
+_LayerGroup = _group(Layer, id=_hidden(props.IntProperty, name="Id", description="The layer's permanent number"))
+_TERRAIN = {
+    "layers": props.CollectionProperty(type=_LayerGroup, name="Layers", description="The ground materials"),
+    "stages": props.CollectionProperty(type=_group(Stage), name="Stages", description="Steps after the layer blend"),
+    "shading": props.PointerProperty(type=_group(Shading), name="Shading", description="How layers are drawn"),
+    "export": props.PointerProperty(type=_group(ExportSettings), name="Export", description="What an export writes"),
+    "active_layer": props.IntProperty(name="Active Layer", description="The layer to paint and edit", options=set()),
+    "active_stage": props.IntProperty(name="Active Stage", description="The stage to edit", options=set()),
+    "base_layer": _hidden(props.IntProperty, description="Id of the layer beneath all rules", update=_changed),
+    "next_layer_id": _hidden(props.IntProperty, description="Ids are never used twice"),
+    "heightmap_size": props.IntVectorProperty(
+        name="Heightmap Size",
+        description="Width and height of the exported heightmap in pixels; 0 follows the control maps",
+        size=2,
+        min=0,
+        max=4097,
+        options=set(),
+    ),
+}
+_TerrainGroup = type("TerrainSplatTerrain", (bpy.types.PropertyGroup,), {"__annotations__": _TERRAIN})
+
+
+def register() -> None:
+    for group in (*_classes, _TerrainGroup):
+        bpy.utils.register_class(group)
+    bpy.types.Object.terrain_splat = props.PointerProperty(
+        type=_TerrainGroup, name="Terrain Splat", description="The object's terrain settings"
+    )
+
+
+def unregister() -> None:
+    del bpy.types.Object.terrain_splat
+    for group in (_TerrainGroup, *reversed(_classes)):
+        bpy.utils.unregister_class(group)

@@ -1,0 +1,75 @@
+"""Changes to all of a terrain's paint at once: its resolution and rectangle, baking, and imported maps."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import bpy
+
+from ..brushes.effects import Paint
+from ..brushes.settings import Brush
+from ..brushes.stroke import fill
+from ..errors import naming
+from ..limits import check_control_size
+from ..model.source import ImageSource
+from ..recipe.maps import Imported, read_id_map, read_masks, read_splatmaps
+from ..weights.grid import Shape, WeightGrid
+from ..weights.masks import read_mask
+from ..weights.resample import refitted, refitted_shape, resampled
+from . import changes, state, storage
+from .mesh import bounding_rect
+from .painting import painting
+
+
+def set_resolution(obj: bpy.types.Object, shape: Shape) -> None:
+    storage.check_editable(obj)
+    check_control_size(shape[1], shape[0], f"terrain {obj.name!r}")
+    state.store_paint(obj, resampled(state.paint_of(obj), shape))
+
+
+def refit(obj: bpy.types.Object) -> None:
+    """Fit the rectangle to the mesh as it is now. The paint stays where it is."""
+    storage.check_editable(obj)
+    old, new, settings = storage.rect_of(obj), bounding_rect(obj), obj.terrain_splat
+    paint = refitted(state.paint_of(obj), old, new)
+    with changes.as_one(obj):
+        state.store_paint(obj, paint, new)
+        if min(settings.heightmap_size) >= 2:
+            settings.heightmap_size = refitted_shape(settings.heightmap_size[:][::-1], old, new)[::-1]
+
+
+def bake_rules(obj: bpy.types.Object) -> None:
+    state.store_paint(obj, state.weights_of(obj, state.spec_of(obj)))
+
+
+def clear_paint(obj: bpy.types.Object) -> None:
+    storage.check_editable(obj)
+    state.store_paint(obj, WeightGrid(storage.shape_of(obj)))
+
+
+def import_splatmaps(
+    obj: bpy.types.Object, sources: Sequence[ImageSource], layer_ids: Sequence[int], *, keep_size: bool
+) -> list[str]:
+    return _replace_paint(obj, lambda shape: read_splatmaps(sources, layer_ids, shape), keep_size)
+
+
+def import_id_map(
+    obj: bpy.types.Object, source: ImageSource, layer_ids: Sequence[int], *, keep_size: bool
+) -> list[str]:
+    return _replace_paint(obj, lambda shape: read_id_map(source, layer_ids, shape), keep_size)
+
+
+def import_masks(obj: bpy.types.Object, sources: Mapping[int, ImageSource], *, keep_size: bool) -> list[str]:
+    return _replace_paint(obj, lambda shape: read_masks(sources, shape), keep_size)
+
+
+def paint_through_mask(obj: bpy.types.Object, layer_id: int, source: ImageSource) -> None:
+    with painting(obj, needs_ground=False) as canvas:
+        mask = read_mask(source, canvas.paint.shape)
+        fill(canvas, Brush(), Paint(layer_id), mask)
+
+
+def _replace_paint(obj: bpy.types.Object, read: Callable[[Shape | None], Imported], keep_size: bool) -> list[str]:
+    storage.check_editable(obj)
+    with naming(f"terrain {obj.name!r}"):
+        paint, notes = read(storage.shape_of(obj) if keep_size else None)
+    state.store_paint(obj, paint)
+    return notes

@@ -1,0 +1,161 @@
+"""What is derived from a terrain object: its spec, paint, surface and weights.
+
+The .blend is the only truth. Each call compares the object with what was derived last time and redoes only what
+differs, so undo, redo and edits by other tools need no notice. Nothing here keeps a reference into Blender's data.
+"""
+
+import dataclasses
+from dataclasses import dataclass, field
+
+import bpy
+import numpy as np
+
+from ..errors import naming
+from ..ground.surface import Surface
+from ..model.export_settings import ExportSettings
+from ..model.layer import Layer
+from ..model.shading import Shading
+from ..model.spec import Rect, TerrainSpec
+from ..model.stage import Stage
+from ..terrain import TerrainSnapshot
+from ..weights.compose import paint_over_rules
+from ..weights.grid import Patch, TileKey, WeightGrid
+from ..weights.rules import base_layer, rule_weights, ruled_layers
+from . import changes, images, storage
+from .mesh import read_mesh, world_matrix
+from .properties import read
+
+
+@dataclass
+class _Derived:
+    paint: storage.StoredPaint | None = None
+    surface: Surface | None = None
+    surface_inputs: object = None
+    rules: WeightGrid | None = None
+    rule_inputs: object = None
+    layer_ids: frozenset[int] = frozenset()
+    # Each tile's paint and rules, and the weights that they gave.
+    composed: dict[TileKey, tuple[Patch | None, Patch, Patch]] = field(default_factory=dict)
+
+
+_derived: dict[int, _Derived] = {}
+
+
+def _derived_of(obj: bpy.types.Object) -> _Derived:
+    storage.check_terrain(obj)
+    return _derived.setdefault(obj.session_uid, _Derived())
+
+
+def spec_of(obj: bpy.types.Object) -> TerrainSpec:
+    storage.check_terrain(obj)
+    settings = obj.terrain_splat
+    with naming(f"terrain {obj.name!r}"):
+        return TerrainSpec(
+            obj.name,
+            storage.rect_of(obj),
+            layers=tuple(read(layer, Layer) for layer in settings.layers),
+            base_layer=settings.base_layer,
+            stages=tuple(read(stage, Stage) for stage in settings.stages),
+            shading=read(settings.shading, Shading),
+            export=read(settings.export, ExportSettings),
+        )
+
+
+def _stored_paint(obj: bpy.types.Object) -> storage.StoredPaint:
+    derived = _derived_of(obj)
+    derived.paint = storage.load(obj, derived.paint)
+    return derived.paint
+
+
+def paint_of(obj: bpy.types.Object) -> WeightGrid:
+    """A copy of the stored paint, free to change."""
+    return _stored_paint(obj).grid.copy()
+
+
+def store_paint(obj: bpy.types.Object, paint: WeightGrid, rect: Rect | None = None) -> None:
+    """Replace the paint, which may have another shape and lie on another rectangle."""
+    storage.check_editable(obj)
+    _derived_of(obj).paint = storage.save(obj, paint, _stored_paint(obj), rect)
+    changes.announce(obj)
+
+
+def surface_of(obj: bpy.types.Object) -> Surface:
+    """The same Surface for as long as the mesh and its placement stay the same."""
+    derived, rect, shape = _derived_of(obj), storage.rect_of(obj), storage.shape_of(obj)
+    rules = [layer.rule for layer in obj.terrain_splat.layers]
+    mesh = read_mesh(obj, {rule.mask_attribute for rule in rules if rule.enabled and rule.mask_attribute})
+    inputs = mesh.fingerprint(), rect, shape
+    if derived.surface is None or derived.surface_inputs != inputs:
+        with naming(f"terrain {obj.name!r}"):
+            derived.surface, derived.surface_inputs = mesh.surface(rect, shape), inputs
+    if not np.array_equal(matrix := world_matrix(obj), derived.surface.matrix):
+        derived.surface = dataclasses.replace(derived.surface, matrix=matrix)
+    return derived.surface
+
+
+def rules_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
+    """The weights that the rules alone give. Tiles that did not change keep their identity."""
+    derived, shape, layers = _derived_of(obj), storage.shape_of(obj), ruled_layers(spec)
+    surface = surface_of(obj) if layers else None
+    masks = [mask.path for layer in layers if (mask := layer.rule.mask_image) and mask.data is None]
+    saved_at = [path.stat().st_mtime_ns for path in masks if path.exists()]
+    inputs = base_layer(spec).id, [(layer.id, layer.rule) for layer in layers], saved_at, surface, shape
+    if derived.rules is None or derived.rule_inputs != inputs:
+        with naming(f"terrain {obj.name!r}"):
+            rules = rule_weights(spec, shape, surface)
+        if derived.rules is not None and derived.rules.shape == shape:
+            old = derived.rules.tiles
+            rules.tiles = {key: _reusing(old[key], tile) for key, tile in rules.tiles.items()}
+        derived.rules, derived.rule_inputs = rules, inputs
+    return derived.rules
+
+
+def weights_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
+    """Paint over rules, as a grid of the caller's own. Tiles that did not change keep their identity."""
+    derived, paint, rules = _derived_of(obj), _stored_paint(obj).grid, rules_of(obj, spec)
+    ids = frozenset(layer.id for layer in spec.layers)
+    composed = {}
+    for key, beneath in rules.tiles.items():
+        painted, old = paint.tiles.get(key), derived.composed.get(key)
+        if old and old[0] is painted and old[1] is beneath and ids == derived.layer_ids:
+            composed[key] = old
+        else:
+            tile = paint_over_rules(painted, beneath, ids)
+            composed[key] = painted, beneath, _reusing(old[2], tile) if old else tile
+    derived.composed, derived.layer_ids = composed, ids
+    return WeightGrid(paint.shape, {key: entry[2] for key, entry in composed.items()})
+
+
+def _reusing(old: Patch, new: Patch) -> Patch:
+    return old if np.array_equal(old.ids, new.ids) and np.array_equal(old.planes, new.planes) else new
+
+
+def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
+    spec = spec_of(obj)
+    with naming(f"terrain {obj.name!r}"):
+        stages = spec.active_stages
+    uv_maps = dict.fromkeys(stage.uv_map for stage in stages if stage.reads_texture and stage.coordinates == "uv")
+    mesh = read_mesh(obj, uv_maps=uv_maps, colors=any(stage.reads_vertex_color for stage in stages))
+    width, height = obj.terrain_splat.heightmap_size
+    weights = weights_of(obj, spec)
+    shape = (height, width) if min(width, height) >= 2 else weights.shape
+    with naming(f"terrain {obj.name!r}"):
+        reusable = shape == weights.shape and ruled_layers(spec)
+        heightmap = surface_of(obj).heights if reusable else mesh.heightmap(spec.rect, shape)
+    notes = tuple(obj[storage.KEY].get("notes", "").splitlines())
+    return TerrainSnapshot(spec, weights, heightmap, world_matrix(obj), notes, mesh)
+
+
+@bpy.app.handlers.persistent
+def _forget(*_: object) -> None:
+    _derived.clear()
+    images.forget()
+
+
+def register() -> None:
+    bpy.app.handlers.load_pre.append(_forget)
+
+
+def unregister() -> None:
+    bpy.app.handlers.load_pre.remove(_forget)
+    _forget()

@@ -1,0 +1,110 @@
+"""Paint as compressed tiles in a custom property of the object.
+
+Bytes in a custom property follow undo, autosave, duplication and appending, and survive a save without the add-on.
+Images do none of that reliably. The object holds them rather than its mesh, so that a linked duplicate gets paint of
+its own and replacing the mesh loses none.
+"""
+
+import hashlib
+from dataclasses import dataclass, field
+
+import bpy
+
+from ..errors import TerrainError, naming
+from ..model.spec import Rect
+from ..weights.grid import Shape, TileKey, WeightGrid
+from ..weights.tile_bytes import tile_from_bytes, tile_to_bytes
+
+KEY = "terrain_splat_data"
+# Covers the settings in `Object.terrain_splat` too.
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class StoredPaint:
+    """What the object held at `revision`, so that only tiles that differ are decoded or encoded again."""
+
+    grid: WeightGrid
+    revision: str = ""
+    encoded: dict[TileKey, bytes] = field(default_factory=dict)
+
+
+def is_terrain(obj: bpy.types.Object | None) -> bool:
+    return obj is not None and obj.type == "MESH" and KEY in obj
+
+
+def check_terrain(obj: bpy.types.Object) -> None:
+    """Refuse an object that is no terrain, or one that this version must not touch."""
+    if not is_terrain(obj):
+        raise TerrainError(f"object {obj.name!r} is not a terrain")
+    if (version := obj[KEY]["format"]) > FORMAT:
+        raise TerrainError(
+            f"terrain {obj.name!r} was saved by a newer Terrain Splat (format {version}; this one reads up to "
+            f"{FORMAT}). Update the add-on; the terrain is left as it is"
+        )
+
+
+def check_editable(obj: bpy.types.Object) -> None:
+    check_terrain(obj)
+    if obj.library or obj.override_library:
+        raise TerrainError(
+            f"terrain {obj.name!r} is linked from another file, where edits would be lost; edit it there"
+        )
+
+
+def create(obj: bpy.types.Object, rect: Rect, shape: Shape) -> None:
+    obj[KEY] = {"format": FORMAT, "rect": list(map(float, rect)), "shape": list(shape), "revision": "", "tiles": {}}
+
+
+def rect_of(obj: bpy.types.Object) -> Rect:
+    return Rect(*obj[KEY]["rect"])
+
+
+def shape_of(obj: bpy.types.Object) -> Shape:
+    rows, columns = obj[KEY]["shape"]
+    return rows, columns
+
+
+def load(obj: bpy.types.Object, known: StoredPaint | None = None) -> StoredPaint:
+    data, grid = obj[KEY], WeightGrid(shape_of(obj))
+    if known is None or known.grid.shape != grid.shape:
+        known = StoredPaint(WeightGrid(grid.shape))
+    if known.revision == data["revision"]:
+        return known
+    encoded = {
+        (int(row), int(column)): bytes(tile) for row, tiles in data["tiles"].items() for column, tile in tiles.items()
+    }
+    with naming(f"terrain {obj.name!r}"):
+        for key, tile in encoded.items():
+            unchanged = known.encoded.get(key) == tile
+            grid.tiles[key] = known.grid.tiles[key] if unchanged else tile_from_bytes(tile, grid.tile_window(key).shape)
+    return StoredPaint(grid, data["revision"], encoded)
+
+
+def save(obj: bpy.types.Object, paint: WeightGrid, known: StoredPaint, rect: Rect | None = None) -> StoredPaint:
+    """Store `paint` in place of `known`, which is what the object holds now."""
+    resized = paint.shape != known.grid.shape
+    # Everything is encoded before anything is written, so a failure leaves the old paint whole.
+    changed = {
+        key: tile_to_bytes(tile)
+        for key, tile in paint.tiles.items()
+        if resized or known.grid.tiles.get(key) is not tile
+    }
+    removed = sorted(known.encoded.keys() - paint.tiles.keys())
+    digest = hashlib.sha256(repr((known.revision, paint.shape, list(changed), removed)).encode())
+    data = obj[KEY]
+    for row, column in removed:
+        del data["tiles"][str(row)][str(column)]
+    for (row, column), tile in changed.items():
+        # A group a row, because Blender searches a group's members one by one.
+        if str(row) not in data["tiles"]:
+            data["tiles"][str(row)] = {}
+        data["tiles"][str(row)][str(column)] = tile
+        digest.update(tile)
+    data["shape"], data["revision"] = list(paint.shape), digest.hexdigest()[:32]
+    if rect is not None:
+        data["rect"] = list(map(float, rect))
+    # Without a tag, undo can take the object for unchanged and keep it as it is.
+    obj.update_tag(refresh={"OBJECT"})
+    encoded = {key: changed.get(key) or known.encoded[key] for key in paint.tiles}
+    return StoredPaint(paint.copy(), data["revision"], encoded)

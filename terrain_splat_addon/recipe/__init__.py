@@ -1,0 +1,1 @@
+"""Terrains described in TOML."""

@@ -1,0 +1,30 @@
+"""A whole terrain, ready to export, wherever it came from."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .ground.mesh import Mesh
+from .model.spec import TerrainSpec
+from .weights.grid import WeightGrid
+
+
+@dataclass(frozen=True, eq=False)
+class TerrainSnapshot:
+    spec: TerrainSpec
+    # Paint over rules.
+    weights: WeightGrid
+    # Object-space heights over the rectangle, at their own resolution.
+    heightmap: NDArray[np.float32]
+    # From object space to the world.
+    matrix: NDArray[np.float64] = field(default_factory=lambda: np.eye(4))
+    # What reading the source changed or assumed, for the report.
+    notes: tuple[str, ...] = ()
+    # The modelled mesh of a terrain in Blender. A recipe has only its heightmap.
+    mesh: Mesh | None = None
+
+    @property
+    def scale(self) -> NDArray[np.float64]:
+        """Metres per object-space unit along each axis."""
+        return np.linalg.norm(self.matrix[:3, :3], axis=0)

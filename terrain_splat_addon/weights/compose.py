@@ -1,0 +1,48 @@
+"""Weights are paint over rules."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from .grid import FULL, Patch, WeightGrid, quantize
+
+
+def paint_over_rules(paint: Patch | None, rules: Patch, layer_ids: Collection[int]) -> Patch:
+    """One window of final weights. Paint of a layer that is not in `layer_ids` counts as erased."""
+    if paint is None:
+        return rules
+    known = [layer_id in layer_ids for layer_id in paint.ids.tolist()]
+    if not all(known):
+        paint = Patch(paint.ids[known], paint.planes[known])
+    bare = FULL - paint.planes.sum(axis=0, dtype=np.int32)
+    if not bare.any():
+        return paint
+    # Only the rules' share is rounded, so painted weights come through exactly.
+    beneath = quantize(rules.ids, rules.fractions() * (bare.astype(np.float32) * np.float32(1 / FULL)))
+    ids = np.union1d(paint.ids, rules.ids)
+    planes = np.zeros((len(ids), *bare.shape), np.uint16)
+    planes[np.searchsorted(ids, paint.ids)] = paint.planes
+    planes[np.searchsorted(ids, rules.ids)] += beneath.planes
+    present = planes.any(axis=(1, 2))
+    return Patch(ids[present], planes[present])
+
+
+def compose(paint: WeightGrid, rules: WeightGrid, layer_ids: Collection[int]) -> WeightGrid:
+    tiles = {key: paint_over_rules(paint.tiles.get(key), tile, layer_ids) for key, tile in rules.tiles.items()}
+    return WeightGrid(paint.shape, tiles)
+
+
+def without_layer(paint: WeightGrid, layer_id: int) -> WeightGrid:
+    """The paint as if the layer had been painted last and is now lifted off: what lay under it closes the gap."""
+    result = paint.copy()
+    for key, tile in paint.tiles.items():
+        if not (others := tile.ids != layer_id).all():
+            left = np.maximum(FULL - tile.planes[~others][0], 1).astype(np.float32)
+            result.write(paint.tile_window(key), quantize(tile.ids[others], tile.planes[others] / left))
+    return result
+
+
+def covered_share(paint: WeightGrid) -> float:
+    """How much of the rules the paint hides, from 0 to 1."""
+    total = sum(int(tile.planes.sum(dtype=np.uint64)) for tile in paint.tiles.values())
+    return total / (FULL * paint.shape[0] * paint.shape[1])
