@@ -1,52 +1,57 @@
-"""OpenEXR files."""
+"""OpenEXR files, decoded in a child process.
 
-import importlib
+Blender's executable loads its own OpenEXR and its own allocator, and on Linux their functions take the place of
+those in the wheel.
+"""
+
+import io
 import os
+import struct
+import subprocess
 import sys
-from types import ModuleType
-from typing import Any, BinaryIO
+from collections.abc import Sequence
+from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from .picture import Picture, UnreadableError, checked_size
 
+DECODER = Path(__file__).with_name("exr_decoder.py")
+# The attribute's name, type and length.
+DATA_WINDOW = b"dataWindow\0box2i\0\x10\0\0\0"
+LONGEST_HEADER = 1 << 22
+
 
 def size(file: BinaryIO) -> tuple[int, int]:
-    first, last = _library().File(file, header_only=True).header()["dataWindow"]
-    return checked_size(int(last[0]) - int(first[0]) + 1, int(last[1]) - int(first[1]) + 1)
+    _, found, rest = file.read(LONGEST_HEADER).partition(DATA_WINDOW)
+    if not found:
+        raise EOFError("its header is incomplete")
+    left, top, right, bottom = struct.unpack_from("<4i", rest)
+    return checked_size(right - left + 1, bottom - top + 1)
 
 
 def read(file: BinaryIO) -> Picture:
     size(file)
     file.seek(0)
-    exr = _library().File(file, separate_channels=True)
-    if not exr.parts:
-        raise EOFError("its pixels cannot be decoded")
-    return Picture(np.stack([channel.pixels for channel in _color_channels(exr.channels())], axis=-1, dtype=np.float32))
+    # An extension's wheels are only on this process's path.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command = sys.executable, "-P", str(DECODER)
+    child = subprocess.run(command, input=file.read(), capture_output=True, env=environment, check=False)
+    if child.returncode:
+        cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise UnreadableError(f"the picture is truncated, or OpenEXR cannot decode it ({cause})")
+    with np.load(io.BytesIO(child.stdout)) as channels:
+        return Picture(np.stack([channels[name] for name in _color_names(channels.files)], axis=-1, dtype=np.float32))
 
 
-def _color_channels(channels: dict[str, Any]) -> list[Any]:
-    if len(channels) == 1:
-        return list(channels.values())
+def _color_names(names: Sequence[str]) -> Sequence[str]:
+    if len(names) == 1:
+        return names
     # A render's only pass is named like "ViewLayer.Combined.R".
-    passes = {name.rpartition(".")[0] for name in channels}
+    passes = {name.rpartition(".")[0] for name in names}
     prefix = f"{passes.pop()}." if len(passes) == 1 and "" not in passes else ""
-    for names in "RGBA", "RGB", "XYZ", "YA":
-        if all(prefix + name in channels for name in names):
-            return [channels[prefix + name] for name in names]
-    raise UnreadableError(f"cannot tell which of the channels {', '.join(channels)} to read; save it as grey or RGB")
-
-
-def _library() -> ModuleType:
-    """The OpenEXR module, bound to its own C functions.
-
-    Blender's executable loads another version under the same names, which Linux would otherwise mix with this one.
-    """
-    if sys.platform != "linux":
-        return importlib.import_module("OpenEXR")
-    flags = sys.getdlopenflags()
-    sys.setdlopenflags(flags | getattr(os, "RTLD_DEEPBIND", 0))
-    try:
-        return importlib.import_module("OpenEXR")
-    finally:
-        sys.setdlopenflags(flags)
+    for letters in "RGBA", "RGB", "XYZ", "YA":
+        if set(wanted := [prefix + letter for letter in letters]) <= set(names):
+            return wanted
+    raise UnreadableError(f"cannot tell which of the channels {', '.join(names)} to read; save it as grey or RGB")

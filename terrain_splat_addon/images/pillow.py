@@ -56,4 +56,7 @@ def _deep_png(file: BinaryIO, layout: str) -> NDArray[np.uint16]:
 
     if layout == "LA;16B":
         return decoded_as("RGBA").view(">u2").astype(np.uint16)
-    return decoded_as(layout).astype(np.uint16) << 8 | decoded_as(layout.replace("16B", "16L"))
+    pixels = decoded_as(layout).astype(np.uint16)
+    pixels <<= 8
+    pixels |= decoded_as(layout.replace("16B", "16L"))
+    return pixels

@@ -63,6 +63,8 @@ def _opened(source: ImageSource) -> Iterator[BinaryIO]:
             yield file
     except UnreadableError as error:
         raise TerrainError(f"{source}: {error}") from error
+    except NotImplementedError as error:
+        raise TerrainError(f"{source}: this kind of picture is not supported ({error}); save it as PNG") from error
     except (ImportError, MemoryError):
         raise
     except Exception as error:  # Decoders raise nearly every kind on damaged data.

@@ -1,5 +1,6 @@
 """Telling from their names which files make up a material, and what each one holds."""
 
+import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,8 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..images.read import SUFFIXES
+from ..errors import TerrainError
+from ..images.read import SUFFIXES, read_image
 from ..model.source import ImageSource
+from .normals import apparent_convention, stores_z, unit_vectors
 
 # The words for each map, the most telling first.
 WORDS = {
@@ -31,6 +34,8 @@ _MAP_WORDS = sorted([*ROLES, *ROUGHNESS_IN_GREEN, *CONVENTIONS, *UNUSED], key=le
 _LONG_WORD = "|".join(word for word in _MAP_WORDS if len(word) > 1)
 # What a download adds to every name: a resolution or a file type.
 _VARIANT = re.compile(r"\d{1,2}k|256|512|1024|2048|4096|8192|jpg|png|exr|map|16(bit)?")
+# Before ambientCG shipped NormalGL and NormalDX, its one normal map was DirectX style.
+_OLD_AMBIENTCG_NORMAL = re.compile(r"[A-Z][A-Za-z]+\d{3}[A-Z]?_\d+K_Normal")
 # Of two files for one map, the lossless one is taken.
 _LOSSY = (".jpg", ".jpeg", ".dds", ".webp")
 
@@ -83,10 +88,9 @@ def _split(stem: str) -> tuple[str, list[str]]:
         tokens.pop()
     name = stem[: tokens[-1].end()] if tokens else ""
     # "GrassAlbedo"
-    if not words and (joined := re.fullmatch(r"(.*?[a-z\d])((?:[A-Z]+[a-z]*)+?)", name)):
-        for start in (match.start() for match in re.finditer("[A-Z]", name) if match.start() >= joined.end(1)):
-            if len(name) - start > 2 and (words := _map_words(name[start:].lower())):
-                return name[:start], words
+    for start in (match.start() for match in re.finditer(r"(?<=[a-z\d])[A-Z](?=..)", name) if not words):
+        if joined := _map_words(name[start:].lower()):
+            return name[:start], joined
     return name, words
 
 
@@ -104,7 +108,9 @@ def _has_main_map(words: list[str]) -> bool:
 
 def _continues(earlier: list[str], words: list[str]) -> bool:
     """Whether `earlier` is part of the map's name, as "alb" is in "alb_ht", rather than of the material's."""
-    return ROLES.get(earlier[0]) in ("albedo", "normal") and ROLES.get(words[0]) not in ("albedo", "normal")
+    # A single letter is a variant here, as in "rock_d_height".
+    carrier = len(earlier[0]) > 1 and ROLES.get(earlier[0]) in ("albedo", "normal")
+    return carrier and ROLES.get(words[0]) not in ("albedo", "normal")
 
 
 def _material(name: str, files: list[tuple[Path, list[str]]]) -> MaterialFiles | None:
@@ -121,7 +127,7 @@ def _material(name: str, files: list[tuple[Path, list[str]]]) -> MaterialFiles |
             candidates["roughness"].append(((1, lossy), path, {"roughness_channel": "green"}))
         elif maps[0] in ROLES and not {"preview", "thumb"} & set(maps):
             role = ROLES[maps[0]]
-            fields = {"normal_convention": convention or "opengl"} if role == "normal" else {}
+            fields = {"normal_convention": convention} if role == "normal" and convention else {}
             rank = 0, ("opengl", None, "directx").index(convention), WORDS[role].index(maps[0]), lossy
             candidates[role].append((rank, path, fields))
             if len(maps) > 1 and (in_alpha := ROLES.get(maps[1])) in ("height", "roughness"):
@@ -130,4 +136,15 @@ def _material(name: str, files: list[tuple[Path, list[str]]]) -> MaterialFiles |
     for role, options in candidates.items():
         _, path, fields = min(options, key=lambda option: option[0])
         chosen |= {role: path, **fields}
+    if "normal" in chosen and "normal_convention" not in chosen:
+        chosen["normal_convention"] = _unnamed_convention(chosen["normal"])
     return MaterialFiles(name, **chosen) if chosen else None
+
+
+def _unnamed_convention(path: Path) -> str:
+    """What the pixels show. A file that cannot be read is reported later, when the layer is used."""
+    with contextlib.suppress(TerrainError):
+        corner = read_image(ImageSource(path))[:512, :512]
+        if corner.shape[-1] >= 3 and (seen := apparent_convention(unit_vectors(corner, has_z=stores_z(corner)))):
+            return seen
+    return "directx" if _OLD_AMBIENTCG_NORMAL.fullmatch(path.stem) else "opengl"

@@ -5,8 +5,13 @@ from numpy.typing import NDArray
 
 from ..images.color import Bytes, Floats, to_bytes, to_unit
 
-# How strongly a map's slopes must agree with one convention before we say so. Noise stays under half of this.
+# How strongly a map's slopes must agree with one convention before we say so, from 0 to 1.
 CONVENTION_EVIDENCE = 0.2
+
+
+def stores_z(pixels: NDArray) -> bool:
+    """Two-channel formats such as BC5 leave blue black or white."""
+    return bool(0.25 < to_unit(pixels[::7, ::7, 2]).mean() < 1)
 
 
 def unit_vectors(pixels: NDArray, *, has_z: bool) -> Floats:

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import TerrainError
-from ..images.color import Floats, color_of, grey_of, has_alpha, is_grey, to_linear, to_unit
+from ..images.color import Floats, color_of, grey_of, has_alpha, is_grey, to_linear
 from ..images.read import read_image
 from ..images.resample import resize_stored
 from ..model.layer import Color, Layer
 from ..model.source import ImageSource
-from .normals import apparent_convention, unit_vectors
+from .normals import apparent_convention, stores_z, unit_vectors
 
 DEFAULT_HEIGHT = 0.5
 DEFAULT_ROUGHNESS = 0.8
@@ -53,8 +53,7 @@ class LayerSources:
         pixels = self._read(source)
         if is_grey(pixels):
             raise TerrainError(f"{source}: a grey picture is not a normal map; is it the layer's height?")
-        # Two-channel formats such as BC5 leave blue black or white.
-        has_z = 0.25 < to_unit(pixels[::7, ::7, 2]).mean() < 1
+        has_z = stores_z(pixels)
         planes = self._resized("normal map", pixels, lambda strip: unit_vectors(strip, has_z=has_z))
         if (apparent := apparent_convention(planes)) not in (None, convention):
             self.notes.append(

@@ -5,7 +5,7 @@ from ..errors import TerrainError
 from ..model.export_settings import ExportSettings
 
 CODECS = {"android": "astc", "ios": "astc", "android-etc2": "etc2", "ios-pvrtc": "pvrtc", "raw": "raw"}
-NORMAL_LAYOUTS = {"astc": "xyr1", "etc2": "rxry", "pvrtc": "xyr1", "raw": "xyr1"}
+NORMAL_LAYOUTS = {"astc": "xyr1", "etc2": "xxry", "pvrtc": "xyr1", "raw": "xyr1"}
 AUTO_ALBEDO_BLOCK = "8x8"
 AUTO_NORMAL_BLOCK = "4x4"
 GODOT_BLOCKS = ("4x4", "8x8")

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import TerrainError
-from ..images.color import Floats, color_of, is_grey
+from ..images.color import Floats, color_of
 from ..images.picture import Picture
 from ..images.read import read_picture
 from ..images.resample import resample_texels, resize
@@ -59,7 +59,9 @@ def read_heightmap(
 
 def _height_channel(pixels: NDArray, notes: list[str]) -> NDArray:
     color = color_of(pixels)
-    if not is_grey(color) and color[..., 1:].any():
+    sample = color[::4, ::4].astype(np.float64)
+    # Dithered greys differ by a step or two between channels.
+    if color[..., 1:].any() and np.ptp(sample, axis=-1).max() > 0.01 * np.abs(sample).max():
         notes.append("the picture is in colour, and only its red channel is read")
     return color[..., 0]
 

@@ -1,0 +1,79 @@
+"""Time an export with no cache beside astcenc on the same images: python benchmarks/cold_export.py RECIPE.toml"""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from terrain_splat_addon.codecs.encode import decode_image, decode_levels
+from terrain_splat_addon.codecs.formats import Texture
+from terrain_splat_addon.codecs.ktx2 import read_ktx2
+from terrain_splat_addon.layers.colors import psnr
+
+LAYER_SIZE = 1024
+ASTC_HEADER_BYTES = 16
+EXPORT = sys.executable, "-c", "import sys; from terrain_splat_addon.cli import main; sys.exit(main())", "export"
+
+
+def timed(*command):
+    """Wall-clock and CPU seconds."""
+
+    def clocks():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return np.array([time.perf_counter(), usage.ru_utime + usage.ru_stime])
+
+    before = clocks()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return clocks() - before
+
+
+def export(recipe, folder, target):
+    """The seconds taken, and the arrays by name."""
+    seconds = timed(*EXPORT, recipe, "--out", folder, "--target", target, "--layer-size", str(LAYER_SIZE), "--no-cache")
+    names = json.loads((folder / "terrain.json").read_text("utf-8"))["arrays"]
+    return seconds, {kind: read_ktx2((folder / names[kind]).read_bytes()) for kind in ("albedo", "normal")}
+
+
+def astcenc(pixels, pixel_format, folder):
+    """The seconds taken, and the texture. Uncompressed TGA is its quickest input, and writing that is not timed."""
+    source, output = folder / "image.tga", folder / "image.astc"
+    Image.fromarray(pixels).save(source)
+    block = f"{pixel_format.block_width}x{pixel_format.block_height}"
+    seconds = timed("astcenc", "-cs" if pixel_format.srgb else "-cl", source, output, block, "-medium", "-silent")
+    return seconds, Texture(pixel_format, len(pixels), len(pixels), 0, (output.read_bytes()[ASTC_HEADER_BYTES:],))
+
+
+def compare(our_seconds, shipped, plain, folder):
+    their_seconds, ours, theirs = np.zeros(2), {}, {}
+    for kind, array in shipped.items():
+        for layer in range(array.layer_count):
+            levels = decode_levels(plain[kind], layer)
+            results = [astcenc(level, array.format, folder) for level in levels]
+            their_seconds += sum(seconds for seconds, _ in results)
+            # A flat layer is lossless in both, and would swamp the mean.
+            if np.ptp(levels[0], axis=(0, 1)).any():
+                for figures, decoded in (ours, decode_image(array, 0, layer)), (theirs, decode_image(results[0][1])):
+                    figures.setdefault(kind, []).append(psnr(levels[0][..., :3], decoded[..., :3]))
+    print("| | Wall-clock s | CPU s | Albedo dB | Normal dB |\n|---|---|---|---|---|")
+    for name, (wall, cpu), figures in ("Terrain Splat", our_seconds, ours), ("`astcenc`", their_seconds, theirs):
+        print(
+            f"| {name} | {wall:.1f} | {cpu:.1f} | {np.mean(figures['albedo']):.2f} | {np.mean(figures['normal']):.2f} |"
+        )
+    print("| Ratio | {:.2f} | {:.2f} | | |".format(*our_seconds / their_seconds))
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        _, plain = export(sys.argv[1], folder / "raw", "raw")
+        compare(*export(sys.argv[1], folder / "android", "android"), plain, folder)
+
+
+if __name__ == "__main__":
+    main()

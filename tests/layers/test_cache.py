@@ -1,0 +1,128 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from terrain_splat_addon.layers.arrays import build_arrays
+from terrain_splat_addon.layers.cache import Cache
+from terrain_splat_addon.layers.pictures import encode_picture
+from terrain_splat_addon.model.export_settings import TARGETS, ExportSettings
+from terrain_splat_addon.model.layer import Layer
+from terrain_splat_addon.model.source import ImageSource
+from tests.support import REPO
+from tests.support.pictures import ground, hills, normal_map, save
+
+SETTINGS = ExportSettings(layer_size=16, effort="fastest")
+
+
+@pytest.fixture
+def cache(tmp_path):
+    return Cache(tmp_path / "cache")
+
+
+@pytest.fixture
+def layer(tmp_path):
+    albedo, normal = save(tmp_path / "a.png", ground(32)), save(tmp_path / "n.png", normal_map(hills(32), 4))
+    return Layer(0, albedo=albedo, height=albedo, normal=normal, roughness=albedo)
+
+
+def build(layer, cache, settings=SETTINGS, target="android", with_height=True):
+    return build_arrays([layer], settings, target, with_height=with_height, cache=cache)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_cached_and_fresh_arrays_are_identical(layer, cache, target):
+    for each in layer, Layer(1, color=(0.1, 0.5, 0.9)):
+        fresh = build(each, None, target=target)
+        assert build(each, cache, target=target) == fresh
+        assert fresh.encoded == 1
+        assert build(each, cache, target=target) == replace(fresh, encoded=0)
+
+
+def test_names_places_and_shader_values_are_not_in_the_key(tmp_path, layer, cache):
+    build(layer, cache)
+    packed = ImageSource(tmp_path / "elsewhere.png", layer.normal.path.read_bytes())
+    look = {"tint": (1, 0, 0), "normal_strength": 2, "roughness_scale": 2, "height_offset": 0.5, "tile_size": 9}
+    other = replace(layer, id=7, name="other", normal=packed, **look)
+    assert build(other, cache, replace(SETTINGS, slots=2), target="ios").encoded == 0
+    assert build(other, None) == build(layer, None)
+
+
+def test_whatever_changes_the_bytes_is_in_the_key(layer, cache):
+    first = build(layer, cache)
+    settings = {"layer_size": 8, "mips": False, "effort": "medium", "albedo_block": "6x6", "normal_block": "6x6"}
+    fields = {"normal_convention": "directx", "height_channel": "red", "roughness_channel": "red", "roughness": None}
+    for arguments in (
+        *({"layer": layer, "settings": replace(SETTINGS, **{name: value})} for name, value in settings.items()),
+        *({"layer": replace(layer, **{name: value})} for name, value in fields.items()),
+        *({"layer": replace(layer, albedo=None, color=(grey,) * 3)} for grey in (0.1, 0.2)),
+        {"layer": layer, "with_height": False},
+    ):
+        assert build(cache=cache, **arguments) == build(cache=None, **arguments) != first
+
+
+def test_an_edit_that_keeps_the_size_and_date_is_seen(tmp_path, cache):
+    layer = Layer(0, albedo=save(tmp_path / "a.tga", ground(16)))
+    first, status = build(layer, cache), layer.albedo.path.stat()
+    save(layer.albedo.path, ground(16, seed=9))
+    os.utime(layer.albedo.path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert build(layer, cache).albedo != first.albedo
+
+
+def test_pictures_are_cached_by_their_pixels(cache):
+    def encoded(pixels, cache, wrap):
+        return encode_picture(pixels, srgb=True, target="android-etc2", settings=SETTINGS, cache=cache, wrap=wrap)
+
+    for _ in range(2):
+        for pixels, wrap in (ground(14), True), (ground(14), False), (ground(14)[..., :3], True):
+            assert encoded(pixels, cache, wrap) == encoded(pixels, None, wrap)
+    assert len(list(cache.folder.iterdir())) == 3
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-1], lambda data: data[:-1] + b"\xa5"])
+def test_a_damaged_entry_is_encoded_again_and_mended(layer, cache, damage):
+    fresh = build(layer, cache)
+    for path in cache.folder.iterdir():
+        path.write_bytes(damage(path.read_bytes()))
+    assert build(layer, cache) == fresh
+    assert build(layer, cache).encoded == 0
+
+
+def test_a_folder_that_cannot_be_made_only_costs_time(layer):
+    assert build(layer, Cache(layer.albedo.path / "cache")) == build(layer, None)
+
+
+def test_the_least_recently_used_entries_go_and_other_files_stay(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    cache = Cache(tmp_path, limit_bytes=10_000)
+    for number in range(30):
+        cache.put(str(number), bytes(1000))
+        # File dates are too coarse to order such quick steps, so each step ages what is there.
+        for path in tmp_path.iterdir():
+            os.utime(path, (0, path.stat().st_mtime - 10))
+        assert cache.get("0") == bytes(1000)
+        assert sum(path.stat().st_size for path in tmp_path.iterdir()) <= 10_000
+    assert cache.get("1") is None
+    cache.put("too large", bytes(20_000))
+    assert cache.get("29") == bytes(1000)
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_processes_that_write_and_evict_at_once_read_only_whole_entries(tmp_path):
+    script = """
+from terrain_splat_addon.layers.cache import Cache
+cache, hits = Cache(limit_bytes=400_000), 0
+for step in range(300):
+    cache.put(str(step % 12), bytes([step % 12]) * 50_000)
+    for key in range(12):
+        data = cache.get(str(key))
+        assert data in (None, bytes([key]) * 50_000)
+        hits += data is not None
+assert hits
+"""
+    environment = os.environ | {"TERRAIN_SPLAT_CACHE": str(tmp_path)}
+    workers = [subprocess.Popen([sys.executable, "-c", script], env=environment, cwd=REPO) for _ in range(3)]
+    assert [worker.wait() for worker in workers] == [0, 0, 0]
+    assert 0 < sum(path.stat().st_size for path in tmp_path.iterdir()) <= 400_000 + 2 * 50_032

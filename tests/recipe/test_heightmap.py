@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from terrain_splat_addon.errors import TerrainError
+from terrain_splat_addon.model.source import ImageSource
+from terrain_splat_addon.recipe.heightmap import read_heightmap
+from tests.support.pictures import hills, save
+
+RAMP = np.tile(np.linspace(0, 1, 1025), (1025, 1))
+RAMP16 = np.rint(RAMP * 65535).astype(np.uint16)
+GEO_KEYS = (34735, "H", 4, (1, 1, 0, 0))
+
+
+@pytest.mark.parametrize(
+    ("name", "pixels"),
+    [
+        ("grey.png", RAMP16),
+        ("rgb.png", np.dstack([RAMP16] * 3)),
+        ("grey.tif", RAMP16),
+        ("rgb.TIFF", np.dstack([RAMP16] * 3)),
+        ("float.tif", RAMP.astype("f4")),
+        ("float.exr", RAMP.astype("f4")),
+        ("windows.RAW", RAMP16),
+        ("mac.raw", RAMP16.astype(">u2")),
+        ("float.raw", RAMP.astype("f4")),
+        ("unreal.r16", RAMP16),
+        ("gaea.r32", RAMP.astype("f4")),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_16_bit_ramp_keeps_its_1025_heights(tmp_path, name, pixels):
+    heights, notes = read_heightmap(save(tmp_path / name, pixels), (-20, 380))
+    assert heights.dtype == np.float32
+    assert len(np.unique(heights[500])) == 1025
+    assert np.abs(heights - (RAMP * 400 - 20)).max() < 0.004
+    assert not notes
+
+
+@pytest.mark.parametrize("name", ["coarse.png", "coarse.raw"])
+def test_8_bit_input_gets_a_warning(tmp_path, name):
+    pixels = (hills(64) * 255).astype(np.uint8)
+    heights, (note,) = read_heightmap(save(tmp_path / name, pixels), (0, 255))
+    np.testing.assert_allclose(heights, pixels, atol=1e-4)
+    assert note.startswith(f"{name}: 8-bit")
+
+
+def test_a_raw_file_that_is_not_square_needs_its_size(tmp_path):
+    pixels = (hills(64)[:30] * 65535).astype(np.uint16)
+    source = save(tmp_path / "strip.raw", pixels)
+    np.testing.assert_allclose(read_heightmap(source, (0, 65535), (64, 30))[0], pixels, atol=0.01)
+    for size in None, (64, 31):
+        with pytest.raises(TerrainError, match=r"strip\.raw: 3840 bytes .*raw_size"):
+            read_heightmap(source, (0, 1), size)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "hole", "declared"),
+    [
+        ("f4", -3.4028234663852886e38, True),
+        ("f8", -1.7976931348623157e308, True),
+        ("f4", np.nan, True),
+        ("f4", -9999, False),
+        ("i2", -32768, False),
+        ("i2", -500, True),
+        ("u2", 65535, True),
+    ],
+)
+def test_holes_in_an_elevation_model_are_filled_from_around_them(tmp_path, dtype, hole, declared):
+    ground = (np.indices((50, 70)).sum(axis=0) * 5 + 1000).astype(dtype)
+    model = ground.copy()
+    model[20:30, 30:40] = model[0, 0] = hole
+    tags = [GEO_KEYS, (42113, "s", 0, str(hole))] if declared else []
+    heights, notes = read_heightmap(save(tmp_path / "dem.tif", model, extratags=tags), None)
+    known = model == ground
+    np.testing.assert_array_equal(heights[known], ground[known])
+    assert np.abs(heights - ground).max() < 25
+    assert "101 no-data pixels" in notes[0]
+
+
+def test_an_elevation_model_is_not_scaled_by_a_height_range(tmp_path):
+    metres = np.float32([[65, 318], [70, 80]])
+    heights, (note,) = read_heightmap(save(tmp_path / "dem.tif", metres), (0, 400))
+    np.testing.assert_array_equal(heights, metres)
+    assert "height_range is ignored" in note
+
+
+@pytest.mark.parametrize(
+    ("pixels", "cause"),
+    [([[1, np.nan], [2, 3]], "NaN"), ([[-9999] * 2] * 2, "every pixel is a no-data"), ([[1, 2]], "at least 2 x 2")],
+)
+def test_unusable_heightmaps_are_named(tmp_path, pixels, cause):
+    with pytest.raises(TerrainError, match=rf"dem\.tif: .*{cause}"):
+        read_heightmap(save(tmp_path / "dem.tif", np.float32(pixels)), None)
+
+
+def test_the_corpus_heightmaps(corpus):
+    paths = [path for path in (corpus / "heightmaps").iterdir() if path.suffix != ".md"]
+    assert len(paths) == 8
+    for path in paths:
+        heights, notes = read_heightmap(ImageSource(path), None if path.suffix == ".tif" else (0, 255))
+        if path.suffix == ".exr":
+            assert (heights.min(), heights.max()) == pytest.approx((0, 255), abs=2)
+        else:
+            np.testing.assert_allclose(heights, np.atleast_3d(Image.open(path))[..., 0], atol=1e-4)
+        assert ["8-bit" in note for note in notes] == {".png": [True], ".tif": [False], ".exr": []}[path.suffix]
