@@ -1,7 +1,8 @@
 """Assigns layers to slots so that plain bilinear filtering of the weight map is right everywhere."""
 
+from .auction import draft
 from .control import Control
-from .pipeline import REACH, draft, resolve, solve
+from .pipeline import REACH, resolve, solve
 from .quality import Quality, better_slot_count, lost_weight, measure
 
 __all__ = ["REACH", "Control", "Quality", "better_slot_count", "draft", "lost_weight", "measure", "resolve", "solve"]

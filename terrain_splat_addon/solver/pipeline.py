@@ -1,75 +1,106 @@
-"""Solving a whole terrain, or the part that an edit can reach."""
+"""Solving a whole terrain, or the part of it that an edit can reach.
 
-from collections.abc import Callable
+Every step works on blocks that are fixed on the terrain, so any window can be solved on its own, from a
+margin of weights around it, to the same bytes.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise, product
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..weights.grid import WeightGrid, Window
 from .control import Control
+from .painted import Labels, Painted
+from .regions import BLOCKS, CORRIDOR, arrange
+from .search import PASSES, SEARCH_MARGIN, search
+from .shares import SHARES_REACH, write_shares
 
-ROUNDS = 4
-REACH = 40
-CHUNK = 256
+# Texels a side that are solved at once. More wastes less on margins, but holds a plane for each layer.
+CHUNK = 1100
+CHUNK_WITH_MANY_LAYERS = 550
+MANY_LAYERS = 64
+# Small enough for the processor's cache.
+SHARES_CHUNK = 256
 
 
 def solve(weights: WeightGrid, slots: int, progress: Callable[[float], None] | None = None) -> Control:
-    height, width = weights.shape
-    control = Control(np.zeros((height, width, slots), np.uint16), np.zeros((height, width, slots), np.uint8))
-    for top in range(0, height, CHUNK):
-        for left in range(0, width, CHUNK):
-            _solve_window(control, weights, Window(top, left, top + CHUNK, left + CHUNK), ROUNDS, REACH)
+    """The control maps for `weights`. `progress` is told the share done, up to 1."""
+    shape = (*weights.shape, slots)
+    control = Control(np.empty(shape, np.uint16), np.empty(shape, np.uint8))
+    for done in _solve_window(control, weights, weights.window):
         if progress:
-            progress(min(1, (top + CHUNK) / height))
+            progress(done)
     return control
 
 
 def resolve(control: Control, weights: WeightGrid, edited: Window) -> Window:
-    """Bring `control` up to date after an edit inside `edited`, and return the window rewritten."""
-    return _solve_window(control, weights, edited.grown(REACH), ROUNDS, REACH)
-
-
-def draft(control: Control, weights: WeightGrid, edited: Window) -> Window:
-    """Like `resolve`, but quick and approximate."""
-    return _solve_window(control, weights, edited.grown(1), 1, 4)
-
-
-def _around(cells: NDArray) -> list[NDArray]:
-    return [cells[..., :-1, :-1], cells[..., :-1, 1:], cells[..., 1:, :-1], cells[..., 1:, 1:]]
-
-
-def _held(cells: NDArray) -> NDArray:
-    first, *others = _around(np.pad(cells, 1, "edge"))
-    return np.where(np.logical_and.reduce([first == other for other in others]), first, -1)
-
-
-def _solve_window(control: Control, weights: WeightGrid, target: Window, rounds: int, margin: int) -> Window:
-    target = target.intersection(weights.window)
-    if target.empty:
-        return target
-    window = target.grown(margin).intersection(weights.window)
-    ids, planes = weights.read(window)
-    keys = planes.astype(np.int32) << 8 | np.arange(len(ids), dtype=np.int32)[:, None, None]
-    keys = np.sort(keys, axis=0)[::-1][: control.slots]
-    keys = np.where(keys >> 8 > 0, keys, keys[0] & 255)
-    labels, values = keys & 255, keys >> 8
-    cells = [np.maximum.reduce(_around(keys[0])) & 255] * control.slots
-    held = [_held(plane) for plane in cells]
-    for slot in list(range(control.slots)) * rounds:
-        others = np.array(held[:slot] + held[slot + 1 :])
-        bids = np.where((labels[:, None] == others).any(axis=1), labels[0], keys).max(axis=0)
-        bids += (others < 0).all(axis=0) << 24
-        cells[slot] = np.maximum.reduce(_around(bids)) & 255
-        held[slot] = _held(cells[slot])
-    shares = np.zeros((control.slots, *window.shape), np.int64)
-    for slot, label in enumerate(held):
-        first = np.logical_and.reduce([label >= 0] + [label != earlier for earlier in held[:slot]])
-        shares[slot] = (((labels == label) * values).sum(axis=0) + 1) * first
-    shares[0] += shares.sum(axis=0) == 0
-    running = shares.cumsum(axis=0)
-    rounded = np.diff((running * 255 + running[-1] // 2) // running[-1], axis=0, prepend=0)
-    layers, used = np.array(cells), np.maximum.reduce(_around(rounded)) > 0
-    layers = np.pad(np.where(used, layers, (layers * used).max(axis=0)), ((0, 0), (0, 1), (0, 1)), "edge")
-    control.layers[target.slices] = ids[layers].transpose(1, 2, 0)[target.within(window)]
-    control.weights[target.slices] = rounded.transpose(1, 2, 0)[target.within(window)]
+    """Make `control` what `solve` would give after an edit inside `edited`; returns the window rewritten."""
+    edited = edited.intersection(weights.window)
+    if edited.empty:
+        return Window(0, 0, 0, 0)
+    target = _reached_by(edited).intersection(weights.window)
+    for _ in _solve_window(control, weights, target):
+        pass
     return target
+
+
+def _reached_by(edited: Window) -> Window:
+    window = BLOCKS.covering(edited.grown(1)).grown(CORRIDOR)
+    for blocks, _ in PASSES:
+        window = blocks.covering(window.grown(SEARCH_MARGIN))
+    return window.grown(SHARES_REACH)
+
+
+# An edit changes no byte more than this many texels away.
+REACH = max(
+    max(at - reached.top, reached.bottom - 1 - at)
+    for at in range(BLOCKS.size)
+    for reached in [_reached_by(Window(at, at, at + 1, at + 1))]
+)
+
+
+def _solve_window(control: Control, weights: WeightGrid, target: Window) -> Iterator[float]:
+    chunks = _split(target, CHUNK)
+    if max(target.shape) > CHUNK_WITH_MANY_LAYERS and len(weights.layer_ids()) > MANY_LAYERS:
+        chunks = _split(target, CHUNK_WITH_MANY_LAYERS)
+    for number, chunk in enumerate(chunks):
+        for done in _solve_chunk(control, weights, chunk):
+            yield (number + done) / len(chunks)
+
+
+def _solve_chunk(control: Control, weights: WeightGrid, target: Window) -> Iterator[float]:
+    # Work backward from the target to what each step needs of the one before.
+    parts: list[Window] = []
+    needed = target.grown(SHARES_REACH)
+    for blocks, _ in reversed(PASSES):
+        parts.insert(0, blocks.covering(needed).intersection(weights.window))
+        needed = parts[0].grown(SEARCH_MARGIN).intersection(weights.window)
+    top, left, bottom, right = BLOCKS.covering(needed.grown(CORRIDOR))
+    painted = Painted(
+        window := Window(top, left, bottom + 1, right + 1).intersection(weights.window), *weights.read(window)
+    )
+    by_texel, by_cell = painted.ranked(weights, control.slots)
+    cells = _crop(arrange(by_cell, by_texel), window, needed)
+    yield 0.5
+    cells = search(painted, by_texel, cells, needed, parts)
+    for piece in _split(target, SHARES_CHUNK):
+        around = piece.grown(SHARES_REACH).intersection(weights.window)
+        write_shares(control, painted, _crop(cells, needed, around), around, piece, fade=True)
+    yield 1.0
+
+
+def _crop(cells: Labels, window: Window, part: Window) -> Labels:
+    """From the cells between the texels of `window`, those between the texels of `part`."""
+    return cells[(..., *Window(part.top, part.left, part.bottom - 1, part.right - 1).within(window))]
+
+
+def _split(window: Window, limit: int) -> list[Window]:
+    """Even parts of at most `limit` a side."""
+
+    def spans(start: int, stop: int) -> Iterator[tuple[int, int]]:
+        count = -((start - stop) // limit)
+        return pairwise(start + (stop - start) * step // count for step in range(count + 1))
+
+    rows, columns = spans(window.top, window.bottom), spans(window.left, window.right)
+    return [Window(top, left, bottom, right) for (top, bottom), (left, right) in product(rows, columns)]

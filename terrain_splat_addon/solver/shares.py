@@ -1,0 +1,79 @@
+"""From the layers of each cell to the bytes of both control maps."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..weights.grid import FULL, Window
+from .control import Control
+from .lattice import agreed, framed, over_corners
+from .painted import Labels, Painted
+
+# How far from a texel the cells that decide its bytes can lie.
+SHARES_REACH = 3
+# By slot count: the exposure, in 16ths, from which a cut-off weight fades, and by how many 32nds for each more.
+FADE = {2: (0, 3), 3: (4, 4), 4: (4, 4)}
+_NEIGHBOURS = [(row, column) for row in range(3) for column in range(3) if (row, column) != (1, 1)]
+
+
+def write_shares(control: Control, painted: Painted, cells: Labels, window: Window, target: Window, fade: bool) -> None:
+    """Write `target` of `control`, given the `cells` of a `window` that reaches past it."""
+    labels, usable = agreed(cells)
+    for slot in range(1, len(cells)):
+        usable[slot] &= ~(usable[:slot] & (labels[:slot] == labels[slot])).any(axis=0)
+    weights = painted.weight_of(labels, window) * usable
+    if fade:
+        weights -= _fade(labels, usable, weights)
+    _fill_empty(weights, usable, cells, painted, window)
+    shares = _to_bytes(weights)
+
+    used = over_corners(np.bitwise_or, shares) > 0
+    cells = cells * used
+    cells += cells.max(axis=0) * ~used
+    layers = painted.ids.take(framed(cells)[:, 1:, 1:][(..., *target.within(window))])
+    for slot in range(len(cells)):
+        control.layers[(*target.slices, slot)] = layers[slot]
+        control.weights[(*target.slices, slot)] = shares[slot][target.within(window)]
+
+
+def _fade(labels: Labels, usable: NDArray[np.bool_], weights: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    """What to take off each weight next to texels that had to drop its layer, so that the cut has no steps."""
+    height, width = labels.shape[1:]
+    lost = framed(np.uint16(FULL) - weights.sum(axis=0, dtype=np.uint16))
+    # An unusable slot stands in for one of the texel's usable ones.
+    held = framed(labels * usable + (labels * usable).max(axis=0) * ~usable)
+    exposure = np.zeros(labels.shape, np.uint8)
+    half = weights >> 1
+    for row, column in _NEIGHBOURS:
+        at = (..., slice(row, row + height), slice(column, column + width))
+        dropped = lost[at] > half
+        for plane in np.ascontiguousarray(held[at]):
+            dropped &= plane != labels
+        exposure += dropped * np.uint8(2 if 1 in (row, column) else 1)
+    start, slope = FADE[len(labels)]
+    return (weights >> 5) * np.minimum((np.maximum(exposure, start) - np.uint8(start)) * np.uint8(slope), 28)
+
+
+def _fill_empty(
+    weights: NDArray[np.uint16], usable: NDArray[np.bool_], cells: Labels, painted: Painted, window: Window
+) -> None:
+    """Give a texel that holds none of its own layers to the slot that shows the shortest seam, if any."""
+    rows, columns = np.nonzero(~weights.any(axis=0))
+    if not len(rows):
+        return
+    ring = framed(cells)[:, rows + [[0], [0], [1], [1]], columns + [[0], [1], [1], [0]]]
+    seams = (ring != np.roll(ring, 1, axis=1)).sum(axis=1)
+    own = painted.planes[ring, rows + window.top - painted.window.top, columns + window.left - painted.window.left]
+    weights[(own.sum(axis=1, dtype=np.int64) - seams * 4 * FULL).argmax(axis=0), rows, columns] = 1
+
+
+def _to_bytes(weights: NDArray[np.uint16]) -> NDArray[np.uint8]:
+    """Scale each texel to 255, rounding up the largest remainders. Zero stays zero."""
+    exact = weights.astype(np.float32)
+    # In 64ths of a step. Each operation is exactly rounded, so every numpy gives the same bits.
+    fine = (exact * (np.float32(255 * 64) / exact.sum(axis=0))).astype(np.uint16)
+    shares, remainders = (fine >> 6).astype(np.uint8), fine.astype(np.uint8) & 63
+    spare = 255 - shares.sum(axis=0, dtype=np.uint8)
+    remainders = remainders * np.uint8(4) + np.arange(len(weights), dtype=np.uint8)[:, None, None]
+    for share, remainder in zip(shares, remainders, strict=True):
+        share += (remainders > remainder).sum(axis=0, dtype=np.uint8) < spare
+    return shares
