@@ -17,9 +17,9 @@ from .brushes import effects, stroke
 from .brushes.canvas import strongest_layer
 from .brushes.settings import Brush
 from .errors import TerrainError, naming
+from .export.run import export_snapshot
 from .ground.ray import point_under
 from .ground.surface import Surface
-from .export.run import export_snapshot
 from .model.export_settings import ExportSettings
 from .model.layer import Layer
 from .model.rule import Rule

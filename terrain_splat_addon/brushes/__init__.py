@@ -1,0 +1,1 @@
+"""Strokes that change paint. Nothing here knows Blender."""
