@@ -26,12 +26,16 @@ def read_image(source: ImageSource) -> NDArray:
     return read_picture(source).pixels
 
 
-def read_picture(source: ImageSource, raw_size: tuple[int, int] | None = None) -> Picture:
-    """The pixels and what the file says about them. `raw_size` is the width and height of a headerless file."""
+def read_picture(source: ImageSource, raw_size: tuple[int, int] | None = None, *, with_holes: bool = False) -> Picture:
+    """The pixels and what the file says about them.
+
+    `raw_size` is the width and height of a headerless file. `with_holes` admits NaN where the file declares it no-data.
+    """
     with _opened(source) as file:
         suffix = source.path.suffix.lower()
         picture = raw.read(file, suffix, raw_size) if suffix in raw.SAMPLE_TYPES else _reader(file).read(file)
-        _check_finite(picture)
+        if not (with_holes and picture.no_data is not None and not np.isfinite(picture.no_data)):
+            _check_finite(picture)
         return picture
 
 
@@ -96,8 +100,6 @@ def _check_finite(picture: Picture) -> None:
     if picture.pixels.dtype.kind != "f":
         return
     bad = ~np.isfinite(picture.pixels)
-    if picture.no_data is not None and not np.isfinite(picture.no_data):
-        return
     if bad.any():
         row, column, _ = np.unravel_index(bad.argmax(), bad.shape)
         raise UnreadableError(

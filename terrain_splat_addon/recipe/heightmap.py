@@ -21,7 +21,7 @@ def read_heightmap(
     source: ImageSource, height_range: tuple[float, float] | None, raw_size: tuple[int, int] | None = None
 ) -> tuple[Floats, list[str]]:
     """Heights as [row, column] with the first row along the +Y edge, and notes for the report."""
-    picture = read_picture(source, raw_size)
+    picture = read_picture(source, raw_size, with_holes=True)
     notes: list[str] = []
     height, width, _ = picture.pixels.shape
     if min(width, height) < 2:

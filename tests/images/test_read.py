@@ -119,12 +119,12 @@ def test_a_missing_file_and_a_folder(tmp_path):
             image_size(ImageSource(path))
 
 
-@pytest.mark.parametrize("suffix", [".exr", ".tif"])
-def test_a_nan_is_located(tmp_path, suffix):
+@pytest.mark.parametrize(("suffix", "options"), [(".exr", {}), (".tif", {"extratags": [(42113, "s", 0, "nan")]})])
+def test_a_nan_is_located(tmp_path, suffix, options):
     pixels = noise((8, 8), "f4")
     pixels[2, 5] = np.nan
     with pytest.raises(TerrainError, match=r"bad\..*NaN.*column 5, row 2"):
-        read_image(save(tmp_path / f"bad{suffix}", pixels))
+        read_image(save(tmp_path / f"bad{suffix}", pixels, **options))
 
 
 def test_the_size_limit_is_read_from_the_header(tmp_path):
