@@ -70,7 +70,7 @@ TsSum tsFetch(TsProjection projection, int layer, highp float repeats, mediump f
     mediump vec2 tilt = stored.xy * 2.0 - 1.0;
     fetched.shape = vec4(projection.right * tilt.x + projection.up * tilt.y, stored.z);
 #else
-    fetched.shape = vec4(0.0, 0.0, 0.0, 1.0);
+    fetched.shape = vec4(0.0, 0.0, 0.0, 0.8);  // the roughness of a layer with no map
 #endif
     return fetched;
 }

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .ground.mesh import Mesh
-from .model.spec import TerrainSpec
+from .model.spec import Rect, TerrainSpec
 from .weights.grid import WeightGrid
 
 
@@ -28,3 +28,9 @@ class TerrainSnapshot:
     def scale(self) -> NDArray[np.float64]:
         """Metres per object-space unit along each axis."""
         return np.linalg.norm(self.matrix[:3, :3], axis=0)
+
+    @property
+    def rect_in_metres(self) -> Rect:
+        """The rectangle in terrain space, which is object space with the object's scale applied."""
+        (x, y, _), rect = self.scale.tolist(), self.spec.rect
+        return Rect(rect.x_min * x, rect.y_min * y, rect.x_max * x, rect.y_max * y)

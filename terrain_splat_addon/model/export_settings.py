@@ -37,6 +37,8 @@ class ExportSettings(Checked):
         super().__post_init__()
         if not self.targets:
             raise TerrainError("targets must name at least one target")
+        if 0 < self.color_map < 8:
+            raise TerrainError(f"color_map must be 0 or at least 8, not {self.color_map}")
         for name in "layer_size", "color_map":
             if (size := getattr(self, name)) & (size - 1):
                 raise TerrainError(f"{name} must be a power of two, not {size}")

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,7 +19,11 @@ Model = TypeVar("Model", bound=Checked)
 FindImage = Callable[[str], ImageSource]
 
 
-def updated(model: Model, table: Mapping[str, Any], find_image: FindImage) -> Model:
+def _as_given(text: str) -> ImageSource:
+    return ImageSource(Path(text))
+
+
+def updated(model: Model, table: Mapping[str, Any], find_image: FindImage = _as_given) -> Model:
     """`model` with the table's values in place of its own. Giving a part of a rule switches that part on."""
     declared = {field.name: (field.default, setting) for field, setting in settings_of(model)}
     changes = {}

@@ -1,0 +1,19 @@
+// Terrain Splat: the one-fetch fragment shader for far tiles. SPDX-License-Identifier: MIT
+
+uniform mediump sampler2D ts_color_map;  // trilinear, clamped
+uniform highp mat4 ts_placement;
+uniform highp vec4 ts_tile_rect;
+
+in highp vec3 v_position;
+in highp vec3 v_normal;
+in highp vec3 v_world;
+
+out mediump vec4 fragment;
+
+void main() {
+    highp vec2 t = vec2(v_position.x - ts_tile_rect.x, ts_tile_rect.y - v_position.y) * ts_tile_rect.zw;
+    // As in the control maps, the outermost pixel centres lie on the tile's edges.
+    highp vec2 size = vec2(textureSize(ts_color_map, 0));
+    mediump vec3 albedo = texture(ts_color_map, (t * (size - 1.0) + 0.5) / size).rgb;
+    fragment = tsLight(albedo, mat3(ts_placement) * normalize(v_normal), 0.8, v_world);
+}

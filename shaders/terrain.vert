@@ -1,0 +1,26 @@
+// Terrain Splat: the vertex shader. SPDX-License-Identifier: MIT
+
+uniform mat4 ts_placement;  // from terrain space to the world
+uniform mat4 ts_view_projection;
+
+layout(location = 0) in vec3 a_position;  // terrain space
+layout(location = 1) in vec3 a_normal;
+#if TS_VERTEX_COLORS
+layout(location = 2) in vec4 a_color;     // linear
+out vec4 v_color;
+#endif
+
+out vec3 v_position;
+out vec3 v_normal;
+out vec3 v_world;
+
+void main() {
+    v_position = a_position;
+    v_normal = a_normal;
+    v_world = (ts_placement * vec4(a_position, 1.0)).xyz;
+#if TS_VERTEX_COLORS
+    v_color = a_color;
+#endif
+    TS_PASS_UV_MAPS
+    gl_Position = ts_view_projection * vec4(v_world, 1.0);
+}

@@ -1,0 +1,1 @@
+"""From a terrain to the files of an export."""

@@ -1,0 +1,119 @@
+"""Bake the terrain's colour as it looks from afar, stages included."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..ground.mesh import MeshAttribute
+from ..images.color import Bytes, Floats, linear_to_srgb, to_bytes, to_linear, to_unit
+from ..images.resample import resample_texels
+from ..layers.cache import Cache
+from ..layers.pictures import stage_levels
+from ..layers.sources import DEFAULT_HEIGHT
+from ..model.layer import Color
+from ..model.stage import Stage
+from ..terrain import TerrainSnapshot
+from ..weights.grid import Shape
+from .cascade import combine
+
+
+def bake_color_map(
+    snapshot: TerrainSnapshot, mean_colors: Mapping[int, Color], shape: Shape, cache: Cache | None
+) -> Bytes:
+    """sRGB [row, column, 3], from each layer's mean colour by id. The outermost pixel centres lie on the edges."""
+    color = resample_texels(_blended(snapshot, mean_colors), shape)
+    if stages := snapshot.spec.active_stages:
+        ground = _Ground(snapshot, shape)
+        result = np.concatenate([color, np.ones((1, *shape), np.float32)])
+        for stage in stages:
+            constant = np.array(stage.constant, np.float32)[:, None, None]
+            arguments = {"previous": result, "constant": constant, "texture": constant, "vertex_color": constant}
+            if stage.reads_texture:
+                arguments["texture"] = _sampled(stage, ground.coordinates(stage), cache)
+            if stage.reads_vertex_color:
+                arguments["vertex_color"] = ground.vertex_colors()
+            colors, alphas = ({name: value[part] for name, value in arguments.items()} for part in (slice(3), 3))
+            result = np.empty_like(result)
+            result[:3], result[3] = (np.clip(part, 0, 1) for part in combine(stage, colors, alphas))
+        color = result[:3]
+    return to_bytes(linear_to_srgb(np.moveaxis(color, 0, -1)))
+
+
+def _blended(snapshot: TerrainSnapshot, mean_colors: Mapping[int, Color]) -> Floats:
+    shading, weights = snapshot.spec.shading, snapshot.weights
+    sharpness = shading.sharpness if shading.height_blend else 0
+    terms = {
+        layer.id: np.array([*np.multiply(mean_colors[layer.id], layer.tint), 1], np.float32)
+        * np.float32(2 ** (sharpness * min(max(DEFAULT_HEIGHT + layer.height_offset, 0), 1)))
+        for layer in snapshot.spec.layers
+        if layer.id in mean_colors
+    }
+    color = np.empty((3, *weights.shape), np.float32)
+    for key, tile in weights.tiles.items():
+        total = np.zeros((4, *tile.planes.shape[1:]), np.float32)
+        for layer_id, plane in zip(tile.ids.tolist(), tile.planes, strict=True):
+            total += terms[layer_id][:, None, None] * plane
+        color[:, *weights.tile_window(key).slices] = total[:3] / total[3]
+    return color
+
+
+class _Ground:
+    """What the vertex shader would hand each pixel. A terrain with no mesh has its own coordinates as UVs."""
+
+    def __init__(self, snapshot: TerrainSnapshot, shape: Shape) -> None:
+        self.snapshot, self.shape = snapshot, shape
+        u, v = np.meshgrid(np.linspace(0, 1, shape[1]), np.linspace(1, 0, shape[0]))
+        self.terrain = np.stack([u, v])
+
+    def _interpolated(self, attribute: MeshAttribute) -> Floats:
+        assert self.snapshot.mesh
+        raster = self.snapshot.mesh.raster(self.snapshot.spec.rect, self.shape)
+        return raster.sample(attribute.corners, attribute.values)
+
+    def vertex_colors(self) -> Floats:
+        mesh = self.snapshot.mesh
+        return self._interpolated(mesh.colors) if mesh and mesh.colors else np.ones((4, 1, 1), np.float32)
+
+    def coordinates(self, stage: Stage) -> np.ndarray:
+        snapshot, rect = self.snapshot, self.snapshot.spec.rect
+        if stage.coordinates == "uv" and snapshot.mesh:
+            return self._interpolated(snapshot.mesh.uv_maps[stage.uv_map])
+        if stage.coordinates != "world":
+            return self.terrain
+        x, y = rect.x_min + self.terrain[0] * rect.width, rect.y_min + self.terrain[1] * rect.depth
+        z = resample_texels(snapshot.heightmap, self.shape)
+        return np.stack([row[0] * x + row[1] * y + row[2] * z + row[3] for row in snapshot.matrix[:2]])
+
+
+def _sampled(stage: Stage, coordinates: np.ndarray, cache: Cache | None) -> Floats:
+    """The stage's texture as [channel, row, column], from the mip whose pixels match the map's."""
+    assert stage.texture
+    srgb = stage.color_space == "srgb"
+    levels = stage_levels(stage.texture, srgb=srgb, wrap=stage.wrap == "repeat", cache=cache)
+    u, v = coordinates[0] * stage.scale[0] + stage.offset[0], 1 - coordinates[1] * stage.scale[1] - stage.offset[1]
+    height, width = levels[0].shape[:2]
+    footprint = max(np.median(np.hypot(np.diff(u, axis=a) * width, np.diff(v, axis=a) * height)) for a in (0, 1))
+    pixels = levels[min(round(math.log2(max(footprint, 1))), len(levels) - 1)]
+    planes = np.moveaxis(to_unit(pixels), -1, 0).copy()
+    if srgb:
+        planes[:3] = np.moveaxis(to_linear(pixels[..., :3]), -1, 0)
+    result = np.zeros((4, *u.shape), np.float32)
+    for rows, row_share in _taps(v, pixels.shape[0], stage):
+        for columns, column_share in _taps(u, pixels.shape[1], stage):
+            result += planes[:, rows, columns] * (row_share * column_share)
+    return result
+
+
+def _taps(coordinate: np.ndarray, size: int, stage: Stage) -> list[tuple[np.ndarray, Floats]]:
+    position = coordinate * size - 0.5
+    before = np.floor(position)
+    share = (position - before).astype(np.float32)
+    share = np.rint(share) if stage.filter == "nearest" else share
+
+    def wrapped(index: np.ndarray) -> np.ndarray:
+        if stage.wrap == "mirror":
+            return np.minimum(index % (2 * size), (-1 - index) % (2 * size))
+        return index % size if stage.wrap == "repeat" else np.clip(index, 0, size - 1)
+
+    return [(wrapped(before.astype(np.intp)), 1 - share), (wrapped(before.astype(np.intp) + 1), share)]

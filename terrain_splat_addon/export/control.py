@@ -1,0 +1,123 @@
+"""Solve the control maps of every level, and pack them for the GPU."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import solver
+from ..layers.cache import Cache
+from ..progress import Progress
+from ..weights.grid import Shape, WeightGrid, Window
+from ..weights.resample import resampled
+from .tiling import Tiling
+
+# Under distance LOD, level 1 starts this many texels from the camera: about where a texel is one pixel at 1080p.
+TEXELS_TO_FIRST_MIP = 1024
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The whole terrain's control maps, largest level first, and how well the first one holds the weights."""
+
+    levels: list[solver.Control]
+    quality: solver.Quality
+
+
+def level_shapes(shape: Shape, mips: bool) -> list[Shape]:
+    count = min(shape).bit_length() - 1 if mips else 1
+    return [(shape[0] >> level, shape[1] >> level) for level in range(count)]
+
+
+def index_bits(layer_count: int) -> int:
+    return 4 if layer_count <= 16 else 8
+
+
+def index_channels(slots: int, bits: int) -> int:
+    return _channels(-(-slots * bits // 8))
+
+
+def weight_channels(slots: int) -> int:
+    return _channels(slots - 1)
+
+
+def _channels(needed: int) -> int:
+    """Phones pad three channels to four."""
+    return 4 if needed > 2 else needed
+
+
+def solve_levels(
+    weights: WeightGrid, slots: int, tiling: Tiling, mips: bool, store: Cache | None, progress: Progress
+) -> Solution:
+    """Tiles are cut from one solution a level, which is why they agree along their borders."""
+    shapes = [tiling.joined(shape) for shape in level_shapes(tiling.tile_shape(weights.shape), mips)]
+    key = _key(weights, slots, shapes)
+    if store and (found := store.get(key)):
+        return _from_bytes(found, shapes, slots)
+    levels: list[solver.Control] = []
+    ends = np.cumsum([0, *(rows * columns for rows, columns in shapes)])
+    for level, shape in enumerate(shapes):
+        step = progress.step(ends[level] / ends[-1], ends[level + 1] / ends[-1])
+        levels.append(solver.solve(resampled(weights, shape), slots, step))
+    solution = Solution(levels, solver.measure(weights, levels[0]))
+    if store:
+        store.put(key, _to_bytes(solution))
+    return solution
+
+
+def pack_indices(control: solver.Control, window: Window, layer_ids: list[int]) -> NDArray[np.uint8]:
+    """The index map of one tile, where an index is a position in `layer_ids`."""
+    position = np.zeros(1 << 16, np.uint8)
+    for index, layer_id in enumerate(layer_ids):
+        if layer_id >= 0:
+            position[layer_id] = index
+    cells = position[control.layers[window.top : window.bottom - 1, window.left : window.right - 1]]
+    slots, bits = cells.shape[-1], index_bits(len(layer_ids))
+    spare = index_channels(slots, bits) * 8 // bits - slots
+    indices = np.pad(cells, ((0, 1), (0, 1), (0, spare)), "edge")
+    return indices[..., 0::2] << 4 | indices[..., 1::2] if bits == 4 else indices
+
+
+def pack_weights(control: solver.Control, window: Window) -> NDArray[np.uint8]:
+    """The weight map of one tile. At four slots the spare alpha holds the last weight, which no shader needs."""
+    return control.weights[window.slices][..., : weight_channels(control.weights.shape[-1])]
+
+
+def _key(weights: WeightGrid, slots: int, shapes: list[Shape]) -> str:
+    digest = hashlib.sha256(repr((slots, shapes)).encode() + _solver_source())
+    for key, tile in sorted(weights.tiles.items()):
+        digest.update(repr((key, tile.ids.tolist())).encode())
+        digest.update(np.ascontiguousarray(tile.planes).data)
+    return f"control {digest.hexdigest()}"
+
+
+@cache
+def _solver_source() -> bytes:
+    """In the cache key, so that no change to the solver can be forgotten there."""
+    files = sorted(resources.files(solver).iterdir(), key=lambda file: file.name)
+    return b"".join(file.read_bytes() for file in files if file.name.endswith(".py"))
+
+
+def _to_bytes(solution: Solution) -> bytes:
+    arrays = [array.tobytes() for level in solution.levels for array in (level.layers.astype("<u2"), level.weights)]
+    return b"".join([*arrays, json.dumps(vars(solution.quality)).encode()])
+
+
+def _from_bytes(data: bytes, shapes: list[Shape], slots: int) -> Solution:
+    levels, offset = [], 0
+    for shape in shapes:
+        count = shape[0] * shape[1] * slots
+        layers = np.frombuffer(data, "<u2", count, offset).reshape(*shape, slots)
+        levels.append(
+            solver.Control(layers, np.frombuffer(data, np.uint8, count, offset + 2 * count).reshape(layers.shape))
+        )
+        offset += 3 * count
+    figures = json.loads(data[offset:])
+    for name in "floor_by_slots", "lost_by_layer":
+        figures[name] = {int(key): value for key, value in figures[name].items()}
+    figures["worst"] = [(Window(*window), share) for window, share in figures["worst"]]
+    return Solution(levels, solver.Quality(**figures))

@@ -1,0 +1,91 @@
+"""The layers that ship and their arrays, for one terrain or shared by several."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import TerrainError
+from ..images.read import in_memory
+from ..layers.arrays import LayerArrays, build_arrays
+from ..layers.cache import Cache
+from ..layers.targets import CODECS, check_targets
+from ..limits import MAX_LAYERS
+from ..model.layer import Layer
+from ..model.source import ImageSource
+from ..model.spec import TerrainSpec
+from ..progress import Progress
+from ..terrain import TerrainSnapshot
+from .package import Files, target_stems
+
+_ARRAY_SETTINGS = "layer_size", "normals", "mips", "targets", "engine", "albedo_block", "normal_block", "effort"
+_TEXTURES = "albedo", "normal", "normal_convention", "height", "height_channel", "roughness", "roughness_channel"
+
+
+@dataclass(frozen=True)
+class LayerSet:
+    layers: tuple[Layer, ...]
+    arrays: dict[str, LayerArrays]
+    files: Files
+    # By target, the manifest's entries for the arrays.
+    entries: dict[str, dict[str, Any]]
+    # How many layers were not in the cache.
+    encoded: int
+
+    def seen_from(self, spec: TerrainSpec) -> tuple[Layer, ...]:
+        """The set's layers with that terrain's own ids and looks."""
+        own = {layer.name: layer for layer in spec.layers}
+        return tuple(own.get(layer.name) or Layer(-1, name=layer.name) for layer in self.layers)
+
+
+def shipped_spec(snapshot: TerrainSnapshot) -> TerrainSpec:
+    """The terrain's spec with only the layers that ship."""
+    spec, used = snapshot.spec, snapshot.weights.layer_ids()
+    layers = tuple(layer for layer in spec.layers if spec.export.keep_unused or layer.id in used)
+    return dataclasses.replace(spec, layers=layers)
+
+
+def build_layer_set(specs: Sequence[TerrainSpec], cache: Cache | None, progress: Progress) -> LayerSet:
+    """One set of arrays for the layers of all `specs`, which are matched by name."""
+    settings, layers = specs[0].export, _union(specs)
+    check_targets(settings)
+    with_height = any(spec.shading.height_blend for spec in specs)
+    by_codec: dict[str, LayerArrays] = {}
+    codecs = {CODECS[target]: target for target in settings.targets}
+    for number, (codec, target) in enumerate(codecs.items()):
+        step = progress.step(number / len(codecs), (number + 1) / len(codecs))
+        by_codec[codec] = build_arrays(layers, settings, target, with_height=with_height, cache=cache, progress=step)
+    arrays, files = {target: by_codec[CODECS[target]] for target in settings.targets}, Files(settings.engine)
+    entries: dict[str, dict[str, Any]] = {}
+    for target, built in arrays.items():
+        entry = entries[target] = {}
+        for kind, texture in ("albedo", built.albedo), ("normal", built.normal):
+            if texture:
+                entry[kind] = files.add_texture(target_stems(kind, settings)[target], texture)
+                entry[f"{kind}_format"] = texture.format.name
+        if built.normal:
+            entry["normal_layout"] = built.normal_layout
+    return LayerSet(layers, arrays, files, entries, sum(built.encoded for built in by_codec.values()))
+
+
+def _union(specs: Sequence[TerrainSpec]) -> tuple[Layer, ...]:
+    first_seen: dict[str, tuple[TerrainSpec, Layer]] = {}
+    for spec in specs:
+        for name in _ARRAY_SETTINGS:
+            if getattr(spec.export, name) != getattr(specs[0].export, name):
+                raise TerrainError(f"{specs[0].name!r} and {spec.name!r} cannot share layers: they differ in {name}")
+        for layer in spec.layers:
+            other_spec, other = first_seen.setdefault(layer.name, (spec, layer))
+            for name in (*_TEXTURES, *(() if layer.albedo else ("color",))) if other is not layer else ():
+                if _content(getattr(layer, name)) != _content(getattr(other, name)):
+                    raise TerrainError(
+                        f"{other_spec.name!r} and {spec.name!r} cannot share layers: "
+                        f"each has a layer {layer.name!r}, and they differ in {name}; rename one"
+                    )
+    if len(first_seen) > MAX_LAYERS:
+        raise TerrainError(f"the shared set would have {len(first_seen)} layers; the limit is {MAX_LAYERS}")
+    return tuple(layer for _, layer in first_seen.values())
+
+
+def _content(value: object) -> object:
+    return in_memory(value).data if isinstance(value, ImageSource) else value

@@ -1,0 +1,151 @@
+"""What an export costs and what it lost, as data and as text. The same terrain always gives the same report."""
+
+from typing import Any
+
+from .. import solver
+from ..errors import TerrainError
+from ..model.export_settings import ExportSettings
+from ..weights.grid import Window
+from .cost import estimate
+from .layer_set import LayerSet
+from .package import Package
+
+FORMAT = 1
+MIB = 1 << 20
+_LISTED_LAYERS = 16
+
+Report = dict[str, Any]
+
+
+def make_report(package: Package, layer_set: LayerSet, quality: solver.Quality) -> Report:
+    snapshot, settings = package.snapshot, package.settings
+    cost = estimate(snapshot.spec, snapshot.weights.shape, package.layers)
+    shipped = {layer.id for layer in package.layers}
+    notes = list(package.notes)
+    if better := solver.better_slot_count(quality, settings.slots):
+        notes.append(
+            f"{settings.slots} slots suit this terrain badly and lose {quality.lost:.1f}% of its weight; "
+            f"use {better} slots"
+        )
+    return {
+        "format": FORMAT,
+        "name": snapshot.spec.name,
+        "slots": settings.slots,
+        "control_size": list(snapshot.weights.shape[::-1]),
+        "fetches": {
+            "indexed": cost.fetches,
+            "classic": cost.classic_fetches,
+            "for_cliffs": cost.cliff_fetches,
+            "for_stages": cost.stage_fetches,
+        },
+        "gpu_bytes": {target: _gpu_bytes(package, target) for target in settings.targets},
+        "seams": round(quality.seams, 5),
+        "lost": round(quality.lost, 5),
+        "floor_by_slots": {str(slots): round(floor, 5) for slots, floor in quality.floor_by_slots.items()},
+        "better_slots": better,
+        "worst_places": [_place(package, window, share) for window, share in quality.worst],
+        "layers": [
+            {
+                "name": layer.name,
+                "lost": round(quality.lost_by_layer.get(layer.id, 0.0), 3),
+                "psnr": {target: arrays.layers[index].psnr for target, arrays in layer_set.arrays.items()},
+                "normal_error": {
+                    target: arrays.layers[index].normal_error for target, arrays in layer_set.arrays.items()
+                },
+                "notes": list(layer_set.arrays[settings.targets[0]].layers[index].notes),
+            }
+            for index, layer in enumerate(package.layers)
+        ],
+        "unused_layers": [layer.name for layer in snapshot.spec.layers if layer.id not in shipped],
+        "notes": notes,
+    }
+
+
+def _gpu_bytes(package: Package, target: str) -> dict[str, int]:
+    cost = estimate(package.snapshot.spec, package.snapshot.weights.shape, package.layers, target)
+    entry, textures = package.manifest["arrays_by_target"][target], package.files.textures
+    tiles = package.manifest["tiles"]
+    baked = [tile[kind][target] for tile in tiles for kind in ("color_map", "normal_map") if kind in tile]
+    arrays = sum(textures[entry[kind]].gpu_bytes for kind in ("albedo", "normal") if kind in entry)
+    pictures = sum(textures[name].gpu_bytes for name in {*entry["stages"], *baked} if name)
+    return {
+        "indexed": cost.control_bytes + arrays + pictures,
+        "classic": cost.classic_control_bytes + arrays + pictures,
+        "control": cost.control_bytes,
+        "arrays": arrays,
+        "pictures": pictures,
+    }
+
+
+def _place(package: Package, window: Window, share: float) -> dict[str, Any]:
+    snapshot = package.snapshot
+    rect, (rows, columns) = snapshot.spec.rect, snapshot.weights.shape
+    down, across = (window.top + window.bottom) / 2 / (rows - 1), (window.left + window.right) / 2 / (columns - 1)
+    height = snapshot.heightmap[
+        tuple(round(t * (n - 1)) for t, n in zip((down, across), snapshot.heightmap.shape, strict=True))
+    ]
+    world = snapshot.matrix @ [rect.x_min + across * rect.width, rect.y_max - down * rect.depth, height, 1]
+    return {
+        "world": [round(float(value), 2) for value in world[:2]],
+        "texels": window._asdict(),
+        "lost": round(share, 3),
+    }
+
+
+def check_budgets(report: Report, settings: ExportSettings) -> None:
+    over = []
+    if 0 < settings.max_fetches < (fetches := report["fetches"]["indexed"]):
+        over.append(f"{fetches} fetches per pixel, where max_fetches is {settings.max_fetches}")
+    for target, sizes in report["gpu_bytes"].items():
+        if 0 < settings.max_memory < (memory := sizes["indexed"] / MIB):
+            over.append(f"{memory:.2f} MiB on {target}, where max_memory is {settings.max_memory:g}")
+    if report["lost"] > settings.max_lost:
+        over.append(f"{report['lost']:.3g}% of the weight lost, where max_lost is {settings.max_lost:g}")
+    if over:
+        raise TerrainError(f"terrain {report['name']!r} is over budget: {'; '.join(over)}")
+
+
+def report_text(report: Report) -> str:
+    fetches, layers, (width, height) = report["fetches"], report["layers"], report["control_size"]
+    extras = "".join(
+        f", {count} of them for {kind}" for kind in ("cliffs", "stages") if (count := fetches[f"for_{kind}"])
+    )
+    floor = report["floor_by_slots"][str(report["slots"])]
+    lines = [
+        f"{report['name']}: {len(layers)} layers in {report['slots']} slots on {width} x {height} texels",
+        f"  Fetches per pixel  {fetches['indexed']}{extras} (classic: {fetches['classic']})",
+        *(
+            f"  GPU memory         {sizes['indexed'] / MIB:.2f} MiB on {target} (classic: {sizes['classic'] / MIB:.2f})"
+            for target, sizes in report["gpu_bytes"].items()
+        ),
+        f"  Seams              {report['seams']:.3g}% of cell edges",
+        f"  Weight lost        {report['lost']:.2f}% (no {report['slots']} slots can lose less than {floor:.2f}%)",
+        *(
+            f"                     {place['lost']:.1f}% around X {place['world'][0]:g}, Y {place['world'][1]:g}"
+            for place in report["worst_places"][:3]
+            if place["lost"] >= 0.5
+        ),
+        *_layer_lines(layers),
+    ]
+    if report["unused_layers"]:
+        lines.append(f"  Left out as unused: {', '.join(report['unused_layers'])}")
+    return "\n".join(lines + [f"  Note: {note}" for note in report["notes"]])
+
+
+def _layer_lines(layers: list[dict[str, Any]]) -> list[str]:
+    """With several targets, each layer's worst figures."""
+    listed = (
+        layers if len(layers) <= _LISTED_LAYERS else sorted(layers, key=lambda layer: -layer["lost"])[:_LISTED_LAYERS]
+    )
+    width = max(len("Layer"), *(len(layer["name"]) for layer in listed))
+    lines = [f"  {'Layer':{width}}    Lost     PSNR  Normal error"]
+    for layer in listed:
+        errors = [error for error in layer["normal_error"].values() if error is not None]
+        normal = f"{max(errors):8.1f} deg" if errors else f"{'-':>12}"
+        lines.append(
+            f"  {layer['name']:{width}}  {layer['lost']:5.1f}%  {min(layer['psnr'].values()):4.1f} dB  {normal}"
+        )
+        lines += [f"      {'; '.join(layer['notes'])}"] if layer["notes"] else []
+    if len(listed) < len(layers):
+        lines.append(f"  ... and {len(layers) - len(listed)} more that lose less, in report.json")
+    return lines
