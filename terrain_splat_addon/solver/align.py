@@ -1,7 +1,8 @@
 """Chooses each region's order of slots so that neighbours agree wherever disagreeing would cost weight.
 
-This is phase unwrapping over permutations. Clusters of regions merge, surest joint first, so the disagreements
-that no order can avoid end up where the weakest layer is faintest.
+This is phase unwrapping over permutations. Clusters of regions merge, each along its surest joint, so the
+disagreements that no order can avoid end up where they are cheapest. On the way back down, every cluster gets
+one chance to change its mind.
 """
 
 from functools import cache
@@ -23,98 +24,111 @@ class Ties(NamedTuple):
     """Whole numbers, so that sums are exact in any order."""
 
 
-@cache
-def _orders(slots: int) -> Indices:
-    return np.array(list(permutations(range(slots))), np.intp)
-
-
-def summed(ties: Ties, ports: int) -> Ties:
-    """Ties between the same two ports as one."""
-    pairs, which = np.unique(ties.one * ports + ties.other, return_inverse=True)
-    return Ties(*np.divmod(pairs, ports), np.bincount(which, ties.strength, len(pairs)))
-
-
 def align(ties: Ties, nodes: int, slots: int) -> Indices:
     """The slot of each port. Node 0 is the ground, which keeps its order."""
-    orders = _orders(slots)
-    positions = np.arange(slots)
     levels = []
     while True:
-        one, other = np.minimum(ties.one, ties.other), np.maximum(ties.one, ties.other)
-        low, high = one // slots, other // slots
-        apart = np.flatnonzero(low != high)
-        if not len(apart):
+        ties, low, high, table = _joints(ties, nodes, slots)
+        if not len(low):
             break
-        one, other, low, high, strength = one[apart], other[apart], low[apart], high[apart], ties.strength[apart]
-        pairs, joint = np.unique(low * nodes + high, return_inverse=True)
-        entry = (other - high * slots) * slots + one - low * slots
-        table = np.bincount(entry * len(pairs) + joint, strength, len(pairs) * slots * slots)
-        low, high = np.divmod(pairs, nodes)
-        filled = np.flatnonzero(table)
-        entry, joint = np.divmod(filled, len(pairs))
-        ties = Ties(low[joint] * slots + entry % slots, high[joint] * slots + entry // slots, table[filled])
-
-        best, margin = _best_orders(table.reshape(slots, slots, -1))
-        surest = np.full(nodes, -1, np.int64)
-        rank = margin << 24 | np.arange(len(pairs))
-        np.maximum.at(surest, low, rank)
-        np.maximum.at(surest, high, rank)
-        surest[0] = -1
-        parent_port = np.arange(nodes * slots)
-        up = surest[high] == rank
-        down = (surest[low] == rank) & ~up
-        parent_port[high[up, None] * slots + positions] = low[up, None] * slots + orders[best[up]]
-        parent_port[low[down, None] * slots + orders[best[down]]] = high[down, None] * slots + positions
-        parent_port = roots(parent_port)
-        is_root = parent_port[::slots] == np.arange(nodes) * slots
-        renumbered = ((np.cumsum(is_root) - 1)[:, None] * slots + positions).ravel()[parent_port]
-        levels.append((ties, renumbered))
-        ties = Ties(renumbered[ties.one], renumbered[ties.other], ties.strength)
-        nodes = int(is_root.sum())
-    slot = np.tile(positions, nodes)
-    for ties, renumbered in reversed(levels):
-        slot = slot[renumbered]
-        for _ in range(REFINE):
-            _improve(slot, ties, slots)
+        merged, nodes = _merge(low, high, table, nodes)
+        levels.append((ties, merged))
+        ties = Ties(merged[ties.one], merged[ties.other], ties.strength)
+    slot = np.tile(np.arange(slots), nodes)
+    for ties, merged in reversed(levels):
+        slot = slot[merged]
+        _reconsider(slot, ties, slots)
     return slot
 
 
-REFINE = 1
-
-
-def _improve(slot, ties, slots):
-    nodes = len(slot) // slots
-    size = len(slot) * slots
-    table = np.bincount(ties.one * slots + slot[ties.other], ties.strength, size)
-    table += np.bincount(ties.other * slots + slot[ties.one], ties.strength, size)
-    now = table[np.arange(len(slot)) * slots + slot].reshape(nodes, slots).sum(axis=1)
-    table = np.ascontiguousarray(table.reshape(nodes, slots, slots).transpose(1, 2, 0))
-    best, _ = _best_orders(table)
-    new = _orders(slots)[best]
-    gain = table[np.arange(slots), new, np.arange(nodes)[:, None]].sum(axis=1) - now
-    gain[0] = 0
-    low, high = ties.one // slots, ties.other // slots
-    moves = gain > 0
-    moves[np.where(gain[low] < gain[high], low, high)] = False
-    slot.reshape(nodes, slots)[moves] = new[moves]
+def distinct(keys: Indices) -> tuple[Indices, Indices]:
+    """Like `np.unique` with its inverse, but quicker on keys that are nearly in order."""
+    order = np.argsort(keys, kind="stable")
+    keys = keys[order]
+    first = np.flatnonzero(np.diff(keys, prepend=-1) != 0)
+    inverse = np.empty_like(order)
+    inverse[order] = np.repeat(np.arange(len(first)), np.diff(first, append=len(keys)))
+    return keys[first], inverse
 
 
 def roots(parent: Indices) -> Indices:
+    """Follow a forest of parents to its roots, which are their own parents."""
     while not np.array_equal(above := parent[parent], parent):
         parent = above
     return parent
 
 
-def _best_orders(table: NDArray[np.float64]) -> tuple[Indices, NDArray[np.int64]]:
-    """For gains [position, slot, joint]: the best order of each joint, and its lead over the next best."""
-    orders = _orders(len(table))
-    gains = table.astype(np.int64) << 5
-    best, second = np.zeros((2, table.shape[2]), np.int64)
-    for number, order in enumerate(orders):
-        score = sum(gains[position, slot] for position, slot in enumerate(order)) + (31 - number)
+@cache
+def _orders(slots: int) -> Indices:
+    return np.array(list(permutations(range(slots))), np.intp)
+
+
+def _joints(ties: Ties, nodes: int, slots: int) -> tuple[Ties, Indices, Indices, NDArray[np.float64]]:
+    """The ties between different nodes, summed; and by joint, its nodes and [high's position, low's position]."""
+    apart = np.flatnonzero(ties.one // slots != ties.other // slots)
+    one, other = ties.one[apart], ties.other[apart]
+    one, other = np.minimum(one, other), np.maximum(one, other)
+    low, high = one // slots, other // slots
+    pairs, joint = distinct(high * nodes + low)
+    entry = (other - high * slots) * slots + one - low * slots
+    table = np.bincount(joint * slots**2 + entry, ties.strength[apart], len(pairs) * slots**2)
+    high = pairs // nodes
+    low = pairs - high * nodes
+    filled = np.flatnonzero(table > 0)
+    row = filled // slots
+    joint = row // slots
+    summed = Ties(low[joint] * slots + filled - row * slots, (high[joint] - joint) * slots + row, table[filled])
+    return summed, low, high, table.reshape(-1, slots, slots)
+
+
+def _merge(low: Indices, high: Indices, table: NDArray[np.float64], nodes: int) -> tuple[Indices, int]:
+    """Join each node to the neighbour it is surest about; returns each port's new port, and the new node count."""
+    slots = table.shape[1]
+    positions = np.arange(slots)
+    best, gain, second = _best_orders(table)
+    certainty = (gain - second + gain // 8) << 28 | np.arange(len(low))
+    surest = np.full(nodes, -1, np.int64)
+    np.maximum.at(surest, low, certainty)
+    np.maximum.at(surest, high, certainty)
+    surest[0] = -1
+    high_joins = surest[high] == certainty
+    up, down = np.flatnonzero(high_joins), np.flatnonzero((surest[low] == certainty) & ~high_joins)
+    parent = np.arange(nodes * slots)
+    parent[high[up, None] * slots + positions] = low[up, None] * slots + _orders(slots).take(best[up], axis=0)
+    parent[low[down, None] * slots + _orders(slots).take(best[down], axis=0)] = high[down, None] * slots + positions
+    parent = roots(parent)
+    is_root = parent == np.arange(len(parent))
+    return (np.cumsum(is_root) - 1)[parent], np.count_nonzero(is_root) // slots
+
+
+def _reconsider(slot: Indices, ties: Ties, slots: int) -> None:
+    """Reorder the nodes that gain by it; of two neighbours, only the one that gains more."""
+    here, there = slot[ties.one], slot[ties.other]
+    low, high = ties.one // slots, ties.other // slots
+    unhappy = np.zeros(len(slot) // slots, bool)
+    broken = np.flatnonzero(here != there)
+    unhappy[low[broken]] = unhappy[high[broken]] = True
+    unhappy[0] = False
+    nodes = np.flatnonzero(unhappy)
+    table = np.bincount(ties.one * slots + there, ties.strength, len(slot) * slots)
+    table += np.bincount(ties.other * slots + here, ties.strength, len(slot) * slots)
+    ports = nodes[:, None] * slots + np.arange(slots)
+    best, gain, _ = _best_orders(table.reshape(-1, slots, slots).take(nodes, axis=0))
+    gains = np.zeros(len(unhappy))
+    gains[nodes] = gain - table[ports * slots + slot[ports]].sum(axis=1)
+    rivals = np.flatnonzero(unhappy[low] & unhappy[high])
+    low, high = low[rivals], high[rivals]
+    gains[np.where(gains[low] < gains[high], low, high)] = 0
+    moves = np.flatnonzero(gains[nodes] > 0)
+    slot[ports[moves]] = _orders(slots)[best[moves]]
+
+
+def _best_orders(table: NDArray[np.float64]) -> tuple[Indices, NDArray[np.int64], NDArray[np.int64]]:
+    """For gains [item, position, slot]: each item's best order, its gain, and the gain of the next best."""
+    gains = table.transpose(1, 2, 0).astype(np.int64, order="C") << 5
+    best, second = np.zeros((2, len(table)), np.int64)
+    for number, order in enumerate(_orders(table.shape[1]).tolist()):
+        score = sum((gains[position, slot] for position, slot in enumerate(order)), start=31 - number)
         second = np.maximum(second, np.minimum(best, score))
         best = np.maximum(best, score)
-    return 31 - (best & 31), (best >> 5) - (second >> 5) + (best >> 5) // MB
-
-
-MB = 8
+    return 31 - (best & 31), best >> 5, second >> 5

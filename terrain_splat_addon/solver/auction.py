@@ -16,11 +16,11 @@ _WON = np.uint16(0x8000)
 
 def draft(control: Control, weights: WeightGrid, edited: Window) -> Window:
     """Update `control` quickly and approximately after an edit inside `edited`; returns the window rewritten."""
-    target = edited.grown(ROOM).intersection(weights.window)
     if edited.intersection(weights.window).empty:
-        return target
+        return Window(0, 0, 0, 0)
+    target = edited.grown(ROOM).intersection(weights.window)
     window = target.grown(1).intersection(weights.window)
-    painted = Painted(window, *weights.read(window))
+    painted = Painted.read(weights, window)
     ranked = strongest(painted.planes, np.arange(len(painted.ids)), control.slots)
     labels = labels_of(ranked)
     # Seven bits of weight leave the top bit to mark a winner.
@@ -31,13 +31,24 @@ def draft(control: Control, weights: WeightGrid, edited: Window) -> Window:
     cells = labels_of(np.searchsorted(painted.ids[:-1], ids))
     inside = Window(target.top, target.left, target.bottom - 1, target.right - 1).within(window)
     held = [_holds(plane, labels) for plane in cells]
-    for slot in [*range(control.slots), 0]:
+    order = _cheapest_first(ranked, np.array(held))
+    for slot in [*order, order[0]]:
         elsewhere = np.logical_or.reduce(held[:slot] + held[slot + 1 :])
         winners = _auction(offers * ~elsewhere, labels)
         cells[slot][inside] = (labels_of(winners) + filler * (winners == 0))[inside]
         held[slot] = _holds(cells[slot], labels)
-    write_shares(control, painted, cells, window, target, fade=False)
+    write_shares(control, painted, cells, window, target, None)
     return target
+
+
+def _cheapest_first(ranked: Keys, held: NDArray[np.bool_]) -> list[int]:
+    """The slots, starting with where the layer that lacks most would displace least, or already is."""
+    ranked, held = ranked[:, ::3, ::3], held[..., ::3, ::3]
+    labels, weights = labels_of(ranked), (ranked >> 8).astype(np.int32)
+    copies = held.sum(axis=0)
+    newcomer = labels == np.bincount(labels.ravel(), (weights * (copies == 0)).ravel()).argmax()
+    prices = weights * np.where(newcomer, -1, (copies == 1) & newcomer.any(axis=0))
+    return np.argsort((held * prices).sum(axis=(1, 2, 3)), kind="stable").tolist()
 
 
 def _holds(cells: Labels, labels: Labels) -> NDArray[np.bool_]:

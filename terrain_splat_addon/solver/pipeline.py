@@ -10,15 +10,15 @@ from itertools import pairwise, product
 import numpy as np
 
 from ..weights.grid import WeightGrid, Window
+from .arrange import BLOCKS, CORRIDOR, arrange
 from .control import Control
 from .painted import Labels, Painted
-from .regions import BLOCKS, CORRIDOR, arrange
 from .search import PASSES, SEARCH_MARGIN, search
 from .shares import SHARES_REACH, write_shares
 
 # Texels a side that are solved at once. More wastes less on margins, but holds a plane for each layer.
-CHUNK = 1100
-CHUNK_WITH_MANY_LAYERS = 550
+CHUNK = 1400
+CHUNK_WITH_MANY_LAYERS = 700
 MANY_LAYERS = 64
 # Small enough for the processor's cache.
 SHARES_CHUNK = 256
@@ -77,16 +77,15 @@ def _solve_chunk(control: Control, weights: WeightGrid, target: Window) -> Itera
         parts.insert(0, blocks.covering(needed).intersection(weights.window))
         needed = parts[0].grown(SEARCH_MARGIN).intersection(weights.window)
     top, left, bottom, right = BLOCKS.covering(needed.grown(CORRIDOR))
-    painted = Painted(
-        window := Window(top, left, bottom + 1, right + 1).intersection(weights.window), *weights.read(window)
-    )
+    window = Window(top, left, bottom + 1, right + 1).intersection(weights.window)
+    painted = Painted.read(weights, window)
     by_texel, by_cell = painted.ranked(weights, control.slots)
-    cells = _crop(arrange(by_cell, by_texel), window, needed)
+    cells = _crop(arrange(by_texel, by_cell), window, needed)
     yield 0.5
     cells = search(painted, by_texel, cells, needed, parts)
     for piece in _split(target, SHARES_CHUNK):
         around = piece.grown(SHARES_REACH).intersection(weights.window)
-        write_shares(control, painted, _crop(cells, needed, around), around, piece, fade=True)
+        write_shares(control, painted, _crop(cells, needed, around), around, piece, by_texel[0][around.within(window)])
     yield 1.0
 
 
@@ -96,11 +95,12 @@ def _crop(cells: Labels, window: Window, part: Window) -> Labels:
 
 
 def _split(window: Window, limit: int) -> list[Window]:
-    """Even parts of at most `limit` a side."""
+    """Even parts of about `limit` a side at most. They meet between blocks, where their margins overlap least."""
 
     def spans(start: int, stop: int) -> Iterator[tuple[int, int]]:
         count = -((start - stop) // limit)
-        return pairwise(start + (stop - start) * step // count for step in range(count + 1))
+        inner = (start + (stop - start) * step // count for step in range(1, count))
+        return pairwise([start, *(at - at % BLOCKS.size for at in inner), stop])
 
     rows, columns = spans(window.top, window.bottom), spans(window.left, window.right)
     return [Window(top, left, bottom, right) for (top, bottom), (left, right) in product(rows, columns)]

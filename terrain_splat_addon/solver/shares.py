@@ -5,24 +5,24 @@ from numpy.typing import NDArray
 
 from ..weights.grid import FULL, Window
 from .control import Control
+from .fade import FADE_REACH, faded
 from .lattice import agreed, framed, over_corners
-from .painted import Labels, Painted
+from .painted import Keys, Labels, Painted
 
 # How far from a texel the cells that decide its bytes can lie.
-SHARES_REACH = 3
-# By slot count: the exposure, in 16ths, from which a cut-off weight fades, and by how many 32nds for each more.
-FADE = {2: (0, 3), 3: (4, 4), 4: (4, 4)}
-_NEIGHBOURS = [(row, column) for row in range(3) for column in range(3) if (row, column) != (1, 1)]
+SHARES_REACH = FADE_REACH + 3
 
 
-def write_shares(control: Control, painted: Painted, cells: Labels, window: Window, target: Window, fade: bool) -> None:
+def write_shares(
+    control: Control, painted: Painted, cells: Labels, window: Window, target: Window, strongest: Keys | None
+) -> None:
     """Write `target` of `control`, given the `cells` of a `window` that reaches past it."""
     labels, usable = agreed(cells)
     for slot in range(1, len(cells)):
         usable[slot] &= ~(usable[:slot] & (labels[:slot] == labels[slot])).any(axis=0)
-    weights = painted.weight_of(labels, window) * usable
-    if fade:
-        weights -= _fade(labels, usable, weights)
+    weights = painted.weight_of(labels, painted.index_of(window)) * usable
+    if strongest is not None:
+        weights = faded(labels, weights, strongest)
     _fill_empty(weights, usable, cells, painted, window)
     shares = _to_bytes(weights)
 
@@ -35,29 +35,11 @@ def write_shares(control: Control, painted: Painted, cells: Labels, window: Wind
         control.weights[(*target.slices, slot)] = shares[slot][target.within(window)]
 
 
-def _fade(labels: Labels, usable: NDArray[np.bool_], weights: NDArray[np.uint16]) -> NDArray[np.uint16]:
-    """What to take off each weight next to texels that had to drop its layer, so that the cut has no steps."""
-    height, width = labels.shape[1:]
-    lost = framed(np.uint16(FULL) - weights.sum(axis=0, dtype=np.uint16))
-    # An unusable slot stands in for one of the texel's usable ones.
-    held = framed(labels * usable + (labels * usable).max(axis=0) * ~usable)
-    exposure = np.zeros(labels.shape, np.uint8)
-    half = weights >> 1
-    for row, column in _NEIGHBOURS:
-        at = (..., slice(row, row + height), slice(column, column + width))
-        dropped = lost[at] > half
-        for plane in np.ascontiguousarray(held[at]):
-            dropped &= plane != labels
-        exposure += dropped * np.uint8(2 if 1 in (row, column) else 1)
-    start, slope = FADE[len(labels)]
-    return (weights >> 5) * np.minimum((np.maximum(exposure, start) - np.uint8(start)) * np.uint8(slope), 28)
-
-
 def _fill_empty(
     weights: NDArray[np.uint16], usable: NDArray[np.bool_], cells: Labels, painted: Painted, window: Window
 ) -> None:
     """Give a texel that holds none of its own layers to the slot that shows the shortest seam, if any."""
-    rows, columns = np.nonzero(~weights.any(axis=0))
+    rows, columns = np.divmod(np.flatnonzero(weights.max(axis=0) == 0), window.shape[1])
     if not len(rows):
         return
     ring = framed(cells)[:, rows + [[0], [0], [1], [1]], columns + [[0], [1], [1], [0]]]
