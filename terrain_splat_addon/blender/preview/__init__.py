@@ -1,0 +1,28 @@
+"""The EEVEE and Cycles preview: a generated node group that draws a terrain as its export will."""
+
+from . import follow, panel, settings
+from .follow import end_stroke, follow_stroke, problem, refresh, show_stroke
+from .panel import draw_settings
+
+__all__ = [
+    "draw_settings",
+    "end_stroke",
+    "follow_stroke",
+    "problem",
+    "refresh",
+    "register",
+    "show_stroke",
+    "unregister",
+]
+
+_MODULES = (settings, follow, panel)
+
+
+def register() -> None:
+    for module in _MODULES:
+        module.register()
+
+
+def unregister() -> None:
+    for module in reversed(_MODULES):
+        module.unregister()

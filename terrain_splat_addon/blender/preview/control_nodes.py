@@ -1,0 +1,78 @@
+"""The control maps: a cell's layers, unfiltered, and its weights, filtered by hand from its four corners."""
+
+import math
+
+import numpy as np
+
+from ...images.color import Bytes
+from ...preview_data.control_pixels import PATCH, PATCH_TOP, WINDOW_ROW, WINDOW_STEP
+from .expressions import Graph, Term
+from .layer_nodes import LIVE_PIXEL, Variant
+
+PROBE_LEVELS = 14
+PROBE_WIDTH = 2
+_PROBE_STEP = 16
+
+
+def probe_picture() -> Bytes:
+    """Nodes have no derivatives, but this gives them: the first row of its mip number n has the value 16 n."""
+    rows = np.arange(1 << PROBE_LEVELS)
+    values = np.where(rows > 0, _PROBE_STEP * (np.floor(np.log2(np.maximum(rows, 1))) + 2), 0).astype(np.uint8)
+    return np.tile(values[:, None, None], (1, PROBE_WIDTH, 4))
+
+
+def footprints(graph: Graph, position: Term, *, cliffs: bool) -> dict[str, Term]:
+    """Log2 of the metres that a pixel covers, seen from above and from the side. Cycles gets the finest level."""
+    scale, finest, _ = graph.vector_setting("probe").split()
+    scaled = position * scale
+
+    def level_along(*axis: float) -> Term:
+        return graph.picture("probe", graph.vector(scaled.dot(axis)), "Linear")[1]
+
+    def footprint(level: Term) -> Term:
+        return level.times_plus(255 / _PROBE_STEP, finest)
+
+    # The longer of a pixel's two sides is within 8% of its length along one of these.
+    level, diagonal = level_along(1, 0, 0), math.sqrt(0.5)
+    for axis in (0, 1, 0), (diagonal, diagonal, 0), (diagonal, -diagonal, 0):
+        level = level.apply("MAXIMUM", level_along(*axis))
+    side = {"side_footprint": footprint(level.apply("MAXIMUM", level_along(0, 0, 1)))} if cliffs else {}
+    return {"footprint": footprint(level), **side}
+
+
+def read_control(graph: Graph, variant: Variant, t: Term, footprint: Term, distance: Term) -> list[tuple[Term, Term]]:
+    """Each slot's layer and weight at the terrain coordinate `t`."""
+    full, pixel = graph.vector_setting("control size"), graph.vector_setting("control pixel")
+    by_gradient, density, last_level = graph.vector_setting("control mips").split()
+    texels = distance.apply("MAXIMUM", 1e-6).apply("LOGARITHM", 2).toward(footprint, by_gradient) + density
+    # The patch has no mips.
+    window, patched = graph.picture("live", graph.vector(LIVE_PIXEL[0] / 2, (WINDOW_ROW + 0.5) * LIVE_PIXEL[1]))
+    level = texels.apply("FLOOR").clamped(0, last_level) * (1 - patched)
+    size = ((full + 0.5) / graph.math("POWER", 2, level)).apply("FLOOR")
+    texel = t * (size - 1)
+    cell = texel.apply("FLOOR").apply("MINIMUM", size - 2)
+    across, down, _ = (texel - cell).split()
+
+    in_patch = window.times_plus(-WINDOW_STEP, cell) * (1, 1, 0)
+    off_centre = (in_patch - (PATCH - 2) / 2).apply("ABSOLUTE").split()
+    inside = off_centre[0].apply("MAXIMUM", off_centre[1]).apply("LESS_THAN", (PATCH - 1) / 2) * patched
+    in_patch = in_patch.times_plus(LIVE_PIXEL, (LIVE_PIXEL[0] / 2, (PATCH_TOP + 0.5) * LIVE_PIXEL[1], 0))
+    in_full = ((full - size).times_plus((0, 2, 0), cell) + 0.5) * pixel
+
+    def indices() -> list[Term]:
+        stored, live = graph.picture("control", in_full), graph.picture("live", in_patch)
+        color, alpha = ((byte * 255).toward(value, inside) for byte, value in zip(stored, live, strict=True))
+        return [*(color + 0.5).apply("FLOOR").split(), (alpha + 0.5).apply("FLOOR")]
+
+    def corner(right: int, below: int) -> Term:
+        stored = graph.picture("control", pixel.times_plus((right, below, 0), stored_weights))[0]
+        offset = (0.5 + right * LIVE_PIXEL[0], below * LIVE_PIXEL[1], 0)
+        return stored.toward(graph.picture("live", in_patch + offset)[0] * (1 / 255), inside)
+
+    stored_weights = in_full + (0.5, 0, 0)  # noqa: RUF005
+    filtered = corner(0, 0).toward(corner(1, 0), across).toward(corner(0, 1).toward(corner(1, 1), across), down)
+    last = 1 - filtered.dot([float(slot < variant.slots - 1) for slot in range(3)])
+    if variant.height_blend:
+        last = (last - 2 / 255) * (255 / 253)
+    weights = [*filtered.split()[: variant.slots - 1], last.apply("MAXIMUM", 0)]
+    return list(zip(indices(), weights, strict=False))

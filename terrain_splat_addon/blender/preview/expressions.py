@@ -1,0 +1,141 @@
+"""Write shader nodes as Python expressions."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Union
+
+import bpy
+
+Operand = Union["Term", float, Sequence[float]]
+
+_SCALAR_RESULTS = ("DOT_PRODUCT", "LENGTH")
+
+
+class Term:
+    """A node's output: a number, or a vector or colour. A number beside a vector counts for each component."""
+
+    def __init__(self, graph: "Graph", socket: bpy.types.NodeSocket) -> None:
+        self.graph, self.socket = graph, socket
+
+    def __add__(self, other: Operand) -> "Term":
+        return self.graph.math("ADD", self, other)
+
+    def __sub__(self, other: Operand) -> "Term":
+        return self.graph.math("SUBTRACT", self, other)
+
+    def __rsub__(self, other: Operand) -> "Term":
+        return self.graph.math("SUBTRACT", other, self)
+
+    def __mul__(self, other: Operand) -> "Term":
+        return self.graph.math("MULTIPLY", self, other)
+
+    def __truediv__(self, other: Operand) -> "Term":
+        return self.graph.math("DIVIDE", self, other)
+
+    def apply(self, operation: str, *others: Operand) -> "Term":
+        return self.graph.math(operation, self, *others)
+
+    def times_plus(self, factor: Operand, addend: Operand) -> "Term":
+        return self.apply("MULTIPLY_ADD", factor, addend)
+
+    def dot(self, other: Operand) -> "Term":
+        return self.apply("DOT_PRODUCT", other)
+
+    def clamped(self, low: Operand = 0, high: Operand = 1) -> "Term":
+        return self.apply("MAXIMUM", low).apply("MINIMUM", high)
+
+    def toward(self, other: "Term", share: Operand) -> "Term":
+        """No Mix node, as Blender recompiles when the factor of one reaches 0 or 1."""
+        return (other - self).times_plus(share, self)
+
+    def split(self) -> list["Term"]:
+        return self.graph.outputs(self.graph.add("ShaderNodeSeparateXYZ", self))
+
+
+class Graph:
+    def __init__(self, tree: bpy.types.NodeTree) -> None:
+        self.tree = tree
+
+    def add(self, kind: str, *inputs: Operand, **properties: Any) -> bpy.types.Node:
+        node = self.tree.nodes.new(kind)
+        for name, value in properties.items():
+            setattr(node, name, value)
+        for socket, value in zip(node.inputs, inputs, strict=False):
+            self.feed(socket, value)
+        return node
+
+    def feed(self, socket: bpy.types.NodeSocket, value: Operand) -> None:
+        if isinstance(value, Term):
+            self.tree.links.new(value.socket, socket)
+        else:
+            socket.default_value = (value,) * 3 if socket.type == "VECTOR" and not _is_vector(value) else value
+
+    def outputs(self, node: bpy.types.Node) -> list[Term]:
+        return [Term(self, socket) for socket in node.outputs if socket.type != "CUSTOM"]
+
+    def source(self, kind: str, output: str, *inputs: Operand, **properties: Any) -> Term:
+        return Term(self, self.add(kind, *inputs, **properties).outputs[output])
+
+    def math(self, operation: str, *operands: Operand) -> Term:
+        if not any(map(_is_vector, operands)):
+            return self.source("ShaderNodeMath", "Value", *operands, operation=operation)
+        output = "Value" if operation in _SCALAR_RESULTS else "Vector"
+        vector_operation = {"FRACT": "FRACTION"}.get(operation, operation)
+        return self.source("ShaderNodeVectorMath", output, *operands, operation=vector_operation)
+
+    def vector(self, *components: Operand) -> Term:
+        return self.source("ShaderNodeCombineXYZ", "Vector", *components)
+
+    def vector_setting(self, name: str) -> Term:
+        """A vector that `set_values` finds by its name."""
+        return self.source("ShaderNodeCombineXYZ", "Vector", name=name, label=name)
+
+    def picture(self, role: str, at: Term, interpolation: str = "Closest", extension: str = "EXTEND") -> list[Term]:
+        """The colour and alpha of the image that `set_images` gives for `role`."""
+        return self.outputs(
+            self.add("ShaderNodeTexImage", at, label=role, interpolation=interpolation, extension=extension)
+        )
+
+    def finish(self, results: Sequence[Term]) -> None:
+        """Wire the group's outputs, and put each node in a column by how far it is from them."""
+        output = self.add("NodeGroupOutput", *results)
+        feeds: dict[str, list[str]] = {node.name: [] for node in self.tree.nodes}
+        for link in self.tree.links:
+            feeds[link.from_node.name].append(link.to_node.name)
+        depths, heights = {output.name: 0}, [0] * len(feeds)
+        for node in reversed(self.tree.nodes):
+            depth = depths[node.name] = max((depths[name] + 1 for name in feeds[node.name]), default=0)
+            node.location, node.select = (-200 * depth, -220 * heights[depth]), False
+            heights[depth] += 1
+
+
+class Function:
+    """A Python function of terms, which becomes a node group when it is first called."""
+
+    def __init__(self, name: str, body: Callable[..., Sequence[Term]]) -> None:
+        self._name, self._body = name, body
+        self._tree: bpy.types.NodeTree | None = None
+
+    def __call__(self, graph: Graph, **arguments: Operand) -> list[Term]:
+        return graph.outputs(self.node(graph, arguments))
+
+    def node(self, graph: Graph, arguments: dict[str, Any]) -> bpy.types.Node:
+        if self._tree is None:
+            # The dot keeps it out of Blender's menus.
+            self._tree = bpy.data.node_groups.new(f".Terrain Splat {self._name}", "ShaderNodeTree")
+            for name, value in arguments.items():
+                self._add_socket(self._tree, name, "INPUT", value)
+            inner = Graph(self._tree)
+            results = self._body(inner, **dict(zip(arguments, inner.outputs(inner.add("NodeGroupInput")), strict=True)))
+            for number, result in enumerate(results):
+                self._add_socket(self._tree, f"Result {number}", "OUTPUT", result)
+            inner.finish(results)
+        return graph.add("ShaderNodeGroup", *arguments.values(), node_tree=self._tree)
+
+    @staticmethod
+    def _add_socket(tree: bpy.types.NodeTree, name: str, direction: str, like: Operand) -> None:
+        kind = "NodeSocketVector" if _is_vector(like) else "NodeSocketFloat"
+        tree.interface.new_socket(name, in_out=direction, socket_type=kind)
+
+
+def _is_vector(value: Operand) -> bool:
+    return value.socket.type != "VALUE" if isinstance(value, Term) else isinstance(value, Sequence)

@@ -1,0 +1,145 @@
+"""The node group that does what `tsBlend` in shaders/blend.glsl does, and then runs the stages."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ... import __version__
+from .control_nodes import footprints, read_control
+from .expressions import Graph, Term
+from .layer_nodes import SlotNodes, Variant
+from .stage_nodes import Lookup, run_stages
+
+OUTPUTS = {"Base Color": "NodeSocketColor", "Roughness": "NodeSocketFloat", "Normal": "NodeSocketVector"}
+_STRUCTURE = "terrain_splat_structure"
+_IMAGE_NODES = ("TEX_IMAGE", "TEX_ENVIRONMENT")
+
+
+@dataclass(frozen=True)
+class Structure:
+    """All that the nodes and links depend on."""
+
+    variant: Variant
+    stages: tuple[Lookup | None, ...]
+    vertex_colors: bool
+
+
+def new_group(name: str) -> bpy.types.NodeTree:
+    group = bpy.data.node_groups.new(name, "ShaderNodeTree")
+    for output, kind in OUTPUTS.items():
+        group.interface.new_socket(output, in_out="OUTPUT", socket_type=kind)
+    return group
+
+
+def build(group: bpy.types.NodeTree, structure: Structure) -> None:
+    """Fill the group, unless it has this structure already. Its sockets stay, and so do an artist's links to them."""
+    stamp = f"{__version__} {structure}"
+    if group.get(_STRUCTURE) == stamp:
+        return
+    parts = list(dict.fromkeys(_trees(group)))[1:]
+    group.nodes.clear()
+    for part in parts:
+        if not part.users:
+            bpy.data.node_groups.remove(part)
+    graph = Graph(group)
+    graph.finish(_surface(graph, structure))
+    group[_STRUCTURE] = stamp
+
+
+def set_values(group: bpy.types.NodeTree, values: Mapping[str, Any]) -> None:
+    """By node name: a number, a vector, or a table of a node's inputs. What is the same already is not touched."""
+    for name, value in values.items():
+        if (node := group.nodes.get(name)) is None:
+            continue
+        if isinstance(value, Mapping):
+            sockets = [(node.inputs[key], item) for key, item in value.items()]
+        else:
+            sockets = list(zip(node.inputs, value, strict=False))
+        for socket, item in sockets:
+            if not np.array_equal(np.float32(socket.default_value), np.float32(item)):
+                socket.default_value = item
+
+
+def images_of(group: bpy.types.NodeTree) -> dict[str, bpy.types.Image]:
+    return {node.label: node.image for node in _image_nodes(group) if node.image}
+
+
+def set_images(group: bpy.types.NodeTree, images: Mapping[str, bpy.types.Image]) -> None:
+    for node in _image_nodes(group):
+        if node.label in images and node.image != images[node.label]:
+            node.image = images[node.label]
+
+
+def _trees(group: bpy.types.NodeTree) -> Iterator[bpy.types.NodeTree]:
+    """The group and its parts, each after those that use it."""
+    yield group
+    for part in dict.fromkeys(node.node_tree for node in group.nodes if node.type == "GROUP" and node.node_tree):
+        yield from _trees(part)
+
+
+def _image_nodes(group: bpy.types.NodeTree) -> list[bpy.types.Node]:
+    return [node for tree in _trees(group) for node in tree.nodes if node.type in _IMAGE_NODES]
+
+
+def _surface(graph: Graph, structure: Structure) -> list[Term]:
+    variant = structure.variant
+    # Taking the object's axes in the shader keeps a file right when it is moved or scaled without the add-on.
+    axes = [
+        graph.source("ShaderNodeVectorTransform", "Vector", axis, convert_from="OBJECT", convert_to="WORLD")
+        for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+    ]
+    scale = graph.vector(*(axis.apply("LENGTH") for axis in axes))
+    axes = [axis.apply("NORMALIZE") for axis in axes]
+    local = graph.source("ShaderNodeTexCoord", "Object")
+    position, normal = local * scale, graph.source("ShaderNodeNewGeometry", "Normal")
+    distance = graph.source("ShaderNodeCameraData", "View Distance")
+    t = ((local - graph.vector_setting("corner")) * graph.vector_setting("per metre")).clamped()
+
+    shared = footprints(graph, position, cliffs=variant.cliffs)
+    if variant.cliffs:
+        shared["sides"] = _sides(graph, graph.vector(*(normal.dot(axis) for axis in axes)))
+    per_metre, coarsest, dropped = graph.vector_setting("distance lod").split()
+    sharpness, by_gradient, _ = graph.vector_setting("shading").split()
+    shading = graph.vector(sharpness, by_gradient, (distance * per_metre).apply("MINIMUM", coarsest) - dropped)
+    shared |= {"position": position, "pixel": graph.vector_setting("atlas pixel"), "shading": shading}
+
+    nodes, zero = SlotNodes(variant), graph.vector()
+    color = tilt = totals = zero
+    for layer, weight in read_control(graph, variant, t, shared["footprint"], distance):
+        # Waiting for the last slot keeps Cycles from working on all of them at once and running out of stack.
+        layer = totals.dot((1e-9, 0, 0)) + layer
+        color, tilt, totals = nodes.add_slot(
+            graph, layer=layer, weight=weight, color=color, tilt=tilt, totals=totals, **shared
+        )
+    total, roughness, _ = totals.split()
+
+    overlay_at = t.times_plus(graph.vector_setting("overlay scale"), graph.vector_setting("overlay offset"))
+    overlay, cover = graph.picture("overlay", overlay_at, "Linear")
+    before, after, _ = graph.vector_setting("overlay order").split()
+    color = (color / total).times_plus(1 - cover * before, overlay * before)
+    waited = totals.times_plus((1e-12, 0, 0), t)
+    color = run_stages(graph, structure.stages, color, waited, vertex_colors=structure.vertex_colors)
+    bare = 1 - cover * after
+    color = color.times_plus(bare, overlay * after)
+    roughness = 1 - (1 - (roughness / total).apply("MINIMUM", 1)) * bare
+
+    if variant.normals:
+        x, y, z = (tilt * (bare / total)).split()
+        tilt = axes[0].times_plus(x, axes[1].times_plus(y, axes[2] * z))
+        tilt = tilt - normal * normal.dot(tilt)
+        normal = normal.times_plus((1 - tilt.dot(tilt)).apply("MAXIMUM", 0.01).apply("SQRT"), tilt).apply("NORMALIZE")
+    return [color, roughness, normal]
+
+
+def _sides(graph: Graph, normal: Term) -> Term:
+    """Whether the first projection is along X, whether the second is along Y, and the second's share."""
+    x, y, z = normal.apply("ABSOLUTE").split()
+    least = x.apply("MINIMUM", y.apply("MINIMUM", z))
+    with_x = x.apply("GREATER_THAN", least)
+    with_y = y.apply("GREATER_THAN", least).apply("MAXIMUM", 1 - with_x)
+    excess = graph.vector(z.toward(x, with_x), z.toward(y, with_y)) - least + 0.001
+    first, second, _ = ((excess * excess) * (excess * excess)).split()
+    return graph.vector(with_x, with_y, second / (first + second))

@@ -1,0 +1,79 @@
+"""Give each terrain a node group and a material of its own, and leave the artist's materials whole."""
+
+import bpy
+
+from .. import compat
+from .group import OUTPUTS, new_group
+
+
+def own_group(obj: bpy.types.Object) -> bpy.types.NodeTree:
+    """The object's node group. The first call shows it; after that, which material the object wears is the artist's."""
+    settings = obj.terrain_splat_preview
+    inherited = settings.node_group
+    if inherited is None or inherited.library or _has_older_user(obj, inherited):
+        settings.node_group = new_group(f"{obj.name} Terrain")
+        if inherited:
+            _copy_materials(obj, inherited)
+    if inherited is None or not obj.material_slots:
+        show_material(obj)
+    return settings.node_group
+
+
+def is_shown(obj: bpy.types.Object) -> bool:
+    """Whether some material of the object uses its node group."""
+    group = obj.terrain_splat_preview.node_group
+    return any(_nodes_using(slot.material, group) for slot in obj.material_slots)
+
+
+def show_material(obj: bpy.types.Object) -> None:
+    """Put the preview's material in every slot, linked to the object, so that the mesh keeps its own materials."""
+    settings = obj.terrain_splat_preview
+    if not _nodes_using(settings.material, settings.node_group):
+        settings.material = _new_material(obj.name, settings.node_group)
+    if not obj.material_slots and not obj.data.library:
+        obj.data.materials.append(None)
+    for slot in obj.material_slots:
+        slot.link = "OBJECT"
+        if slot.material not in (None, settings.material):
+            # Blender drops a material with no user when it saves.
+            slot.material.use_fake_user = True
+        slot.material = settings.material
+
+
+def _has_older_user(obj: bpy.types.Object, group: bpy.types.NodeTree) -> bool:
+    """A duplicate points at its original's group."""
+    return group.users > 1 and any(
+        other.session_uid < obj.session_uid and other.terrain_splat_preview.node_group == group
+        for other in bpy.data.objects
+    )
+
+
+def _copy_materials(obj: bpy.types.Object, inherited: bpy.types.NodeTree) -> None:
+    """Replace the materials that show another terrain with copies that show this one."""
+    settings, copies = obj.terrain_splat_preview, {}
+    for original in {settings.material, *(slot.material for slot in obj.material_slots)}:
+        if _nodes_using(original, inherited):
+            copies[original] = original.copy()
+            for node in _nodes_using(copies[original], inherited):
+                node.node_tree = settings.node_group
+    settings.material = copies.get(settings.material)
+    for slot in obj.material_slots:
+        if copy := copies.get(slot.material):
+            slot.link = "OBJECT"
+            slot.material = copy
+
+
+def _nodes_using(material: bpy.types.Material | None, group: bpy.types.NodeTree) -> list[bpy.types.Node]:
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    return [node for node in nodes if node.type == "GROUP" and node.node_tree == group]
+
+
+def _new_material(name: str, group: bpy.types.NodeTree) -> bpy.types.Material:
+    material = compat.node_material(f"{name} Terrain")
+    tree = material.node_tree
+    principled = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    node = tree.nodes.new("ShaderNodeGroup")
+    node.node_tree, node.location = group, (principled.location.x - 250, principled.location.y)
+    for output in OUTPUTS:
+        tree.links.new(node.outputs[output], principled.inputs[output])
+    return material

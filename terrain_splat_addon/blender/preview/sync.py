@@ -1,0 +1,178 @@
+"""Bring one terrain's nodes and images up to date, redoing only what differs."""
+
+import dataclasses
+
+import bpy
+import numpy as np
+
+from ...errors import TerrainError, naming
+from ...export.control import level_shapes
+from ...layers.cache import Cache
+from ...layers.pictures import stage_levels
+from ...model.spec import TerrainSpec
+from ...model.stage import Stage
+from ...preview_data.control_pixels import LivePicture
+from ...preview_data.ground import Ground
+from ...preview_data.layer_set import LayerSet, fingerprint
+from ...preview_data.views import View, layer_color
+from ...weights.grid import Window
+from .. import state, storage
+from . import group as nodes
+from . import pictures
+from .control_nodes import probe_picture
+from .layer_nodes import Variant
+from .material import own_group
+from .stage_nodes import lookup_of
+from .values import blend_values, cascade_values
+
+_NO_OVERLAY = np.zeros((1, 1, 4), np.uint8)
+
+
+class Preview:
+    """What one terrain's images were made from. It keeps no reference into Blender's data."""
+
+    def __init__(self) -> None:
+        self.ground: Ground | None = None
+        self.problems: list[str] = []
+        self.active_layer = -1
+        self._live = LivePicture()
+        # What the full control image lacks, and the patch shows.
+        self._unsent: Window | None = None
+        # The session ids of the images that hold our pixels, by role.
+        self._uploaded: dict[str, int] = {}
+
+    def forget_uploads(self) -> None:
+        """Undo can bring back an image with other pixels."""
+        self._uploaded.clear()
+
+    def update_look(self, obj: bpy.types.Object) -> Ground:
+        """Follow everything but the weights."""
+        spec, self.problems = state.spec_of(obj), []
+        settings = obj.terrain_splat_preview
+        self.active_layer = obj.terrain_splat.active_layer
+        active = spec.layers[min(max(self.active_layer, 0), len(spec.layers) - 1)].id
+        target = spec.export.targets[0] if settings.view == "codec" else "raw"
+        layers = LayerSet(spec, target)
+        images = self._atlases(layers)
+        mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        stages = self._stages(spec, target, mesh, images)
+        # In Edit Mode the evaluated mesh has no attributes to ask.
+        has_colors = any(source.color_attributes.default_color_name for source in (mesh, obj.data))
+
+        shape, slots = storage.shape_of(obj), spec.export.slots
+        mip_shapes = level_shapes(shape, spec.export.control_mips)[1:]
+        view = _view(settings.view, layers, active, images["albedo"]["means"])
+        ground = self.ground
+        if ground is None or (ground.shape, ground.control.slots, ground.mip_shapes) != (shape, slots, mip_shapes):
+            ground = self.ground = Ground(shape, slots, mip_shapes, view)
+            self.forget_uploads()
+        ground.set_view(view)
+        if self._live.set_table(layers.table(active if settings.solo else None)):
+            self._uploaded.pop("live", None)
+
+        group = own_group(obj)
+        variant = Variant(slots, spec.export.normals, layers.with_height, any(layer.cliff for layer in spec.layers))
+        vertex_colors = has_colors and any(stage.reads_vertex_color for stage in stages)
+        images = nodes.images_of(group) | images
+        images["probe"] = pictures.find("probe") or pictures.create("probe", probe_picture(), srgb=False, key="probe")
+        nodes.build(group, nodes.Structure(variant, tuple(map(lookup_of, stages)), vertex_colors))
+        nodes.set_images(group, images)
+        values = blend_values(spec, layers, ground, obj.matrix_world.to_scale())
+        nodes.set_values(group, values | cascade_values(stages, has_vertex_colors=vertex_colors))
+        return ground
+
+    def update_weights(self, obj: bpy.types.Object, ground: Ground, *, draft: bool) -> None:
+        ground.follow(state.weights_of(obj, state.spec_of(obj)), draft=draft)
+
+    def upload(self, obj: bpy.types.Object, *, whole: bool = False, tag: bool = True) -> None:
+        """Send what was drawn to Blender. With `whole`, nothing is left to the patch."""
+        ground, group = self.ground, obj.terrain_splat_preview.node_group
+        if ground is None or group is None:
+            return
+        images, changed, ground.changed = nodes.images_of(group), ground.changed, None
+        wanted = {
+            "control": ground.picture,
+            "live": self._live.pixels,
+            "overlay": _NO_OVERLAY if ground.overlay is None else ground.overlay,
+        }
+        stale = {role for role in wanted if role not in images or self._uploaded.get(role) != images[role].session_uid}
+        if changed:
+            self._unsent = changed.union(self._unsent or changed)
+            stale |= {"live"} if ground.overlay is None else {"live", "overlay"}
+            if not self._live.cover(ground.picture, ground.shape, self._unsent, changed):
+                stale.add("control")
+        if "control" in stale or (whole and self._unsent):
+            stale |= {"control", "live"}
+            self._live.close()
+            self._unsent = None
+        for role in stale:
+            image = pictures.rewritten(images.get(role), role, wanted[role], srgb=role == "overlay")
+            if image != images.get(role):
+                nodes.set_images(group, {role: image})
+            elif tag:
+                image.update_tag()
+            self._uploaded[role] = image.session_uid
+
+    def _atlases(self, layers: LayerSet) -> dict[str, bpy.types.Image]:
+        albedo, surface = (pictures.find(f"{role} {layers.key}") for role in ("albedo", "surface"))
+        if albedo is None or surface is None:
+            colors, shapes, means = layers.load()
+            albedo = albedo or pictures.create("albedo", colors, srgb=True, key=f"albedo {layers.key}")
+            surface = surface or pictures.create("surface", shapes, srgb=False, key=f"surface {layers.key}")
+            albedo["means"], albedo["problems"] = means.ravel().tolist(), "\n".join(layers.problems)
+        self.problems += albedo["problems"].splitlines()
+        if layers.dropped_levels:
+            self.problems.append(
+                f"the preview shows the layers at {layers.size} px, as more would take too much memory"
+            )
+        return {"albedo": albedo, "surface": surface}
+
+    def _stages(
+        self, spec: TerrainSpec, target: str, mesh: bpy.types.Mesh, images: dict[str, bpy.types.Image]
+    ) -> list[Stage]:
+        """The stages that can be shown. Their pictures are added to `images`."""
+        running: tuple[Stage, ...] = ()
+        shown: list[Stage] = []
+        try:
+            running = spec.active_stages
+            spec.check_stages()
+        except TerrainError as error:
+            self.problems.append(str(error))
+        for stage in running:
+            try:
+                with naming(f"stage {stage.name!r}"):
+                    if stage.reads_texture:
+                        _check_uv_map(stage, mesh)
+                        images[f"stage {len(shown)}"] = _stage_image(stage, spec, target)
+                shown.append(stage if stage.reads_texture else dataclasses.replace(stage, texture=None))
+            except TerrainError as error:
+                self.problems.append(str(error))
+        return shown
+
+
+def _view(name: str, layers: LayerSet, active: int, means: list[float]) -> View:
+    ids = tuple(layer.id for layer in layers.layers)
+    if name == "painted":
+        return View(name, ids, tuple(map(tuple, layers.mean_colors(np.reshape(means, (-1, 3))).tolist())))
+    if name == "layer":
+        return View(name, ids, tuple((float(layer_id == active),) * 3 for layer_id in ids))
+    if name == "layer_colors":
+        return View(name, ids, tuple(map(layer_color, ids)))
+    return View("shipped" if name == "codec" else name, ids)
+
+
+def _check_uv_map(stage: Stage, mesh: bpy.types.Mesh) -> None:
+    names = mesh.uv_layers.keys() + mesh.original.uv_layers.keys()
+    if stage.coordinates == "uv" and not (stage.uv_map in names if stage.uv_map else names):
+        raise TerrainError(f"the mesh has no UV map {stage.uv_map!r}" if stage.uv_map else "the mesh has no UV map")
+
+
+def _stage_image(stage: Stage, spec: TerrainSpec, target: str) -> bpy.types.Image:
+    assert stage.texture is not None
+    srgb, wrap = stage.color_space == "srgb", stage.wrap == "repeat"
+    encoding = (spec.export.albedo_block, spec.export.effort) if target != "raw" else ()
+    key = "stage " + fingerprint(stage.texture, srgb, wrap, target, *encoding)
+    if found := pictures.find(key):
+        return found
+    levels = stage_levels(stage.texture, srgb=srgb, target=target, wrap=wrap, settings=spec.export, cache=Cache())
+    return pictures.create("stage", levels[0][::-1], srgb=srgb, key=key)

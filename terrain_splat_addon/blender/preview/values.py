@@ -1,0 +1,52 @@
+"""The numbers in the node group, by the names of their nodes."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ...export.control import TEXELS_TO_FIRST_MIP
+from ...model.spec import TerrainSpec
+from ...model.stage import Stage
+from ...preview_data.ground import Ground
+from ...preview_data.layer_set import LayerSet
+from ...preview_data.stage_values import stage_values
+from .. import compat
+from .control_nodes import PROBE_LEVELS, PROBE_WIDTH
+
+
+def blend_values(spec: TerrainSpec, layers: LayerSet, ground: Ground, scale: Sequence[float]) -> dict[str, Any]:
+    rect, shading, (rows, columns) = spec.rect, spec.shading, ground.shape
+    by_gradient = shading.lod == "gradient"
+    width, depth = (max(abs(metres), 1e-9) for metres in (rect.width * scale[0], rect.depth * scale[1]))
+    if by_gradient:
+        texels_per_unit = max(columns / width, rows / depth)
+    else:
+        texels_per_unit = 2 / (TEXELS_TO_FIRST_MIP * max(width / (columns - 1), depth / (rows - 1)))
+    # The probe's first level must be fine enough for every texture; any finer would waste its range.
+    finest = min(layers.finest_texel, 0.99 * min(width / columns, depth / rows))
+    finest = max(finest, min(layer.tile_size for layer in spec.layers) / (1 << PROBE_LEVELS))
+    view = ground.view.name
+    return {
+        "corner": (rect.x_min, rect.y_max, 0),
+        "per metre": (1 / rect.width, -1 / rect.depth, 0),
+        "probe": (compat.mip_sharpening() / (PROBE_WIDTH * finest), math.log2(finest)),
+        "shading": (shading.sharpness, by_gradient),
+        "distance lod": (0, 0, 0)
+        if by_gradient
+        else (1 / shading.lod_distance, shading.lod_max, layers.dropped_levels),
+        "atlas pixel": (1 / layers.layout.shape[1], 1 / layers.layout.shape[0], 0),
+        "control size": (columns, rows, 2),
+        "control pixel": (1 / ground.picture.shape[1], 1 / ground.picture.shape[0], 0),
+        "control mips": (by_gradient, math.log2(texels_per_unit), len(ground.mip_shapes)),
+        "overlay scale": (1 - 1 / columns, 1 - 1 / rows, 0),
+        "overlay offset": (0.5 / columns, 0.5 / rows, 0),
+        "overlay order": (view == "painted", view in ("layer", "layer_colors", "heat_map")),
+    }
+
+
+def cascade_values(stages: Sequence[Stage], *, has_vertex_colors: bool) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for number, stage in enumerate(stages):
+        values[f"stage {number}"] = stage_values(stage, has_vertex_colors=has_vertex_colors)
+        values[f"stage {number} scale"], values[f"stage {number} offset"] = stage.scale, stage.offset
+    return values

@@ -1,0 +1,80 @@
+"""The control maps as pixels: indices, a byte a slot, on the left, and weights on the right."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..images.color import Bytes, Floats
+from ..weights.grid import Shape, Window
+from .layer_set import TABLE_SHAPE
+
+# The live picture holds the layer table and a patch of the control maps, which the nodes read in place of the full
+# picture. Blender uploads whole images only, so this is what makes a stroke cost the same on any size of terrain.
+PATCH = 512
+PATCH_TOP = 8
+# The first pixel of this row tells where the patch lies, in steps that half floats hold exactly.
+WINDOW_ROW = TABLE_SHAPE[0]
+WINDOW_STEP = 16
+
+
+def level_top(shape: Shape, level: int) -> int:
+    """The first row of a control mip."""
+    return 2 * (shape[0] - (shape[0] >> level))
+
+
+def blank_control_picture(shape: Shape, levels: int) -> Bytes:
+    return np.zeros((shape[0] * min(levels, 2), 2 * shape[1], 4), np.uint8)
+
+
+def draw_control(picture: Bytes, top: int, window: Window, indices: Bytes, weights: Bytes) -> None:
+    """Write one window of the level that starts at row `top`."""
+    rows, half = slice(top + window.top, top + window.bottom), picture.shape[1] // 2
+    picture[rows, window.left : window.right, : indices.shape[2]] = indices
+    picture[rows, half + window.left : half + window.right, : weights.shape[2]] = weights
+
+
+def position_lookup(ids: Sequence[int]) -> NDArray[np.uint8]:
+    """From a layer's id to its position in `ids`."""
+    lookup = np.zeros(1 << 16, np.uint8)
+    lookup[list(ids)] = range(len(ids))
+    return lookup
+
+
+class LivePicture:
+    def __init__(self) -> None:
+        self.pixels: Floats = np.zeros((PATCH_TOP + PATCH, 2 * PATCH, 4), np.float32)
+        self.window: Window | None = None
+
+    def set_table(self, table: Floats) -> bool:
+        """Whether it differs from the last."""
+        held = self.pixels[: TABLE_SHAPE[0], : TABLE_SHAPE[1]]
+        changed = not np.array_equal(held, table)
+        held[:] = table
+        return changed
+
+    def close(self) -> None:
+        """Drop the patch, once the full picture has been uploaded."""
+        if self.window:
+            self.pixels[WINDOW_ROW:], self.window = 0, None
+
+    def cover(self, control: Bytes, shape: Shape, unsent: Window, changed: Window) -> bool:
+        """Make the patch show `unsent`, all that the uploaded full picture lacks, if that fits."""
+        whole = Window(0, 0, *shape)
+        # The cells around a changed texel read it too, and each of those reads all its corners.
+        needed = unsent.grown(1).intersection(whole)
+        if max(needed.shape) >= PATCH - 2 * WINDOW_STEP and max(shape) >= PATCH:
+            return False
+        if self.window is None or needed.intersection(self._readable(self.window)) != needed:
+            top, left = (max(0, start + end - PATCH) // (2 * WINDOW_STEP) for start, end in (needed[::2], needed[1::2]))
+            self.pixels[WINDOW_ROW, 0] = left, top, 1, 1
+            top, left = top * WINDOW_STEP, left * WINDOW_STEP
+            self.window = changed = Window(top, left, top + PATCH, left + PATCH)
+        changed = changed.intersection(self.window).intersection(whole)
+        for source, patch in zip(np.hsplit(control, 2), np.hsplit(self.pixels[PATCH_TOP:], 2), strict=True):
+            patch[changed.within(self.window)] = source[changed.slices]
+        return True
+
+    @staticmethod
+    def _readable(window: Window) -> Window:
+        return window._replace(bottom=window.bottom - 1, right=window.right - 1)
