@@ -1,0 +1,1 @@
+"""A generated landscape to try Terrain Splat on: `python -m test_scenes FOLDER`."""
