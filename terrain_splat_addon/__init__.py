@@ -8,13 +8,17 @@ __version__ = "0.1.0"
 
 def register() -> None:
     """Add the add-on's data, operators and panels to the running Blender."""
-    from . import blender
+    from . import blender, cli
+    from .blender import command
 
     blender.register()
+    command.register(cli.main)
 
 
 def unregister() -> None:
     """Take them away again. Terrains keep their paint and settings."""
     from . import blender
+    from .blender import command
 
+    command.unregister()
     blender.unregister()

@@ -9,7 +9,8 @@ from ..errors import TerrainError
 
 FORMAT = 1
 MANIFEST = "terrain.json"
-# The manifest of a folder of arrays that several terrains share.
+# Arrays that several terrains share lie in this folder beside theirs, with a manifest of their own.
+SHARED_FOLDER = "shared_layers"
 SHARED_MANIFEST = "layers.json"
 # Lists the files that an export may have put in place. It exists only from the first rename to the last.
 JOURNAL = ".terrain-splat-journal"

@@ -14,13 +14,10 @@ from ..terrain import TerrainSnapshot
 from .build import build_package, fitted_to_tiles
 from .control import solve_levels
 from .layer_set import LayerSet, build_layer_set, shipped_spec
-from .manifest import MANIFEST, json_bytes
+from .manifest import MANIFEST, SHARED_FOLDER, json_bytes
 from .publish import publish
 from .report import Report, check_budgets, make_report
 from .tiling import Tiling
-
-# Beside the folders of the terrains that share it.
-SHARED_FOLDER = "shared_layers"
 
 
 def prepared(snapshot: TerrainSnapshot, overrides: Mapping[str, Any]) -> TerrainSnapshot:
@@ -33,6 +30,11 @@ def prepared(snapshot: TerrainSnapshot, overrides: Mapping[str, Any]) -> Terrain
         return fitted_to_tiles(dataclasses.replace(snapshot, spec=spec))
 
 
+def cache_for(use_cache: bool, *, writing: bool) -> Cache | None:
+    """A run that only checks reads the cache and adds nothing to it."""
+    return (Cache() if writing else Cache(limit_bytes=0)) if use_cache else None
+
+
 def export_snapshot(
     snapshot: TerrainSnapshot,
     folder: Path | None,
@@ -43,7 +45,8 @@ def export_snapshot(
     progress: Progress | None = None,
 ) -> Report:
     """Return the report, with what this run did under "run". With no `folder`, only check that it would succeed."""
-    snapshot, progress, cache = prepared(snapshot, overrides), progress or Progress(), Cache() if use_cache else None
+    snapshot, progress = prepared(snapshot, overrides), progress or Progress()
+    cache = cache_for(use_cache, writing=folder is not None)
     settings = snapshot.spec.export
     with naming(f"terrain {snapshot.spec.name!r}"):
         layer_set = shared or build_layer_set(

@@ -34,6 +34,12 @@ def context():
     return moderngl.create_context(standalone=True, backend="egl")
 
 
+@cache
+def _idle_framebuffer():
+    """moderngl goes back to the last framebuffer in use, so that must be one that is never released."""
+    return context().simple_framebuffer((1, 1))
+
+
 def _gl(name, *arguments):
     """moderngl cannot upload compressed arrays, so those calls go to the driver directly."""
     egl = ctypes.CDLL("libEGL.so.1")
@@ -148,6 +154,7 @@ def render_export(folder, camera=None, size=(256, 256), *, sun=None, mesh=None, 
             for texture in textures:
                 _gl("glDeleteTextures", 1, ctypes.byref(texture))
         picture = np.frombuffer(frame.read(components=4, dtype="f4"), "f4").reshape(size[1], size[0], 4)[::-1]
+        _idle_framebuffer().use()
         for resource in (frame, *buffers, table, program):
             resource.release()
     return picture

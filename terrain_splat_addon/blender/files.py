@@ -1,0 +1,73 @@
+"""Open and write whole .blend files. Each of these replaces the open file, so they run in a worker."""
+
+from pathlib import Path
+
+import bpy
+
+from ..errors import TerrainError, naming
+from ..terrain import TerrainSnapshot
+from . import create, register, state, storage
+
+
+def terrain_names(path: Path) -> list[str]:
+    """The file's own terrains that are in a scene. A linked one is exported from its own file."""
+    _open(path)
+    return [obj.name for obj in bpy.data.objects if storage.is_terrain(obj) and obj.users_scene and not obj.library]
+
+
+def snapshot_blend(path: Path, name: str) -> TerrainSnapshot:
+    _open(path)
+    if not (obj := bpy.data.objects.get((name, None))):
+        raise TerrainError(f"{path}: no longer has the terrain {name!r}")
+    scene = bpy.context.scene if bpy.context.scene in obj.users_scene else obj.users_scene[0]
+    # Blender applies no modifier or parent to an object that is disabled, excluded or in another scene.
+    obj.hide_viewport = False
+    if obj not in scene.collection.objects.values():
+        scene.collection.objects.link(obj)
+    with naming(path), bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+        bpy.context.evaluated_depsgraph_get()
+        return state.snapshot_of(obj)
+
+
+def write_blend(recipe: Path, path: Path, textures: str) -> list[str]:
+    """Save the recipe's terrain as a new file, and return what reading it changed or assumed."""
+    register()
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    obj = create.import_recipe(recipe)
+    _frame_in_viewports(obj)
+    try:
+        if textures == "packed":
+            bpy.ops.file.pack_all()
+        for image in bpy.data.images if textures == "relative" else ():
+            if image.filepath_raw and not image.packed_file:
+                image.filepath_raw = bpy.path.relpath(image.filepath_raw, start=str(path.parent))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True, relative_remap=False)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise TerrainError(f"{path}: cannot be saved: {_cause(error)}") from None
+    return obj[storage.KEY]["notes"].splitlines()
+
+
+def _open(path: Path) -> None:
+    register()
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+    except RuntimeError as error:
+        raise TerrainError(f"{path}: Blender {bpy.app.version_string} cannot open it: {_cause(error)}") from None
+
+
+def _cause(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].removeprefix("Error: ")
+
+
+def _frame_in_viewports(obj: bpy.types.Object) -> None:
+    """By default a viewport shows 20 m of grey and clips at 1 km."""
+    bpy.context.view_layer.update()
+    size, heights = max(obj.dimensions), [corner[2] for corner in obj.bound_box]
+    for screen in bpy.data.screens:
+        for space in (area.spaces.active for area in screen.areas if area.type == "VIEW_3D"):
+            space.clip_start, space.clip_end = max(size / 5000, 0.01), max(size * 10, 1000)
+            space.region_3d.view_location = 0, 0, (min(heights) + max(heights)) / 2
+            space.region_3d.view_distance = size * 1.5
+            if screen.name == "Layout":
+                space.shading.type = "MATERIAL"

@@ -1,0 +1,116 @@
+"""The commands' arguments. Each export setting becomes a flag."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..errors import TerrainError
+from ..model.export_settings import ExportSettings
+from ..model.schema import settings_of
+from ..model.tables import updated
+
+
+def parse(arguments: Sequence[str] | None, program: str) -> argparse.Namespace:
+    """For export and check, `overrides` holds the settings that flags gave."""
+    parser = argparse.ArgumentParser(program, description="Export painted terrain for phones.")
+    parser.add_argument("--version", action="version", version=f"Terrain Splat {__version__}")
+    choice = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        # An abbreviation would stop working when a later flag began the same way.
+        return choice.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    _add_import(command("import", "Make a .blend from a recipe"))
+    export = command("export", "Export recipes and .blend files")
+    export.add_argument("paths", nargs="+", type=_path, metavar="SOURCE", help="A recipe, a .blend or a folder of them")
+    export.add_argument("--out", required=True, type=_path, metavar="DIR", help="With several terrains, a folder each")
+    _add_batch(export)
+    check = command("check", "Validate sources or exports, and write nothing")
+    check.add_argument("paths", nargs="+", type=_path, metavar="PATH", help="A source, an export or a folder of them")
+    _add_batch(check)
+    _add_view(command("view", "Show an export in the browser"))
+
+    options = parser.parse_args(arguments)
+    given = {field.name: getattr(options, field.name, None) for field, _ in settings_of(ExportSettings)}
+    options.overrides = {name: value for name, value in given.items() if value is not None}
+    try:
+        updated(ExportSettings(), options.overrides)
+    except TerrainError as error:
+        choice.choices[options.command].error(str(error))
+    if options.command == "import" and options.out.suffix.lower() != ".blend":
+        choice.choices["import"].error(f"--out must end in .blend, not {options.out.name!r}")
+    return options
+
+
+def _add_import(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("recipe", type=_path, metavar="RECIPE.toml")
+    parser.add_argument("--out", required=True, type=_path, metavar="SCENE.blend")
+    parser.add_argument(
+        "--textures",
+        choices=("absolute", "relative", "packed"),
+        default="absolute",
+        help="How the .blend refers to the layers' pictures (default: absolute)",
+    )
+    parser.add_argument("--force", action="store_true", help="Replace an existing file, and any paint in it")
+
+
+def _add_view(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=_path, metavar="DIR")
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="Where to listen; 0.0.0.0 lets a phone in (default: loopback)"
+    )
+    parser.add_argument("--port", type=_port, default=8000, help="0 picks a free one (default: 8000)")
+
+
+def _add_batch(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--terrain", action="append", default=[], metavar="NAME", help="Take only this terrain; may repeat")
+    add("--share-layers", action="store_true", help="Ship one set of arrays for all the terrains")
+    add("--no-cache", action="store_true", help="Neither read nor write the cache")
+    add("--jobs", type=_positive, default=1, metavar="N", help="Terrains to work on at once (default: 1)")
+    add("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster")
+    add("--json", action="store_true", help="Print the summary as JSON instead of text")
+    add("--summary", type=_path, metavar="FILE", help="Also write the JSON summary to this file")
+    add("--quiet", action="store_true", help="Show no progress and no reports, only errors")
+    group = parser.add_argument_group("settings", "Each overrides the one in the recipe or .blend.")
+    for field, setting in settings_of(ExportSettings):
+        flag, how = f"--{field.name.replace('_', '-')}", dict[str, Any](dest=field.name, help=setting.doc)
+        if field.name == "targets":
+            flag, how = "--target", how | {"action": "append", "help": f"{setting.doc}; may repeat"}
+        if isinstance(field.default, bool):
+            how["action"] = argparse.BooleanOptionalAction
+        elif setting.choices:
+            how |= {"choices": setting.choices, "type": str.lower}
+        elif isinstance(field.default, tuple):
+            how |= {"type": _grid, "metavar": "NxM"}
+        else:
+            how |= {"type": type(field.default), "metavar": "N"}
+        group.add_argument(flag, **how)
+
+
+def _path(text: str) -> Path:
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    # Workers on a farm have a working folder of their own.
+    return Path(text).absolute()
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"must be from 0 to 65535, not {text!r}")
+    return int(text)
+
+
+def _grid(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d+)(?:[xX,](\d+))?", text)):
+        raise argparse.ArgumentTypeError(f"must be columns and rows, such as 4x2, not {text!r}")
+    return int(match[1]), int(match[2] or match[1])

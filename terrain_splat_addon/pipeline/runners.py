@@ -1,0 +1,40 @@
+"""Where jobs run. A runner yields each job's position and its result or TerrainError, as the jobs end."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from ..worker.process import Job, Worker
+
+Show = Callable[[str, float, str], None]
+_POLL_SECONDS = 0.005
+
+
+class Runner(Protocol):
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]: ...
+
+
+@dataclass(frozen=True)
+class LocalRunner:
+    at_once: int
+    show: Show
+    blender: str = ""
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
+        waiting = list(enumerate(jobs))
+        running: dict[int, Worker] = {}
+        try:
+            while waiting or running:
+                while waiting and len(running) < self.at_once:
+                    position, job = waiting.pop(0)
+                    running[position] = Worker(job, self.blender)
+                time.sleep(_POLL_SECONDS)
+                for position, worker in list(running.items()):
+                    if worker.poll():
+                        yield position, running.pop(position).outcome()
+                    else:
+                        self.show(worker.job.name, worker.fraction, worker.label)
+        finally:
+            for worker in running.values():
+                worker.cancel()

@@ -1,0 +1,73 @@
+"""What workers do. Blender is imported only for a .blend, so that recipes export without it."""
+
+import importlib.util
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ..errors import TerrainError, naming
+from ..export.layer_set import LayerSet, build_layer_set, shipped_spec
+from ..export.report import Report
+from ..export.run import cache_for, export_snapshot, prepared
+from ..model.spec import TerrainSpec
+from ..progress import Progress
+from ..recipe.load import snapshot_recipe
+from ..recipe.parse import parse_recipe
+from ..terrain import TerrainSnapshot
+from .sources import Source
+
+
+def _blend_files(path: Path) -> ModuleType:
+    if not importlib.util.find_spec("bpy"):
+        raise TerrainError(f"{path}: a .blend needs Blender; install this package with its `blender` extra")
+    from ..blender import files
+
+    return files
+
+
+def _snapshot(source: Source, name: str, progress: Progress) -> TerrainSnapshot:
+    progress.step(0, 0, "Reading")
+    if source.is_blend:
+        return _blend_files(source.path).snapshot_blend(source.path, name)
+    return snapshot_recipe(parse_recipe(source.path))
+
+
+def terrain_names(source: Source, progress: Progress) -> list[str]:
+    if not source.is_blend:
+        return [parse_recipe(source.path).spec.name]
+    progress.step(0, 1, "Looking for terrains")
+    names = _blend_files(source.path).terrain_names(source.path)
+    if source.named and not names:
+        raise TerrainError(f"{source.path}: has no terrain of its own in any scene")
+    return names
+
+
+def spec_to_share(source: Source, name: str, overrides: Mapping[str, Any], progress: Progress) -> TerrainSpec:
+    snapshot = _snapshot(source, name, progress)
+    with naming(source.path):
+        return shipped_spec(prepared(snapshot, overrides))
+
+
+def shared_layer_set(specs: Sequence[TerrainSpec], use_cache: bool, writing: bool, progress: Progress) -> LayerSet:
+    return build_layer_set(specs, cache_for(use_cache, writing=writing), progress.step(0, 1, "Encoding layers"))
+
+
+def export_terrain(
+    source: Source,
+    name: str,
+    folder: Path | None,
+    overrides: Mapping[str, Any],
+    use_cache: bool,
+    shared: LayerSet | None,
+    progress: Progress,
+) -> Report:
+    snapshot = _snapshot(source, name, progress)
+    with naming(source.path):
+        step = progress.step(0.1, 1)
+        return export_snapshot(snapshot, folder, overrides, use_cache=use_cache, shared=shared, progress=step)
+
+
+def import_recipe(recipe: Path, blend: Path, textures: str, progress: Progress) -> list[str]:
+    progress.step(0, 1, "Importing")
+    return _blend_files(blend).write_blend(recipe, blend, textures)

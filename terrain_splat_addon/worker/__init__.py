@@ -1,0 +1,1 @@
+"""Run one job in a process of its own, where a crash harms nothing else and Blender stays responsive."""
