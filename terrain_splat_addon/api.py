@@ -10,8 +10,7 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .blender import autoblend, create, edit, repaint, state, storage
-from .blender.mesh import bounding_rect
+from .blender import autoblend, create, edit, repaint, state, storage, texture_layers
 from .blender.painting import painting, surface_for
 from .brushes import effects, stroke
 from .brushes.canvas import strongest_layer
@@ -24,13 +23,12 @@ from .model.export_settings import ExportSettings
 from .model.layer import Layer
 from .model.rule import Rule
 from .model.shading import Shading
-from .model.spec import TerrainSpec
 from .model.stage import Stage
 from .model.tables import as_numbers, as_scalar
 from .weights.autoblend import HeightBlend, SlopeBlend
-from .weights.grid import WeightGrid
+from .weights.grid import Shape
 
-__all__ = ["Terrain", "TerrainError", "import_recipe", "make_terrain"]
+__all__ = ["Terrain", "TerrainError", "import_heightmap", "import_recipe", "make_terrain"]
 
 Picture = str | os.PathLike[str] | bpy.types.Image
 
@@ -40,16 +38,28 @@ def import_recipe(path: str | os.PathLike[str]) -> "Terrain":
     return Terrain(create.import_recipe(Path(path)))
 
 
-def make_terrain(
-    obj: bpy.types.Object, control_size: int | tuple[int, int] = 513, first_layer: str = "Ground"
+def import_heightmap(
+    path: str | os.PathLike[str], size: float, height: float = 100.0, control_size: int = 1025
 ) -> "Terrain":
-    """Turn a mesh object into a terrain with one layer and control maps of `control_size` (width, height)."""
-    if obj.type != "MESH":
-        raise TerrainError(f"object {obj.name!r} is not a mesh")
-    width, height = as_numbers("control_size", control_size, int, 2)
-    spec = TerrainSpec(obj.name, bounding_rect(obj), (Layer(0, name=first_layer),))
-    create.make_terrain(obj, spec, WeightGrid((height, width)))
+    """A new terrain with one layer. `size` and `control_size` are along its longer side; white is `height` metres up."""
+    size, height = as_scalar("size", size, float), as_scalar("height", height, float)
+    if not (0.001 <= size < 1e7 and 0 <= height < 1e7):
+        raise TerrainError(f"size and height must be positive numbers of metres, not {size:g} and {height:g}")
+    source = edit.picture_source("the heightmap", path)
+    return Terrain(create.import_heightmap(source, size, height, as_scalar("control_size", control_size, int)))
+
+
+def make_terrain(
+    obj: bpy.types.Object, control_size: int | tuple[int, int] = 1025, first_layer: str = create.FIRST_LAYER
+) -> "Terrain":
+    """Turn a mesh object into a terrain with one layer. `control_size` is the longer side, or (width, height)."""
+    create.terrain_from_mesh(obj, _control_size(control_size), as_scalar("first_layer", first_layer, str))
     return Terrain(obj)
+
+
+def _control_size(size: int | tuple[int, int]) -> int | Shape:
+    width, height = as_numbers("control_size", size, int, 2)
+    return (height, width) if isinstance(size, list | tuple) else width
 
 
 class Terrain:
@@ -114,6 +124,10 @@ class Terrain:
         """Add a last layer and return its name, which gets a number if it was taken."""
         return edit.add_layer(self.object, {"name": name, **settings}).name
 
+    def add_layers_from(self, *paths: str | os.PathLike[str]) -> list[str]:
+        """Add a layer for each material that the names in these folders or files tell of, and return their names."""
+        return texture_layers.add_from_files(self.object, [edit.picture_source("a path", path).path for path in paths])
+
     def set_layer(self, layer: str, /, **settings: Any) -> None:
         edit.set_values(self._layer(layer), Layer, settings)
 
@@ -176,9 +190,8 @@ class Terrain:
         return storage.shape_of(self.object)[::-1]
 
     def set_control_size(self, size: int | tuple[int, int]) -> None:
-        """Resample the paint."""
-        width, height = as_numbers("size", size, int, 2)
-        repaint.set_resolution(self.object, (height, width))
+        """Resample the paint. `size` is the longer side, or (width, height)."""
+        repaint.set_resolution(self.object, _control_size(size))
 
     def refit(self) -> None:
         """Fit the terrain's rectangle to the mesh as it is now. The paint stays in place and keeps its texel size."""

@@ -2,10 +2,10 @@
 
 import atexit
 
-from . import properties, state
+from . import preview, properties, state, surfaces, ui
 
 # Each module registers itself. Later ones may rely on earlier ones.
-_MODULES = (properties, state)
+_MODULES = (properties, surfaces, state, preview, ui)
 _registered: list[object] = []
 
 

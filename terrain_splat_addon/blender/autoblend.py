@@ -7,8 +7,9 @@ import bpy
 from ..errors import TerrainError, naming
 from ..model.rule import Rule
 from ..weights.autoblend import HeightBlend, SlopeBlend, height_rules, slope_rule
-from . import changes, edit, state, storage
+from . import changes, edit, storage
 from .properties import write
+from .surfaces import surface_of
 
 
 def height_blend(obj: bpy.types.Object, positions: Sequence[int] | None, blend: HeightBlend) -> None:
@@ -19,7 +20,7 @@ def height_blend(obj: bpy.types.Object, positions: Sequence[int] | None, blend: 
         positions = [
             place for place, layer in enumerate(layers) if not (layer.rule.enabled and layer.rule.slope.enabled)
         ]
-    surface = state.surface_of(obj)
+    surface = surface_of(obj)
     with naming(f"terrain {obj.name!r}"):
         if len(set(positions)) < max(len(positions), 2):
             raise TerrainError("Height Blend needs two or more different layers, not counting those placed by slope")
@@ -37,7 +38,7 @@ def height_blend(obj: bpy.types.Object, positions: Sequence[int] | None, blend: 
 def slope_blend(obj: bpy.types.Object, position: int, blend: SlopeBlend) -> float:
     """Put a layer on the steep ground, and last, over every other rule. Returns the angle in degrees."""
     storage.check_editable(obj)
-    settings, surface = obj.terrain_splat, state.surface_of(obj)
+    settings, surface = obj.terrain_splat, surface_of(obj)
     with naming(f"terrain {obj.name!r}"):
         if len(settings.layers) < 2:
             raise TerrainError("Slope Blend needs a second layer for the gentle ground")

@@ -11,18 +11,22 @@ from ..errors import TerrainError, naming
 from ..images.read import image_size
 from ..images.resample import resample_texels
 from ..limits import check_control_size
+from ..model.layer import Layer
 from ..model.schema import Checked, settings_of
 from ..model.source import ImageSource
-from ..model.spec import TerrainSpec
+from ..model.spec import Rect, TerrainSpec
+from ..recipe.heightmap import read_heightmap
 from ..recipe.load import load_recipe
 from ..recipe.parse import parse_recipe
-from ..weights.grid import WeightGrid
+from ..weights.grid import Shape, WeightGrid
+from ..weights.resample import shape_for
 from . import changes, state, storage
-from .mesh import grid_mesh
+from .mesh import bounding_rect, grid_mesh, world_matrix
 from .properties import write
 
 # A million vertices is what Blender still sculpts and draws at ease.
 MAX_MESH_SIDE = 1025
+FIRST_LAYER = "Ground"
 
 
 def make_terrain(obj: bpy.types.Object, spec: TerrainSpec, paint: WeightGrid) -> None:
@@ -49,6 +53,32 @@ def make_terrain(obj: bpy.types.Object, spec: TerrainSpec, paint: WeightGrid) ->
         state.store_paint(obj, paint)
 
 
+def terrain_from_mesh(obj: bpy.types.Object, size: int | Shape, first_layer: str = FIRST_LAYER) -> None:
+    """With one plain layer. One number for `size` is the texels along the longer side."""
+    if obj.type != "MESH":
+        raise TerrainError(f"object {obj.name!r} is not a mesh")
+    rect, scale = bounding_rect(obj), np.linalg.norm(world_matrix(obj)[:3, :2], axis=0)
+    width, depth = rect.width * scale[0], rect.depth * scale[1]
+    if not width * depth:
+        raise TerrainError(f"object {obj.name!r} is scaled to nothing along X or Y")
+    spec = TerrainSpec(obj.name, rect, (_plain_layer(first_layer, max(width, depth)),))
+    make_terrain(obj, spec, WeightGrid(shape_for(size, width, depth) if isinstance(size, int) else size))
+
+
+def _plain_layer(name: str, extent: float) -> Layer:
+    """On a model a few metres across, the usual tile size would show only a corner of a texture."""
+    return Layer(0, name, tile_size=min(Layer.tile_size, max(float(f"{extent / 8:.1g}"), 0.001)))
+
+
+def import_heightmap(source: ImageSource, extent: float, height: float, resolution: int) -> bpy.types.Object:
+    """`extent` and `resolution` are along the longer side, and `height` is that of white above black."""
+    heightmap, notes = read_heightmap(source, (0, height))
+    depth, width = ((side - 1) * extent / (max(heightmap.shape) - 1) for side in heightmap.shape)
+    rect = Rect(-width / 2, -depth / 2, width / 2, depth / 2)
+    spec = TerrainSpec(source.path.stem, rect, (_plain_layer(FIRST_LAYER, extent),))
+    return terrain_from_heightmap(spec, heightmap, WeightGrid(shape_for(resolution, width, depth)), tuple(notes))
+
+
 def terrain_from_heightmap(
     spec: TerrainSpec, heightmap: NDArray[np.float32], paint: WeightGrid, notes: tuple[str, ...] = ()
 ) -> bpy.types.Object:
@@ -57,7 +87,9 @@ def terrain_from_heightmap(
     if (rows, columns) != heightmap.shape:
         notes += (f"the {heightmap.shape[1]} x {heightmap.shape[0]} heightmap became {columns} x {rows} vertices",)
         heightmap = resample_texels(heightmap, (rows, columns))
-    obj = bpy.data.objects.new(spec.name, grid_mesh(spec.name, spec.rect, heightmap))
+    # A stage that is switched off or waits for its texture will want its UV map later.
+    uv_maps = dict.fromkeys(stage.uv_map for stage in spec.stages if stage.coordinates == "uv")
+    obj = bpy.data.objects.new(spec.name, grid_mesh(spec.name, spec.rect, heightmap, uv_maps))
     bpy.context.collection.objects.link(obj)
     try:
         make_terrain(obj, spec, paint)

@@ -1,5 +1,6 @@
 """Read an object's evaluated mesh, and build one from a heightmap."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..errors import TerrainError
 from ..ground.mesh import Mesh, MeshAttribute
+from ..ground.surface import Floats
 from ..model.spec import Rect
 
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
@@ -21,57 +23,93 @@ def _array(collection: Any, name: str, dtype: type, *item_shape: int) -> NDArray
     return values
 
 
-@contextmanager
-def _evaluated(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
+def is_evaluated(obj: bpy.types.Object) -> bool:
+    """Whether Blender keeps the object up to date, which it does now. It skips disabled and excluded objects."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    evaluated = obj.evaluated_get(depsgraph)
-    if obj.mode != "EDIT":
-        yield evaluated.data
+    return obj.evaluated_get(depsgraph).is_evaluated and not obj.hide_viewport
+
+
+@contextmanager
+def _evaluated_object(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
+    if is_evaluated(obj):
+        yield obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
         return
+    stand_in = obj.copy()
     try:
-        yield evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=depsgraph)
+        stand_in.hide_viewport = False
+        bpy.context.scene.collection.objects.link(stand_in)
+        yield stand_in.evaluated_get(bpy.context.evaluated_depsgraph_get())
     finally:
-        evaluated.to_mesh_clear()
+        bpy.data.objects.remove(stand_in)
+
+
+@contextmanager
+def evaluated_mesh(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
+    """The mesh with its modifiers, as the viewport shows it."""
+    with _evaluated_object(obj) as evaluated:
+        editing = obj.mode == "EDIT"
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        mesh = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=depsgraph) if editing else evaluated.data
+        try:
+            if not mesh.polygons:
+                raise TerrainError(f"object {obj.name!r} has no faces")
+            yield mesh
+        finally:
+            if editing:
+                evaluated.to_mesh_clear()
 
 
 def world_matrix(obj: bpy.types.Object) -> NDArray[np.float64]:
-    return np.array(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world, np.float64)
+    with _evaluated_object(obj) as evaluated:
+        return np.array(evaluated.matrix_world, np.float64)
 
 
-def read_mesh(
-    obj: bpy.types.Object, masks: Iterable[str] = (), uv_maps: Iterable[str] = (), colors: bool = False
-) -> Mesh:
-    """The mesh with its modifiers. Masks that it lacks are left out; the empty name is the active UV map."""
-    with _evaluated(obj) as mesh:
-        positions = _array(mesh.attributes["position"].data, "vector", np.float32, 3) if mesh.polygons else None
-        if positions is None or not np.isfinite(positions).all():
-            raise TerrainError(f"object {obj.name!r} has no faces, or a vertex at no finite position")
-        loops = _array(mesh.loop_triangles, "loops", np.int32, 3)
-        triangles = _array(mesh.attributes[".corner_vert"].data, "value", np.int32)[loops]
-
-        def color_attribute(attribute: bpy.types.Attribute) -> MeshAttribute:
-            corners = triangles if attribute.domain == "POINT" else loops
-            return MeshAttribute(corners, _array(attribute.data, "color", np.float32, 4))
-
-        found_masks = {}
-        for name in sorted(masks):
-            if name in obj.vertex_groups:
-                found_masks[name] = MeshAttribute(triangles, _group_weights(mesh, obj.vertex_groups[name].index))
-            elif name in mesh.color_attributes:
-                found = color_attribute(mesh.color_attributes[name])
-                found_masks[name] = MeshAttribute(found.corners, found.values[:, :3] @ _LUMINANCE)
-        found_maps = {}
-        for name in uv_maps:
-            default = next((layer for layer in mesh.uv_layers if layer.active_render), None)
-            if (layer := mesh.uv_layers.get(name) if name else default) is None:
-                raise TerrainError(f"a stage uses the UV map {name!r}, which object {obj.name!r} does not have")
-            found_maps[name] = MeshAttribute(loops, _array(layer.uv, "vector", np.float32, 2))
-        rendered = mesh.color_attributes.get(mesh.color_attributes.default_color_name) if colors else None
-        normals = _array(mesh.vertex_normals, "vector", np.float32, 3)
-        return Mesh(positions, normals, triangles, found_masks, found_maps, rendered and color_attribute(rendered))
+def _positions(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> Floats:
+    positions = _array(mesh.attributes["position"].data, "vector", np.float32, 3)
+    if not np.isfinite(positions).all():
+        raise TerrainError(f"object {obj.name!r} has a vertex at no finite position")
+    return positions
 
 
-def _group_weights(mesh: bpy.types.Mesh, group: int) -> NDArray[np.float32]:
+def _corner_vertices(mesh: bpy.types.Mesh) -> NDArray[np.int32]:
+    return _array(mesh.attributes[".corner_vert"].data, "value", np.int32)
+
+
+def shape_fingerprint(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> tuple[int, ...]:
+    """Equal for meshes of the same shape, and far quicker than reading one."""
+    return len(mesh.polygons), zlib.crc32(_positions(obj, mesh).data), zlib.crc32(_corner_vertices(mesh).data)
+
+
+def read_shape(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> Mesh:
+    triangles = _corner_vertices(mesh)[_triangle_loops(mesh)]
+    return Mesh(_positions(obj, mesh), _array(mesh.vertex_normals, "vector", np.float32, 3), triangles)
+
+
+def _triangle_loops(mesh: bpy.types.Mesh) -> NDArray[np.int32]:
+    # Only with the very type that Blender stores is this a plain copy, a hundred times as fast.
+    return _array(mesh.loop_triangles, "loops", np.uint32, 3).view(np.int32)
+
+
+def read_masks(
+    obj: bpy.types.Object, mesh: bpy.types.Mesh, shape: Mesh, names: Iterable[str]
+) -> dict[str, MeshAttribute]:
+    """Vertex groups and colour attributes as grey values. Those that the mesh lacks are left out."""
+    masks = {}
+    for name in sorted(names):
+        if name in obj.vertex_groups:
+            masks[name] = MeshAttribute(shape.triangles, _group_weights(mesh, obj.vertex_groups[name].index))
+        elif name in mesh.color_attributes:
+            found = _colors(mesh, shape, mesh.color_attributes[name])
+            masks[name] = MeshAttribute(found.corners, (found.values[:, :3] * _LUMINANCE).sum(axis=1))
+    return masks
+
+
+def _colors(mesh: bpy.types.Mesh, shape: Mesh, attribute: bpy.types.Attribute) -> MeshAttribute:
+    corners = shape.triangles if attribute.domain == "POINT" else _triangle_loops(mesh)
+    return MeshAttribute(corners, _array(attribute.data, "color", np.float32, 4))
+
+
+def _group_weights(mesh: bpy.types.Mesh, group: int) -> Floats:
     weights = np.zeros(len(mesh.vertices), np.float32)
     for index, vertex in enumerate(mesh.vertices):
         for membership in vertex.groups:
@@ -80,17 +118,36 @@ def _group_weights(mesh: bpy.types.Mesh, group: int) -> NDArray[np.float32]:
     return weights
 
 
+def read_mesh(obj: bpy.types.Object, uv_maps: Iterable[str] = (), colors: bool = False) -> Mesh:
+    """All that an export needs of the mesh. The empty name is the UV map that renders."""
+    with evaluated_mesh(obj) as mesh:
+        shape, loops, found_maps = read_shape(obj, mesh), _triangle_loops(mesh), {}
+        default = next((layer for layer in mesh.uv_layers if layer.active_render), None)
+        for name in uv_maps:
+            if (layer := mesh.uv_layers.get(name) if name else default) is None:
+                raise TerrainError(f"a stage uses the UV map {name!r}, which object {obj.name!r} does not have")
+            found_maps[name] = MeshAttribute(loops, _array(layer.uv, "vector", np.float32, 2))
+        rendered = mesh.color_attributes.get(mesh.color_attributes.default_color_name) if colors else None
+        split = None
+        if mesh.normals_domain != "POINT" or mesh.has_custom_normals:
+            split = MeshAttribute(loops, _array(mesh.corner_normals, "vector", np.float32, 3))
+        found_colors = rendered and _colors(mesh, shape, rendered)
+        return Mesh(shape.positions, shape.normals, shape.triangles, found_maps, found_colors, split)
+
+
 def bounding_rect(obj: bpy.types.Object) -> Rect:
-    mesh = read_mesh(obj)
-    used = mesh.positions[np.bincount(mesh.triangles.ravel(), minlength=len(mesh.positions)) > 0, :2]
+    """Of the faces, in object space."""
+    with evaluated_mesh(obj) as mesh:
+        positions = _positions(obj, mesh)
+        used = positions[np.bincount(_corner_vertices(mesh), minlength=len(positions)) > 0, :2]
     rect = Rect(*used.min(axis=0).tolist(), *used.max(axis=0).tolist())
     if min(rect.width, rect.depth) <= 1e-6 * max(rect.width, rect.depth):
         raise TerrainError(f"object {obj.name!r} has no area seen along its own Z axis; apply its rotation first")
     return rect
 
 
-def grid_mesh(name: str, rect: Rect, heightmap: NDArray[np.float32]) -> bpy.types.Mesh:
-    """A smooth-shaded grid with a vertex for each height."""
+def grid_mesh(name: str, rect: Rect, heightmap: Floats, uv_maps: Iterable[str] = ()) -> bpy.types.Mesh:
+    """A smooth-shaded grid with a vertex for each height. Each UV map runs from 0 to 1 over it."""
     rows, columns = heightmap.shape
     positions = np.empty((rows, columns, 3), np.float32)
     positions[..., 0] = np.linspace(rect.x_min, rect.x_max, columns)
@@ -107,4 +164,7 @@ def grid_mesh(name: str, rect: Rect, heightmap: NDArray[np.float32]) -> bpy.type
     mesh.polygons.foreach_set("loop_start", np.arange(0, len(corners), 4, dtype=np.int32))
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
+    for uv_map in uv_maps:
+        uvs = np.stack([corners % columns / (columns - 1), 1 - corners // columns / (rows - 1)], axis=1)
+        mesh.uv_layers.new(name=uv_map or "UVMap").uv.foreach_set("vector", uvs.astype(np.float32).ravel())
     return mesh

@@ -11,6 +11,7 @@ from ..errors import TerrainError, naming
 from ..ground.surface import Surface
 from . import state, storage
 from .mesh import world_matrix
+from .surfaces import surface_of
 
 
 def surface_for(obj: bpy.types.Object, *, needs_ground: bool) -> Surface:
@@ -18,7 +19,7 @@ def surface_for(obj: bpy.types.Object, *, needs_ground: bool) -> Surface:
     flat = Surface.flat(storage.rect_of(obj), storage.shape_of(obj), world_matrix(obj))
     if not np.linalg.norm(np.cross(flat.matrix[:3, 0], flat.matrix[:3, 1])):
         raise TerrainError(f"terrain {obj.name!r} is scaled to nothing along X or Y")
-    return state.surface_of(obj) if needs_ground or flat.tilted else flat
+    return surface_of(obj) if needs_ground or flat.tilted else flat
 
 
 def canvas_of(obj: bpy.types.Object, *, needs_ground: bool) -> Canvas:

@@ -1,6 +1,7 @@
 """The model's settings as Blender properties on `Object.terrain_splat`."""
 
 import dataclasses
+import functools
 import math
 from typing import Any, TypeVar
 
@@ -30,6 +31,7 @@ _SPELLINGS = {
     "ios-pvrtc": "iOS (PVRTC)",
     "three": "three.js",
 }
+_RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 _classes: list[type] = []
 
 
@@ -47,16 +49,27 @@ def unique_name(wanted: str, taken: set[str]) -> str:
 
 
 def _changed(group: bpy.types.PropertyGroup, _context: bpy.types.Context) -> None:
-    changes.announce(group.id_data)
+    # The brush and the operators use these properties too.
+    if isinstance(group.id_data, bpy.types.Object):
+        changes.announce(group.id_data)
 
 
 def _renamed(item: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     siblings = item.id_data.path_resolve(item.path_from_id().rpartition("[")[0])
-    name = unique_name(item.name, {other.name for other in siblings if other != item})
+    name = unique_name(
+        item.name or item.bl_rna.properties["name"].default, {other.name for other in siblings if other != item}
+    )
     if name != item.name:
         item.name = name
     else:
         _changed(item, context)
+
+
+def _chosen(export: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    if export.targets:
+        _changed(export, context)
+    else:
+        export.targets = set(ExportSettings.targets)
 
 
 def _to_stored(value: Any, setting: Setting) -> Any:
@@ -68,8 +81,8 @@ def _to_stored(value: Any, setting: Setting) -> Any:
 def _property(name: str, default: Any, setting: Setting) -> Any:
     common: dict[str, Any] = {"name": setting.label or title(name), "description": setting.doc}
     if isinstance(default, Checked):
-        return props.PointerProperty(type=_group(type(default)), **common)
-    common["update"] = _renamed if name == "name" else _changed
+        return props.PointerProperty(type=_part_group(type(default)), **common)
+    common["update"] = {"name": _renamed, "targets": _chosen}.get(name, _changed)
     if default is None:
         return props.PointerProperty(type=bpy.types.Image, **common)
     # No setting can be animated: an export has no frame.
@@ -91,11 +104,23 @@ def _property(name: str, default: Any, setting: Setting) -> Any:
     return (props.IntProperty if kind is int else props.FloatProperty)(**common)
 
 
+def annotations_of(model: type, without: tuple[str, ...] = (), **defaults: Any) -> dict[str, Any]:
+    """A Blender property for each of the model's settings."""
+    return {
+        field.name: _property(field.name, defaults.get(field.name, field.default), setting)
+        for field, setting in settings_of(model)
+        if field.name not in without
+    }
+
+
 def _group(model: type, **extra: Any) -> type:
-    annotations = {field.name: _property(field.name, field.default, setting) for field, setting in settings_of(model)}
-    group = type(f"TerrainSplat{model.__name__}", (bpy.types.PropertyGroup,), {"__annotations__": annotations | extra})
+    annotations = annotations_of(model) | extra
+    group = type(f"TerrainSplat{model.__name__}", (bpy.types.PropertyGroup,), {"__annotations__": annotations})
     _classes.append(group)
     return group
+
+
+_part_group = functools.cache(_group)
 
 
 def _from_stored(value: Any, default: Any, setting: Setting) -> Any:
@@ -113,11 +138,12 @@ def _from_stored(value: Any, default: Any, setting: Setting) -> Any:
     return value
 
 
-def read(group: bpy.types.PropertyGroup, model: type[Model]) -> Model:
-    """The model value that a property group holds."""
-    values = {
+def read(group: bpy.types.PropertyGroup, model: type[Model], **given: Any) -> Model:
+    """The model value that a property group holds, apart from the `given` fields."""
+    values = given | {
         field.name: _from_stored(getattr(group, field.name), field.default, setting)
         for field, setting in settings_of(model)
+        if field.name not in given
     }
     others = {field.name: getattr(group, field.name) for field in dataclasses.fields(model) if field.name not in values}
     return model(**values, **others)
@@ -145,16 +171,45 @@ def _hidden(make: Any, **rest: Any) -> Any:
     return make(options={"HIDDEN"}, **rest)
 
 
+def _size_menu(name: str, sizes: list[int]) -> Any:
+    """A menu for an export setting that takes only powers of two."""
+    setting = next(setting for field, setting in settings_of(ExportSettings) if field.name == name)
+    return props.EnumProperty(
+        name=title(name),
+        description=setting.doc,
+        items=[(str(size), f"{size} px" if size else "None", setting.doc, size) for size in sizes],
+        options=set(),
+        get=lambda export: getattr(export, name),
+        set=lambda export, size: setattr(export, name, size),
+    )
+
+
+_SIZES = [1 << power for power in range(3, 13)]
+_ExportGroup = _group(
+    ExportSettings,
+    layer_size_menu=_size_menu("layer_size", _SIZES),
+    color_map_menu=_size_menu("color_map", [0, *_SIZES]),
+)
 _LayerGroup = _group(Layer, id=_hidden(props.IntProperty, name="Id", description="The layer's permanent number"))
 _TERRAIN = {
     "layers": props.CollectionProperty(type=_LayerGroup, name="Layers", description="The ground materials"),
     "stages": props.CollectionProperty(type=_group(Stage), name="Stages", description="Steps after the layer blend"),
     "shading": props.PointerProperty(type=_group(Shading), name="Shading", description="How layers are drawn"),
-    "export": props.PointerProperty(type=_group(ExportSettings), name="Export", description="What an export writes"),
-    "active_layer": props.IntProperty(name="Active Layer", description="The layer to paint and edit", options=set()),
+    "export": props.PointerProperty(type=_ExportGroup, name="Export", description="What an export writes"),
+    # With a getter and a setter, choosing a layer does not make Blender evaluate and upload the mesh again.
+    "active_layer": props.IntProperty(
+        name="Active Layer",
+        description="The layer to paint and edit",
+        options=set(),
+        get=lambda settings: settings.get("active", 0),
+        set=lambda settings, position: settings.__setitem__("active", position),
+    ),
     "active_stage": props.IntProperty(name="Active Stage", description="The stage to edit", options=set()),
     "base_layer": _hidden(props.IntProperty, description="Id of the layer beneath all rules", update=_changed),
     "next_layer_id": _hidden(props.IntProperty, description="Ids are never used twice"),
+    "export_folder": props.StringProperty(
+        name="Folder", description="The folder that Export writes into", subtype="DIR_PATH", options=_RELATIVE_PATH
+    ),
     "heightmap_size": props.IntVectorProperty(
         name="Heightmap Size",
         description="Width and height of the exported heightmap in pixels; 0 follows the control maps",

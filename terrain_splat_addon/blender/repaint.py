@@ -13,14 +13,17 @@ from ..model.source import ImageSource
 from ..recipe.maps import Imported, read_id_map, read_masks, read_splatmaps
 from ..weights.grid import Shape, WeightGrid
 from ..weights.masks import read_mask
-from ..weights.resample import refitted, refitted_shape, resampled
+from ..weights.resample import refitted, refitted_shape, resampled, shape_for
 from . import changes, state, storage
 from .mesh import bounding_rect
-from .painting import painting
+from .painting import painting, surface_for
 
 
-def set_resolution(obj: bpy.types.Object, shape: Shape) -> None:
+def set_resolution(obj: bpy.types.Object, size: int | Shape) -> None:
+    """One number is the texels along the longer side."""
     storage.check_editable(obj)
+    (down, across), (rows, columns) = surface_for(obj, needs_ground=False).texel_size, storage.shape_of(obj)
+    shape = shape_for(size, across * (columns - 1), down * (rows - 1)) if isinstance(size, int) else size
     check_control_size(shape[1], shape[0], f"terrain {obj.name!r}")
     state.store_paint(obj, resampled(state.paint_of(obj), shape))
 

@@ -1,17 +1,16 @@
-"""What is derived from a terrain object: its spec, paint, surface and weights.
+"""What is derived from a terrain object: its spec, paint and weights.
 
 The .blend is the only truth. Each call compares the object with what was derived last time and redoes only what
 differs, so undo, redo and edits by other tools need no notice. Nothing here keeps a reference into Blender's data.
 """
 
-import dataclasses
 from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
 
 from ..errors import naming
-from ..ground.surface import Surface
+from ..export.cascade import uv_map_names
 from ..model.export_settings import ExportSettings
 from ..model.layer import Layer
 from ..model.shading import Shading
@@ -24,18 +23,18 @@ from ..weights.rules import base_layer, rule_weights, ruled_layers
 from . import changes, images, storage
 from .mesh import read_mesh, world_matrix
 from .properties import read
+from .surfaces import surface_of
 
 
 @dataclass
 class _Derived:
     paint: storage.StoredPaint | None = None
-    surface: Surface | None = None
-    surface_inputs: object = None
     rules: WeightGrid | None = None
     rule_inputs: object = None
     layer_ids: frozenset[int] = frozenset()
     # Each tile's paint and rules, and the weights that they gave.
     composed: dict[TileKey, tuple[Patch | None, Patch, Patch]] = field(default_factory=dict)
+    used_ids: set[int] | None = None
 
 
 _derived: dict[int, _Derived] = {}
@@ -79,20 +78,6 @@ def store_paint(obj: bpy.types.Object, paint: WeightGrid, rect: Rect | None = No
     changes.announce(obj)
 
 
-def surface_of(obj: bpy.types.Object) -> Surface:
-    """The same Surface for as long as the mesh and its placement stay the same."""
-    derived, rect, shape = _derived_of(obj), storage.rect_of(obj), storage.shape_of(obj)
-    rules = [layer.rule for layer in obj.terrain_splat.layers]
-    mesh = read_mesh(obj, {rule.mask_attribute for rule in rules if rule.enabled and rule.mask_attribute})
-    inputs = mesh.fingerprint(), rect, shape
-    if derived.surface is None or derived.surface_inputs != inputs:
-        with naming(f"terrain {obj.name!r}"):
-            derived.surface, derived.surface_inputs = mesh.surface(rect, shape), inputs
-    if not np.array_equal(matrix := world_matrix(obj), derived.surface.matrix):
-        derived.surface = dataclasses.replace(derived.surface, matrix=matrix)
-    return derived.surface
-
-
 def rules_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
     """The weights that the rules alone give. Tiles that did not change keep their identity."""
     derived, shape, layers = _derived_of(obj), storage.shape_of(obj), ruled_layers(spec)
@@ -120,10 +105,18 @@ def weights_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
         if old and old[0] is painted and old[1] is beneath and ids == derived.layer_ids:
             composed[key] = old
         else:
-            tile = paint_over_rules(painted, beneath, ids)
+            tile, derived.used_ids = paint_over_rules(painted, beneath, ids), None
             composed[key] = painted, beneath, _reusing(old[2], tile) if old else tile
     derived.composed, derived.layer_ids = composed, ids
     return WeightGrid(paint.shape, {key: entry[2] for key, entry in composed.items()})
+
+
+def last_used_layers(obj: bpy.types.Object) -> set[int]:
+    """The ids of the layers that had weight when it was last worked out. It is quick enough for a redraw."""
+    derived = _derived_of(obj)
+    if derived.used_ids is None:
+        derived.used_ids = {layer_id for *_, tile in derived.composed.values() for layer_id in tile.ids.tolist()}
+    return derived.used_ids
 
 
 def _reusing(old: Patch, new: Patch) -> Patch:
@@ -134,16 +127,14 @@ def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
     spec = spec_of(obj)
     with naming(f"terrain {obj.name!r}"):
         stages = spec.active_stages
-    uv_maps = dict.fromkeys(stage.uv_map for stage in stages if stage.reads_texture and stage.coordinates == "uv")
-    mesh = read_mesh(obj, uv_maps=uv_maps, colors=any(stage.reads_vertex_color for stage in stages))
+    mesh = read_mesh(obj, uv_map_names(stages), colors=any(stage.reads_vertex_color for stage in stages))
     width, height = obj.terrain_splat.heightmap_size
     weights = weights_of(obj, spec)
     shape = (height, width) if min(width, height) >= 2 else weights.shape
     with naming(f"terrain {obj.name!r}"):
         reusable = shape == weights.shape and ruled_layers(spec)
         heightmap = surface_of(obj).heights if reusable else mesh.heightmap(spec.rect, shape)
-    notes = tuple(obj[storage.KEY].get("notes", "").splitlines())
-    return TerrainSnapshot(spec, weights, heightmap, world_matrix(obj), notes, mesh)
+    return TerrainSnapshot(spec, weights, heightmap, world_matrix(obj), storage.notes_of(obj), mesh)
 
 
 @bpy.app.handlers.persistent

@@ -65,6 +65,11 @@ def shape_of(obj: bpy.types.Object) -> Shape:
     return rows, columns
 
 
+def notes_of(obj: bpy.types.Object) -> tuple[str, ...]:
+    """What importing the terrain changed or assumed."""
+    return tuple(obj[KEY].get("notes", "").splitlines())
+
+
 def load(obj: bpy.types.Object, known: StoredPaint | None = None) -> StoredPaint:
     data, grid = obj[KEY], WeightGrid(shape_of(obj))
     if known is None or known.grid.shape != grid.shape:

@@ -16,6 +16,7 @@ from ..weights.ranges import within_heights, within_slopes
 from .settings import Brush
 
 _LARGEST_STAMP = 1024
+_RING_POINTS, _RING_STEPS = 65, 12
 # Each takes 1 at the centre and 0 from the rim on.
 _FALLOFFS = {
     "smooth": lambda inside: inside * inside * (3 - 2 * inside),
@@ -93,3 +94,19 @@ def limits_mask(surface: Surface, brush: Brush, window: Window) -> Floats:
     if brush.slope.enabled:
         mask *= within_slopes(slope_degrees(surface.world_normals(window)), brush.slope)
     return mask
+
+
+def ring(surface: Surface, centre: NDArray[np.float64], radius: float, *, follow_surface: bool) -> NDArray[np.float64]:
+    """A closed line [point, axis] in object space along the ground where a dab ends, anticlockwise from +X."""
+    angles = np.linspace(0, math.tau, _RING_POINTS)
+    outward = np.stack([np.cos(angles), np.sin(angles)], axis=1) @ tangents(surface.up) @ surface.inverse[:3, :3].T
+    points = centre + outward[:, None] * np.linspace(0, radius, _RING_STEPS)[:, None]
+    points[..., 2] = surface.height_at(points[..., 0], points[..., 1])
+    if not follow_surface:
+        return points[:, -1]
+    distances = np.linalg.norm((points - centre) @ surface.matrix[:3, :3].T, axis=-1)
+    distances[:, -1] = np.maximum(distances[:, -1], radius)
+    spokes, outer = np.arange(_RING_POINTS), np.maximum((distances >= radius).argmax(axis=1), 1)
+    near, far = distances[spokes, outer - 1], distances[spokes, outer]
+    share = ((radius - near) / np.maximum(far - near, 1e-12))[:, None]
+    return points[spokes, outer - 1] * (1 - share) + points[spokes, outer] * share

@@ -10,9 +10,9 @@ from ..errors import TerrainError
 from ..model.spec import Rect
 from ..weights.grid import Shape
 
-# In texels. Vertices that lie on texel centres get there only up to rounding.
-_REACH = 2e-3
-_BATCH = 1 << 16
+# In texels. Coverage is tested this far off each centre, so that a centre on a vertex lies in one triangle, not six.
+_NUDGE_X, _NUDGE_Y = 3e-3, 2e-3
+_BATCH = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,9 @@ class Raster:
         """Interpolate `values` [item] or [item, channel], which `corners` [triangle, 3] index. Channels come first."""
         result = np.empty((*values.shape[1:], *self.triangle.shape), np.float32)
         by_channel = np.ascontiguousarray(values.T, np.float32)
-        for top in range(0, len(self.triangle), 64):
-            rows = slice(top, top + 64)
-            items = corners[self.triangle[rows]]
+        for top in range(0, len(self.triangle), 16):
+            rows = slice(top, top + 16)
+            items = corners.take(self.triangle[rows], axis=0)
             first, second, third = (by_channel.take(items[..., corner], axis=-1) for corner in range(3))
             result[..., rows, :] = (
                 first + (second - first) * self.shares[0, rows] + (third - first) * self.shares[1, rows]
@@ -45,11 +45,14 @@ def rasterize(positions: NDArray[np.floating], triangles: NDArray[np.integer], r
     top = np.full(rows * columns, -np.inf, np.float32)
     triangle = np.full(rows * columns, -1, np.int32)
     shares = np.zeros((2, rows * columns), np.float32)
+    nudged_x, nudged_y = _nudged(x, _NUDGE_X, columns), _nudged(y, _NUDGE_Y, rows)
     for start in range(0, len(triangles), _BATCH):
-        corners = np.ascontiguousarray(triangles[start : start + _BATCH].T)
-        heights = z[corners]
-        for hit, texel, second, third in _hits(x[corners], y[corners], shape):
-            height = heights[0, hit] * (1 - second - third) + heights[1, hit] * second + heights[2, hit] * third
+        corners = np.ascontiguousarray(triangles[start : start + _BATCH].T, np.intp)
+        for hit, row, column in _hits(nudged_x.take(corners), nudged_y.take(corners), shape):
+            found, texel = corners.take(hit, axis=1), row * columns + column
+            second, third = _shares(x.take(found) - column, y.take(found) - row)
+            heights = z.take(found)
+            height = heights[0] * (1 - second - third) + heights[1] * second + heights[2] * third
             pending = np.flatnonzero(height > top[texel])
             # Where triangles overlap, one write wins; the higher losers try again.
             while len(pending):
@@ -66,30 +69,34 @@ def rasterize(positions: NDArray[np.floating], triangles: NDArray[np.integer], r
     return Raster(triangle.reshape(shape), shares.reshape(2, *shape))
 
 
+def _nudged(places: NDArray[np.float64], nudge: float, size: int) -> NDArray[np.float64]:
+    """The last row and column are tested on their inner side."""
+    return places + np.where(places > size - 1 - nudge, nudge, -nudge)
+
+
 def _hits(
     x: NDArray[np.float64], y: NDArray[np.float64], shape: Shape
-) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float32], NDArray[np.float32]]]:
-    """Batches of (triangle, texel, share of the second corner, share of the third) for [corner, triangle] input."""
-    edge_x, edge_y = x[1:] - x[0], y[1:] - y[0]
-    area = edge_x[0] * edge_y[1] - edge_x[1] * edge_y[0]
-    flat = np.abs(area) > 1e-12
-    area[~flat] = 1
-    # Each corner's share is per_x * dx + per_y * dy, measured from the first corner.
-    per_x = np.stack([edge_y[1], -edge_y[0], edge_y[0] - edge_y[1]]) / area
-    per_y = np.stack([-edge_x[1], edge_x[0], edge_x[1] - edge_x[0]]) / area
-    slack = _REACH * (np.abs(per_x) + np.abs(per_y))
-    slack[2] += 1
-    x_low, x_high = x.min(axis=0) - _REACH, x.max(axis=0) + _REACH
-    for hit, row in _expand(y.min(axis=0) - _REACH, np.where(flat, y.max(axis=0) + _REACH, -1), shape[0]):
-        slope, origin = per_x[:, hit], x[0, hit]
-        at_origin = per_y[:, hit] * (row - y[0, hit])
-        crossing = origin - (at_origin + slack[:, hit]) / np.where(slope == 0, 1, slope)
-        low = np.maximum(np.where(slope > 0, crossing, -np.inf).max(axis=0), x_low[hit])
-        high = np.minimum(np.where(slope < 0, crossing, np.inf).min(axis=0), x_high[hit])
+) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]]:
+    """Batches of (triangle, row, column) for each texel centre inside a triangle, from [corner, triangle] input."""
+    for hit, row in _expand(y.min(axis=0), y.max(axis=0), shape[0]):
+        across, down = x.take(hit, axis=1), y.take(hit, axis=1) - row
+        low, high = np.full(len(hit), np.inf), np.full(len(hit), -np.inf)
+        for a, b in (0, 1), (1, 2), (2, 0):
+            # The same number whichever way the edge runs, so no texel slips between two triangles.
+            crosses = (down[a] > 0) != (down[b] > 0)
+            at = (across[a] * down[b] - across[b] * down[a]) / np.where(crosses, down[b] - down[a], np.nan)
+            low, high = np.fmin(low, at), np.fmax(high, at)
         for span, column in _expand(low, high, shape[1]):
-            second, third = (at_origin[:2, span] + slope[:2, span] * (column - origin[span])).astype(np.float32)
-            second = np.clip(second, 0, 1)
-            yield hit[span], row[span] * shape[1] + column, second, np.clip(third, 0, 1 - second)
+            yield hit[span], row[span], column
+
+
+def _shares(x: NDArray[np.float64], y: NDArray[np.float64]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Of the second and third corner at the origin. A wall, which has no area from above, gives its first corner."""
+    first, second, third = (x[a] * y[b] - x[b] * y[a] for a, b in ((1, 2), (2, 0), (0, 1)))
+    area = first + second + third
+    area[area == 0] = np.inf
+    second = (second / area).clip(0, 1).astype(np.float32)
+    return second, np.minimum((third / area).clip(0, 1).astype(np.float32), 1 - second)
 
 
 def _expand(
@@ -99,12 +106,12 @@ def _expand(
     first = np.ceil(np.clip(low, 0, size)).astype(np.intp)
     counts = np.maximum(np.floor(np.clip(high, -1, size - 1)).astype(np.intp) - first + 1, 0)
     ends = np.cumsum(counts)
-    start = 0
+    offsets, start = first + counts - ends, 0
     while start < len(counts):
         done = ends[start] - counts[start]
-        stop = int(np.searchsorted(ends, done + 4 * _BATCH, side="right"))
+        stop = int(np.searchsorted(ends, done + 2 * _BATCH, side="right"))
         owner = np.repeat(np.arange(start, stop), counts[start:stop])
-        yield owner, np.arange(done, ends[stop - 1]) - (ends[owner] - counts[owner]) + first[owner]
+        yield owner, np.arange(done, ends[stop - 1]) + offsets[owner]
         start = stop
 
 

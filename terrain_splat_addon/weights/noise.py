@@ -6,16 +6,32 @@ from numpy.typing import NDArray
 _OCTAVES = ((1.0, 0.8), (2.13, 0.4), (4.37, 0.2))
 
 
-def fractal_noise(x: NDArray[np.float64], y: NDArray[np.float64], seed: int) -> NDArray[np.float32]:
+class FractalNoise:
     """Roughly -1..1 at [y, x], with its largest features one unit across. A point's value ignores the others."""
-    total = np.zeros((len(y), len(x)), np.float32)
-    for octave, (frequency, amplitude) in enumerate(_OCTAVES):
-        columns, left, across = _lattice(x * frequency + 0.37 * octave)
-        rows, upper, down = _lattice(y * frequency + 0.61 * octave)
-        values = _hashed(columns, rows, seed * len(_OCTAVES) + octave) * np.float32(amplitude)
-        lines = values[:, left] + (values[:, left + 1] - values[:, left]) * across
-        total += lines[upper] + np.diff(lines, axis=0)[upper] * down[:, None]
-    return total
+
+    def __init__(self, x: NDArray[np.float64], y: NDArray[np.float64], seed: int) -> None:
+        self._seed = seed
+        self._lattices = [
+            (_lattice(x * frequency + 0.37 * octave), _lattice(y * frequency + 0.61 * octave))
+            for octave, (frequency, _) in enumerate(_OCTAVES)
+        ]
+
+    def rows(self, wanted: slice) -> NDArray[np.float32]:
+        total = self._octave(0, wanted)
+        for octave in range(1, len(_OCTAVES)):
+            total += self._octave(octave, wanted)
+        return total
+
+    def _octave(self, octave: int, wanted: slice) -> NDArray[np.float32]:
+        (columns, left, across), (rows, upper, down) = self._lattices[octave]
+        upper, first = upper[wanted], upper[wanted].min()
+        values = _hashed(columns, rows[first : upper.max() + 2], self._seed * len(_OCTAVES) + octave)
+        values *= np.float32(_OCTAVES[octave][1])
+        lines = values.take(left, axis=1) + (values[:, 1:] - values[:, :-1]).take(left, axis=1) * across
+        result = (lines[1:] - lines[:-1]).take(upper - first, axis=0)
+        result *= down[wanted, None]
+        result += lines.take(upper - first, axis=0)
+        return result
 
 
 def _lattice(points: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.float32]]:

@@ -1,20 +1,20 @@
 """Evaluate the layers' rules on a surface."""
 
+import math
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from ..errors import TerrainError
 from ..ground.surface import Floats, Surface, slope_degrees
-from ..images.color import grey_of
-from ..images.read import read_image
-from ..images.resample import resample_texels
 from ..model.layer import Layer
-from ..model.rule import UNBOUNDED, Rule
-from ..model.source import ImageSource
+from ..model.rule import Rule
 from ..model.spec import TerrainSpec
-from .grid import FULL, TILE, Patch, Shape, WeightGrid, Window, quantize
-from .noise import fractal_noise
+from .grid import FULL, TILE, Patch, Shape, WeightGrid, Window
+from .masks import read_mask
+from .noise import FractalNoise
+from .ranges import soft_range, within_heights, within_slopes
 
 # How far noise of amount 1 pushes each kind of edge. Height edges move by half the noise's size.
 SLOPE_PUSH, _CURVATURE_PUSH, _FACING_PUSH = 30.0, 0.5, 90.0
@@ -42,28 +42,19 @@ def rule_weights(spec: TerrainSpec, shape: Shape, surface: Surface | None) -> We
     ids = np.array(sorted({base, *(layer.id for layer in layers)}), np.uint16)
     fields = _Fields(surface, layers)
     for top in range(0, shape[0], TILE):
-        band = _Band(fields, Window(top, 0, min(top + TILE, shape[0]), shape[1]))
-        fractions = np.zeros((len(ids), *band.window.shape), np.float32)
-        uncovered = np.ones(band.window.shape, np.float32)
+        window = Window(top, 0, min(top + TILE, shape[0]), shape[1])
+        band, planes = _Band(fields, window), np.zeros((len(ids), *window.shape), np.uint16)
+        # Rounding what is left, rather than each share, keeps the sum exact.
+        uncovered, left = np.full(window.shape, FULL, np.float32), np.full(window.shape, FULL, np.uint16)
         for layer in reversed(layers):
-            taken = band.coverage(layer.rule) * uncovered
-            fractions[np.searchsorted(ids, layer.id)] = taken
-            uncovered -= taken
-        fractions[np.searchsorted(ids, base)] += uncovered
-        grid.write(band.window, quantize(ids, fractions))
+            if (coverage := band.coverage(layer.rule)) is not None:
+                coverage *= uncovered
+                uncovered -= coverage
+                before, left = left, np.rint(uncovered, out=coverage).astype(np.uint16)
+                np.subtract(before, left, out=planes[np.searchsorted(ids, layer.id)])
+        planes[np.searchsorted(ids, base)] += left
+        grid.write(window, Patch(ids, planes))
     return grid
-
-
-def soft_range(values: Floats, low: float | None, high: float | None, fade: float) -> Floats:
-    """1 between the limits, a half at each, and 0 from `fade` / 2 outside. None leaves that side open."""
-    result = np.ones(values.shape, np.float32)
-    for limit, sign in (low, 1), (high, -1):
-        if limit is None:
-            continue
-        beyond = (values - np.float32(limit)) * np.float32(sign / max(fade, 1e-6))
-        step = np.clip(beyond + np.float32(0.5), 0, 1)
-        result *= step * step * (3 - 2 * step)
-    return result
 
 
 class _Fields:
@@ -78,12 +69,13 @@ class _Fields:
                     "but the terrain has no vertex group or colour attribute of that name"
                 )
         rules = [layer.rule for layer in layers]
-        self.masks = {source: self._mask(source) for source in {rule.mask_image for rule in rules} if source}
+        pictures = {rule.mask_image for rule in rules if rule.mask_image}
+        self.masks = {source: read_mask(source, surface.window.shape) for source in pictures}
         radii = {rule.curvature.radius for rule in rules if rule.curvature.enabled}
         self.curvatures = {radius: self._curvature(radius) for radius in radii}
-
-    def _mask(self, source: ImageSource) -> Floats:
-        return np.clip(resample_texels(grey_of(read_image(source)), self.surface.heights.shape), 0, 1)
+        x, y = (axis * scale for axis, scale in zip(surface.axes(surface.window), surface.scale, strict=False))
+        noises = {rule.noise for rule in rules if rule.noise.enabled}
+        self.noises = {noise: FractalNoise(x / noise.size, y / noise.size, noise.seed) for noise in noises}
 
     def _curvature(self, radius: float) -> Floats:
         """Height above the mean within `radius`, scaled so that a ridge with 45 degree sides gives 1."""
@@ -124,48 +116,46 @@ class _Band:
 
     @cached_property
     def tilted(self) -> Floats:
-        return soft_range(self.slope, _FACING_NEEDS_SLOPE / 2, None, _FACING_NEEDS_SLOPE)
+        return soft_range(self.slope, (_FACING_NEEDS_SLOPE / 2, 90), _FACING_NEEDS_SLOPE, (0, 90))
 
-    def coverage(self, rule: Rule) -> Floats:
-        noise = self._noise(rule) if rule.noise.enabled else None
-        factors = self._range_factors(rule, noise)
+    def coverage(self, rule: Rule) -> Floats | None:
+        """The caller's own array, or None where the rule holds nowhere in this band."""
+        result = None
+        for factor in self._factors(rule):
+            result = factor if result is None else np.multiply(result, factor, out=result)
+            if not result.max():
+                return None
+        return result if result is None or rule.strength == 1 else result * np.float32(rule.strength)
+
+    def _factors(self, rule: Rule) -> Iterator[Floats]:
+        noise = self.fields.noises[rule.noise].rows(self.window.slices[0]) if rule.noise.enabled else None
+
+        def pushed(values: Floats, push: float) -> Floats:
+            if noise is None:
+                return values
+            result = noise * np.float32(push * rule.noise.amount)
+            result += values
+            return result
+
+        if rule.height.enabled:
+            yield within_heights(pushed(self.height, rule.noise.size / 2), rule.height)
+        if rule.slope.enabled:
+            yield within_slopes(pushed(self.slope, SLOPE_PUSH), rule.slope)
+        if (part := rule.curvature).enabled:
+            curvature = self.fields.curvatures[part.radius][self.window.slices]
+            yield soft_range(pushed(curvature, _CURVATURE_PUSH), (part.min, part.max), part.fade, (-1, 1))
+        if (facing := rule.facing).enabled:
+            turns = pushed(self.bearing, _FACING_PUSH) - np.float32(facing.direction)
+            turns *= np.float32(1 / 360)
+            turns -= np.rint(turns)
+            yield soft_range(np.abs(turns, out=turns), (0, facing.spread / 720), facing.fade / 360, (0, 0.5))
+            yield self.tilted
         if (mask := self._mask(rule)) is not None:
             if noise is not None:
                 mask = np.clip(mask + noise * np.float32(4 * rule.noise.amount) * mask * (1 - mask), 0, 1)
-            factors.append(mask)
-        if not factors and noise is not None:
-            factors.append(soft_range(noise, 1.5 - 3 * rule.noise.amount, None, 0.2))
-        result = factors[0] * np.float32(rule.strength)
-        for factor in factors[1:]:
-            result *= factor
-        return result
-
-    def _range_factors(self, rule: Rule, noise: Floats | None) -> list[Floats]:
-        def pushed(values: Floats, push: float) -> Floats:
-            return values if noise is None else values + noise * np.float32(push * rule.noise.amount)
-
-        factors = []
-        if rule.height.enabled:
-            limits = _open(rule.height.min, rule.height.max, -UNBOUNDED, UNBOUNDED)
-            factors.append(soft_range(pushed(self.height, rule.noise.size / 2), *limits, rule.height.fade))
-        if rule.slope.enabled:
-            limits = _open(rule.slope.min, rule.slope.max, 0, 90)
-            factors.append(soft_range(pushed(self.slope, SLOPE_PUSH), *limits, rule.slope.fade))
-        if rule.curvature.enabled:
-            curvature = self.fields.curvatures[rule.curvature.radius][self.window.slices]
-            limits = _open(rule.curvature.min, rule.curvature.max, -1, 1)
-            factors.append(soft_range(pushed(curvature, _CURVATURE_PUSH), *limits, rule.curvature.fade))
-        if rule.facing.enabled:
-            turn = pushed(self.bearing, _FACING_PUSH) - np.float32(rule.facing.direction)
-            off_course = np.abs(turn - 360 * np.rint(turn * np.float32(1 / 360)))
-            limits = _open(0, rule.facing.spread / 2, 0, 180)
-            factors.append(soft_range(off_course, *limits, rule.facing.fade) * self.tilted)
-        return factors
-
-    def _noise(self, rule: Rule) -> Floats:
-        x, y = self.surface.axes(self.window)
-        scale = self.surface.scale / rule.noise.size
-        return fractal_noise(x * scale[0], y * scale[1], rule.noise.seed)
+            yield mask
+        elif noise is not None and not (rule.height.enabled or rule.slope.enabled or part.enabled or facing.enabled):
+            yield soft_range(noise, (1.5 - 3 * rule.noise.amount, math.inf), 0.2, (-math.inf, math.inf))
 
     def _mask(self, rule: Rule) -> Floats | None:
         masks = [self.fields.masks[rule.mask_image]] if rule.mask_image else []
@@ -174,8 +164,3 @@ class _Band:
             return None
         mask = np.clip(np.prod([mask[self.window.slices] for mask in masks], axis=0), 0, 1)
         return 1 - mask if rule.invert_mask else mask
-
-
-def _open(low: float, high: float, least: float, most: float) -> tuple[float | None, float | None]:
-    """A limit at the end of its scale does not fade."""
-    return (low if low > least else None), (high if high < most else None)

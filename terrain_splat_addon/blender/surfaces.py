@@ -1,0 +1,118 @@
+"""A terrain's mesh as a Surface, read again only when it has changed."""
+
+import zlib
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+from bpy.app import handlers
+
+from ..errors import naming
+from ..ground.mesh import Mesh
+from ..ground.raster import Raster
+from ..ground.surface import Surface
+from . import storage
+from .mesh import evaluated_mesh, is_evaluated, read_masks, read_shape, shape_fingerprint, world_matrix
+
+
+@dataclass
+class _Known:
+    surface: Surface | None = None
+    # Cleared whenever Blender evaluates the mesh again, which it also does after a mere change of a setting.
+    current: bool = False
+    wanted: object = None
+    shape_key: object = None
+    masks_key: object = None
+    # Kept while there are masks, since painting one leaves the shape as it is.
+    seen_from_above: tuple[Mesh, Raster] | None = None
+
+
+_known: dict[int, _Known] = {}
+
+
+def _wanted(obj: bpy.types.Object) -> tuple[object, object, frozenset[str]]:
+    rules = [layer.rule for layer in obj.terrain_splat.layers]
+    masks = frozenset(rule.mask_attribute for rule in rules if rule.enabled and rule.mask_attribute)
+    return storage.rect_of(obj), storage.shape_of(obj), masks
+
+
+def surface_of(obj: bpy.types.Object) -> Surface:
+    """The same Surface for as long as the mesh and its placement stay the same."""
+    storage.check_terrain(obj)
+    known, wanted = _known.setdefault(obj.session_uid, _Known()), _wanted(obj)
+    # Sculpting moves vertices without an evaluation.
+    watched = is_evaluated(obj) and obj.mode == "OBJECT"
+    if known.surface is None or not (watched and known.current and known.wanted == wanted):
+        with naming(f"terrain {obj.name!r}"), evaluated_mesh(obj) as mesh:
+            known.surface = _read(known, obj, mesh, wanted[2])
+        known.current, known.wanted = watched, wanted
+    if not np.array_equal(matrix := world_matrix(obj), known.surface.matrix):
+        known.surface = replace(known.surface, matrix=matrix)
+    return known.surface
+
+
+def last_surface(obj: bpy.types.Object) -> tuple[Surface | None, bool]:
+    """The surface as it was last read, and whether that still holds. It evaluates nothing, so drawing may call it."""
+    known = _known.get(obj.session_uid)
+    if known is None or known.surface is None:
+        return None, False
+    return known.surface, known.current and np.array_equal(obj.matrix_world, known.surface.matrix)
+
+
+def _read(known: _Known, obj: bpy.types.Object, mesh: bpy.types.Mesh, mask_names: frozenset[str]) -> Surface:
+    rect, texels = storage.rect_of(obj), storage.shape_of(obj)
+    shape_key = shape_fingerprint(obj, mesh), rect, texels
+    surface, seen = (known.surface, known.seen_from_above) if shape_key == known.shape_key else (None, None)
+    if surface is None or (mask_names and seen is None):
+        shape = read_shape(obj, mesh)
+        seen = shape, shape.raster(rect, texels)
+    masks = read_masks(obj, mesh, seen[0], mask_names) if seen else {}
+    masks_key = {name: zlib.crc32(mask.values.data) for name, mask in masks.items()}
+    if seen and (surface is None or masks_key != known.masks_key):
+        shape, raster = seen
+        attributes = {name: raster.sample(mask.corners, mask.values) for name, mask in masks.items()}
+        if surface is None:
+            planes = raster.sample(shape.triangles, np.column_stack([shape.positions[:, 2], shape.normals]))
+            surface = Surface(rect, heights=planes[0], normals=planes[1:])
+        surface = replace(surface, attributes=attributes)
+    known.shape_key, known.masks_key, known.seen_from_above = shape_key, masks_key, seen if mask_names else None
+    assert surface is not None
+    return surface
+
+
+@handlers.persistent
+def _evaluated(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    for update in depsgraph.updates:
+        if update.is_updated_geometry and (known := _known.get(update.id.original.session_uid)):
+            known.current = False
+
+
+@handlers.persistent
+def _doubt_all(*_: object) -> None:
+    for known in _known.values():
+        known.current = False
+
+
+@handlers.persistent
+def _forget(*_: object) -> None:
+    _known.clear()
+
+
+_HANDLERS = (
+    (handlers.depsgraph_update_post, _evaluated),
+    (handlers.frame_change_post, _doubt_all),
+    (handlers.undo_post, _doubt_all),
+    (handlers.redo_post, _doubt_all),
+    (handlers.load_pre, _forget),
+)
+
+
+def register() -> None:
+    for listeners, listener in _HANDLERS:
+        listeners.append(listener)
+
+
+def unregister() -> None:
+    for listeners, listener in _HANDLERS:
+        listeners.remove(listener)
+    _forget()

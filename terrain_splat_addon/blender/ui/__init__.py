@@ -1,0 +1,25 @@
+"""Operators, panels and the toolbar tool. They stay thin: the work is done in the modules above this folder."""
+
+import bpy
+
+from . import brush, export, layers, make, panels, resize, rule_panels, shipping_panels, stroke, weights
+
+_MODULES = (make, layers, weights, stroke, resize, export, panels, rule_panels, shipping_panels)
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
+    [cls for module in _MODULES for cls in module.CLASSES]
+)
+
+
+def register() -> None:
+    _register_classes()
+    brush.register()
+    bpy.types.TOPBAR_MT_file_import.append(make.draw_import_menu)
+    bpy.types.TOPBAR_MT_file_export.append(export.draw_export_menu)
+
+
+def unregister() -> None:
+    export.cancel_running()
+    bpy.types.TOPBAR_MT_file_export.remove(export.draw_export_menu)
+    bpy.types.TOPBAR_MT_file_import.remove(make.draw_import_menu)
+    brush.unregister()
+    _unregister_classes()

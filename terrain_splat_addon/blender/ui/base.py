@@ -1,0 +1,140 @@
+"""What the operators and panels share."""
+
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ...errors import TerrainError
+from ...images.read import SUFFIXES
+from .. import storage
+
+Context = bpy.types.Context
+Layout = bpy.types.UILayout
+
+_PICTURE_GLOB = ";".join(f"*{suffix}" for suffix in SUFFIXES)
+_PIXELS_PER_LETTER = 7
+
+
+def refusal(obj: bpy.types.Object | None, *, editing: bool = True) -> str:
+    """Why the object cannot be worked on, or nothing."""
+    if obj is None:
+        return "select a terrain"
+    try:
+        (storage.check_editable if editing else storage.check_terrain)(obj)
+    except TerrainError as error:
+        return str(error)
+    return ""
+
+
+def sentence(message: object) -> str:
+    text = str(message)
+    return text[:1].upper() + text[1:] if text.split(" ")[0].isalpha() else text
+
+
+def active_position(obj: bpy.types.Object) -> int:
+    return max(min(obj.terrain_splat.active_layer, len(obj.terrain_splat.layers) - 1), 0)
+
+
+def active_layer(obj: bpy.types.Object) -> bpy.types.PropertyGroup:
+    return obj.terrain_splat.layers[active_position(obj)]
+
+
+class Operator(bpy.types.Operator):
+    """One undo step, whose TerrainError is shown as a message."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    def run(self, context: Context) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            self.run(context)
+        except TerrainError as error:
+            return self.refuse(error)
+        return {"FINISHED"}
+
+    def refuse(self, error: TerrainError) -> set[str]:
+        self.report({"ERROR"}, sentence(error))
+        return {"CANCELLED"}
+
+    def warn(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            self.report({"WARNING"}, sentence(note))
+
+
+class TerrainOperator(Operator):
+    edits = True
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if reason := refusal(context.object, editing=cls.edits):
+            cls.poll_message_set(sentence(reason))
+        return not reason
+
+
+def hidden(make: Any, description: str, **rest: Any) -> Any:
+    """An operator property that is neither shown nor remembered."""
+    return make(description=description, options={"HIDDEN", "SKIP_SAVE"}, **rest)
+
+
+def picture_filter() -> Any:
+    return hidden(props.StringProperty, "The files to list", default=_PICTURE_GLOB)
+
+
+def browse(operator: bpy.types.Operator, context: Context) -> set[str]:
+    context.window_manager.fileselect_add(operator)
+    return {"RUNNING_MODAL"}
+
+
+def full_path(text: str) -> Path:
+    return Path(bpy.path.abspath(text)).resolve()
+
+
+def chosen_files(operator: bpy.types.Operator) -> list[Path]:
+    return [full_path(operator.directory) / file.name for file in operator.files if file.name]
+
+
+class Panel(bpy.types.Panel):
+    """A sidebar panel for the active terrain."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Terrain"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return not refusal(context.object, editing=False)
+
+
+def draw_properties(layout: Layout, group: Any, *names: str, active: bool = True) -> Layout:
+    """A column in the style of Blender's own settings."""
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate, column.active = True, False, active
+    for name in names:
+        if getattr(group.bl_rna.properties[name], "fixed_type", None) == bpy.types.Image.bl_rna:
+            draw_picture(column, group, name)
+        else:
+            column.prop(group, name)
+    return column
+
+
+def draw_picture(layout: Layout, group: Any, name: str) -> None:
+    split = layout.split(factor=0.4)
+    split.use_property_split = False
+    label = split.row()
+    label.alignment = "RIGHT"
+    label.label(text=group.bl_rna.properties[name].name)
+    split.template_ID(group, name, open="image.open")
+
+
+def draw_message(layout: Layout, context: Context, message: object, icon: str = "INFO") -> None:
+    """Labels do not wrap by themselves."""
+    letters = context.region.width / (context.preferences.system.ui_scale or 1) / _PIXELS_PER_LETTER - 6
+    column = layout.column(align=True)
+    for number, line in enumerate(textwrap.wrap(sentence(message), max(int(letters), 20))):
+        column.label(text=line, icon="BLANK1" if number else icon)

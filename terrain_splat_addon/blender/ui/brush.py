@@ -1,0 +1,123 @@
+"""The toolbar tool and its settings.
+
+They belong to the workspace, which is saved but lies outside undo, so undoing a stroke leaves the brush as it is.
+Only the stamp is on the scene, since a pointer from outside undo would dangle.
+"""
+
+import random
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ...brushes.settings import Brush
+from ..images import source_of
+from ..properties import annotations_of, read
+from . import cursor
+from .base import Context, Layout, refusal
+
+TOOL = "terrain_splat.brush"
+_MODES = (
+    ("PAINT", "Paint", "Paint the active layer. Ctrl erases and Shift smooths"),
+    ("ERASE", "Erase", "Take paint away, so that the rules show again"),
+    ("SMOOTH", "Smooth", "Soften the borders between layers"),
+    ("SHARPEN", "Sharpen", "Let the strongest layer take over, which also frees slots"),
+    ("REPLACE", "Replace", "Turn one layer into the active layer and leave the others alone"),
+    ("FILL", "Fill", "Cover the whole terrain with the active layer, within the limits. Ctrl erases"),
+    ("PICK", "Pick", "Make the layer under the cursor the active one (Shift+X with any brush)"),
+)
+
+
+class BrushSettings(bpy.types.PropertyGroup):
+    # By hand, a stroke follows cliffs and does not build up; a script's defaults are the plainer ones.
+    __annotations__ = annotations_of(Brush, without=("stamp", "seed"), follow_surface=True, accumulate=False) | {
+        "mode": props.EnumProperty(name="Brush", description="What a stroke does", items=_MODES),
+        "replaced": props.StringProperty(
+            name="Replace", description="The layer to replace. With none, it is the one where the stroke starts"
+        ),
+    }
+
+
+def brush_of(context: Context) -> Brush:
+    stamp = context.scene.terrain_splat_stamp
+    return read(
+        context.workspace.terrain_splat_brush, Brush, stamp=stamp and source_of(stamp), seed=random.getrandbits(31)
+    )
+
+
+def fit_radius(context: Context, obj: bpy.types.Object) -> None:
+    """Give the brush a useful size, if it is far too large or small for this terrain."""
+    if context.workspace:
+        settings, size = context.workspace.terrain_splat_brush, max(obj.dimensions[:2])
+        if not size / 100 < settings.radius < size / 8:
+            settings.radius = float(f"{size / 25:.1g}")
+
+
+def is_active(context: Context) -> bool:
+    tool = context.workspace.tools.from_space_view3d_mode(context.mode)
+    return tool is not None and tool.idname == TOOL
+
+
+def draw_size(layout: Layout, settings: BrushSettings) -> None:
+    for name in "radius", "strength":
+        row = layout.row(align=True)
+        row.active = settings.mode not in ("FILL", "PICK")
+        row.prop(settings, name)
+        row.prop(settings, f"pressure_{name}", text="", icon="STYLUS_PRESSURE")
+
+
+def _key(operator: str, key: str, properties: dict[str, Any], **modifiers: bool) -> tuple[Any, ...]:
+    return operator, {"type": key, "value": "PRESS", **modifiers}, {"properties": list(properties.items())}
+
+
+class BrushTool(bpy.types.WorkSpaceTool):
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_idname = TOOL
+    bl_label = "Paint Terrain"
+    bl_description = "Paint the active terrain's layers"
+    bl_icon = "brush.paint_texture.fill"
+    bl_cursor = "PAINT_CROSS"
+    bl_keymap = (
+        _key("terrain_splat.stroke", "LEFTMOUSE", {}),
+        _key("terrain_splat.stroke", "LEFTMOUSE", {"mode": "ERASE"}, ctrl=True),
+        _key("terrain_splat.stroke", "LEFTMOUSE", {"mode": "SMOOTH"}, shift=True),
+        _key("terrain_splat.stroke", "X", {"mode": "PICK"}, shift=True),
+        _key("terrain_splat.resize_brush", "F", {"setting": "radius"}),
+        _key("terrain_splat.resize_brush", "F", {"setting": "strength"}, shift=True),
+        *(
+            _key("wm.context_scale_float", key, {"data_path": "workspace.terrain_splat_brush.radius", "value": factor})
+            for key, factor in (("LEFT_BRACKET", 0.8), ("RIGHT_BRACKET", 1.25))
+        ),
+    )
+
+    @staticmethod
+    def draw_settings(context: Context, layout: Layout, _tool: bpy.types.WorkSpaceTool) -> None:
+        if refusal(context.object):
+            layout.label(text="Select a terrain, or make one in the sidebar's Terrain tab")
+            return
+        settings = context.workspace.terrain_splat_brush
+        layout.prop(settings, "mode", text="")
+        draw_size(layout, settings)
+        layout.prop(settings, "falloff")
+
+    @staticmethod
+    def draw_cursor(context: Context, _tool: bpy.types.WorkSpaceTool, position: tuple[int, int]) -> None:
+        cursor.draw(context, position)
+
+
+def register() -> None:
+    bpy.utils.register_class(BrushSettings)
+    bpy.types.WorkSpace.terrain_splat_brush = props.PointerProperty(
+        type=BrushSettings, name="Terrain Brush", description="The settings of the Paint Terrain tool"
+    )
+    bpy.types.Scene.terrain_splat_stamp = annotations_of(Brush)["stamp"]
+    bpy.utils.register_tool(BrushTool, separator=True)
+
+
+def unregister() -> None:
+    cursor.forget()
+    bpy.utils.unregister_tool(BrushTool)
+    del bpy.types.Scene.terrain_splat_stamp
+    del bpy.types.WorkSpace.terrain_splat_brush
+    bpy.utils.unregister_class(BrushSettings)

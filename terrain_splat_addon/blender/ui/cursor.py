@@ -1,0 +1,89 @@
+"""The ground under the mouse, and the brush's ring on it."""
+
+import contextlib
+import math
+
+import bpy
+import gpu
+import numpy as np
+from bpy_extras import view3d_utils
+from gpu_extras.batch import batch_for_shader
+
+from ...brushes.dab import ring
+from ...errors import TerrainError
+from ...ground.ray import Vector, cast
+from ...ground.surface import Surface
+from ..surfaces import last_surface, surface_of
+from .base import Context, refusal
+
+_COLORS = {"ERASE": (1.0, 0.4, 0.3), "SMOOTH": (0.5, 0.8, 1.0), "SHARPEN": (1.0, 0.85, 0.3)}
+
+# While the brush is being resized, the point that its ring stays on.
+pinned: list[Vector] = []
+
+
+def point_at(context: Context, surface: Surface, position: tuple[float, float], margin: float = 0.0) -> Vector | None:
+    """The object-space ground at a position in the region."""
+    origin = view3d_utils.region_2d_to_origin_3d(context.region, context.region_data, position)
+    direction = view3d_utils.region_2d_to_vector_3d(context.region, context.region_data, position)
+    return cast(surface, np.array(origin), np.array(direction), margin)
+
+
+def metres_per_pixel(context: Context, surface: Surface, point: Vector) -> float:
+    """Across the view, at an object-space point."""
+    view = context.region_data
+    depth = abs(np.array(view.perspective_matrix)[3] @ surface.matrix @ np.append(point, 1))
+    return float(2 * depth / (view.window_matrix[0][0] * context.region.width))
+
+
+def draw(context: Context, window_position: tuple[int, int]) -> None:
+    obj, region, settings = context.object, context.region, context.workspace.terrain_splat_brush
+    if refusal(obj) or context.region_data is None or settings.mode in ("FILL", "PICK"):
+        return
+    # Drawing must not evaluate the scene, so a timer reads the mesh. The first stroke then starts at once, too.
+    surface, current = last_surface(obj)
+    if not current and not bpy.app.timers.is_registered(_read_surface):
+        bpy.app.timers.register(_read_surface)
+    if surface is None:
+        return
+    position = window_position[0] - region.x, window_position[1] - region.y
+    centre = pinned[0] if pinned else point_at(context, surface, position, settings.radius)
+    if centre is None:
+        return
+    color = _COLORS.get(settings.mode, (1.0, 1.0, 1.0))
+    rim = ring(surface, centre, settings.radius, follow_surface=settings.follow_surface)
+    inner = ring(surface, centre, settings.radius * settings.strength, follow_surface=settings.follow_surface)
+    _draw_line(context, surface, rim, (0, 0, 0, 0.5), 3.5)
+    _draw_line(context, surface, rim, (*color, 1), 1.5)
+    _draw_line(context, surface, inner, (*color, 0.4), 1)
+    if context.scene.terrain_splat_stamp:
+        stamp_top = round((settings.rotation / math.tau + 0.25) * (len(rim) - 1)) % (len(rim) - 1)
+        _draw_line(context, surface, np.array([centre, rim[stamp_top]]), (*color, 0.7), 1)
+
+
+def _draw_line(context: Context, surface: Surface, points: Vector, color: tuple[float, ...], width: float) -> None:
+    region, to_clip = context.region, np.array(context.region_data.perspective_matrix) @ surface.matrix
+    clip = points @ to_clip[:, :3].T + to_clip[:, 3]
+    if (clip[:, 3] <= 0).any():
+        return
+    pixels = np.zeros((len(points), 3), np.float32)
+    pixels[:, :2] = (clip[:, :2] / clip[:, 3:] + 1) / 2 * (region.width, region.height) + (region.x, region.y)
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    shader.uniform_float("lineWidth", width * context.preferences.system.pixel_size)
+    shader.uniform_float("color", color)
+    gpu.state.blend_set("ALPHA")
+    batch_for_shader(shader, "LINE_STRIP", {"pos": pixels}).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def _read_surface() -> None:
+    # A mesh that cannot be read is reported when a stroke starts.
+    with contextlib.suppress(TerrainError):
+        if obj := bpy.context.view_layer.objects.active:
+            surface_of(obj)
+
+
+def forget() -> None:
+    if bpy.app.timers.is_registered(_read_surface):
+        bpy.app.timers.unregister(_read_surface)

@@ -1,0 +1,120 @@
+"""Operators that make a terrain."""
+
+import bpy
+from bpy import props
+
+from ...errors import TerrainError
+from ...limits import MAX_CONTROL_SIZE, MIN_CONTROL_SIZE
+from ...model.source import ImageSource
+from .. import create, storage
+from .base import Context, Operator, browse, full_path, hidden, picture_filter
+from .brush import fit_radius
+
+
+def _resolution() -> object:
+    return props.IntProperty(
+        name="Resolution",
+        description="Texels along the terrain's longer side. It can be changed later",
+        default=1025,
+        min=MIN_CONTROL_SIZE,
+        max=MAX_CONTROL_SIZE,
+    )
+
+
+def _welcome(context: Context, obj: bpy.types.Object) -> None:
+    """Bring a new terrain into view, however large it is."""
+    fit_radius(context, obj)
+    for area in context.screen.areas if context.screen else ():
+        if area.type == "VIEW_3D":
+            space, size = area.spaces.active, max(obj.dimensions)
+            space.clip_end = max(space.clip_end, 5 * size)
+            # A near plane that close would leave too little depth precision so far out.
+            space.clip_start = max(space.clip_start, space.clip_end / 100_000)
+            space.region_3d.view_location = (0, 0, (obj.bound_box[0][2] + obj.bound_box[1][2]) / 2)
+            space.region_3d.view_distance = 1.4 * size
+
+
+class MakeTerrain(Operator):
+    """Turn the active mesh, with its modifiers, into a terrain"""
+
+    bl_idname = "terrain_splat.make_terrain"
+    bl_label = "Make Terrain"
+
+    resolution: _resolution()
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Select a mesh that is not a terrain yet")
+        return context.object is not None and context.object.type == "MESH" and not storage.is_terrain(context.object)
+
+    def run(self, context: Context) -> None:
+        create.terrain_from_mesh(context.object, self.resolution)
+        fit_radius(context, context.object)
+
+
+class _Import(Operator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Switch to Object Mode")
+        return context.mode == "OBJECT"
+
+    def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
+        return browse(self, context)
+
+    def load(self) -> bpy.types.Object:
+        raise NotImplementedError
+
+    def run(self, context: Context) -> None:
+        if not self.filepath:
+            raise TerrainError("choose a file")
+        obj = self.load()
+        self.warn(storage.notes_of(obj))
+        context.view_layer.update()
+        _welcome(context, obj)
+
+
+class ImportHeightmap(_Import):
+    """Make a terrain from a heightmap: PNG, TIFF, EXR or RAW"""
+
+    bl_idname = "terrain_splat.import_heightmap"
+    bl_label = "Import Heightmap"
+
+    filepath: hidden(props.StringProperty, "The heightmap", subtype="FILE_PATH")
+    filter_glob: picture_filter()
+    size: props.FloatProperty(
+        name="Size", description="Length of the terrain's longer side", default=500, min=0.001, subtype="DISTANCE"
+    )
+    height: props.FloatProperty(
+        name="Height",
+        description="Height of white above black. An elevation model in metres keeps its own heights",
+        default=100,
+        min=0,
+        subtype="DISTANCE",
+    )
+    resolution: _resolution()
+
+    def load(self) -> bpy.types.Object:
+        return create.import_heightmap(ImageSource(full_path(self.filepath)), self.size, self.height, self.resolution)
+
+
+class ImportRecipe(_Import):
+    """Make a terrain, with its layers and paint, from a recipe"""
+
+    bl_idname = "terrain_splat.import_recipe"
+    bl_label = "Import Recipe"
+
+    filepath: hidden(props.StringProperty, "The recipe", subtype="FILE_PATH")
+    filter_glob: hidden(props.StringProperty, "The files to list", default="*.toml")
+
+    def load(self) -> bpy.types.Object:
+        return create.import_recipe(full_path(self.filepath))
+
+
+def draw_import_menu(menu: bpy.types.Menu, _context: Context) -> None:
+    menu.layout.operator(ImportRecipe.bl_idname, text="Terrain Splat Recipe (.toml)")
+    menu.layout.operator(ImportHeightmap.bl_idname, text="Terrain Splat Heightmap")
+
+
+CLASSES = (MakeTerrain, ImportHeightmap, ImportRecipe)

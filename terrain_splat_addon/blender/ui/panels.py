@@ -1,0 +1,205 @@
+"""The sidebar's panels for the terrain, its layers and the brush."""
+
+import bpy
+
+from .. import preview, storage
+from . import brush
+from .base import Context, Layout, Panel, active_layer, draw_message, draw_properties, refusal
+from .layers import AddMenu
+from .rule_panels import PARTS, draw_part
+from .stroke import shows_textures
+
+
+class TerrainMenu(bpy.types.Menu):
+    """Work on all of the terrain's paint"""
+
+    bl_idname = "TERRAIN_SPLAT_MT_terrain"
+    bl_label = "Terrain"
+
+    def draw(self, _context: Context) -> None:
+        layout = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("terrain_splat.set_base_layer")
+        layout.separator()
+        layout.operator("terrain_splat.import_maps", text="Import Splat Maps, Masks or Id Map...", icon="IMPORT")
+        layout.operator("terrain_splat.bake_rules")
+        layout.operator("terrain_splat.clear_paint", icon="TRASH")
+
+
+class TerrainPanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_terrain"
+    bl_label = "Terrain"
+
+    @classmethod
+    def poll(cls, _context: Context) -> bool:
+        return True
+
+    def draw(self, context: Context) -> None:
+        layout, obj = self.layout, context.object
+        if not storage.is_terrain(obj):
+            column = layout.column(align=True)
+            column.scale_y = 1.3
+            column.operator("terrain_splat.make_terrain", text="From Selected Mesh", icon="MESH_GRID")
+            column.operator("terrain_splat.import_heightmap", text="From Heightmap...", icon="IMAGE_DATA")
+            column.operator("terrain_splat.import_recipe", text="From Recipe...", icon="FILE_TEXT")
+            return
+        if reason := refusal(obj):
+            draw_message(layout, context, reason, "LOCKED")
+            return
+        if problem := preview.problem(obj):
+            draw_message(layout.box(), context, problem, "ERROR")
+        (rows, columns), rect = storage.shape_of(obj), storage.rect_of(obj)
+        texel = rect.width * obj.matrix_world.col[0].xyz.length / (columns - 1)
+        row = layout.row(align=True)
+        row.operator("terrain_splat.set_resolution", text=f"{columns} x {rows} texels of {texel:.2g} m")
+        row.operator("terrain_splat.refit", text="", icon="FULLSCREEN_ENTER")
+        (x_min, y_min, _), (x_max, y_max, _) = obj.bound_box[0], obj.bound_box[6]
+        beyond = max(rect.x_min - x_min, rect.y_min - y_min, x_max - rect.x_max, y_max - rect.y_max)
+        if beyond > rect.width / 50:
+            draw_message(layout, context, "the mesh reaches past the paintable area")
+            layout.operator("terrain_splat.refit")
+        if not shows_textures(context):
+            layout.operator("terrain_splat.show_preview", icon="SHADING_TEXTURE")
+
+
+class LayerList(bpy.types.UIList):
+    bl_idname = "TERRAIN_SPLAT_UL_layers"
+
+    def draw_item(
+        self,
+        _context: Context,
+        layout: Layout,
+        settings: bpy.types.PropertyGroup,
+        layer: bpy.types.PropertyGroup,
+        _icon: int,
+        _active_data: object,
+        _active_property: str,
+        position: int,
+    ) -> None:
+        row = layout.row(align=True)
+        thumbnail = row.row()
+        thumbnail.ui_units_x = 1.2
+        if layer.albedo:
+            thumbnail.label(text="", icon_value=layout.icon(layer.albedo))
+        else:
+            thumbnail.prop(layer, "color", text="")
+        row.prop(layer, "name", text="", emboss=False)
+        if placed := _placed_by(settings, layer):
+            note = row.row()
+            note.active, note.alignment = False, "RIGHT"
+            note.label(text=placed)
+        solo = settings.id_data.terrain_splat_preview.solo and position == settings.active_layer
+        icon = "SOLO_ON" if solo else "SOLO_OFF"
+        row.operator("terrain_splat.solo_layer", text="", icon=icon, emboss=False).position = position
+        row.prop(layer, "locked", text="", icon="LOCKED" if layer.locked else "UNLOCKED", emboss=False)
+
+
+def _placed_by(settings: bpy.types.PropertyGroup, layer: bpy.types.PropertyGroup) -> str:
+    if layer.id == settings.base_layer:
+        return "base"
+    parts = [name for name in PARTS if getattr(layer.rule, name).enabled]
+    parts += ["mask"] if layer.rule.mask_image or layer.rule.mask_attribute else []
+    return parts[0] if parts and layer.rule.enabled else ""
+
+
+class LayersPanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_layers"
+    bl_label = "Layers"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.object.terrain_splat
+        row = layout.row()
+        row.template_list(LayerList.bl_idname, "", settings, "layers", settings, "active_layer", rows=5)
+        buttons = row.column(align=True)
+        buttons.menu(AddMenu.bl_idname, text="", icon="ADD")
+        buttons.operator("terrain_splat.remove_layer", text="", icon="REMOVE")
+        buttons.separator()
+        buttons.menu(TerrainMenu.bl_idname, text="", icon="DOWNARROW_HLT")
+        buttons.separator()
+        for direction in "UP", "DOWN":
+            buttons.operator("terrain_splat.move_layer", text="", icon=f"TRIA_{direction}").direction = direction
+        if len(settings.layers) == 1:
+            layout.operator("terrain_splat.add_texture_layers", text="Add Layers from Textures...", icon="FILE_FOLDER")
+        else:
+            row = layout.row(align=True)
+            row.operator("terrain_splat.height_blend")
+            row.operator("terrain_splat.slope_blend")
+
+
+class LookPanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_look"
+    bl_label = "Textures"
+    bl_parent_id = LayersPanel.bl_idname
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, layer = self.layout, active_layer(context.object)
+        draw_properties(layout, layer, "tile_size", "albedo", *(() if layer.albedo else ("color",)), "tint", "cliff")
+        for picture, details, always in (
+            ("normal", ("normal_convention", "normal_strength"), ()),
+            ("height", ("height_channel",), ("height_offset",)),
+            ("roughness", ("roughness_channel",), ("roughness_scale",)),
+        ):
+            layout.separator()
+            draw_properties(layout, layer, picture, *(details if getattr(layer, picture) else ()), *always)
+
+
+class BrushPanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_brush"
+    bl_label = "Brush"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.workspace.terrain_splat_brush
+        if not brush.is_active(context):
+            row = layout.row()
+            row.scale_y = 1.3
+            row.operator("terrain_splat.start_painting", icon="BRUSH_DATA")
+            return
+        modes, column = settings.bl_rna.properties["mode"].enum_items.keys(), layout.column(align=True)
+        for some in modes[:4], modes[4:]:
+            row = column.row(align=True)
+            for mode in some:
+                row.prop_enum(settings, "mode", mode)
+        column = draw_properties(layout, settings)
+        brush.draw_size(column, settings)
+        if settings.mode in ("PAINT", "FILL"):
+            column.prop(settings, "target")
+        elif settings.mode == "REPLACE":
+            column.prop_search(settings, "replaced", context.object.terrain_splat, "layers")
+
+
+class _BrushDetail(Panel):
+    bl_parent_id = BrushPanel.bl_idname
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return brush.is_active(context)
+
+
+class StrokePanel(_BrushDetail):
+    bl_idname = "TERRAIN_SPLAT_PT_stroke"
+    bl_label = "Stroke and Stamp"
+
+    def draw(self, context: Context) -> None:
+        layout, settings, stamped = (
+            self.layout,
+            context.workspace.terrain_splat_brush,
+            context.scene.terrain_splat_stamp,
+        )
+        draw_properties(layout, settings, "falloff", active=not stamped)
+        draw_properties(layout, settings, "spacing", "scatter", "accumulate", "follow_surface")
+        draw_properties(layout, context.scene, "terrain_splat_stamp")
+        draw_properties(layout, settings, "rotation", "random_rotation", active=bool(stamped))
+
+
+class LimitsPanel(_BrushDetail):
+    bl_idname = "TERRAIN_SPLAT_PT_limits"
+    bl_label = "Limits"
+
+    def draw(self, context: Context) -> None:
+        for name in "height", "slope":
+            draw_part(self.layout, context.workspace.terrain_splat_brush, name, of_brush=True)
+
+
+CLASSES = (TerrainMenu, LayerList, TerrainPanel, LayersPanel, LookPanel, BrushPanel, StrokePanel, LimitsPanel)

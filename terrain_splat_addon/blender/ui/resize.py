@@ -1,0 +1,79 @@
+"""F and Shift+F. Blender's own radial control counts in pixels, and this brush's radius is in metres."""
+
+import bpy
+from bpy import props
+
+from ...errors import TerrainError
+from ..surfaces import surface_of
+from . import cursor
+from .base import Context, TerrainOperator
+
+_PIXELS_FOR_FULL_STRENGTH = 200
+
+
+class ResizeBrush(TerrainOperator):
+    """Set the brush's radius or strength by moving the mouse sideways"""
+
+    bl_idname = "terrain_splat.resize_brush"
+    bl_label = "Resize Terrain Brush"
+    bl_options = {"INTERNAL", "BLOCKING"}
+
+    setting: props.EnumProperty(
+        name="Setting",
+        description="What to change",
+        items=(("radius", "Radius", "The brush's size"), ("strength", "Strength", "The brush's strength")),
+    )
+
+    def run(self, _context: Context) -> None:
+        raise TerrainError("this operator follows the mouse; scripts set workspace.terrain_splat_brush")
+
+    def invoke(self, context: Context, event: bpy.types.Event) -> set[str]:
+        try:
+            surface = surface_of(context.object)
+        except TerrainError as error:
+            return self.refuse(error)
+        point = cursor.point_at(context, surface, (event.mouse_region_x, event.mouse_region_y))
+        if point is None:
+            point = surface.settled(surface.inverse[:3] @ (*context.region_data.view_location, 1))
+        cursor.pinned[:] = [point]
+        self._per_pixel = 1 / _PIXELS_FOR_FULL_STRENGTH
+        if self.setting == "radius":
+            self._per_pixel = cursor.metres_per_pixel(context, surface, point)
+        self._before, self._x = getattr(context.workspace.terrain_splat_brush, self.setting), event.mouse_x
+        self._show(context)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: bpy.types.Event) -> set[str]:
+        settings = context.workspace.terrain_splat_brush
+        if event.type == "MOUSEMOVE":
+            # Shift is still down from Shift+F, so it is for precision only with the radius.
+            speed = 0.1 if event.shift and self.setting == "radius" else 1
+            moved, self._x = (event.mouse_x - self._x) * self._per_pixel * speed, event.mouse_x
+            setattr(settings, self.setting, getattr(settings, self.setting) + moved)
+            self._show(context)
+        elif event.value == "PRESS" and event.type in ("LEFTMOUSE", "RET", "NUMPAD_ENTER", "SPACE"):
+            self._end(context)
+            return {"FINISHED"}
+        elif event.value == "PRESS" and event.type in ("ESC", "RIGHTMOUSE"):
+            self.cancel(context)
+            return {"CANCELLED"}
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        setattr(context.workspace.terrain_splat_brush, self.setting, self._before)
+        self._end(context)
+
+    def _show(self, context: Context) -> None:
+        value = getattr(context.workspace.terrain_splat_brush, self.setting)
+        context.area.header_text_set(f"Radius: {value:.4g} m" if self.setting == "radius" else f"Strength: {value:.2f}")
+        context.area.tag_redraw()
+
+    def _end(self, context: Context) -> None:
+        cursor.pinned.clear()
+        if context.area:
+            context.area.header_text_set(None)
+            context.area.tag_redraw()
+
+
+CLASSES = (ResizeBrush,)

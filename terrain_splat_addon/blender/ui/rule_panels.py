@@ -1,0 +1,41 @@
+"""The panel for the active layer's rule."""
+
+import bpy
+
+from ...model.rule import UNBOUNDED
+from .base import Context, Layout, Panel, active_layer, draw_message, draw_properties
+
+PARTS = ("height", "slope", "curvature", "facing", "noise")
+
+
+def draw_part(layout: Layout, owner: bpy.types.PropertyGroup, name: str, *, of_brush: bool = False) -> None:
+    """A checkbox that opens the settings of one range."""
+    part = getattr(owner, name)
+    box = layout.box() if part.enabled else layout
+    box.prop(part, "enabled", text=owner.bl_rna.properties[name].name)
+    if part.enabled:
+        draw_properties(box, part, *(key for key in part.__annotations__ if key != "enabled"))
+        if name == "height" and part.min <= -UNBOUNDED and part.max >= UNBOUNDED:
+            box.operator("terrain_splat.fit_heights").brush = of_brush
+
+
+class RulePanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_rule"
+    bl_label = "Rule"
+    bl_parent_id = "TERRAIN_SPLAT_PT_layers"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(active_layer(context.object).rule, "enabled", text="")
+
+    def draw(self, context: Context) -> None:
+        layout, layer = self.layout, active_layer(context.object)
+        if layer.id == context.object.terrain_splat.base_layer:
+            draw_message(layout, context, "the base layer needs no rule: it shows wherever nothing else does")
+        layout.active = layer.rule.enabled
+        for name in PARTS:
+            draw_part(layout, layer.rule, name)
+        draw_properties(layout, layer.rule, "strength", "mask_image", "mask_attribute", "invert_mask")
+
+
+CLASSES = (RulePanel,)

@@ -1,0 +1,166 @@
+"""The panels for what ships: shading, stages, the preview of them and the export."""
+
+import bpy
+
+from ...errors import TerrainError
+from ...export.cost import Cost, estimate
+from ...model.export_settings import ExportSettings
+from ...model.layer import Layer
+from ...model.shading import Shading
+from ...model.spec import TerrainSpec
+from ...model.stage import Stage
+from .. import preview, state, storage
+from ..properties import read
+from . import export
+from .base import Context, Layout, Panel, draw_message, draw_properties
+
+_MIB = 1 << 20
+
+
+class ShadingPanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_shading"
+    bl_label = "Shading"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, shading = self.layout, context.object.terrain_splat.shading
+        # "Height Blend" is taken by the operator that sets up rules.
+        draw_properties(layout, shading).prop(shading, "height_blend", text="Blend by Texture Height")
+        draw_properties(layout, shading, "sharpness", active=shading.height_blend)
+        draw_properties(layout, shading, "lod")
+        draw_properties(layout, shading, "lod_distance", "lod_max", active=shading.lod == "distance")
+
+
+class StageList(bpy.types.UIList):
+    bl_idname = "TERRAIN_SPLAT_UL_stages"
+
+    def draw_item(
+        self,
+        _context: Context,
+        layout: Layout,
+        _settings: object,
+        stage: bpy.types.PropertyGroup,
+        _icon: int,
+        _active_data: object,
+        _active_property: str,
+    ) -> None:
+        layout.prop(stage, "name", text="", emboss=False, icon_value=layout.icon(stage.texture) if stage.texture else 0)
+        layout.prop(stage, "enabled", text="")
+
+
+class StagesPanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_stages"
+    bl_label = "Stages"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.object.terrain_splat
+        row = layout.row()
+        row.template_list(StageList.bl_idname, "", settings, "stages", settings, "active_stage", rows=4)
+        buttons = row.column(align=True)
+        buttons.operator_menu_enum("terrain_splat.add_stage", "preset", text="", icon="ADD")
+        buttons.operator("terrain_splat.remove_stage", text="", icon="REMOVE")
+        buttons.separator()
+        for direction in "UP", "DOWN":
+            buttons.operator("terrain_splat.move_stage", text="", icon=f"TRIA_{direction}").direction = direction
+        if 0 <= settings.active_stage < len(settings.stages):
+            stage = settings.stages[settings.active_stage]
+            source = {"uv": ("uv_map",), "stage": ("source_stage",)}.get(stage.coordinates, ())
+            draw_properties(layout, stage, "texture", "color_space", "coordinates", *source, "scale", "offset")
+            draw_properties(layout, stage, "filter", "wrap")
+            layout.separator()
+            draw_properties(layout, stage, "first", "second", "color_operation", "alpha_operation", "constant")
+
+
+class PreviewPanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_preview"
+    bl_label = "Preview"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        preview.draw_settings(self.layout, context.object)
+
+
+def live_cost(obj: bpy.types.Object) -> Cost:
+    """From the few settings that matter to it, since this runs at every redraw."""
+    settings = obj.terrain_splat
+    layers = tuple(Layer(layer.id, layer.name, cliff=layer.cliff) for layer in settings.layers)
+    spec = TerrainSpec(
+        obj.name,
+        storage.rect_of(obj),
+        layers,
+        stages=tuple(read(stage, Stage) for stage in settings.stages),
+        shading=read(settings.shading, Shading),
+        export=read(settings.export, ExportSettings),
+    )
+    used = [] if spec.export.keep_unused else [layer for layer in layers if layer.id in state.last_used_layers(obj)]
+    return estimate(spec, storage.shape_of(obj), used or layers)
+
+
+class ExportPanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_export"
+    bl_label = "Export"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.object.terrain_splat
+        column = draw_properties(layout, settings.export, "engine")
+        column.row().prop(settings.export, "slots")
+        column.prop(settings, "export_folder")
+        try:
+            cost = live_cost(context.object)
+        except TerrainError as error:
+            draw_message(layout, context, error, "ERROR")
+        else:
+            lines = layout.column(align=True)
+            lines.label(text=f"{cost.fetches} fetches a pixel, {cost.gpu_bytes / _MIB:.1f} MiB", icon="MEMORY")
+            classic = lines.row()
+            classic.active = False
+            classic.label(
+                text=f"Classic: {cost.classic_fetches}, {cost.classic_gpu_bytes / _MIB:.1f} MiB", icon="BLANK1"
+            )
+        row = layout.row(align=True)
+        row.scale_y = 1.3
+        if export.running:
+            row.progress(factor=export.running[0].fraction, text=export.running[0].label)
+            row.operator("terrain_splat.cancel_export", text="", icon="X")
+        else:
+            row.operator("terrain_splat.export", icon="EXPORT").ask = False
+
+
+class _ExportDetail(Panel):
+    bl_parent_id = ExportPanel.bl_idname
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+class FormatsPanel(_ExportDetail):
+    bl_idname = "TERRAIN_SPLAT_PT_formats"
+    bl_label = "Targets and Textures"
+
+    def draw(self, context: Context) -> None:
+        settings = context.object.terrain_splat.export
+        draw_properties(self.layout, settings, "targets", "layer_size_menu", "normals", "mips", "keep_unused")
+        draw_properties(self.layout, settings, "albedo_block", "normal_block", "effort")
+
+
+class ExtrasPanel(_ExportDetail):
+    bl_idname = "TERRAIN_SPLAT_PT_extras"
+    bl_label = "Extras"
+
+    def draw(self, context: Context) -> None:
+        settings = context.object.terrain_splat
+        draw_properties(
+            self.layout, settings.export, "control_mips", "id_map", "classic", "color_map_menu", "triangles"
+        )
+        draw_properties(self.layout, settings.export, "tiles")
+        draw_properties(self.layout, settings, "heightmap_size")
+
+
+class BudgetsPanel(_ExportDetail):
+    bl_idname = "TERRAIN_SPLAT_PT_budgets"
+    bl_label = "Budgets"
+
+    def draw(self, context: Context) -> None:
+        draw_properties(self.layout, context.object.terrain_splat.export, "max_fetches", "max_memory", "max_lost")
+
+
+CLASSES = (ShadingPanel, StageList, StagesPanel, PreviewPanel, ExportPanel, FormatsPanel, ExtrasPanel, BudgetsPanel)

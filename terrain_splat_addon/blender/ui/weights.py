@@ -1,0 +1,213 @@
+"""Operators on all of a terrain's weights: auto-blend, baking, imported maps and the resolution."""
+
+import math
+import re
+from pathlib import Path
+
+import bpy
+from bpy import props
+
+from ...errors import TerrainError
+from ...limits import MAX_CONTROL_SIZE, MIN_CONTROL_SIZE
+from ...model.source import ImageSource
+from ...weights.autoblend import HeightBlend, SlopeBlend
+from ...weights.compose import covered_share
+from .. import autoblend, changes, repaint, state, storage
+from ..properties import annotations_of, read
+from ..surfaces import surface_of
+from .base import (
+    Context,
+    TerrainOperator,
+    active_layer,
+    active_position,
+    browse,
+    chosen_files,
+    hidden,
+    picture_filter,
+)
+
+_CLEAR_PAINT = props.BoolProperty(
+    name="Clear Paint", description="Also remove all paint, which lies over the rules", options={"SKIP_SAVE"}
+)
+
+
+class _Blend(TerrainOperator):
+    def blend(self, obj: bpy.types.Object) -> None:
+        raise NotImplementedError
+
+    def run(self, context: Context) -> None:
+        obj = context.object
+        with changes.as_one(obj):
+            self.blend(obj)
+            if self.clear_paint:
+                repaint.clear_paint(obj)
+        if (share := covered_share(state.paint_of(obj))) > 0.5:
+            self.warn([f"paint hides {share:.0%} of the rules; tick Clear Paint in the redo panel to see them"])
+
+
+class HeightBlendOperator(_Blend):
+    """Spread the layers over the terrain's heights, the first lowest. Layers placed by slope are left as they are"""
+
+    bl_idname = "terrain_splat.height_blend"
+    bl_label = "Height Blend"
+    __annotations__ = annotations_of(HeightBlend) | {"clear_paint": _CLEAR_PAINT}
+
+    def blend(self, obj: bpy.types.Object) -> None:
+        autoblend.height_blend(obj, None, read(self, HeightBlend))
+
+
+class SlopeBlendOperator(_Blend):
+    """Put the active layer on the terrain's steep ground, over the other rules"""
+
+    bl_idname = "terrain_splat.slope_blend"
+    bl_label = "Slope Blend"
+    __annotations__ = annotations_of(SlopeBlend) | {"clear_paint": _CLEAR_PAINT}
+
+    def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
+        # The angle remembered from last time suited another terrain.
+        self.angle = 0
+        return self.execute(context)
+
+    def blend(self, obj: bpy.types.Object) -> None:
+        self.angle = math.radians(autoblend.slope_blend(obj, active_position(obj), read(self, SlopeBlend)))
+
+
+class FitHeights(TerrainOperator):
+    """Start from the upper half of this terrain's heights"""
+
+    bl_idname = "terrain_splat.fit_heights"
+    bl_label = "Fit to Terrain"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    brush: hidden(props.BoolProperty, "Set the brush's limits rather than the active layer's rule")
+
+    def run(self, context: Context) -> None:
+        obj, surface = context.object, surface_of(context.object)
+        heights = surface.world_axis(2, surface.window)
+        low, high = float(heights.min()), float(heights.max())
+        limits = (context.workspace.terrain_splat_brush if self.brush else active_layer(obj).rule).height
+        with changes.as_one(obj):
+            limits.enabled, limits.fade = True, (high - low) / 10
+            limits.min, limits.max = (low + high) / 2, high + limits.fade
+
+
+class BakeRules(TerrainOperator):
+    """Turn all that shows into paint, which no longer follows sculpting or changes to the rules"""
+
+    bl_idname = "terrain_splat.bake_rules"
+    bl_label = "Bake Rules into Paint"
+
+    def run(self, context: Context) -> None:
+        repaint.bake_rules(context.object)
+
+
+class ClearPaint(TerrainOperator):
+    """Remove all paint, so that only the rules show"""
+
+    bl_idname = "terrain_splat.clear_paint"
+    bl_label = "Clear Paint"
+
+    def run(self, context: Context) -> None:
+        repaint.clear_paint(context.object)
+
+
+class ImportMaps(TerrainOperator):
+    """Bring in weights from another tool"""
+
+    bl_idname = "terrain_splat.import_maps"
+    bl_label = "Import Maps"
+    bl_options = {"UNDO"}
+
+    directory: hidden(props.StringProperty, "The folder of the maps", subtype="DIR_PATH")
+    files: hidden(props.CollectionProperty, "The maps", type=bpy.types.OperatorFileListElement)
+    filter_glob: picture_filter()
+    kind: props.EnumProperty(
+        name="Kind",
+        description="What the pictures hold",
+        items=(
+            ("SPLATMAPS", "Splat Maps", "Replace the paint. The channels, with the files by name, are the layers"),
+            ("MASKS", "Masks", "Replace the paint. Each grey picture has its layer's name in its own"),
+            ("ID_MAP", "Id Map", "Replace the paint. Each value is a layer's place in the list, from 0"),
+            ("MASK", "Mask for Active Layer", "Paint the active layer as strongly as a grey picture is white"),
+        ),
+    )
+    keep_size: props.BoolProperty(
+        name="Keep Resolution", description="Resample the maps to the terrain's resolution rather than take theirs"
+    )
+
+    def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
+        return browse(self, context)
+
+    def run(self, context: Context) -> None:
+        obj, sources = context.object, [ImageSource(path) for path in sorted(chosen_files(self), key=_natural_order)]
+        ids = [layer.id for layer in obj.terrain_splat.layers]
+        if not sources or (len(sources) > 1 and self.kind in ("ID_MAP", "MASK")):
+            raise TerrainError("choose one picture" if sources else "choose a picture")
+        if self.kind == "MASK":
+            repaint.paint_through_mask(obj, active_layer(obj).id, sources[0])
+        elif self.kind == "ID_MAP":
+            self.warn(repaint.import_id_map(obj, sources[0], ids, keep_size=self.keep_size))
+        elif self.kind == "MASKS":
+            self.warn(repaint.import_masks(obj, _by_layer(obj, sources), keep_size=self.keep_size))
+        else:
+            self.warn(repaint.import_splatmaps(obj, sources, ids, keep_size=self.keep_size))
+
+
+def _natural_order(path: Path) -> list[str | int]:
+    """splat2 comes before splat10."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", path.name.lower()))]
+
+
+def _by_layer(obj: bpy.types.Object, sources: list[ImageSource]) -> dict[int, ImageSource]:
+    def letters(text: str) -> str:
+        return re.sub(r"[\W_]", "", text.lower())
+
+    found: dict[int, ImageSource] = {}
+    for source in sources:
+        named = [layer for layer in obj.terrain_splat.layers if letters(layer.name) in letters(source.path.stem)]
+        if not named:
+            raise TerrainError(f"{source}: no layer's name is part of this file's name")
+        layer = max(named, key=lambda layer: len(layer.name))
+        if found.setdefault(layer.id, source) != source:
+            raise TerrainError(f"{source} and {found[layer.id].path.name} are both named after layer {layer.name!r}")
+    return found
+
+
+class SetResolution(TerrainOperator):
+    """Change the number of texels. The paint is resampled"""
+
+    bl_idname = "terrain_splat.set_resolution"
+    bl_label = "Change Resolution"
+
+    size: props.IntVectorProperty(
+        name="Texels",
+        description="Texels along X and Y",
+        size=2,
+        default=(1025, 1025),
+        min=MIN_CONTROL_SIZE,
+        max=MAX_CONTROL_SIZE,
+        subtype="XYZ",
+    )
+
+    def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
+        self.size = storage.shape_of(context.object)[::-1]
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context) -> None:
+        repaint.set_resolution(context.object, (self.size[1], self.size[0]))
+
+
+class Refit(TerrainOperator):
+    """Fit the paintable rectangle to the mesh after extending or trimming it. The paint stays where it is"""
+
+    bl_idname = "terrain_splat.refit"
+    bl_label = "Refit to Mesh"
+
+    def run(self, context: Context) -> None:
+        repaint.refit(context.object)
+
+
+CLASSES = (
+    *(HeightBlendOperator, SlopeBlendOperator, FitHeights, BakeRules, ClearPaint),
+    *(ImportMaps, SetResolution, Refit),
+)
