@@ -19,6 +19,14 @@ struct TsProjection {
     mediump vec3 up;
 };
 
+// The view from above, and the two that a cliff layer mixes in its place.
+struct TsGround {
+    TsProjection top;
+    TsProjection first;
+    TsProjection second;
+    mediump float secondShare;
+};
+
 struct TsSurface {
     mediump vec3 albedo;
     mediump vec3 normal;
@@ -75,27 +83,73 @@ TsSum tsFetch(TsProjection projection, int layer, highp float repeats, mediump f
     return fetched;
 }
 
-// Every term is linear in `weight`, so no weight means no trace, and a layer in two slots looks as it does in one.
-TsSum tsAddSlot(TsSum sum, int layer, mediump float weight, mediump float lod, mediump float sharpness,
-                TsProjection top, TsProjection first, TsProjection second, mediump float secondShare) {
-    highp vec4 tintRepeats = TS_LAYER_TINT_REPEATS(layer);
-    mediump vec4 look = TS_LAYER_LOOK(layer);  // normal strength, roughness scale, height offset, cliff
+TsGround tsGround(highp vec3 position, mediump vec3 normal) {
+    TsGround ground;
+    TsProjection top = tsProject(position, vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0));
+    ground.top = top;
 #if TS_CLIFFS
-    TsSum fetched = tsFetch(tsChoose(top, first, look.w), layer, tintRepeats.w, lod);
-    TsSum other = tsFetch(tsChoose(top, second, look.w), layer, tintRepeats.w, lod);
-    fetched.color = mix(fetched.color, other.color, secondShare);
-    fetched.shape = mix(fetched.shape, other.shape, secondShare);
+    // Of the three axes, leave out the one that the ground faces least. The other two count by how far they exceed
+    // it, so a projection has no share at the moment it is swapped for another.
+    highp vec3 facing = abs(normal);
+    highp float least = min(facing.x, min(facing.y, facing.z));
+    highp float withoutX = step(facing.x, least);
+    highp float withoutY = step(facing.y, least) * (1.0 - withoutX);
+    ground.first = tsChoose(tsProject(position, vec3(0.0, 1.0, 0.0), vec3(0.0, 0.0, 1.0)), top, withoutX);
+    ground.second = tsChoose(tsProject(position, vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0)), top, withoutY);
+    highp vec2 excess = vec2(mix(facing.x, facing.z, withoutX), mix(facing.y, facing.z, withoutY)) - least + 0.001;
+    excess *= excess;
+    excess *= excess;
+    ground.secondShare = excess.y / (excess.x + excess.y);
 #else
-    TsSum fetched = tsFetch(top, layer, tintRepeats.w, lod);
+    ground.first = top;
+    ground.second = top;
+    ground.secondShare = 0.0;
 #endif
+    return ground;
+}
+
+// Every term is linear in `weight`, so no weight means no trace, and a layer in two slots looks as it does in one.
+// `look` is the normal strength, roughness scale, height offset and cliff flag.
+TsSum tsAddFetched(TsSum sum, TsSum fetched, highp vec3 tint, mediump vec4 look, mediump float weight,
+                   mediump float sharpness) {
     mediump float share = weight;
 #if TS_HEIGHT_BLEND
     share *= exp2(sharpness * clamp(fetched.color.a + look.z, 0.0, 1.0));
 #endif
     TsSum result;
-    result.color = sum.color + vec4(fetched.color.rgb * tintRepeats.rgb, 1.0) * share;
+    result.color = sum.color + vec4(fetched.color.rgb * tint, 1.0) * share;
     result.shape = sum.shape + fetched.shape * vec4(look.x, look.x, look.x, look.y) * share;
     return result;
+}
+
+TsSum tsAddSlot(TsSum sum, int layer, mediump float weight, mediump float lod, mediump float sharpness,
+                TsGround ground) {
+    highp vec4 tintRepeats = TS_LAYER_TINT_REPEATS(layer);
+    mediump vec4 look = TS_LAYER_LOOK(layer);
+#if TS_CLIFFS
+    TsSum fetched = tsFetch(tsChoose(ground.top, ground.first, look.w), layer, tintRepeats.w, lod);
+    TsSum other = tsFetch(tsChoose(ground.top, ground.second, look.w), layer, tintRepeats.w, lod);
+    fetched.color = mix(fetched.color, other.color, ground.secondShare);
+    fetched.shape = mix(fetched.shape, other.shape, ground.secondShare);
+#else
+    TsSum fetched = tsFetch(ground.top, layer, tintRepeats.w, lod);
+#endif
+    return tsAddFetched(sum, fetched, tintRepeats.rgb, look, weight, sharpness);
+}
+
+TsSurface tsSurface(TsSum sum, mediump vec3 normal) {
+    TsSurface surface;
+    mediump float perShare = 1.0 / sum.color.a;
+    surface.albedo = sum.color.rgb * perShare;
+    surface.roughness = min(sum.shape.w * perShare, 1.0);
+#if TS_NORMALS
+    mediump vec3 tilt = sum.shape.xyz * perShare;
+    tilt -= normal * dot(normal, tilt);
+    surface.normal = normalize(tilt + normal * sqrt(max(1.0 - dot(tilt, tilt), 0.01)));
+#else
+    surface.normal = normal;
+#endif
+    return surface;
 }
 
 // 0..1 over the control maps, from their first row at the +Y edge.
@@ -143,52 +197,21 @@ TsSurface tsBlend(highp vec3 position, mediump vec3 normal, highp float cameraDi
 #endif
     last = max(last, 0.0);
 
-    TsProjection top = tsProject(position, vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0));
-#if TS_CLIFFS
-    // Of the three axes, leave out the one that the ground faces least. The other two count by how far they exceed
-    // it, so a projection has no share at the moment it is swapped for another.
-    highp vec3 facing = abs(normal);
-    highp float least = min(facing.x, min(facing.y, facing.z));
-    highp float withoutX = step(facing.x, least);
-    highp float withoutY = step(facing.y, least) * (1.0 - withoutX);
-    TsProjection first = tsChoose(tsProject(position, vec3(0.0, 1.0, 0.0), vec3(0.0, 0.0, 1.0)), top, withoutX);
-    TsProjection second = tsChoose(tsProject(position, vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0)), top, withoutY);
-    highp vec2 excess = vec2(mix(facing.x, facing.z, withoutX), mix(facing.y, facing.z, withoutY)) - least + 0.001;
-    excess *= excess;
-    excess *= excess;
-    mediump float secondShare = excess.y / (excess.x + excess.y);
-#else
-    TsProjection first = top;
-    TsProjection second = top;
-    mediump float secondShare = 0.0;
-#endif
-
+    TsGround ground = tsGround(position, normal);
     mediump float lod = clamp(cameraDistance * shading.y, 0.0, shading.z);
     TsSum sum;
     sum.color = vec4(0.0, 0.0, 0.0, 0.0);
     sum.shape = vec4(0.0, 0.0, 0.0, 0.0);
-    sum = tsAddSlot(sum, layers.x, weights.x, lod, shading.x, top, first, second, secondShare);
+    sum = tsAddSlot(sum, layers.x, weights.x, lod, shading.x, ground);
 #if TS_SLOTS == 2
-    sum = tsAddSlot(sum, layers.y, last, lod, shading.x, top, first, second, secondShare);
+    sum = tsAddSlot(sum, layers.y, last, lod, shading.x, ground);
 #elif TS_SLOTS == 3
-    sum = tsAddSlot(sum, layers.y, weights.y, lod, shading.x, top, first, second, secondShare);
-    sum = tsAddSlot(sum, layers.z, last, lod, shading.x, top, first, second, secondShare);
+    sum = tsAddSlot(sum, layers.y, weights.y, lod, shading.x, ground);
+    sum = tsAddSlot(sum, layers.z, last, lod, shading.x, ground);
 #else
-    sum = tsAddSlot(sum, layers.y, weights.y, lod, shading.x, top, first, second, secondShare);
-    sum = tsAddSlot(sum, layers.z, weights.z, lod, shading.x, top, first, second, secondShare);
-    sum = tsAddSlot(sum, layers.w, last, lod, shading.x, top, first, second, secondShare);
+    sum = tsAddSlot(sum, layers.y, weights.y, lod, shading.x, ground);
+    sum = tsAddSlot(sum, layers.z, weights.z, lod, shading.x, ground);
+    sum = tsAddSlot(sum, layers.w, last, lod, shading.x, ground);
 #endif
-
-    TsSurface surface;
-    mediump float perShare = 1.0 / sum.color.a;
-    surface.albedo = sum.color.rgb * perShare;
-    surface.roughness = min(sum.shape.w * perShare, 1.0);
-#if TS_NORMALS
-    mediump vec3 tilt = sum.shape.xyz * perShare;
-    tilt -= normal * dot(normal, tilt);
-    surface.normal = normalize(tilt + normal * sqrt(max(1.0 - dot(tilt, tilt), 0.01)));
-#else
-    surface.normal = normal;
-#endif
-    return surface;
+    return tsSurface(sum, normal);
 }
