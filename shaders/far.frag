@@ -15,5 +15,6 @@ void main() {
     // As in the control maps, the outermost pixel centres lie on the tile's edges.
     highp vec2 size = vec2(textureSize(ts_color_map, 0));
     mediump vec3 albedo = texture(ts_color_map, (t * (size - 1.0) + 0.5) / size).rgb;
-    fragment = tsLight(albedo, mat3(ts_placement) * normalize(v_normal), 0.8, v_world);
+    mediump vec3 normal = tsGroundNormal(v_position, v_normal, ts_tile_rect);
+    fragment = tsLight(albedo, mat3(ts_placement) * normal, 0.8, v_world);
 }

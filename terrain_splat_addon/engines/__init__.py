@@ -1,10 +1,20 @@
-"""What each engine needs beyond the plain textures."""
+"""What a project needs beyond the plain textures: meshes, other maps, and each engine's own files."""
 
-from ..errors import TerrainError
+import importlib
+
 from ..export.package import Package
 
 
 def extend(package: Package) -> None:
-    """Add the engine's files to the package, and list them in its manifest."""
-    if package.settings.engine != "generic":
-        raise TerrainError(f"engine {package.settings.engine} is not supported")
+    """Add those files to the package, and list them in its manifest."""
+    settings = package.settings
+    parts = {
+        "mesh": package.snapshot.mesh or settings.triangles,
+        "id_map": settings.id_map,
+        "classic": settings.classic,
+        # Last, since it refers to the others.
+        settings.engine: settings.engine != "generic",
+    }
+    for name, wanted in parts.items():
+        if wanted:
+            importlib.import_module(f".{name}", __package__).extend(package)

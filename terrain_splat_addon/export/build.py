@@ -195,4 +195,4 @@ def _add_shaders(package: Package) -> None:
             "fragment": files.add(f"{stem}.frag", shader.fragment_shader(variant)),
         }
         if package.settings.color_map:
-            entry["shader"]["far_fragment"] = files.add("far.frag", shader.far_fragment_shader())
+            entry["shader"]["far_fragment"] = files.add("far.frag", shader.far_fragment_shader(variant.normal_map))

@@ -40,6 +40,7 @@ def estimate(spec: TerrainSpec, control_shape: Shape, layers: Sequence[Layer], t
     cliffs = sum(layer.cliff for layer in layers)
     cliff_fetches = settings.slots * arrays if cliffs else 0
     stage_fetches = sum(stage.reads_texture for stage in spec.active_stages)
+    normal_map_fetches = int(settings.triangles > 0)
     weight_maps = -(-len(layers) // 4)
 
     tiling = Tiling(*settings.tiles)
@@ -54,8 +55,8 @@ def estimate(spec: TerrainSpec, control_shape: Shape, layers: Sequence[Layer], t
     per_layer = layer_bytes(color_format(target, settings, srgb=True, alpha=spec.shading.height_blend))
     per_layer += layer_bytes(normal_format(target, settings)) if settings.normals else 0
     return Cost(
-        fetches=2 + settings.slots * arrays + cliff_fetches + stage_fetches,
-        classic_fetches=weight_maps + (len(layers) + cliffs) * arrays + stage_fetches,
+        fetches=2 + settings.slots * arrays + cliff_fetches + stage_fetches + normal_map_fetches,
+        classic_fetches=weight_maps + (len(layers) + cliffs) * arrays + stage_fetches + normal_map_fetches,
         cliff_fetches=cliff_fetches,
         stage_fetches=stage_fetches,
         control_bytes=texels * texel_bytes,

@@ -7,6 +7,7 @@ from typing import Any
 
 from .. import engines
 from ..errors import TerrainError, naming
+from ..geometry.budget import without_needless_budget
 from ..layers.cache import Cache
 from ..model.tables import updated
 from ..progress import Progress
@@ -27,7 +28,7 @@ def prepared(snapshot: TerrainSnapshot, overrides: Mapping[str, Any]) -> Terrain
         if not snapshot.scale.all():
             raise TerrainError("its scale is zero along an axis")
         spec = dataclasses.replace(snapshot.spec, export=updated(snapshot.spec.export, overrides))
-        return fitted_to_tiles(dataclasses.replace(snapshot, spec=spec))
+        return without_needless_budget(fitted_to_tiles(dataclasses.replace(snapshot, spec=spec)))
 
 
 def cache_for(use_cache: bool, *, writing: bool) -> Cache | None:

@@ -32,6 +32,7 @@ class Variant:
     distance_lod: bool = False
     control_mips: bool = False
     stages: tuple[Stage, ...] = ()
+    normal_map: bool = False
 
     @classmethod
     def of(cls, spec: TerrainSpec, layers: Sequence[Layer], normal_layout: str) -> "Variant":
@@ -44,6 +45,7 @@ class Variant:
             spec.shading.lod == "distance",
             spec.export.control_mips,
             spec.active_stages,
+            spec.export.triangles > 0,
         )
 
     def defines(self) -> str:
@@ -56,6 +58,7 @@ class Variant:
             "CLIFFS": self.cliffs,
             "DISTANCE_LOD": self.distance_lod,
             "CONTROL_MIPS": self.control_mips,
+            "NORMAL_MAP": self.normal_map,
             "UV_MAPS": len(uv_map_names(self.stages)),
             "VERTEX_COLORS": any(stage.reads_vertex_color for stage in self.stages),
         }
@@ -129,7 +132,17 @@ def vertex_shader(variant: Variant) -> str:
     return f"{_header(variant)}{declared}#define TS_PASS_UV_MAPS{passed}\n\n{shader_file('terrain.vert')}"
 
 
-def fragment_shader(variant: Variant) -> str:
+def _ground_normal(normal_map: bool) -> str:
+    bindings = (
+        "uniform mediump sampler2D ts_normal_map;  // trilinear, clamped\n"
+        "#define TS_NORMAL_MAP_SIZE vec2(textureSize(ts_normal_map, 0))\n"
+        "#define TS_READ_NORMAL_MAP(uv) texture(ts_normal_map, uv)\n"
+    )
+    return bindings * normal_map + shader_file("ground_normal.glsl")
+
+
+def surface_functions(variant: Variant) -> str:
+    """All of the fragment shader between its defines and its lighting."""
     numbers = range(len(uv_map_names(variant.stages)))
     declared = [f"in highp vec2 v_uv{n};" for n in numbers]
     declared.append("#define TS_UV_MAP_ARGUMENTS" + "".join(f" , v_uv{n}" for n in numbers))
@@ -138,12 +151,30 @@ def fragment_shader(variant: Variant) -> str:
             declared.append(f"uniform mediump sampler2D ts_stage{number};")
             declared.append(f"#define TS_READ_STAGE_{number}(uv) texture(ts_stage{number}, uv)")
     parts = shader_file("bindings.glsl"), shader_file("blend.glsl"), stages_function(variant.stages)
-    return "\n".join([_header(variant), *declared, *parts, shader_file("light.glsl"), shader_file("terrain.frag")])
+    return "\n".join([*declared, *parts, _ground_normal(variant.normal_map)])
 
 
-def far_fragment_shader() -> str:
+def fragment_shader(variant: Variant) -> str:
+    parts = _header(variant), surface_functions(variant), shader_file("light.glsl"), shader_file("terrain.frag")
+    return "\n".join(parts)
+
+
+def classic_fragment_shader(indexed: str, cliffs: Sequence[bool]) -> str:
+    """The `indexed` fragment shader with the all-layers blend in place of its own. `cliffs` has a flag a layer."""
+    lines = []
+    for layer, cliff in enumerate(cliffs):
+        if layer % 4 == 0:
+            lines.append(f"    weights = texture(ts_classic_weights, vec3(at, {layer // 4}.0));")
+        add = "tsAddSlot" if cliff else "tsAddFlatLayer"
+        lines.append(f"    sum = {add}(sum, {layer}, weights.{'xyzw'[layer % 4]}, lod, shading.x, ground);")
+    blend = shader_file("classic.glsl").replace("TS_EVERY_LAYER", "\n".join(lines))
+    return indexed.replace("void main()", f"{blend}\nvoid main()")
+
+
+def far_fragment_shader(normal_map: bool = False) -> str:
     """The one-fetch variant, which goes with the same vertex shader."""
-    return "\n".join(["#version 300 es", shader_file("light.glsl"), shader_file("far.frag")])
+    header = f"#version 300 es\n#define TS_NORMAL_MAP {int(normal_map)}"
+    return "\n".join([header, shader_file("light.glsl"), _ground_normal(normal_map), shader_file("far.frag")])
 
 
 def layer_table(layers: Sequence[Layer]) -> list[float]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import moderngl
 import numpy as np
+from PIL import Image
 
 from tests.support.exports import read_ktx2
 
@@ -114,11 +115,33 @@ def heightmap_mesh(folder, tile):
     }
 
 
-def render_export(folder, camera=None, size=(256, 256), *, sun=None, mesh=None, target=None, far=False, edit=None):
+def shipped_mesh(folder, manifest, tile):
+    """A tile's vertex attributes and triangles, from its glTF file by the manifest's offsets."""
+    data, parts, first = (folder / tile["mesh"]["file"]).read_bytes(), [], 0
+    widths = {"a_position": 3, "a_normal": 3} | {f"a_uv{n}": 2 for n in range(len(manifest["uv_maps"]))}
+    for chunk in tile["mesh"]["chunks"]:
+        part, offset = {}, chunk["offset"]
+        for name, width in (widths | ({"a_color": 4} if manifest["vertex_colors"] else {})).items():
+            values = np.frombuffer(data, "<f4", chunk["vertices"] * width, offset).reshape(-1, width)
+            offset += values.nbytes
+            if width == 3:
+                values = values[:, [0, 2, 1]] * [1, -1, 1]
+            part[name] = values * [1, -1] + [0, 1] if width == 2 else values
+        part["triangles"] = (
+            np.frombuffer(data, "<u2", chunk["triangles"] * 3, offset).reshape(-1, 3).astype(int) + first
+        )
+        parts.append(part)
+        first += chunk["vertices"]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def render_export(
+    folder, camera=None, size=(256, 256), *, sun=None, mesh=None, target=None, far=False, classic=False, edit=None
+):
     """sRGB floats [row, column, 4], top row first, with alpha 0 off the terrain.
 
     The camera defaults to the whole terrain from above. With no `sun` the picture is the unlit albedo; `sun` is a
-    direction, and then the only light. `mesh` replaces the heightmap's: "triangles" (left out for a triangle list) and
+    direction, and then the only light. `mesh` replaces the export's: "triangles" (left out for a triangle list) and
     the vertex shader's attributes by name, in terrain space. `edit` may rewrite the fragment shader's source.
     """
     folder, ctx = Path(folder), context()
@@ -126,7 +149,8 @@ def render_export(folder, camera=None, size=(256, 256), *, sun=None, mesh=None, 
     target = target or manifest["targets"][0]
     arrays = manifest["arrays_by_target"][target]
     camera = camera or looking_down(*manifest["bounds"]["min"][:2], *manifest["bounds"]["max"][:2])
-    fragment = (folder / arrays["shader"]["far_fragment" if far else "fragment"]).read_text("utf-8")
+    kind = "far_fragment" if far else "classic_fragment" if classic else "fragment"
+    fragment = (folder / arrays["shader"][kind]).read_text("utf-8")
     with ctx:
         program = ctx.program((folder / arrays["shader"]["vertex"]).read_text("utf-8"), (edit or str)(fragment))
         buffers = ctx.renderbuffer(size, dtype="f4"), ctx.depth_renderbuffer(size)
@@ -150,7 +174,10 @@ def render_export(folder, camera=None, size=(256, 256), *, sun=None, mesh=None, 
                 if name in program:
                     program[name].value = tuple(value)
             textures = _bind_textures(folder, program, manifest, tile, target)
-            _draw(program, mesh or heightmap_mesh(folder, tile), manifest)
+            if mesh or "mesh" not in tile:
+                _draw(program, mesh or heightmap_mesh(folder, tile), manifest)
+            elif tile["mesh"]["chunks"]:
+                _draw(program, shipped_mesh(folder, manifest, tile), manifest)
             for texture in textures:
                 _gl("glDeleteTextures", 1, ctypes.byref(texture))
         picture = np.frombuffer(frame.read(components=4, dtype="f4"), "f4").reshape(size[1], size[0], 4)[::-1]
@@ -168,6 +195,7 @@ def _bind_textures(folder, program, manifest, tile, target):
         "ts_albedo": (arrays["albedo"], "linear", "repeat"),
         "ts_normal": (arrays.get("normal"), "linear", "repeat"),
         "ts_color_map": (tile.get("color_map", {}).get(target), "linear", "clamp"),
+        "ts_normal_map": (tile.get("normal_map", {}).get(target), "linear", "clamp"),
     }
     for number, stage in enumerate(manifest["stages"]):
         samplers[f"ts_stage{number}"] = arrays["stages"][number], stage["filter"], stage["wrap"]
@@ -176,7 +204,22 @@ def _bind_textures(folder, program, manifest, tile, target):
         if name in program:
             program[name].value = len(textures)
             textures.append(bind_ktx2(folder / file, len(textures), filtering, wrap))
+    if "ts_classic_weights" in program:
+        program["ts_classic_weights"].value = len(textures)
+        textures.append(_bind_pngs([folder / name for name in tile["classic"]["weight_maps"]], len(textures)))
     return textures
+
+
+def _bind_pngs(paths, unit):
+    maps, name = np.stack([np.asarray(Image.open(path)) for path in paths]), ctypes.c_uint()
+    _gl("glGenTextures", 1, ctypes.byref(name))
+    _gl("glActiveTexture", TEXTURE0 + unit)
+    _gl("glBindTexture", TEXTURE_2D_ARRAY, name)
+    internal, layout = PLAIN[37]
+    _gl("glTexImage3D", TEXTURE_2D_ARRAY, 0, internal, *maps.shape[2::-1], 0, layout, UNSIGNED_BYTE, maps.tobytes())
+    for key, value in (MIN_FILTER, FILTERS["linear"][0]), (WRAP_S, WRAPS["clamp"]), (WRAP_T, WRAPS["clamp"]):
+        _gl("glTexParameteri", TEXTURE_2D_ARRAY, key, value)
+    return name
 
 
 def _draw(program, mesh, manifest):

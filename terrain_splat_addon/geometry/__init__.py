@@ -1,0 +1,1 @@
+"""The meshes and the normal map that ship, in terrain space."""
