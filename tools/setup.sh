@@ -8,7 +8,8 @@ packages=(python3-venv libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libgles2 libs
     libxrender1 libxxf86vm1)
 if [ "${1:-}" = test ]; then
     extras=blender,farm,test,lint
-    packages+=(astcenc chromium git glslang-tools imagemagick mono-mcs spirv-cross spirv-tools xauth xvfb)
+    packages+=(astcenc chromium cpp git glslang-tools imagemagick libmono-system-runtime-serialization4.0-cil mono-mcs
+        spirv-cross spirv-tools xauth xvfb)
     # Debian's npm conflicts with Node.js from elsewhere.
     command -v npm >/dev/null || packages+=(npm)
 fi

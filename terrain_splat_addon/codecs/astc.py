@@ -9,7 +9,6 @@ import numpy as np
 from ..images.color import Bytes
 from .formats import PixelFormat
 
-VERSION = arm.__version__
 # Set this to 1 where several exports already share the cores. The bytes do not depend on it.
 THREADS_VARIABLE = "TERRAIN_SPLAT_THREADS"
 # Starting native threads costs more than it saves on a small mip.

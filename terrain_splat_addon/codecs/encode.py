@@ -32,10 +32,6 @@ def decode_levels(texture: Texture, layer: int = 0) -> list[Bytes]:
     return [decode_image(texture, level, layer) for level in range(len(texture.levels))]
 
 
-def encoder_version(pixel_format: PixelFormat) -> str:
-    """The version of the library that encodes this format; empty where the code is ours."""
-    return _codec(pixel_format).VERSION if pixel_format.codec in ("astc", "etc2") else ""
-
-
 def _codec(pixel_format: PixelFormat) -> ModuleType:
+    """Imported late, as a cached export encodes nothing."""
     return importlib.import_module(f".{pixel_format.codec}", __package__)

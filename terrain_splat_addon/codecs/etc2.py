@@ -8,8 +8,6 @@ from ..images.color import Bytes
 from .etc2_decode import MODIFIERS, decode_blocks, widened
 from .formats import PixelFormat
 
-VERSION = etcpak.__version__  # type: ignore[attr-defined]
-
 
 def encode(pixels: Bytes, pixel_format: PixelFormat, effort: str) -> bytes:
     """etcpak has one speed, so `effort` is not used."""

@@ -1,17 +1,26 @@
 """PNG, JPEG, TGA, DDS and the other formats that Pillow decodes."""
 
+import importlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, UnidentifiedImageError
+from PIL import Image, ImageFile
 
 from .picture import Picture, UnreadableError, checked_size
 
-# TGA has no signature, so it is tried last.
-FORMATS = ("PNG", "JPEG", "BMP", "DDS", "TIFF", "WEBP", "TGA")
+# By a file's first two bytes; TGA has no signature. `Image.open` would import between five and fifty plug-ins.
+PLUGINS = {
+    b"\x89P": "Png",
+    b"\xff\xd8": "Jpeg",
+    b"BM": "Bmp",
+    b"DD": "Dds",
+    b"RI": "WebP",
+    b"II": "Tiff",
+    b"MM": "Tiff",
+}
 
 
 def size(file: BinaryIO) -> tuple[int, int]:
@@ -35,13 +44,18 @@ def read(file: BinaryIO) -> Picture:
 @contextmanager
 def opened(file: BinaryIO) -> Iterator[ImageFile.ImageFile]:
     """The picture, not yet decoded, and without Pillow's own size limit, which is lower than ours."""
-    limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    file.seek(0)
+    plugin = PLUGINS.get(file.read(2), "Tga")
+    file.seek(0)
     try:
-        yield Image.open(file, formats=FORMATS)
-    except UnidentifiedImageError as error:
+        image = getattr(importlib.import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")(file)
+    except SyntaxError as error:
         raise UnreadableError(
             "the file is truncated or is not a PNG, JPEG, TGA, TIFF, DDS, EXR, BMP or WebP picture"
         ) from error
+    limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    try:
+        yield image
     finally:
         Image.MAX_IMAGE_PIXELS = limit
 

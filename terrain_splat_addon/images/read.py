@@ -1,9 +1,12 @@
 """Reading pictures in their own precision. The first row is the top one, and alpha is a channel like any other."""
 
+import difflib
 import io
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from types import ModuleType
 from typing import BinaryIO
 
@@ -19,6 +22,8 @@ from .picture import Picture, UnreadableError
 __all__ = ["SUFFIXES", "image_size", "in_memory", "read_image", "read_picture", "to_unit"]
 
 SUFFIXES = (".png", ".tga", ".tif", ".tiff", ".jpg", ".jpeg", ".dds", ".exr", ".bmp", ".webp", *raw.SAMPLE_TYPES)
+# A longer file has its header checked against the size limit before it is read whole.
+_READ_UNCHECKED_BYTES = 64 << 20
 
 
 def read_image(source: ImageSource) -> NDArray:
@@ -53,6 +58,9 @@ def in_memory(source: ImageSource) -> ImageSource:
     if source.data is not None:
         return source
     with _opened(source) as file:
+        if file.seek(0, io.SEEK_END) > _READ_UNCHECKED_BYTES:
+            image_size(source)
+        file.seek(0)
         return ImageSource(source.path, file.read())
 
 
@@ -61,7 +69,8 @@ def _opened(source: ImageSource) -> Iterator[BinaryIO]:
     try:
         file = source.path.open("rb") if source.data is None else io.BytesIO(source.data)
     except (OSError, ValueError) as error:
-        raise TerrainError(f"{source}: cannot open the picture: {getattr(error, 'strerror', error)}") from error
+        hint = _near_name(source.path) if isinstance(error, FileNotFoundError) else ""
+        raise TerrainError(f"{source}: cannot open the picture: {getattr(error, 'strerror', error)}{hint}") from error
     try:
         with file, warnings.catch_warnings(action="ignore"):
             yield file
@@ -73,6 +82,14 @@ def _opened(source: ImageSource) -> Iterator[BinaryIO]:
         raise
     except Exception as error:  # Decoders raise nearly every kind on damaged data.
         raise TerrainError(f"{source}: the picture is truncated or damaged ({error})") from error
+
+
+def _near_name(missing: Path) -> str:
+    """A hint at a picture in the same folder whose name differs in its suffix, its case or a letter."""
+    _, _, names = next(os.walk(missing.parent), ("", [], []))
+    by_stem = {Path(name).stem.lower(): name for name in sorted(names) if name.lower().endswith(SUFFIXES)}
+    near = difflib.get_close_matches(missing.stem.lower(), by_stem, n=1, cutoff=0.85)
+    return f"; did you mean {by_stem[near[0]]!r}?" if near else ""
 
 
 def _reader(file: BinaryIO) -> ModuleType:

@@ -1,15 +1,14 @@
 """Layers as texture arrays: albedo with height, and normal with roughness."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..codecs.encode import decode_image, decode_levels, encode_texture
 from ..codecs.formats import Texture, array_texture
-from ..errors import TerrainError
+from ..errors import naming
 from ..images.color import Bytes, Floats
 from ..images.read import in_memory
 from ..images.resample import mip_chain, mip_shapes
@@ -18,6 +17,7 @@ from ..model.layer import Color, Layer
 from . import colors, normals
 from .cache import Cache
 from .encoded import Encoded, cached
+from .notes import merged
 from .sources import LayerSources, channel_of
 from .targets import color_format, normal_format, normal_layout
 
@@ -69,7 +69,7 @@ def build_arrays(
 ) -> LayerArrays:
     albedos, surfaces, figures, encoded = [], [], [], 0
     for layer in layers:
-        with _naming(layer):
+        with naming(f"layer {layer.name!r}"):
             albedo = _albedo(layer, settings, target, with_height, cache)
             surface = _normal(layer, settings, target, cache) if settings.normals else None
         parts = [part for part in (albedo, surface) if part]
@@ -81,7 +81,7 @@ def build_arrays(
                 albedo.figures["psnr"],
                 surface.figures["error"] if surface else None,
                 tuple(albedo.figures["mean_color"]),
-                tuple(note for part in parts for note in part.figures["notes"]),
+                merged(change for part in parts for change in part.figures["changes"]),
             )
         )
         if progress:
@@ -96,7 +96,7 @@ def layer_levels(
     """What an export would ship of one layer, decoded. Where it ships no normals, they are flat."""
     if not settings.normals:
         layer = dataclasses.replace(layer, normal=None, roughness=None)
-    with _naming(layer):
+    with naming(f"layer {layer.name!r}"):
         albedo = _albedo(layer, settings, target, with_height, cache)
         surface = _normal(layer, settings, target, cache)
     layout = normal_layout(target)
@@ -121,7 +121,7 @@ def _albedo(layer: Layer, settings: ExportSettings, target: str, with_height: bo
         figures = {
             "psnr": round(colors.psnr(levels[0][..., :3], decode_image(texture)[..., :3]), 2),
             "mean_color": color.mean(axis=(1, 2), dtype=np.float64).clip(0, 1).round(5).tolist(),
-            "notes": sources.notes,
+            "changes": sources.changes,
         }
         return Encoded(texture, figures)
 
@@ -142,7 +142,7 @@ def _normal(layer: Layer, settings: ExportSettings, target: str, cache: Cache | 
         levels = [normals.packed(level[:3], level[3], layout) for level in _levels(planes, settings)]
         texture = encode_texture(levels, pixel_format, settings.effort)
         error = normals.mean_angle(vectors, normals.unpacked(decode_image(texture), layout))
-        return Encoded(texture, {"error": round(error, 2), "notes": sources.notes})
+        return Encoded(texture, {"error": round(error, 2), "changes": sources.changes})
 
     inputs = layout, normal, normal and layer.normal_convention, roughness, roughness and channel
     return _at_layer_size(cached(cache, pixel_format, (*inputs, *_encoding(settings)), encode), settings)
@@ -165,11 +165,3 @@ def _at_layer_size(encoded: Encoded, settings: ExportSettings) -> Encoded:
     lengths = [texture.format.image_bytes(*shape) for shape in mip_shapes((size, size))[: None if settings.mips else 1]]
     levels = tuple((blocks * -(-length // len(blocks)))[:length] for length in lengths)
     return encoded._replace(texture=Texture(texture.format, size, size, 0, levels))
-
-
-@contextmanager
-def _naming(layer: Layer) -> Iterator[None]:
-    try:
-        yield
-    except TerrainError as error:
-        raise TerrainError(f"layer {layer.name!r}: {error}") from error

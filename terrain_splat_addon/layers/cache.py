@@ -6,7 +6,9 @@ import os
 import sys
 from pathlib import Path
 
-DEFAULT_LIMIT = 2 << 30
+from ..errors import TerrainError
+
+LIMIT_VARIABLE, DEFAULT_LIMIT_MIB = "TERRAIN_SPLAT_CACHE_MIB", 2048
 DIGEST_BYTES = 32
 # Only files with this suffix are ever removed, so the folder may hold other things.
 SUFFIX = ".splat-cache"
@@ -23,12 +25,19 @@ def default_folder() -> Path:
     return Path(os.environ.get(variable) or os.path.expanduser(usual), "terrain-splat")  # noqa: PTH111
 
 
+def _default_limit() -> int:
+    mebibytes = os.environ.get(LIMIT_VARIABLE, "").strip() or str(DEFAULT_LIMIT_MIB)
+    if not mebibytes.isdecimal():
+        raise TerrainError(f"{LIMIT_VARIABLE} must be a whole number of MiB, not {mebibytes!r}")
+    return int(mebibytes) << 20
+
+
 class Cache:
     """Entries appear by rename and carry a checksum, so it needs no locks. Any trouble with the disk is a miss."""
 
-    def __init__(self, folder: Path | None = None, limit_bytes: int = DEFAULT_LIMIT) -> None:
+    def __init__(self, folder: Path | None = None, limit_bytes: int | None = None) -> None:
         self.folder = default_folder() if folder is None else folder
-        self.limit_bytes = limit_bytes
+        self.limit_bytes = _default_limit() if limit_bytes is None else limit_bytes
         # What may still be written before the folder is measured again.
         self._allowance = 0
 

@@ -2,19 +2,21 @@
 
 import functools
 import hashlib
+import importlib.util
 import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import PIL
 
-from ..codecs.encode import encoder_version
 from ..codecs.formats import PixelFormat, Texture
 from ..codecs.ktx2 import ktx2_bytes, read_ktx2
 from ..model.source import ImageSource
 from .cache import Cache
+
+# The file in which each library states its version. Reading it is far quicker than importing the library.
+VERSION_FILES = {"PIL": "_version.py", "astc_encoder": "__init__.py", "etcpak": "__init__.py"}
 
 
 class Encoded(NamedTuple):
@@ -28,7 +30,7 @@ def cached(cache: Cache | None, pixel_format: PixelFormat, inputs: tuple, encode
     """The result of `encode`, which may depend only on the format and on `inputs`: plain values and pictures."""
     if cache is None:
         return encode()
-    versions = _code_digest(), np.__version__, PIL.__version__, encoder_version(pixel_format)
+    versions = _code_digest(), np.__version__
     key = repr((versions, pixel_format.name, [_identity(value) for value in inputs]))
     if (entry := cache.get(key)) is not None:
         figures, _, container = entry.partition(b"\n")
@@ -52,4 +54,7 @@ def _code_digest() -> str:
     """A hash of the code between a picture and its blocks, so that no edit or upgrade meets a stale entry."""
     package = Path(__file__).parent.parent
     files = sorted(file for folder in ("images", "codecs", "layers") for file in (package / folder).glob("*.py"))
+    for library, name in VERSION_FILES.items():
+        if (spec := importlib.util.find_spec(library)) and spec.origin:
+            files.append(Path(spec.origin).with_name(name))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

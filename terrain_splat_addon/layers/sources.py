@@ -13,6 +13,7 @@ from ..images.resample import resize_stored
 from ..model.layer import Color, Layer
 from ..model.source import ImageSource
 from .normals import apparent_convention, stores_z, unit_vectors
+from .notes import MISSING, RESIZED, Change
 
 DEFAULT_HEIGHT = 0.5
 DEFAULT_ROUGHNESS = 0.8
@@ -32,7 +33,7 @@ class LayerSources:
     """Reads a layer's maps at `size`, noting what it changes or makes up."""
 
     size: int
-    notes: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
     _pixels: dict[ImageSource, NDArray] = field(default_factory=dict)
 
     def color(self, source: ImageSource | None, flat_color: Color) -> Floats:
@@ -41,27 +42,24 @@ class LayerSources:
             return self._flat(*flat_color)
         pixels = self._read(source)
         if pixels.dtype.kind == "f":
-            self.notes.append("albedo converted from linear floats to sRGB")
+            self.changes.append(("{} converted from linear floats to sRGB", "albedo"))
         planes = self._resized("albedo", pixels, lambda strip: to_linear(np.moveaxis(color_of(strip), -1, 0)))
         return np.broadcast_to(planes, (3, self.size, self.size))
 
     def normal(self, source: ImageSource | None, convention: str) -> Floats:
         """X, y and z, OpenGL style. They are averages of unit vectors, so that their mips weigh every pixel alike."""
         if source is None:
-            self.notes.append("no normal map: flat")
+            self.changes.append((MISSING, "normal"))
             return self._flat(0, 0, 1)
         pixels = self._read(source)
         if is_grey(pixels):
             raise TerrainError(f"{source}: a grey picture is not a normal map; is it the layer's height?")
         has_z = stores_z(pixels)
-        planes = self._resized("normal map", pixels, lambda strip: unit_vectors(strip, has_z=has_z))
+        planes = self._resized("normal", pixels, lambda strip: unit_vectors(strip, has_z=has_z))
         if (apparent := apparent_convention(planes)) not in (None, convention):
-            self.notes.append(
-                f"the normal map looks like {CONVENTION_NAMES[apparent]} but is read as "
-                f'{CONVENTION_NAMES[convention]}; if bumps look wrongly lit, set normal_convention = "{apparent}"'
-            )
+            advice = f'looks like {CONVENTION_NAMES[apparent]}; try normal_convention = "{apparent}"'
+            self.changes.append(("{} map " + advice, "normal"))
         if convention == "directx":
-            self.notes.append("normal map converted from DirectX to OpenGL")
             planes[1] *= -1
         return planes
 
@@ -73,7 +71,7 @@ class LayerSources:
 
     def _scalar(self, role: str, source: ImageSource | None, channel: str, default: float) -> Floats:
         if source is None:
-            self.notes.append(f"no {role} map: {default} throughout")
+            self.changes.append((MISSING, role))
             return self._flat(default)
         pixels = self._read(source)
         if channel in ("alpha", "packed") and has_alpha(pixels):
@@ -83,18 +81,18 @@ class LayerSources:
         elif channel in ("red", "green", "blue") and pixels.shape[-1] >= 3:
             pixels = pixels[..., ("red", "green", "blue").index(channel), None]
         if pixels.dtype.kind == "f" and (pixels.min() < -0.01 or pixels.max() > 1.01):
-            self.notes.append(f"{role} map clipped to 0..1, from {pixels.min():.3g}..{pixels.max():.3g}")
-        return self._resized(f"{role} map", pixels, lambda strip: grey_of(strip)[None])
+            self.changes.append((f"{{}} clipped to 0..1 from {pixels.min():.3g}..{pixels.max():.3g}", role))
+        return self._resized(role, pixels, lambda strip: grey_of(strip)[None])
 
     def _read(self, source: ImageSource) -> NDArray:
         if source not in self._pixels:
             self._pixels[source] = read_image(source)
         return self._pixels[source]
 
-    def _resized(self, name: str, pixels: NDArray, decode: Callable[[NDArray], Floats]) -> Floats:
+    def _resized(self, role: str, pixels: NDArray, decode: Callable[[NDArray], Floats]) -> Floats:
         height, width, _ = pixels.shape
         if (height, width) != (self.size, self.size):
-            self.notes.append(f"{name} resized from {width} x {height} to {self.size} x {self.size}")
+            self.changes.append((RESIZED.format(width, height), role))
         return resize_stored(pixels, decode, (self.size, self.size))
 
     def _flat(self, *values: float) -> Floats:

@@ -105,7 +105,10 @@ def _control_shape(sources: Sequence[ImageSource], shape: Shape | None) -> tuple
     sizes = [image_size(source) for source in sources]
     largest = max(range(len(sizes)), key=lambda index: sizes[index][0] * sizes[index][1])
     height, width = shape or sizes[largest][::-1]
-    check_control_size(width, height, str(sources[largest]))
+    try:
+        check_control_size(width, height, str(sources[largest]))
+    except TerrainError as error:
+        raise TerrainError(f"{error}; resize the picture, or give a control_size to resample it to") from None
     notes = [
         f"{source.path.name} resampled from {size[0]} x {size[1]} to {width} x {height}"
         for source, size in zip(sources, sizes, strict=True)

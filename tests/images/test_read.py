@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from terrain_splat_addon.errors import TerrainError
-from terrain_splat_addon.images.read import image_size, read_image, to_unit
+from terrain_splat_addon.images.read import image_size, in_memory, read_image, to_unit
 from terrain_splat_addon.images.write import png_bytes
 from terrain_splat_addon.model.source import ImageSource
 from tests.support.pictures import ground, noise, png, save, save_palette
@@ -139,6 +139,29 @@ def test_the_size_limit_is_read_from_the_header(tmp_path):
     ):
         with pytest.raises(TerrainError, match=r"huge: .*16385 x 3.*16384"):
             read_image(ImageSource(Path("huge"), data))
+
+
+def test_an_oversized_file_is_refused_before_it_is_read(tmp_path):
+    with (tmp_path / "huge.png").open("wb") as file:
+        file.write(png(noise((1, 1, 3)), (40000, 40000)))
+        file.truncate(1 << 30)
+    with pytest.raises(TerrainError, match=r"huge\.png: .*40000 x 40000"):
+        in_memory(ImageSource(tmp_path / "huge.png"))
+
+
+@pytest.mark.parametrize("typed", ["Grass_Color.jpg", "grass_colour.png"])
+def test_a_missing_file_gets_a_suggestion(tmp_path, typed):
+    for name in "Grass_Color.PNG", "Grass_Normal.png":
+        save(tmp_path / name, noise((2, 2)))
+    with pytest.raises(TerrainError, match=r"did you mean 'Grass_Color\.PNG'"):
+        read_image(ImageSource(tmp_path / typed))
+
+
+@pytest.mark.parametrize("suffix", [".bmp", ".dds", ".webp", ".tga"])
+def test_the_format_is_told_from_the_content(tmp_path, suffix):
+    pixels = noise((6, 5, 3))
+    Image.fromarray(pixels).save(tmp_path / f"a{suffix}", lossless=True)
+    np.testing.assert_array_equal(read_image(ImageSource((tmp_path / f"a{suffix}").rename(tmp_path / "a.png"))), pixels)
 
 
 def test_to_unit():

@@ -5,6 +5,7 @@ import pytest
 
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.layers.arrays import build_arrays, layer_levels
+from terrain_splat_addon.layers.notes import note_lines
 from terrain_splat_addon.layers.pictures import encode_picture, stage_levels
 from terrain_splat_addon.layers.targets import check_targets
 from terrain_splat_addon.model.export_settings import TARGETS, ExportSettings
@@ -55,8 +56,8 @@ def test_mixed_sizes_and_modes_become_one_array(tmp_path):
         assert (decode_independently(arrays.albedo, 0, layer) == color).all()
     assert (decode_independently(arrays.normal, 0, 2)[..., :2] == 128).all()
     assert not any("albedo resized" in note for note in arrays.layers[0].notes)
-    assert "albedo resized from 1024 x 1024 to 512 x 512" in arrays.layers[1].notes
-    assert {"albedo resized from 300 x 200 to 512 x 512", "no normal map: flat"} <= set(arrays.layers[2].notes)
+    assert "albedo resized from 1024 x 1024" in arrays.layers[1].notes
+    assert arrays.layers[2].notes == ("albedo resized from 300 x 200", "no normal or roughness map")
     assert steps == pytest.approx([1 / 3, 2 / 3, 1])
 
 
@@ -122,6 +123,13 @@ def test_a_wrong_normal_convention_is_pointed_out(tmp_path, material):
     assert "looks like" not in notes_of(normal=material.normal)
     assert "looks like OpenGL" in notes_of(normal=material.normal, normal_convention="directx")
     assert "looks like" not in notes_of(normal=save(tmp_path / "noise.png", noise((32, 32, 3)) | np.uint8([0, 0, 128])))
+
+
+def test_a_note_is_given_once_for_all_the_maps_and_layers_that_share_it(material):
+    arrays = build_arrays([material], replace(SMALL, layer_size=8), "raw", with_height=True, cache=None)
+    assert arrays.layers[0].notes == ("albedo, height, normal and roughness resized from 32 x 32",)
+    notes = {f"l{n}": ["all", *["most"] * (n > 0), *["few"] * (n < 2)] for n in range(12)}
+    assert note_lines(notes) == ["All: every layer", "Few: l0, l1", "Most: l1, l2, l3, l4, l5, l6, l7, 4 more"]
 
 
 def test_channels(tmp_path):

@@ -1,12 +1,16 @@
+import importlib
 import os
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.layers.arrays import build_arrays
 from terrain_splat_addon.layers.cache import Cache
+from terrain_splat_addon.layers.encoded import VERSION_FILES
 from terrain_splat_addon.layers.pictures import encode_picture
 from terrain_splat_addon.model.export_settings import TARGETS, ExportSettings
 from terrain_splat_addon.model.layer import Layer
@@ -61,6 +65,37 @@ def test_whatever_changes_the_bytes_is_in_the_key(layer, cache):
         {"layer": layer, "with_height": False},
     ):
         assert build(cache=cache, **arguments) == build(cache=None, **arguments) != first
+
+
+@pytest.mark.parametrize(("name", "file"), VERSION_FILES.items())
+def test_the_files_that_stand_for_the_libraries_hold_their_versions(name, file):
+    library = importlib.import_module(name)
+    assert library.__version__ in Path(library.__file__).with_name(file).read_text("utf-8")
+
+
+def test_cached_layers_load_no_decoder_or_encoder(layer):
+    script = f"""
+import sys
+from pathlib import Path
+from terrain_splat_addon.layers.arrays import Cache, ExportSettings, Layer, build_arrays
+from terrain_splat_addon.model.source import ImageSource
+layer = Layer(0, albedo=ImageSource(Path({str(layer.albedo)!r})))
+for target in "android", "android-etc2":
+    build_arrays([layer], ExportSettings(layer_size=8), target, with_height=False, cache=Cache())
+print(*sorted(name for name in sys.modules if name in ("astc_encoder", "etcpak", "OpenEXR") or "ImagePlugin" in name))
+"""
+    cold, cached = (subprocess.check_output([sys.executable, "-c", script], cwd=REPO, text=True) for _ in range(2))
+    assert (cold.split(), cached.split()) == (["PIL.PngImagePlugin", "astc_encoder", "etcpak"], [])
+
+
+def test_the_limit_comes_from_the_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("TERRAIN_SPLAT_CACHE_MIB", "1")
+    for number in range(9):
+        Cache(tmp_path).put(str(number), bytes(300_000))
+    assert len(list(tmp_path.iterdir())) == 3
+    monkeypatch.setenv("TERRAIN_SPLAT_CACHE_MIB", "2 GB")
+    with pytest.raises(TerrainError, match="TERRAIN_SPLAT_CACHE_MIB must be a whole number"):
+        Cache(tmp_path)
 
 
 def test_an_edit_that_keeps_the_size_and_date_is_seen(tmp_path, cache):
