@@ -4,6 +4,9 @@ import bpy
 
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 
+# The Bump node's inputs for a plain slope over a whole pixel.
+BUMP_BY_ONE_PIXEL = {"Distance": 1.0} | ({"Filter Width": 1.0} if bpy.app.version >= (4, 4) else {})
+
 
 def node_material(name: str) -> bpy.types.Material:
     """A new material with the default Principled BSDF."""
@@ -11,9 +14,3 @@ def node_material(name: str) -> bpy.types.Material:
     if bpy.app.version < (5, 0):
         material.use_nodes = True
     return material
-
-
-def mip_sharpening() -> float:
-    """By what factor EEVEE shrinks a footprint that is a line, before it picks an image's mip."""
-    samples = bpy.context.preferences.system.anisotropic_filter.removeprefix("FILTER_")
-    return max(int(samples), 1)

@@ -18,9 +18,9 @@ WINDOW_ROW = TABLE_SHAPE[0]
 WINDOW_STEP = 16
 
 
-def level_top(shape: Shape, level: int) -> int:
+def level_top(shape: Shape, level_shape: Shape) -> int:
     """The first row of a control mip."""
-    return 2 * (shape[0] - (shape[0] >> level))
+    return 2 * (shape[0] - level_shape[0])
 
 
 def blank_control_picture(shape: Shape, levels: int) -> Bytes:

@@ -1,14 +1,18 @@
 """A terrain's control maps, kept in step with its weights: roughly at once, and exactly a block at a time."""
 
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import solver
+from ..export.control import level_shapes
+from ..export.tiling import Tiling
 from ..images.color import Bytes
 from ..weights.grid import Shape, TileKey, WeightGrid, Window
 from ..weights.resample import resampled
 from .control_pixels import blank_control_picture, draw_control, level_top, position_lookup
+from .stretch import Stretch
 from .views import OVERLAID, View
 
 # Tiles along the side of a block that is solved in one step.
@@ -17,18 +21,30 @@ BLOCK = 6
 STRIP = 128
 
 
+class Plan(NamedTuple):
+    """What an export's control maps depend on, besides the weights."""
+
+    shape: Shape
+    slots: int
+    tiling: Tiling
+    mips: bool
+
+
 class Ground:
     """Starts out blank; the first `follow` drafts everything."""
 
-    def __init__(self, shape: Shape, slots: int, mip_shapes: list[Shape], view: View) -> None:
-        self.shape, self.mip_shapes = shape, mip_shapes
+    def __init__(self, plan: Plan, view: View) -> None:
+        tiling, slots = plan.tiling, plan.slots
+        shape, *mip_shapes = map(tiling.joined, level_shapes(tiling.tile_shape(plan.shape), plan.mips))
+        self.plan, self.shape, self.mip_shapes = plan, shape, mip_shapes
         self.control = solver.Control(np.zeros((*shape, slots), np.uint16), np.zeros((*shape, slots), np.uint8))
         self.picture = blank_control_picture(shape, 1 + len(mip_shapes))
         self.overlay: Bytes | None = None
         # What has been drawn since the caller last cleared this.
         self.changed: Window | None = None
         self.view = view
-        self._weights = WeightGrid(shape)
+        self._stretch = Stretch(plan.shape, shape)
+        self._weights = self._stretch.result
         self._unsettled: set[TileKey] = set()
         self._mips: list[solver.Control] = []
 
@@ -45,20 +61,17 @@ class Ground:
 
     def follow(self, weights: WeightGrid, *, draft: bool) -> None:
         """Take on new weights, of which the tiles that are not the same objects have changed."""
-        known = self._weights.tiles
-        changed = {key for key, tile in weights.tiles.items() if known.get(key) is not tile}
-        self._weights = weights
+        changed = self._stretch.take(weights, weights.tiles)
         self._unsettle(changed)
         while draft and changed:
-            self._draw(solver.draft(self.control, weights, self._take_block(changed)))
+            self._draw(solver.draft(self.control, self._weights, self._take_block(changed)))
 
     def follow_dab(self, weights: WeightGrid, window: Window) -> None:
         """`weights` may be changed in place later, so only the tiles under the dab are taken from it."""
         keys = {key for key, _ in weights.tile_windows(window)}
         if keys:
-            self._weights.tiles.update({key: weights.tiles[key] for key in keys})
-            self._unsettle(keys)
-            self._draw(solver.draft(self.control, self._weights, window.intersection(weights.window)))
+            self._unsettle(self._stretch.take(weights, keys))
+            self._draw(solver.draft(self.control, self._weights, self._stretch.reached_by(window)))
 
     def settle_some(self) -> None:
         if self._unsettled:
@@ -106,7 +119,8 @@ class Ground:
 
     def _draw_mips(self) -> None:
         lookup = position_lookup(self.view.ids)
-        for level, control in enumerate(self._mips, 1):
+        for control in self._mips:
             window = Window(0, 0, *control.weights.shape[:2])
-            draw_control(self.picture, level_top(self.shape, level), window, lookup[control.layers], control.weights)
+            top = level_top(self.shape, window.shape)
+            draw_control(self.picture, top, window, lookup[control.layers], control.weights)
             self.changed = self._weights.window

@@ -80,12 +80,6 @@ class LayerSet:
         names += ["normal", "normal_convention", "roughness", "roughness_channel"] if settings.normals else []
         return dataclasses.replace(_WHITE, **{name: getattr(layer, name) for name in names})
 
-    @property
-    def finest_texel(self) -> float:
-        """The ground under the smallest pixel of any layer, in metres."""
-        sizes = [self.layout.places[position].size for position in self._positions]
-        return min(layer.tile_size / size for layer, size in zip(self.layers, sizes, strict=True))
-
     def load(self) -> tuple[Bytes, Bytes, Floats]:
         """Both atlases and each layer's mean linear colour. A layer that cannot be read is magenta, and a problem."""
         cache = Cache()

@@ -97,3 +97,20 @@ def differences(ours, theirs):
     assert both.sum() > 0.9 * (theirs[..., 3] > 0.99).sum() > 0
     errors = np.abs(ours - theirs)[both][:, :3].max(axis=1) * 255
     return float(errors.mean()), float(np.percentile(errors, 99))
+
+
+def gl_mesh(obj):
+    """The object's triangles for `render_export`, with its first colour attribute, which must be on points."""
+    mesh, scale = obj.data, np.array(obj.scale)
+    normals = np.array([vertex.normal for vertex in mesh.vertices]) / scale
+    attributes = {
+        "a_position": np.array([vertex.co for vertex in mesh.vertices]) * scale,
+        "a_normal": normals / np.linalg.norm(normals, axis=1, keepdims=True),
+        "triangles": np.array([triangle.vertices for triangle in mesh.loop_triangles]),
+    }
+    if mesh.color_attributes:
+        attributes["a_color"] = np.array([item.color for item in mesh.color_attributes[0].data])
+    for number, layer in enumerate(mesh.uv_layers):
+        uvs = attributes[f"a_uv{number}"] = np.zeros((len(mesh.vertices), 2))
+        uvs[[loop.vertex_index for loop in mesh.loops]] = [item.vector for item in layer.uv]
+    return attributes

@@ -1,54 +1,20 @@
 """The control maps: a cell's layers, unfiltered, and its weights, filtered by hand from its four corners."""
 
-import math
-
-import numpy as np
-
-from ...images.color import Bytes
 from ...preview_data.control_pixels import PATCH, PATCH_TOP, WINDOW_ROW, WINDOW_STEP
 from .expressions import Graph, Term
 from .layer_nodes import LIVE_PIXEL, Variant
 
-PROBE_LEVELS = 14
-PROBE_WIDTH = 2
-_PROBE_STEP = 16
-
-
-def probe_picture() -> Bytes:
-    """Nodes have no derivatives, but this gives them: the first row of its mip number n has the value 16 n."""
-    rows = np.arange(1 << PROBE_LEVELS)
-    values = np.where(rows > 0, _PROBE_STEP * (np.floor(np.log2(np.maximum(rows, 1))) + 2), 0).astype(np.uint8)
-    return np.tile(values[:, None, None], (1, PROBE_WIDTH, 4))
-
-
-def footprints(graph: Graph, position: Term, *, cliffs: bool) -> dict[str, Term]:
-    """Log2 of the metres that a pixel covers, seen from above and from the side. Cycles gets the finest level."""
-    scale, finest, _ = graph.vector_setting("probe").split()
-    scaled = position * scale
-
-    def level_along(*axis: float) -> Term:
-        return graph.picture("probe", graph.vector(scaled.dot(axis)), "Linear")[1]
-
-    def footprint(level: Term) -> Term:
-        return level.times_plus(255 / _PROBE_STEP, finest)
-
-    # The longer of a pixel's two sides is within 8% of its length along one of these.
-    level, diagonal = level_along(1, 0, 0), math.sqrt(0.5)
-    for axis in (0, 1, 0), (diagonal, diagonal, 0), (diagonal, -diagonal, 0):
-        level = level.apply("MAXIMUM", level_along(*axis))
-    side = {"side_footprint": footprint(level.apply("MAXIMUM", level_along(0, 0, 1)))} if cliffs else {}
-    return {"footprint": footprint(level), **side}
-
 
 def read_control(graph: Graph, variant: Variant, t: Term, footprint: Term, distance: Term) -> list[tuple[Term, Term]]:
     """Each slot's layer and weight at the terrain coordinate `t`."""
-    full, pixel = graph.vector_setting("control size"), graph.vector_setting("control pixel")
+    tile, tiles, pixel = map(graph.vector_setting, ("tile size", "tiles", "control pixel"))
     by_gradient, density, last_level = graph.vector_setting("control mips").split()
     texels = distance.apply("MAXIMUM", 1e-6).apply("LOGARITHM", 2).toward(footprint, by_gradient) + density
     # The patch has no mips.
     window, patched = graph.picture("live", graph.vector(LIVE_PIXEL[0] / 2, (WINDOW_ROW + 0.5) * LIVE_PIXEL[1]))
     level = texels.apply("FLOOR").clamped(0, last_level) * (1 - patched)
-    size = ((full + 0.5) / graph.math("POWER", 2, level)).apply("FLOOR")
+    full = (tile - 1).times_plus(tiles, 1)
+    size = (((tile + 0.5) / graph.math("POWER", 2, level)).apply("FLOOR") - 1).times_plus(tiles, 1)
     texel = t * (size - 1)
     cell = texel.apply("FLOOR").apply("MINIMUM", size - 2)
     across, down, _ = (texel - cell).split()

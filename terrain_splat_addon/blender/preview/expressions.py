@@ -85,6 +85,9 @@ class Graph:
     def vector(self, *components: Operand) -> Term:
         return self.source("ShaderNodeCombineXYZ", "Vector", *components)
 
+    def transformed(self, vector: Operand, source: str, target: str) -> Term:
+        return self.source("ShaderNodeVectorTransform", "Vector", vector, convert_from=source, convert_to=target)
+
     def vector_setting(self, name: str) -> Term:
         """A vector that `set_values` finds by its name."""
         return self.source("ShaderNodeCombineXYZ", "Vector", name=name, label=name)

@@ -91,7 +91,7 @@ def follow_stroke(obj: bpy.types.Object, weights: WeightGrid, window: Window) ->
     if not entry.in_stroke and (entry.look_is_stale or entry.weights_are_stale):
         _catch_up(obj, entry, with_weights=True)
     entry.in_stroke = True
-    if (ground := entry.preview.ground) and ground.shape == weights.shape and not entry.failure:
+    if (ground := entry.preview.ground) and ground.plan.shape == weights.shape and not entry.failure:
         ground.follow_dab(weights, window)
 
 
@@ -199,7 +199,8 @@ def _before_render(*_: object) -> None:
     # A render job calls this from its own thread, where data must not change. The timer has served that case.
     if not bpy.app.is_job_running("RENDER"):
         for obj in _terrains():
-            refresh(obj)
+            if not _entry(obj).in_stroke:
+                refresh(obj)
 
 
 @handlers.persistent

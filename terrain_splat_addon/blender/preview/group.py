@@ -8,8 +8,9 @@ import bpy
 import numpy as np
 
 from ... import __version__
-from .control_nodes import footprints, read_control
+from .control_nodes import read_control
 from .expressions import Graph, Term
+from .footprint_nodes import footprint
 from .layer_nodes import SlotNodes, Variant
 from .stage_nodes import Lookup, run_stages
 
@@ -87,19 +88,21 @@ def _image_nodes(group: bpy.types.NodeTree) -> list[bpy.types.Node]:
 def _surface(graph: Graph, structure: Structure) -> list[Term]:
     variant = structure.variant
     # Taking the object's axes in the shader keeps a file right when it is moved or scaled without the add-on.
-    axes = [
-        graph.source("ShaderNodeVectorTransform", "Vector", axis, convert_from="OBJECT", convert_to="WORLD")
-        for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))
-    ]
+    axes = [graph.transformed(axis, "OBJECT", "WORLD") for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]
     scale = graph.vector(*(axis.apply("LENGTH") for axis in axes))
     axes = [axis.apply("NORMALIZE") for axis in axes]
     local = graph.source("ShaderNodeTexCoord", "Object")
     position, normal = local * scale, graph.source("ShaderNodeNewGeometry", "Normal")
     distance = graph.source("ShaderNodeCameraData", "View Distance")
+    # Mesa's software driver gives the helper pixels around a triangle no object matrix, which would have it read
+    # the coarsest mip of a stage along every edge. There the mesh's own positions stand in.
+    stored = graph.source("ShaderNodeAttribute", "Vector", attribute_name="position")
+    local = stored.toward(local, scale.dot((1, 1, 1)).apply("GREATER_THAN", 0))
     t = ((local - graph.vector_setting("corner")) * graph.vector_setting("per metre")).clamped()
 
-    shared = footprints(graph, position, cliffs=variant.cliffs)
+    shared = {"footprint": footprint(graph, scale * (1, 1, 0))}
     if variant.cliffs:
+        shared["side_footprint"] = footprint(graph, scale)
         shared["sides"] = _sides(graph, graph.vector(*(normal.dot(axis) for axis in axes)))
     per_metre, coarsest, dropped = graph.vector_setting("distance lod").split()
     sharpness, by_gradient, _ = graph.vector_setting("shading").split()

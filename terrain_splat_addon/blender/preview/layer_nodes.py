@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from ...layers.sources import DEFAULT_ROUGHNESS
 from ...preview_data import atlas, layer_set
 from ...preview_data.control_pixels import PATCH, PATCH_TOP
-from .expressions import Function, Graph, Term
+from .expressions import Function, Graph, Operand, Term
 
 LIVE_PIXEL = (1 / (2 * PATCH), 1 / (PATCH_TOP + PATCH), 0.0)
 
@@ -102,9 +103,10 @@ class SlotNodes:
         if self.variant.height_blend:
             weight = weight * graph.math("POWER", 2, (fetched[-1] + height_offset).clamped() * sharpness)
         tilt = rest["tilt"]
+        roughness: Operand = DEFAULT_ROUGHNESS
         if self.variant.normals:
-            tilt, roughness_scale = fetched[1].times_plus(strength * weight, tilt), roughness_scale * fetched[2]
-        totals = graph.vector(1, roughness_scale).times_plus(weight, rest["totals"])
+            tilt, roughness = fetched[1].times_plus(strength * weight, tilt), fetched[2]
+        totals = graph.vector(1, roughness_scale * roughness).times_plus(weight, rest["totals"])
         return [(fetched[0] * tint).times_plus(weight, rest["color"]), tilt, totals]
 
 

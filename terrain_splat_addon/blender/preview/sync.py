@@ -6,20 +6,19 @@ import bpy
 import numpy as np
 
 from ...errors import TerrainError, naming
-from ...export.control import level_shapes
+from ...export.tiling import Tiling
 from ...layers.cache import Cache
 from ...layers.pictures import stage_levels
 from ...model.spec import TerrainSpec
 from ...model.stage import Stage
 from ...preview_data.control_pixels import LivePicture
-from ...preview_data.ground import Ground
+from ...preview_data.ground import Ground, Plan
 from ...preview_data.layer_set import LayerSet, fingerprint
 from ...preview_data.views import View, layer_color
 from ...weights.grid import Window
 from .. import state, storage
 from . import group as nodes
 from . import pictures
-from .control_nodes import probe_picture
 from .layer_nodes import Variant
 from .material import own_group
 from .stage_nodes import lookup_of
@@ -59,22 +58,21 @@ class Preview:
         # In Edit Mode the evaluated mesh has no attributes to ask.
         has_colors = any(source.color_attributes.default_color_name for source in (mesh, obj.data))
 
-        shape, slots = storage.shape_of(obj), spec.export.slots
-        mip_shapes = level_shapes(shape, spec.export.control_mips)[1:]
+        plan = Plan(storage.shape_of(obj), spec.export.slots, Tiling(*spec.export.tiles), spec.export.control_mips)
         view = _view(settings.view, layers, active, images["albedo"]["means"])
         ground = self.ground
-        if ground is None or (ground.shape, ground.control.slots, ground.mip_shapes) != (shape, slots, mip_shapes):
-            ground = self.ground = Ground(shape, slots, mip_shapes, view)
+        if ground is None or ground.plan != plan:
+            ground = self.ground = Ground(plan, view)
             self.forget_uploads()
         ground.set_view(view)
         if self._live.set_table(layers.table(active if settings.solo else None)):
             self._uploaded.pop("live", None)
 
         group = own_group(obj)
-        variant = Variant(slots, spec.export.normals, layers.with_height, any(layer.cliff for layer in spec.layers))
+        cliffs = any(layer.cliff for layer in spec.layers)
+        variant = Variant(plan.slots, spec.export.normals, layers.with_height, cliffs)
         vertex_colors = has_colors and any(stage.reads_vertex_color for stage in stages)
         images = nodes.images_of(group) | images
-        images["probe"] = pictures.find("probe") or pictures.create("probe", probe_picture(), srgb=False, key="probe")
         nodes.build(group, nodes.Structure(variant, tuple(map(lookup_of, stages)), vertex_colors))
         nodes.set_images(group, images)
         values = blend_values(spec, layers, ground, obj.matrix_world.to_scale())

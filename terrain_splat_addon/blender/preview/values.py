@@ -10,8 +10,6 @@ from ...model.stage import Stage
 from ...preview_data.ground import Ground
 from ...preview_data.layer_set import LayerSet
 from ...preview_data.stage_values import stage_values
-from .. import compat
-from .control_nodes import PROBE_LEVELS, PROBE_WIDTH
 
 
 def blend_values(spec: TerrainSpec, layers: LayerSet, ground: Ground, scale: Sequence[float]) -> dict[str, Any]:
@@ -22,20 +20,17 @@ def blend_values(spec: TerrainSpec, layers: LayerSet, ground: Ground, scale: Seq
         texels_per_unit = max(columns / width, rows / depth)
     else:
         texels_per_unit = 2 / (TEXELS_TO_FIRST_MIP * max(width / (columns - 1), depth / (rows - 1)))
-    # The probe's first level must be fine enough for every texture; any finer would waste its range.
-    finest = min(layers.finest_texel, 0.99 * min(width / columns, depth / rows))
-    finest = max(finest, min(layer.tile_size for layer in spec.layers) / (1 << PROBE_LEVELS))
     view = ground.view.name
     return {
         "corner": (rect.x_min, rect.y_max, 0),
         "per metre": (1 / rect.width, -1 / rect.depth, 0),
-        "probe": (compat.mip_sharpening() / (PROBE_WIDTH * finest), math.log2(finest)),
         "shading": (shading.sharpness, by_gradient),
         "distance lod": (0, 0, 0)
         if by_gradient
         else (1 / shading.lod_distance, shading.lod_max, layers.dropped_levels),
         "atlas pixel": (1 / layers.layout.shape[1], 1 / layers.layout.shape[0], 0),
-        "control size": (columns, rows, 2),
+        "tile size": (*ground.plan.tiling.tile_shape(ground.shape)[::-1], 2),
+        "tiles": (*ground.plan.tiling, 1),
         "control pixel": (1 / ground.picture.shape[1], 1 / ground.picture.shape[0], 0),
         "control mips": (by_gradient, math.log2(texels_per_unit), len(ground.mip_shapes)),
         "overlay scale": (1 - 1 / columns, 1 - 1 / rows, 0),

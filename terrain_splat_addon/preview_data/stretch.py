@@ -1,0 +1,38 @@
+"""Weights at the size that cuts into equal export tiles, kept up to date a part at a time."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..images.resample import texel_taps
+from ..weights.grid import FULL, Shape, TileKey, WeightGrid, Window, quantize
+
+
+class Stretch:
+    """`result` is what `resampled` would make of all the tiles taken so far."""
+
+    def __init__(self, old: Shape, new: Shape) -> None:
+        self._source = WeightGrid(old)
+        self.result = self._source if new == old else WeightGrid(new)
+        self._down, self._across = map(texel_taps, old, new)
+
+    def take(self, weights: WeightGrid, keys: Iterable[TileKey]) -> set[TileKey]:
+        """Take on these tiles where they are other objects than before, and tell which of the result's changed."""
+        source = self._source
+        changed = {key for key in keys if source.tiles.get(key) is not weights.tiles[key]}
+        source.tiles.update({key: weights.tiles[key] for key in changed})
+        if self.result is source:
+            return changed
+        reached = (self.reached_by(source.tile_window(key)) for key in changed)
+        windows = dict(pair for window in reached for pair in self.result.tile_windows(window))
+        for window in windows.values():
+            (rows, down), (columns, across) = self._down.part(window.slices[0]), self._across.part(window.slices[1])
+            ids, planes = source.read(Window(rows.start, columns.start, rows.stop, columns.stop))
+            self.result.write(window, quantize(ids, across.along_rows(down.along_columns(planes)) / np.float32(FULL)))
+        return set(windows)
+
+    def reached_by(self, window: Window) -> Window:
+        """The texels of the result that depend on a window of the source."""
+        rows, columns = (new - old for new, old in zip(self.result.shape, self._source.shape, strict=True))
+        reached = window._replace(bottom=window.bottom + rows, right=window.right + columns)
+        return reached.grown(2 * bool(rows or columns)).intersection(self.result.window)

@@ -1,0 +1,120 @@
+"""Small terrains for the preview's tests. Many share a frame, because each render costs seconds in software."""
+
+import importlib.util
+import math
+
+import numpy as np
+
+import terrain_splat_addon
+from tests.support import gl, renders, require, terrains
+from tests.support.exports import write_recipe
+
+SIDE = 64
+PITCH = 70
+
+
+def empty_file():
+    """What the `bpy` fixture gives, for fixtures that outlive a test."""
+    require(importlib.util.find_spec("bpy"), "Blender")
+    import bpy
+
+    terrain_splat_addon.register()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    return bpy
+
+
+def blotches(seed, channels=3, size=32, feature=6, contrast=35):
+    """A tiling picture around a random colour."""
+    rng = np.random.default_rng(seed)
+    planes = [rng.uniform(70, 190) + contrast * terrains.noise(rng, (size, size), feature) for _ in range(channels)]
+    return np.clip(np.dstack(planes), 0, 255).astype(np.uint8).squeeze()
+
+
+def normal_map(seed, size=32):
+    rng = np.random.default_rng(seed)
+    x, y = (np.clip(0.3 * terrains.noise(rng, (size, size), 10), -0.65, 0.65) for _ in range(2))
+    return np.rint(np.dstack([x, y, np.sqrt(1 - x * x - y * y)]) * 127.5 + 127.5).astype(np.uint8)
+
+
+def textured_layers(count, **look):
+    return [
+        {
+            "albedo": blotches(number),
+            "normal": normal_map(number),
+            "height": blotches(100 + number, 1, contrast=60),
+            "roughness": blotches(200 + number, 1),
+            "tile_size": 17 + 1.3 * number,
+        }
+        | look
+        for number in range(count)
+    ]
+
+
+def hills(height=6.0):
+    return height * terrains.noise(np.random.default_rng(5), (33, 33), 20)
+
+
+def make(folder, name="field", layers=5, *, shading=(), export=(), **recipe):
+    """An imported recipe: by default soft patches of textured layers, uncompressed and under distance LOD."""
+    from terrain_splat_addon import api
+
+    layers = textured_layers(layers) if isinstance(layers, int) else layers
+    if "ids" not in recipe and "weights" not in recipe:
+        recipe["weights"] = terrains.soft((33, 33), len(layers), feature=14, softness=1.5)
+    shading = {"lod": "distance", "lod_distance": 200} | dict(shading)
+    export = {"layer_size": 32, "targets": ["raw"]} | dict(export)
+    return api.import_recipe(write_recipe(folder / name, layers, name=name, shading=shading, export=export, **recipe))
+
+
+def arrange(objects):
+    """Put the objects in a square around the origin, and return its width."""
+    columns = math.ceil(math.sqrt(len(objects)))
+    for number, obj in enumerate(objects):
+        row, column = divmod(number, columns)
+        obj.location.xy = (column - (columns - 1) / 2) * PITCH, ((columns - 1) / 2 - row) * PITCH
+    return columns * PITCH
+
+
+def shipped(terrain, folder, size, **options):
+    """The terrain's export in GL, seen by the camera of the last render."""
+    terrain.export(folder)
+    whole = tuple(terrain.object.terrain_splat.export.tiles) == (1, 1)
+    mesh = renders.gl_mesh(terrain.object) if whole else None
+    return gl.render_export(folder, renders.gl_camera(), size, mesh=mesh, **options)
+
+
+def add_vertex_colors(obj):
+    attribute = obj.data.color_attributes.new("Tint", "FLOAT_COLOR", "POINT")
+    x, y, _ = np.array([vertex.co for vertex in obj.data.vertices]).T / SIDE + 0.5
+    attribute.data.foreach_set("color", np.column_stack([0.1 + 0.5 * x, 0.6 * y, 0.6 - 0.5 * x, 1 - 0.8 * y]).ravel())
+    obj.data.color_attributes.default_color_name = "Tint"
+
+
+def add_uv_map(obj, name, matrix):
+    points = np.array([obj.data.vertices[loop.vertex_index].co.xy for loop in obj.data.loops]) / SIDE + 0.5
+    obj.data.uv_layers.new(name=name).uv.foreach_set("vector", (points @ matrix).ravel())
+
+
+def images_of(obj):
+    """Every image in the terrain's node group and the groups inside it, by its node's label."""
+
+    def within(tree):
+        for node in tree.nodes:
+            if node.type == "GROUP":
+                yield from within(node.node_tree)
+            elif hasattr(node, "image"):
+                yield node.label, node.image
+
+    return dict(within(obj.terrain_splat_preview.node_group))
+
+
+def pixels_of(image):
+    pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    return pixels
+
+
+def shown_control(obj, slots):
+    """The layer positions and weight bytes in the terrain's control image."""
+    indices, weights = np.hsplit(np.rint(pixels_of(images_of(obj)["control"]) * 255).astype(int), 2)
+    return indices[..., :slots], weights[..., :slots]
