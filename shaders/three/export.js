@@ -1,0 +1,119 @@
+// Terrain Splat: fetch an export's parts, for any WebGL 2 renderer. SPDX-License-Identifier: MIT
+import { parseKtx2 } from "./ktx2.js";
+import { HeightGrid, shippedChunks } from "./meshes.js";
+
+const FORMAT = 1;
+// Best first, by how a format's name starts, with the extension that each needs.
+const CODECS = { astc: "WEBGL_compressed_texture_astc", etc2: "WEBGL_compressed_texture_etc", rgba8: null };
+// Browsers fail requests when thousands wait at once.
+const AT_ONCE = 8;
+
+export const nextFrame = () => new Promise(requestAnimationFrame);
+
+export async function fetched(url, options) {
+  const response = await fetch(url, options);
+  if (!response.ok) throw new Error(`${new URL(url).pathname}: ${response.status} ${response.statusText}`);
+  return response;
+}
+
+export async function inBatches(items, load) {
+  const results = [];
+  for (let first = 0; first < items.length; first += AT_ONCE) {
+    results.push(...(await Promise.all(items.slice(first, first + AT_ONCE).map(load))));
+  }
+  return results;
+}
+
+/** The manifest's targets that this device loads, best first. Asking switches the extensions on. */
+export function loadableTargets(manifest, gl) {
+  return Object.entries(CODECS).flatMap(([codec, extension]) =>
+    manifest.targets.filter(
+      (target) =>
+        manifest.arrays_by_target[target].albedo_format.startsWith(codec) && (!extension || gl.getExtension(extension)),
+    ),
+  );
+}
+
+export function pickTarget(manifest, gl, wanted) {
+  const target = loadableTargets(manifest, gl).find((each) => !wanted || each === wanted);
+  if (target) return target;
+  if (wanted && !manifest.targets.includes(wanted)) {
+    throw new Error(`The export has no target ${wanted}, only ${manifest.targets.join(", ")}.`);
+  }
+  const remedy = gl.getExtension(CODECS.astc) ? "android" : gl.getExtension(CODECS.etc2) ? "android-etc2" : "raw";
+  throw new Error(
+    `This device cannot load the target ${wanted ?? manifest.targets.join(" or ")}. ` +
+      `Export again with --target ${remedy} as well.`,
+  );
+}
+
+export class Export {
+  /** `url` is that of terrain.json, or of its folder. */
+  static async open(url) {
+    url = new URL(url, document.baseURI);
+    if (!url.pathname.endsWith(".json")) url.pathname = url.pathname.replace(/\/?$/, "/terrain.json");
+    const manifest = await (await fetched(url, { cache: "no-cache" })).json().catch(() => null);
+    if (!manifest?.tiles) throw new Error(`${url.pathname} was not written by Terrain Splat`);
+    if (manifest.format > FORMAT) {
+      throw new Error(`${url.pathname} is a format ${manifest.format} export; this loader knows up to ${FORMAT}`);
+    }
+    return new Export(url, manifest);
+  }
+
+  constructor(url, manifest) {
+    this.url = url;
+    this.manifest = manifest;
+  }
+
+  /** The checksum in the address keeps a browser's cache from mixing two exports. */
+  urlOf(name) {
+    const url = new URL(name, this.url), checksum = this.manifest.files[name] ?? this.manifest.shared_files?.[name];
+    url.searchParams.set("v", checksum?.slice(0, 16));
+    return url;
+  }
+
+  async bytes(name) {
+    return (await fetched(this.urlOf(name))).arrayBuffer();
+  }
+
+  async texture(name) {
+    return parseKtx2(await this.bytes(name), name);
+  }
+
+  /** The textures that all tiles read, as { uniform, file, filter, wrap }. */
+  samplers(target) {
+    const arrays = this.manifest.arrays_by_target[target];
+    return listed([
+      ["ts_albedo", arrays.albedo, "linear", "repeat"],
+      ["ts_normal", arrays.normal, "linear", "repeat"],
+      ...this.manifest.stages.map((stage, n) => [`ts_stage${n}`, arrays.stages[n], stage.filter, stage.wrap]),
+    ]);
+  }
+
+  /** A tile's own textures. The filters "index" and "weights" never mix two levels. */
+  tileSamplers(tile, target, far = false) {
+    return listed([
+      ["ts_index_map", tile.control.index_map, "index", "clamp"],
+      ["ts_weight_map", tile.control.weight_map, "weights", "clamp"],
+      ["ts_normal_map", tile.normal_map?.[target], "linear", "clamp"],
+      ["ts_color_map", far && tile.color_map?.[target], "linear", "clamp"],
+    ]);
+  }
+
+  /** For each tile, its chunks: the exported mesh, or else one from the heightmap of at most `maxCells` a side. */
+  async tileChunks(maxCells = 1024) {
+    const { manifest } = this;
+    if (manifest.tiles[0].mesh) {
+      return inBatches(manifest.tiles, async (tile) =>
+        tile.mesh.file ? shippedChunks(manifest, tile, await this.bytes(tile.mesh.file)) : [],
+      );
+    }
+    const buffers = await inBatches(manifest.tiles, (tile) => this.bytes(tile.heightmap.raw));
+    const grid = new HeightGrid(manifest, buffers, maxCells);
+    return manifest.tiles.map((tile) => grid.chunks(tile));
+  }
+}
+
+function listed(rows) {
+  return rows.filter(([, file]) => file).map(([uniform, file, filter, wrap]) => ({ uniform, file, filter, wrap }));
+}

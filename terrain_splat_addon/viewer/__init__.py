@@ -1,0 +1,5 @@
+"""Show an export in a browser."""
+
+from .server import serve
+
+__all__ = ["serve"]

@@ -1,0 +1,121 @@
+"""Drive headless Chromium through its debugging pipe, and run the viewer as a user does."""
+
+import base64
+import io
+import json
+import os
+import re
+import select
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import numpy as np
+from PIL import Image
+
+TIMEOUT = 90
+FLAGS = (
+    *("--headless", "--no-sandbox", "--remote-debugging-pipe", "--no-first-run", "--disable-dev-shm-usage"),
+    *("--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--force-color-profile=srgb"),
+    # Nothing but this machine can be reached.
+    *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+)
+
+
+class PageError(Exception):
+    pass
+
+
+class Browser:
+    """One tab. `problems` collects the page's exceptions and its console's errors and warnings."""
+
+    def __init__(self, profile):
+        # Chromium reads commands from descriptor 3 and answers on 4.
+        command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", shutil.which("chromium"), *FLAGS]
+        self.process = subprocess.Popen(
+            [*command, f"--user-data-dir={profile}"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
+        )
+        self.unread, self.last_id, self.session, self.problems, self.preload = b"", 0, {}, [], None
+        tab = self.call("Target.createTarget", url="about:blank")
+        self.session = {"sessionId": self.call("Target.attachToTarget", flatten=True, **tab)["sessionId"]}
+        for domain in "Page", "Runtime", "Log":
+            self.call(f"{domain}.enable")
+
+    def close(self):
+        os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.communicate()
+
+    def call(self, method, **params):
+        self.last_id += 1
+        request = {"id": self.last_id, "method": method, "params": params} | self.session
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
+        self.process.stdin.flush()
+        while (message := self._read()).get("id") != self.last_id:
+            pass
+        assert "error" not in message, message
+        return message["result"]
+
+    def _read(self):
+        while b"\0" not in self.unread:
+            assert select.select([self.process.stdout], [], [], TIMEOUT)[0], f"Chromium is silent; {self.problems}"
+            data = os.read(self.process.stdout.fileno(), 1 << 20)
+            assert data, "Chromium has ended"
+            self.unread += data
+        text, _, self.unread = self.unread.partition(b"\0")
+        message = json.loads(text)
+        event = message.get("params", {})
+        level = event.get("entry", {}).get("level") or event.get("type")
+        if ("exceptionDetails" in event or level in ("error", "warning")) and "GPU stall" not in text.decode():
+            self.problems.append(event)
+        return message
+
+    def open(self, url, size=(256, 192), first=""):
+        """`first` is a script that runs before the page's own."""
+        if self.preload:
+            self.call("Page.removeScriptToEvaluateOnNewDocument", **self.preload)
+        self.preload = self.call("Page.addScriptToEvaluateOnNewDocument", source=first)
+        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
+        self.call("Emulation.setDeviceMetricsOverride", **metrics)
+        self.problems.clear()
+        self.call("Page.navigate", url=url)
+        self.wait("document.readyState === 'complete'")
+
+    def run(self, body):
+        """The result of an async function with that body."""
+        answer = self.call(
+            "Runtime.evaluate", expression=f"(async () => {{ {body} }})()", awaitPromise=True, returnByValue=True
+        )
+        if "exceptionDetails" in answer:
+            raise PageError(answer["result"].get("description"))
+        return answer["result"].get("value")
+
+    def wait(self, condition):
+        return self.run(f"while (!({condition})) await new Promise((go) => setTimeout(go, 20)); return {condition};")
+
+    def text(self, selector):
+        return self.run(f"return document.querySelector({json.dumps(selector)}).textContent")
+
+    def screenshot(self):
+        """sRGB floats [row, column, 3]."""
+        png = base64.b64decode(self.call("Page.captureScreenshot")["data"])
+        return np.asarray(Image.open(io.BytesIO(png)).convert("RGB")) / 255
+
+
+@contextmanager
+def viewing(folder):
+    """The address of `terrain-splat view`, which must end quietly on Ctrl+C."""
+    command = [sys.executable, "-m", "terrain_splat_addon", "view", folder, "--port", "0"]
+    # A shell starts background jobs with Ctrl+C ignored, and children inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    signal.signal(signal.SIGINT, before)
+    try:
+        line = process.stdout.readline()
+        assert (address := re.search(r"http://127\.0\.0\.1:\d+/", line)), line
+        yield address[0]
+    finally:
+        process.send_signal(signal.SIGINT)
+        rest = process.communicate(timeout=TIMEOUT)[0]
+    assert (process.returncode, rest) == (0, "")
