@@ -1,4 +1,4 @@
-"""Time an export with no cache beside astcenc on the same images: python benchmarks/cold_export.py RECIPE.toml"""
+"""Time an export with no cache beside astcenc on the same images: python -m benchmarks.cold_export [RECIPE]"""
 
 import json
 import resource
@@ -11,14 +11,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from terrain_splat_addon.codecs.encode import decode_image, decode_levels
+from terrain_splat_addon.codecs.encode import decode_levels
 from terrain_splat_addon.codecs.formats import Texture
 from terrain_splat_addon.codecs.ktx2 import read_ktx2
 from terrain_splat_addon.layers.colors import psnr
+from tests.support import SHARED
+from tests.support.pictures import decode_independently
 
 LAYER_SIZE = 1024
 ASTC_HEADER_BYTES = 16
-EXPORT = sys.executable, "-c", "import sys; from terrain_splat_addon.cli import main; sys.exit(main())", "export"
+EXPORT = sys.executable, "-m", "terrain_splat_addon", "export", "--quiet"
 
 
 def timed(*command):
@@ -58,7 +60,8 @@ def compare(our_seconds, shipped, plain, folder):
             their_seconds += sum(seconds for seconds, _ in results)
             # A flat layer is lossless in both, and would swamp the mean.
             if np.ptp(levels[0], axis=(0, 1)).any():
-                for figures, decoded in (ours, decode_image(array, 0, layer)), (theirs, decode_image(results[0][1])):
+                for figures, texture, index in (ours, array, layer), (theirs, results[0][1], 0):
+                    decoded = decode_independently(texture, 0, index)
                     figures.setdefault(kind, []).append(psnr(levels[0][..., :3], decoded[..., :3]))
     print("| | Wall-clock s | CPU s | Albedo dB | Normal dB |\n|---|---|---|---|---|")
     for name, (wall, cpu), figures in ("Terrain Splat", our_seconds, ours), ("`astcenc`", their_seconds, theirs):
@@ -69,10 +72,13 @@ def compare(our_seconds, shipped, plain, folder):
 
 
 def main():
+    recipe = sys.argv[1] if sys.argv[1:] else SHARED / "corpus/terrains/generated16/recipe.toml"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _, plain = export(sys.argv[1], folder / "raw", "raw")
-        compare(*export(sys.argv[1], folder / "android", "android"), plain, folder)
+        (_, unencoded), plain = export(recipe, folder / "raw", "raw")
+        compare(*export(recipe, folder / "android", "android"), plain, folder)
+    print(f"\nThe same export with no encoder (`raw`): {unencoded:.1f} CPU s")
+    print(subprocess.check_output(["astcenc", "-version"], text=True).splitlines()[0])
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
-"""Print the codec tables of docs/textures.md: python benchmarks/textures.py MATERIALS_FOLDER"""
+"""Print the codec tables of docs/textures.md: python -m benchmarks.textures [MATERIALS_FOLDER]"""
 
 import sys
 from pathlib import Path
 
 import numpy as np
 
-from terrain_splat_addon.codecs.encode import decode_image, encode_texture
+from terrain_splat_addon.codecs.encode import encode_texture
 from terrain_splat_addon.codecs.formats import FORMATS
 from terrain_splat_addon.images.color import to_bytes
 from terrain_splat_addon.layers import normals
@@ -14,6 +14,8 @@ from terrain_splat_addon.layers.colors import psnr
 from terrain_splat_addon.layers.naming import recognise_maps
 from terrain_splat_addon.model.export_settings import ExportSettings
 from terrain_splat_addon.model.layer import Layer
+from tests.support import SHARED
+from tests.support.pictures import decode_independently
 
 SETTINGS = ExportSettings(layer_size=512, mips=False)
 # The format without height, and with it.
@@ -32,7 +34,7 @@ NORMAL_LAYOUTS = {
 
 
 def shipped(pixels, name):
-    return decode_image(encode_texture([pixels], FORMATS[name], SETTINGS.effort))
+    return decode_independently(encode_texture([pixels], FORMATS[name], SETTINGS.effort))
 
 
 def bits(name):
@@ -71,7 +73,8 @@ def print_normal_table(surfaces):
 
 
 def main():
-    layers = [Layer(0, **each.layer_fields()) for each in recognise_maps(Path(sys.argv[1]).rglob("*"))]
+    folder = Path(sys.argv[1]) if sys.argv[1:] else SHARED / "corpus/materials"
+    layers = [Layer(0, **each.layer_fields()) for each in recognise_maps(folder.rglob("*"))]
     levels = [(layer, layer_levels(layer, SETTINGS, with_height=True)) for layer in layers]
     surfaces = [each.normal[0] for layer, each in levels if layer.normal and layer.roughness]
     print(f"{len(layers)} materials, {len(surfaces)} of them with a normal and a roughness map\n")
