@@ -41,7 +41,7 @@ def import_recipe(path: str | os.PathLike[str]) -> "Terrain":
 def import_heightmap(
     path: str | os.PathLike[str], size: float, height: float = 100.0, control_size: int = 1025
 ) -> "Terrain":
-    """A new terrain with one layer. `size` and `control_size` are along its longer side; white is `height` metres up."""
+    """A new terrain with one layer. `size` and `control_size` are along its longer side; white is `height` up."""
     size, height = as_scalar("size", size, float), as_scalar("height", height, float)
     if not (0.001 <= size < 1e7 and 0 <= height < 1e7):
         raise TerrainError(f"size and height must be positive numbers of metres, not {size:g} and {height:g}")
@@ -193,9 +193,9 @@ class Terrain:
         """Resample the paint. `size` is the longer side, or (width, height)."""
         repaint.set_resolution(self.object, _control_size(size))
 
-    def refit(self) -> None:
-        """Fit the terrain's rectangle to the mesh as it is now. The paint stays in place and keeps its texel size."""
-        repaint.refit(self.object)
+    def refit(self, *, stretch: bool = False) -> None:
+        """Fit the terrain's rectangle to the mesh as it is now. The paint stays in place, unless it is to `stretch`."""
+        repaint.refit(self.object, stretch=stretch)
 
     def add_stage(self, preset: str | None = None, **settings: Any) -> str:
         return edit.add_stage(self.object, preset, settings).name

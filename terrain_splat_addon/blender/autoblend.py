@@ -12,14 +12,15 @@ from .properties import write
 from .surfaces import surface_of
 
 
+def unsloped_positions(obj: bpy.types.Object) -> list[int]:
+    layers = obj.terrain_splat.layers
+    return [place for place, layer in enumerate(layers) if not (layer.rule.enabled and layer.rule.slope.enabled)]
+
+
 def height_blend(obj: bpy.types.Object, positions: Sequence[int] | None, blend: HeightBlend) -> None:
     """Band the layers at `positions` from low to high; by default all that no slope rule places, in list order."""
     storage.check_editable(obj)
-    layers = obj.terrain_splat.layers
-    if positions is None:
-        positions = [
-            place for place, layer in enumerate(layers) if not (layer.rule.enabled and layer.rule.slope.enabled)
-        ]
+    layers, positions = obj.terrain_splat.layers, unsloped_positions(obj) if positions is None else positions
     surface = surface_of(obj)
     with naming(f"terrain {obj.name!r}"):
         if len(set(positions)) < max(len(positions), 2):

@@ -1,6 +1,8 @@
 """Between Blender's images and the model's picture sources."""
 
 import os
+import zlib
+from collections.abc import Callable
 from pathlib import Path
 
 import bpy
@@ -11,24 +13,32 @@ from ..images.color import linear_to_srgb
 from ..images.write import png_bytes
 from ..model.source import ImageSource
 
-# Reading a packed file copies it, and settings are read often.
-_packed: dict[int, tuple[tuple[int, int], ImageSource]] = {}
+# Settings are read often, and each read would copy a packed file or encode unsaved pixels again.
+_sources: dict[int, tuple[object, ImageSource]] = {}
 
 
 def source_of(image: bpy.types.Image) -> ImageSource:
     """What the artist sees: unsaved pixels first, then packed bytes, then the file."""
+    name = bpy.path.clean_name(image.name)
     if image.is_dirty or image.source == "GENERATED":
-        return ImageSource(Path(f"{bpy.path.clean_name(image.name)}.png"), png_bytes(_pixels(image)))
+        pixels = _pixels(image)
+        stamp = name, pixels.shape, image.colorspace_settings.is_data, zlib.crc32(pixels.data)
+        return _remembered(image, stamp, lambda: ImageSource(Path(f"{name}.png"), _as_png(image, pixels)))
     if image.source != "FILE":
         raise TerrainError(f"image {image.name!r} is a {image.source.lower()} image; use a single picture")
     path = Path(os.path.normpath(bpy.path.abspath(image.filepath_raw, library=image.library)))
     if not (packed := image.packed_file):
         return ImageSource(path)
-    stamp = packed.as_pointer(), packed.size
-    if _packed.get(image.session_uid, (None,))[0] != stamp:
-        name = path.name if image.filepath_raw else bpy.path.clean_name(image.name)
-        _packed[image.session_uid] = stamp, ImageSource(Path(name), bytes(packed.data)[: packed.size])
-    return _packed[image.session_uid][1]
+    path = Path(path.name if image.filepath_raw else name)
+    return _remembered(
+        image, (path, packed.as_pointer(), packed.size), lambda: ImageSource(path, bytes(packed.data)[: packed.size])
+    )
+
+
+def _remembered(image: bpy.types.Image, stamp: object, make: Callable[[], ImageSource]) -> ImageSource:
+    if _sources.get(image.session_uid, (None,))[0] != stamp:
+        _sources[image.session_uid] = stamp, make()
+    return _sources[image.session_uid][1]
 
 
 def image_of(source: ImageSource, *, is_color: bool) -> bpy.types.Image:
@@ -45,13 +55,17 @@ def image_of(source: ImageSource, *, is_color: bool) -> bpy.types.Image:
 
 
 def forget() -> None:
-    _packed.clear()
+    _sources.clear()
 
 
 def _pixels(image: bpy.types.Image) -> np.ndarray:
     width, height = image.size
     pixels = np.empty((height, width, image.channels), np.float32)
     image.pixels.foreach_get(pixels.ravel())
+    return pixels
+
+
+def _as_png(image: bpy.types.Image, pixels: np.ndarray) -> bytes:
     if image.is_float and not image.colorspace_settings.is_data:
         pixels[..., :3] = linear_to_srgb(np.clip(pixels[..., :3], 0, 1))
-    return np.rint(np.clip(pixels[::-1], 0, 1) * 255).astype(np.uint8)
+    return png_bytes(np.rint(np.clip(pixels[::-1], 0, 1) * 255).astype(np.uint8))

@@ -20,6 +20,8 @@ from .images import image_of, source_of
 Model = TypeVar("Model", bound=Checked)
 
 _SUBTYPES = {"": "NONE", "metres": "DISTANCE", "degrees": "ANGLE", "factor": "FACTOR", "color": "COLOR"}
+# In hundredths. Blender's own step would take a long drag to cross a mountain.
+_STEPS = {"metres": 20, "degrees": 100}
 _SPELLINGS = {
     "opengl": "OpenGL",
     "directx": "DirectX",
@@ -72,6 +74,31 @@ def _chosen(export: bpy.types.PropertyGroup, context: bpy.types.Context) -> None
         export.targets = set(ExportSettings.targets)
 
 
+def _masked(rule: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    # Weights must not depend on a file that can be left behind.
+    image = rule.mask_image
+    if image and not image.library and image.source == "FILE" and not image.packed_file and image.size[0]:
+        image.pack()
+    _changed(rule, context)
+
+
+def _mask_names(rule: bpy.types.PropertyGroup, _context: bpy.types.Context, _typed: str) -> list[str]:
+    return [*rule.id_data.vertex_groups.keys(), *rule.id_data.data.color_attributes.keys()]
+
+
+def _uv_map_names(stage: bpy.types.PropertyGroup, _context: bpy.types.Context, _typed: str) -> list[str]:
+    return stage.id_data.data.uv_layers.keys()
+
+
+def _earlier_stages(stage: bpy.types.PropertyGroup, _context: bpy.types.Context, _typed: str) -> list[str]:
+    names = stage.id_data.terrain_splat.stages.keys()
+    return names[: names.index(stage.name)]
+
+
+_UPDATES = {"name": _renamed, "targets": _chosen, "mask_image": _masked}
+_SEARCHES = {"mask_attribute": _mask_names, "uv_map": _uv_map_names, "source_stage": _earlier_stages}
+
+
 def _to_stored(value: Any, setting: Setting) -> Any:
     if setting.choices and isinstance(value, tuple):
         return set(value)
@@ -82,7 +109,7 @@ def _property(name: str, default: Any, setting: Setting) -> Any:
     common: dict[str, Any] = {"name": setting.label or title(name), "description": setting.doc}
     if isinstance(default, Checked):
         return props.PointerProperty(type=_part_group(type(default)), **common)
-    common["update"] = {"name": _renamed, "targets": _chosen}.get(name, _changed)
+    common["update"] = _UPDATES.get(name, _changed)
     if default is None:
         return props.PointerProperty(type=bpy.types.Image, **common)
     # No setting can be animated: an export has no frame.
@@ -92,6 +119,8 @@ def _property(name: str, default: Any, setting: Setting) -> Any:
         return props.EnumProperty(
             items=items, **common | {"options": {"ENUM_FLAG"} if isinstance(default, tuple) else set()}
         )
+    if name in _SEARCHES:
+        return props.StringProperty(search=_SEARCHES[name], **common)
     if isinstance(default, bool | str):
         return (props.BoolProperty if isinstance(default, bool) else props.StringProperty)(**common)
     kind = type(default[0] if isinstance(default, tuple) else default)
@@ -99,6 +128,8 @@ def _property(name: str, default: Any, setting: Setting) -> Any:
         if limit is not None:
             common[key] = kind(_to_stored(limit, setting))
     common["subtype"] = _SUBTYPES[setting.unit]
+    if setting.unit in _STEPS:
+        common["step"] = _STEPS[setting.unit]
     if isinstance(default, tuple):
         return (props.IntVectorProperty if kind is int else props.FloatVectorProperty)(size=len(default), **common)
     return (props.IntProperty if kind is int else props.FloatProperty)(**common)
@@ -158,11 +189,7 @@ def write(group: bpy.types.PropertyGroup, value: Checked, before: Checked | None
         if isinstance(new, Checked):
             write(getattr(group, field.name), new, old if before else None)
         elif field.default is None and new:
-            image = image_of(new, is_color=field.name in ("albedo", "texture"))
-            if field.name == "mask_image":
-                # Weights must not depend on a file that can be left behind.
-                image.pack()
-            setattr(group, field.name, image)
+            setattr(group, field.name, image_of(new, is_color=field.name in ("albedo", "texture")))
         else:
             setattr(group, field.name, _to_stored(new, setting))
 

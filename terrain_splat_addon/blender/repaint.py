@@ -28,10 +28,13 @@ def set_resolution(obj: bpy.types.Object, size: int | Shape) -> None:
     state.store_paint(obj, resampled(state.paint_of(obj), shape))
 
 
-def refit(obj: bpy.types.Object) -> None:
-    """Fit the rectangle to the mesh as it is now. The paint stays where it is."""
+def refit(obj: bpy.types.Object, *, stretch: bool) -> None:
+    """Fit the rectangle to the mesh as it is now. The paint stays where it is, or stretches with the rectangle."""
     storage.check_editable(obj)
     old, new, settings = storage.rect_of(obj), bounding_rect(obj), obj.terrain_splat
+    if stretch:
+        state.store_paint(obj, state.paint_of(obj), new)
+        return
     paint = refitted(state.paint_of(obj), old, new)
     with changes.as_one(obj):
         state.store_paint(obj, paint, new)

@@ -104,6 +104,8 @@ def save(obj: bpy.types.Object, paint: WeightGrid, known: StoredPaint, rect: Rec
         # A group a row, because Blender searches a group's members one by one.
         if str(row) not in data["tiles"]:
             data["tiles"][str(row)] = {}
+        # Bytes that are assigned over earlier ones are cut off at their first zero.
+        data["tiles"][str(row)].pop(str(column), None)
         data["tiles"][str(row)][str(column)] = tile
         digest.update(tile)
     data["shape"], data["revision"] = list(paint.shape), digest.hexdigest()[:32]

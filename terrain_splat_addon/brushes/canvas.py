@@ -24,6 +24,8 @@ class Canvas:
         self._base = base_layer(spec).id
 
     def check(self, effect: Effect) -> None:
+        if isinstance(effect, Replace) and effect.old == effect.new:
+            raise TerrainError("a layer cannot replace itself")
         for layer in self.spec.layers:
             if layer.locked and layer.id in effect.layers:
                 raise TerrainError(f"layer {layer.name!r} is locked; unlock it to change its weight")

@@ -2,7 +2,8 @@
 
 import bpy
 
-from . import brush, export, layers, make, panels, resize, rule_panels, shipping_panels, stroke, weights
+from .. import changes
+from . import base, brush, export, layers, make, panels, resize, rule_panels, shipping_panels, stroke, weights
 
 _MODULES = (make, layers, weights, stroke, resize, export, panels, rule_panels, shipping_panels)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
@@ -13,6 +14,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
 def register() -> None:
     _register_classes()
     brush.register()
+    changes.listeners.append(shipping_panels.redraw_cost_soon)
     bpy.types.TOPBAR_MT_file_import.append(make.draw_import_menu)
     bpy.types.TOPBAR_MT_file_export.append(export.draw_export_menu)
 
@@ -21,5 +23,8 @@ def unregister() -> None:
     export.cancel_running()
     bpy.types.TOPBAR_MT_file_export.remove(export.draw_export_menu)
     bpy.types.TOPBAR_MT_file_import.remove(make.draw_import_menu)
+    changes.listeners.remove(shipping_panels.redraw_cost_soon)
+    if bpy.app.timers.is_registered(base.redraw_sidebars):
+        bpy.app.timers.unregister(base.redraw_sidebars)
     brush.unregister()
     _unregister_classes()

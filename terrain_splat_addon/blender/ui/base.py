@@ -43,6 +43,11 @@ def active_layer(obj: bpy.types.Object) -> bpy.types.PropertyGroup:
     return obj.terrain_splat.layers[active_position(obj)]
 
 
+def refuse(operator: bpy.types.Operator, error: TerrainError) -> set[str]:
+    operator.report({"ERROR"}, sentence(error))
+    return {"CANCELLED"}
+
+
 class Operator(bpy.types.Operator):
     """One undo step, whose TerrainError is shown as a message."""
 
@@ -55,26 +60,46 @@ class Operator(bpy.types.Operator):
         try:
             self.run(context)
         except TerrainError as error:
-            return self.refuse(error)
+            return refuse(self, error)
         return {"FINISHED"}
-
-    def refuse(self, error: TerrainError) -> set[str]:
-        self.report({"ERROR"}, sentence(error))
-        return {"CANCELLED"}
 
     def warn(self, notes: Iterable[str]) -> None:
         for note in notes:
             self.report({"WARNING"}, sentence(note))
 
 
-class TerrainOperator(Operator):
+class OnTerrain:
+    """For an operator that needs an active terrain."""
+
     edits = True
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         if reason := refusal(context.object, editing=cls.edits):
-            cls.poll_message_set(sentence(reason))
+            cls.poll_message_set(sentence(reason))  # type: ignore[attr-defined]
         return not reason
+
+
+class TerrainOperator(OnTerrain, Operator):
+    pass
+
+
+def shows_textures(context: Context) -> bool:
+    return context.space_data.shading.type in ("MATERIAL", "RENDERED")
+
+
+def show_textures(context: Context) -> None:
+    """Solid shading would hide what an operator has just done."""
+    if isinstance(context.space_data, bpy.types.SpaceView3D) and not shows_textures(context):
+        context.space_data.shading.type = "MATERIAL"
+
+
+def redraw_sidebars() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            for region in area.regions:
+                if area.type == "VIEW_3D" and region.type == "UI":
+                    region.tag_redraw()
 
 
 def hidden(make: Any, description: str, **rest: Any) -> Any:

@@ -14,7 +14,7 @@ from ...brushes.settings import Brush
 from ..images import source_of
 from ..properties import annotations_of, read
 from . import cursor
-from .base import Context, Layout, refusal
+from .base import Context, Layout, active_layer, refusal
 
 TOOL = "terrain_splat.brush"
 _MODES = (
@@ -97,6 +97,9 @@ class BrushTool(bpy.types.WorkSpaceTool):
             layout.label(text="Select a terrain, or make one in the sidebar's Terrain tab")
             return
         settings = context.workspace.terrain_splat_brush
+        layer = active_layer(context.object)
+        icon = layout.icon(layer.albedo) if layer.albedo else 0
+        layout.popover("TERRAIN_SPLAT_PT_layers", text=layer.name, icon_value=icon, translate=False)
         layout.prop(settings, "mode", text="")
         draw_size(layout, settings)
         layout.prop(settings, "falloff")

@@ -1,28 +1,24 @@
 """Export from the interface, in the background, or from a script, at once."""
 
-from typing import Any
-
 import bpy
 from bpy import props
 
 from ...errors import TerrainError
+from ...export.report import Report
 from ...export.run import export_snapshot
 from .. import state
 from ..background import BackgroundExport
-from .base import Context, Operator, TerrainOperator, browse, full_path, hidden
+from .base import Context, Operator, TerrainOperator, browse, full_path, hidden, redraw_sidebars, refuse
 
 # At most one.
 running: list[BackgroundExport] = []
+# By the object's session id.
+last_reports: dict[int, Report] = {}
 
 
 def cancel_running() -> None:
     while running:
         running.pop().cancel()
-
-
-def _summary(report: dict[str, Any], folder: str) -> str:
-    fetches = report["fetches"]
-    return f"Exported to {full_path(folder)}: {fetches['indexed']} fetches per pixel. See report.json for more"
 
 
 class Export(TerrainOperator):
@@ -49,6 +45,7 @@ class Export(TerrainOperator):
 
     def execute(self, context: Context) -> set[str]:
         obj = context.object
+        self._exported = obj.session_uid
         self.directory = self.directory or obj.terrain_splat.export_folder
         try:
             if not self.directory:
@@ -56,12 +53,10 @@ class Export(TerrainOperator):
             if self.directory.startswith("//") and not bpy.data.filepath:
                 raise TerrainError(f"the folder {self.directory} is relative to the .blend, so save the file first")
             if not self.options.is_invoke or bpy.app.background:
-                report = export_snapshot(state.snapshot_of(obj), full_path(self.directory), {})
-                self.report({"INFO"}, _summary(report, self.directory))
-                return {"FINISHED"}
+                return self._done(export_snapshot(state.snapshot_of(obj), full_path(self.directory), {}))
             self._job = BackgroundExport(obj, full_path(self.directory))
         except TerrainError as error:
-            return self.refuse(error)
+            return refuse(self, error)
         running.append(self._job)
         if not obj.library and obj.terrain_splat.export_folder != self.directory:
             obj.terrain_splat.export_folder = self.directory
@@ -83,9 +78,13 @@ class Export(TerrainOperator):
         running.clear()
         self._stop(context)
         try:
-            self.report({"INFO"}, _summary(self._job.result(), self.directory))
+            return self._done(self._job.result())
         except TerrainError as error:
-            return self.refuse(error)
+            return refuse(self, error)
+
+    def _done(self, report: Report) -> set[str]:
+        last_reports[self._exported] = report
+        self.report({"INFO"}, f"Exported to {full_path(self.directory)}")
         return {"FINISHED"}
 
     def cancel(self, context: Context) -> None:
@@ -101,10 +100,7 @@ class Export(TerrainOperator):
         if status != self._shown and context.workspace:
             self._shown = status
             context.workspace.status_text_set(status or None)
-        for area in context.screen.areas if context.screen else ():
-            for region in area.regions:
-                if area.type == "VIEW_3D" and region.type == "UI":
-                    region.tag_redraw()
+        redraw_sidebars()
 
 
 class CancelExport(Operator):

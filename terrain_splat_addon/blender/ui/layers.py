@@ -19,6 +19,7 @@ from .base import (
     full_path,
     hidden,
     picture_filter,
+    show_textures,
 )
 
 _DIRECTIONS = (("UP", "Up", "Toward the start of the list"), ("DOWN", "Down", "Toward the end of the list"))
@@ -48,6 +49,7 @@ class AddTextureLayers(TerrainOperator):
     def run(self, context: Context) -> None:
         names = texture_layers.add_from_files(context.object, chosen_files(self) or [full_path(self.directory)])
         self.report({"INFO"}, f"Added {', '.join(names)}")
+        show_textures(context)
 
 
 class AddImageLayer(TerrainOperator):
@@ -63,6 +65,7 @@ class AddImageLayer(TerrainOperator):
         if self.image not in bpy.data.images:
             raise TerrainError(f"this file has no image {self.image!r}")
         texture_layers.add_from_image(context.object, bpy.data.images[self.image])
+        show_textures(context)
 
 
 class AddColorLayer(TerrainOperator):
@@ -124,9 +127,12 @@ class SoloLayer(TerrainOperator):
 
     def run(self, context: Context) -> None:
         obj = context.object
+        if self.position >= len(obj.terrain_splat.layers):
+            raise TerrainError(f"terrain {obj.name!r} has no layer at position {self.position}")
         solo = not (obj.terrain_splat_preview.solo and active_position(obj) == self.position)
         obj.terrain_splat.active_layer = self.position
         obj.terrain_splat_preview.solo = solo
+        show_textures(context)
 
 
 class AddStage(TerrainOperator):

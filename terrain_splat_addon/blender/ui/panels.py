@@ -3,11 +3,11 @@
 import bpy
 
 from .. import preview, storage
+from ..preview.material import is_shown
 from . import brush
-from .base import Context, Layout, Panel, active_layer, draw_message, draw_properties, refusal
+from .base import Context, Layout, Panel, active_layer, draw_message, draw_properties, refusal, shows_textures
 from .layers import AddMenu
-from .rule_panels import PARTS, draw_part
-from .stroke import shows_textures
+from .rule_panels import draw_part, rule_icon
 
 
 class TerrainMenu(bpy.types.Menu):
@@ -46,7 +46,7 @@ class TerrainPanel(Panel):
         if reason := refusal(obj):
             draw_message(layout, context, reason, "LOCKED")
             return
-        if problem := preview.problem(obj):
+        for problem in preview.problem(obj).splitlines()[:2]:
             draw_message(layout.box(), context, problem, "ERROR")
         (rows, columns), rect = storage.shape_of(obj), storage.rect_of(obj)
         texel = rect.width * obj.matrix_world.col[0].xyz.length / (columns - 1)
@@ -54,11 +54,13 @@ class TerrainPanel(Panel):
         row.operator("terrain_splat.set_resolution", text=f"{columns} x {rows} texels of {texel:.2g} m")
         row.operator("terrain_splat.refit", text="", icon="FULLSCREEN_ENTER")
         (x_min, y_min, _), (x_max, y_max, _) = obj.bound_box[0], obj.bound_box[6]
-        beyond = max(rect.x_min - x_min, rect.y_min - y_min, x_max - rect.x_max, y_max - rect.y_max)
-        if beyond > rect.width / 50:
-            draw_message(layout, context, "the mesh reaches past the paintable area")
-            layout.operator("terrain_splat.refit")
-        if not shows_textures(context):
+        apart = max(abs(side - edge) for side, edge in zip(rect, (x_min, y_min, x_max, y_max), strict=True))
+        if apart > max(rect.width, rect.depth) / 50:
+            draw_message(layout, context, "the mesh no longer fits the paintable rectangle")
+            row = layout.row(align=True)
+            row.operator("terrain_splat.refit", text="Refit")
+            row.operator("terrain_splat.refit", text="Stretch Paint").stretch = True
+        if not shows_textures(context) or not is_shown(obj):
             layout.operator("terrain_splat.show_preview", icon="SHADING_TEXTURE")
 
 
@@ -84,22 +86,18 @@ class LayerList(bpy.types.UIList):
         else:
             thumbnail.prop(layer, "color", text="")
         row.prop(layer, "name", text="", emboss=False)
-        if placed := _placed_by(settings, layer):
+        if layer.id == settings.base_layer:
             note = row.row()
             note.active, note.alignment = False, "RIGHT"
-            note.label(text=placed)
+            note.label(text="base")
+        elif icon := rule_icon(layer.rule):
+            switch = row.row()
+            switch.active = layer.rule.enabled
+            switch.prop(layer.rule, "enabled", text="", icon=icon, emboss=False)
         solo = settings.id_data.terrain_splat_preview.solo and position == settings.active_layer
         icon = "SOLO_ON" if solo else "SOLO_OFF"
         row.operator("terrain_splat.solo_layer", text="", icon=icon, emboss=False).position = position
         row.prop(layer, "locked", text="", icon="LOCKED" if layer.locked else "UNLOCKED", emboss=False)
-
-
-def _placed_by(settings: bpy.types.PropertyGroup, layer: bpy.types.PropertyGroup) -> str:
-    if layer.id == settings.base_layer:
-        return "base"
-    parts = [name for name in PARTS if getattr(layer.rule, name).enabled]
-    parts += ["mask"] if layer.rule.mask_image or layer.rule.mask_attribute else []
-    return parts[0] if parts and layer.rule.enabled else ""
 
 
 class LayersPanel(Panel):
@@ -109,7 +107,8 @@ class LayersPanel(Panel):
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.object.terrain_splat
         row = layout.row()
-        row.template_list(LayerList.bl_idname, "", settings, "layers", settings, "active_layer", rows=5)
+        rows = min(max(len(settings.layers), 5), 10)
+        row.template_list(LayerList.bl_idname, "", settings, "layers", settings, "active_layer", rows=rows)
         buttons = row.column(align=True)
         buttons.menu(AddMenu.bl_idname, text="", icon="ADD")
         buttons.operator("terrain_splat.remove_layer", text="", icon="REMOVE")

@@ -6,12 +6,12 @@ from bpy import props
 from ...errors import TerrainError
 from ..surfaces import surface_of
 from . import cursor
-from .base import Context, TerrainOperator
+from .base import Context, OnTerrain, refuse
 
 _PIXELS_FOR_FULL_STRENGTH = 200
 
 
-class ResizeBrush(TerrainOperator):
+class ResizeBrush(OnTerrain, bpy.types.Operator):
     """Set the brush's radius or strength by moving the mouse sideways"""
 
     bl_idname = "terrain_splat.resize_brush"
@@ -24,14 +24,11 @@ class ResizeBrush(TerrainOperator):
         items=(("radius", "Radius", "The brush's size"), ("strength", "Strength", "The brush's strength")),
     )
 
-    def run(self, _context: Context) -> None:
-        raise TerrainError("this operator follows the mouse; scripts set workspace.terrain_splat_brush")
-
     def invoke(self, context: Context, event: bpy.types.Event) -> set[str]:
         try:
             surface = surface_of(context.object)
         except TerrainError as error:
-            return self.refuse(error)
+            return refuse(self, error)
         point = cursor.point_at(context, surface, (event.mouse_region_x, event.mouse_region_y))
         if point is None:
             point = surface.settled(surface.inverse[:3] @ (*context.region_data.view_location, 1))

@@ -5,7 +5,19 @@ import bpy
 from ...model.rule import UNBOUNDED
 from .base import Context, Layout, Panel, active_layer, draw_message, draw_properties
 
-PARTS = ("height", "slope", "curvature", "facing", "noise")
+_PART_ICONS = {
+    "height": "EMPTY_SINGLE_ARROW",
+    "slope": "DRIVER_ROTATIONAL_DIFFERENCE",
+    "curvature": "SPHERECURVE",
+    "facing": "ORIENTATION_NORMAL",
+    "noise": "RNDCURVE",
+}
+
+
+def rule_icon(rule: bpy.types.PropertyGroup) -> str:
+    """Of its first part, or nothing for a rule with none."""
+    masked = "MOD_MASK" if rule.mask_image or rule.mask_attribute else ""
+    return next((icon for name, icon in _PART_ICONS.items() if getattr(rule, name).enabled), masked)
 
 
 def draw_part(layout: Layout, owner: bpy.types.PropertyGroup, name: str, *, of_brush: bool = False) -> None:
@@ -14,7 +26,7 @@ def draw_part(layout: Layout, owner: bpy.types.PropertyGroup, name: str, *, of_b
     box = layout.box() if part.enabled else layout
     box.prop(part, "enabled", text=owner.bl_rna.properties[name].name)
     if part.enabled:
-        draw_properties(box, part, *(key for key in part.__annotations__ if key != "enabled"))
+        draw_properties(box, part, *(key for key in type(part).__annotations__ if key != "enabled"))
         if name == "height" and part.min <= -UNBOUNDED and part.max >= UNBOUNDED:
             box.operator("terrain_splat.fit_heights").brush = of_brush
 
@@ -33,7 +45,7 @@ class RulePanel(Panel):
         if layer.id == context.object.terrain_splat.base_layer:
             draw_message(layout, context, "the base layer needs no rule: it shows wherever nothing else does")
         layout.active = layer.rule.enabled
-        for name in PARTS:
+        for name in _PART_ICONS:
             draw_part(layout, layer.rule, name)
         draw_properties(layout, layer.rule, "strength", "mask_image", "mask_attribute", "invert_mask")
 

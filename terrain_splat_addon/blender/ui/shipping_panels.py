@@ -12,7 +12,7 @@ from ...model.stage import Stage
 from .. import preview, state, storage
 from ..properties import read
 from . import export
-from .base import Context, Layout, Panel, draw_message, draw_properties
+from .base import Context, Layout, Panel, draw_message, draw_properties, redraw_sidebars
 
 _MIB = 1 << 20
 
@@ -93,8 +93,14 @@ def live_cost(obj: bpy.types.Object) -> Cost:
         shading=read(settings.shading, Shading),
         export=read(settings.export, ExportSettings),
     )
-    used = [] if spec.export.keep_unused else [layer for layer in layers if layer.id in state.last_used_layers(obj)]
-    return estimate(spec, storage.shape_of(obj), used or layers)
+    used = set() if spec.export.keep_unused else state.last_used_layers(obj)
+    return estimate(spec, storage.shape_of(obj), [layer for layer in layers if layer.id in used] or layers)
+
+
+def redraw_cost_soon(_obj: bpy.types.Object) -> None:
+    """Which layers are in use is known only once the preview has caught up with an edit."""
+    if not bpy.app.background and not bpy.app.timers.is_registered(redraw_sidebars):
+        bpy.app.timers.register(redraw_sidebars, first_interval=1)
 
 
 class ExportPanel(Panel):
@@ -125,6 +131,11 @@ class ExportPanel(Panel):
             row.operator("terrain_splat.cancel_export", text="", icon="X")
         else:
             row.operator("terrain_splat.export", icon="EXPORT").ask = False
+        if report := export.last_reports.get(context.object.session_uid):
+            box = layout.box()
+            draw_message(box, context, f"the last export lost {report['lost']:.1f}% of the weight", "CHECKMARK")
+            for note in report["notes"][:3]:
+                draw_message(box, context, note)
 
 
 class _ExportDetail(Panel):

@@ -16,7 +16,7 @@ from ...ground.ray import Vector
 from .. import edit, preview, state
 from ..painting import canvas_of
 from . import cursor
-from .base import Context, TerrainOperator, active_layer, hidden
+from .base import Context, OnTerrain, TerrainOperator, active_layer, hidden, refuse, show_textures
 from .brush import TOOL, brush_of, fit_radius
 
 _NAVIGATION = {"WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "MOUSEROTATE", "NDOF_MOTION"}
@@ -26,12 +26,13 @@ _STEP = 12
 _LEAP = 15
 
 
-class PaintStroke(TerrainOperator):
+class PaintStroke(OnTerrain, bpy.types.Operator):
     """Paint one stroke on the terrain"""
 
     bl_idname = "terrain_splat.stroke"
     bl_label = "Terrain Stroke"
-    bl_options = {"UNDO", "INTERNAL"}
+    # Were it not registered, Adjust Last Operation would redo an earlier operator and drop the strokes since.
+    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
 
     mode: hidden(
         props.EnumProperty,
@@ -44,14 +45,11 @@ class PaintStroke(TerrainOperator):
         ),
     )
 
-    def run(self, _context: Context) -> None:
-        raise TerrainError("this operator follows the mouse; scripts paint with terrain_splat_addon.api")
-
     def invoke(self, context: Context, event: bpy.types.Event) -> set[str]:
         try:
             return self._start(context, event)
         except TerrainError as error:
-            return self.refuse(error)
+            return refuse(self, error)
 
     def _start(self, context: Context, event: bpy.types.Event) -> set[str]:
         obj, chosen = context.object, context.workspace.terrain_splat_brush.mode
@@ -65,6 +63,7 @@ class PaintStroke(TerrainOperator):
             return {"CANCELLED"}
         if mode == "PICK":
             obj.terrain_splat.active_layer = [layer.id for layer in canvas.spec.layers].index(under)
+            context.area.tag_redraw()
             self.report({"INFO"}, f"Picked {active_layer(obj).name}")
             return {"FINISHED"}
         effect = _effect(context, mode, canvas, brush, under)
@@ -139,7 +138,7 @@ def _effect(context: Context, mode: str, canvas: Canvas, brush: Brush, under: in
     if mode == "REPLACE":
         if name := context.workspace.terrain_splat_brush.replaced:
             under = layers[edit.position_of(layers, "layer", name)].id
-        if under is None:
+        if under is None or (under == active and not name):
             raise TerrainError("start the stroke on the layer to replace, or choose that layer in the Brush panel")
         return effects.Replace(under, active)
     plain: dict[str, effects.Effect] = {
@@ -148,10 +147,6 @@ def _effect(context: Context, mode: str, canvas: Canvas, brush: Brush, under: in
         "SHARPEN": effects.Sharpen(),
     }
     return plain.get(mode, effects.Paint(active, brush.target))
-
-
-def shows_textures(context: Context) -> bool:
-    return context.space_data.shading.type in ("MATERIAL", "RENDERED")
 
 
 class StartPainting(TerrainOperator):
@@ -170,8 +165,7 @@ class StartPainting(TerrainOperator):
             bpy.ops.object.mode_set("EXEC_DEFAULT", True, mode="OBJECT")
         fit_radius(context, context.object)
         bpy.ops.wm.tool_set_by_id(name=TOOL)
-        if not shows_textures(context):
-            context.space_data.shading.type = "MATERIAL"
+        show_textures(context)
 
 
 CLASSES = (PaintStroke, StartPainting)

@@ -12,7 +12,7 @@ from ...limits import MAX_CONTROL_SIZE, MIN_CONTROL_SIZE
 from ...model.source import ImageSource
 from ...weights.autoblend import HeightBlend, SlopeBlend
 from ...weights.compose import covered_share
-from .. import autoblend, changes, repaint, state, storage
+from .. import autoblend, changes, edit, repaint, state, storage
 from ..properties import annotations_of, read
 from ..surfaces import surface_of
 from .base import (
@@ -22,10 +22,13 @@ from .base import (
     active_position,
     browse,
     chosen_files,
+    draw_properties,
     hidden,
     picture_filter,
+    show_textures,
 )
 
+_SIDE_LIMITS = {"min": MIN_CONTROL_SIZE, "max": MAX_CONTROL_SIZE}
 _CLEAR_PAINT = props.BoolProperty(
     name="Clear Paint", description="Also remove all paint, which lies over the rules", options={"SKIP_SAVE"}
 )
@@ -41,8 +44,13 @@ class _Blend(TerrainOperator):
             self.blend(obj)
             if self.clear_paint:
                 repaint.clear_paint(obj)
+        show_textures(context)
         if (share := covered_share(state.paint_of(obj))) > 0.5:
             self.warn([f"paint hides {share:.0%} of the rules; tick Clear Paint in the redo panel to see them"])
+
+
+class Band(bpy.types.PropertyGroup):
+    use: props.BoolProperty(name="Use", description="Give this layer a band of heights", default=True)
 
 
 class HeightBlendOperator(_Blend):
@@ -50,10 +58,33 @@ class HeightBlendOperator(_Blend):
 
     bl_idname = "terrain_splat.height_blend"
     bl_label = "Height Blend"
-    __annotations__ = annotations_of(HeightBlend) | {"clear_paint": _CLEAR_PAINT}
+    __annotations__ = annotations_of(HeightBlend) | {
+        "clear_paint": _CLEAR_PAINT,
+        "bands": hidden(props.CollectionProperty, "The layers to choose from, lowest first", type=Band),
+    }
 
     def blend(self, obj: bpy.types.Object) -> None:
-        autoblend.height_blend(obj, None, read(self, HeightBlend))
+        settings = obj.terrain_splat
+        if not self.bands:
+            layers = [settings.layers[place] for place in autoblend.unsloped_positions(obj)]
+            # A second run keeps to the layers of the first, and leaves out those that are only painted.
+            banded = any(layer.rule.height.enabled for layer in layers)
+            for layer in layers:
+                band = self.bands.add()
+                band.name = layer.name
+                band.use = not banded or layer.rule.height.enabled or layer.id == settings.base_layer
+        places = {band.name: edit.position_of(settings.layers, "layer", band.name) for band in self.bands}
+        autoblend.height_blend(obj, [places[band.name] for band in self.bands if band.use], read(self, HeightBlend))
+        for band in self.bands:
+            if not band.use:
+                settings.layers[band.name].rule.height.enabled = False
+
+    def draw(self, _context: Context) -> None:
+        draw_properties(self.layout, self.properties, "shift", "softness", "noise", "clear_paint")
+        column = self.layout.column(align=True, heading="Low to High")
+        column.use_property_split = True
+        for band in self.bands:
+            column.prop(band, "use", text=band.name, translate=False)
 
 
 class SlopeBlendOperator(_Blend):
@@ -179,22 +210,24 @@ class SetResolution(TerrainOperator):
     bl_idname = "terrain_splat.set_resolution"
     bl_label = "Change Resolution"
 
+    longer_side: props.IntProperty(
+        name="Longer Side", description="Texels along the terrain's longer side", default=1025, **_SIDE_LIMITS
+    )
+    square: props.BoolProperty(name="Square Texels", description="Let the shorter side follow", default=True)
     size: props.IntVectorProperty(
-        name="Texels",
-        description="Texels along X and Y",
-        size=2,
-        default=(1025, 1025),
-        min=MIN_CONTROL_SIZE,
-        max=MAX_CONTROL_SIZE,
-        subtype="XYZ",
+        name="Texels", description="Texels along X and Y", size=2, default=(1025, 1025), subtype="XYZ", **_SIDE_LIMITS
     )
 
     def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
         self.size = storage.shape_of(context.object)[::-1]
+        self.longer_side = max(self.size)
         return context.window_manager.invoke_props_dialog(self)
 
+    def draw(self, _context: Context) -> None:
+        draw_properties(self.layout, self.properties, "longer_side" if self.square else "size", "square")
+
     def run(self, context: Context) -> None:
-        repaint.set_resolution(context.object, (self.size[1], self.size[0]))
+        repaint.set_resolution(context.object, self.longer_side if self.square else (self.size[1], self.size[0]))
 
 
 class Refit(TerrainOperator):
@@ -203,11 +236,21 @@ class Refit(TerrainOperator):
     bl_idname = "terrain_splat.refit"
     bl_label = "Refit to Mesh"
 
+    stretch: props.BoolProperty(
+        name="Stretch Paint",
+        description="Move and scale the paint with the rectangle, as after Apply Scale or Set Origin",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def description(cls, _context: Context, properties: bpy.types.OperatorProperties) -> str:
+        return properties.bl_rna.properties["stretch"].description if properties.stretch else ""
+
     def run(self, context: Context) -> None:
-        repaint.refit(context.object)
+        repaint.refit(context.object, stretch=self.stretch)
 
 
 CLASSES = (
-    *(HeightBlendOperator, SlopeBlendOperator, FitHeights, BakeRules, ClearPaint),
+    *(Band, HeightBlendOperator, SlopeBlendOperator, FitHeights, BakeRules, ClearPaint),
     *(ImportMaps, SetResolution, Refit),
 )

@@ -1,0 +1,47 @@
+"""Runs inside Blender: plays each scenario that the tests ask for, and writes down how it went."""
+
+import sys
+import traceback
+from pathlib import Path
+
+import bpy
+
+import terrain_splat_addon
+from tests.window import scenarios
+from tests.window.user import User
+
+FOLDER = Path(sys.argv[-1])
+
+
+def serve():
+    user = User()
+    yield from user.pause()
+    while True:
+        for request in FOLDER.glob("*.request"):
+            request.unlink()
+            scratch, failure = FOLDER / request.stem, ""
+            scratch.mkdir()
+            try:
+                yield from scenarios.fresh_scene(user)
+                yield from getattr(scenarios, request.stem)(user, scratch)
+            except Exception:
+                failure = traceback.format_exc()
+            sys.stdout.flush()
+            (scratch / "writing").write_text(failure)
+            (scratch / "writing").rename(scratch / "outcome")
+        yield
+
+
+def tick():
+    next(steps)
+    return 0.01
+
+
+bpy.context.preferences.view.show_splash = False
+bpy.context.preferences.view.smooth_view = 0
+bpy.context.preferences.system.viewport_aa = "OFF"
+bpy.context.preferences.filepaths.temporary_directory = str(FOLDER)
+bpy.context.preferences.filepaths.auto_save_time = 1
+terrain_splat_addon.register()
+steps = serve()
+bpy.app.timers.register(tick, persistent=True)

@@ -1,0 +1,287 @@
+"""What an artist does in the viewport. Each function of (user, folder) is one test, run inside Blender."""
+
+import json
+import math
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from terrain_splat_addon import api
+from terrain_splat_addon.blender import preview
+from terrain_splat_addon.blender.preview import follow
+from terrain_splat_addon.blender.ui import export
+from tests.paint.ground import LAYERS, painted_centre, plain_terrain, weight_at
+
+ACROSS, UPPER, LOWER = [(-16, 0), (16, 0)], [(-16, 16), (16, 16)], [(-16, -16), (16, -16)]
+
+
+def fresh_scene(user):
+    """Level ground seen from above, with the tool in hand and rock as the active layer."""
+    yield from user.hold()
+    yield from user.send("LEFTMOUSE", "RELEASE")
+    with user.in_viewport():
+        if bpy.context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        bpy.data.batch_remove(bpy.data.objects)
+        plain_terrain().object.terrain_splat.active_layer = 1
+        user.window.workspace.property_unset("terrain_splat_brush")
+        user.brush.radius = 6
+        bpy.ops.terrain_splat.start_painting()
+        assert user.area.spaces.active.shading.type == "MATERIAL"
+        _solid(user)
+        user.area.spaces.active.show_region_ui = False
+        bpy.ops.ed.undo_push(message="Start")
+    yield from user.look(130)
+
+
+def _solid(user):
+    # Software GL takes minutes to compile EEVEE.
+    user.area.spaces.active.shading.type = "SOLID"
+
+
+def terrain():
+    return api.Terrain(bpy.data.objects["field"])
+
+
+def rock(x, y):
+    return weight_at(terrain(), "rock", x, y)
+
+
+def paints_along_the_mouse(user, folder):
+    yield from user.drag(*ACROSS)
+    assert min(rock(x, 0) for x in range(-15, 15)) > 0.85
+    assert rock(0, 7) == rock(0, -7) == rock(23, 0) == 0
+    assert np.allclose(terrain().weights().sum(axis=-1), 1, atol=1e-6)
+
+
+def undoes_and_redoes_one_stroke_at_a_time(user, folder):
+    steps = [terrain().weights()]
+    for path in UPPER, LOWER:
+        yield from user.drag(*path)
+        steps.append(terrain().weights())
+        user.brush.radius = 4
+    assert rock(0, 16) > 0.85 and rock(0, -16) > 0.8
+    for expected, shift in (1, {}), (0, {}), (1, {"shift": True}), (2, {"shift": True}):
+        yield from user.tap("Z", ctrl=True, **shift)
+        assert np.array_equal(terrain().weights(), steps[expected])
+    assert user.brush.radius == 4
+
+
+def undo_keeps_a_setting_changed_between_strokes(user, folder):
+    yield from user.drag(*UPPER)
+    first = terrain().weights()
+    with user.in_viewport():
+        bpy.ops.terrain_splat.add_color_layer("EXEC_DEFAULT", True)
+    yield from user.drag(*LOWER)
+    assert weight_at(terrain(), "Layer", 0, -16) > 0.85
+    yield from user.tap("Z", ctrl=True)
+    assert terrain().layers == [*LAYERS, "Layer"]
+    assert np.array_equal(terrain().weights()[..., :-1], first)
+
+
+def escape_and_right_click_cancel(user, folder):
+    yield from user.drag(*UPPER)
+    before, shown = terrain().weights(), (yield from _settled_preview(user))
+    for key in "ESC", "RIGHTMOUSE":
+        yield from user.drag(*ACROSS, release=False)
+        assert not np.array_equal(_preview_pixels(), shown), "the preview follows during a stroke"
+        yield from user.tap(key)
+        yield from user.send("LEFTMOUSE", "RELEASE")
+        assert np.array_equal(terrain().weights(), before)
+        assert np.array_equal((yield from _settled_preview(user)), shown)
+    yield from user.tap("Z", ctrl=True)
+    assert rock(0, 16) == 0, "a cancelled stroke is no undo step"
+
+
+def _preview_pixels():
+    nodes = terrain().object.terrain_splat_preview.node_group.nodes
+    images = {node.image for node in nodes if getattr(node, "image", None)} or set(bpy.data.images)
+    planes = []
+    for image in sorted(images, key=lambda image: image.name):
+        planes.append(np.empty(len(image.pixels), np.float32))
+        image.pixels.foreach_get(planes[-1])
+    return np.concatenate(planes)
+
+
+def _settled_preview(user):
+    yield from user.wait_until(lambda: not follow.step())
+    assert not preview.problem(terrain().object)
+    preview.refresh(terrain().object)
+    return _preview_pixels()
+
+
+def ctrl_erases_and_shift_smooths(user, folder):
+    user.brush.falloff = "constant"
+    yield from user.drag(*ACROSS)
+    assert rock(-10, 5) == 1 and rock(-10, 7) == 0
+    yield from user.drag((10, -10), (10, 10), ctrl=True)
+    assert rock(10, 0) == 0 and rock(-10, 0) == 1
+    yield from user.drag((-14, 6), (-6, 6), shift=True)
+    assert 0.5 < rock(-10, 5) < 1 and 0 < rock(-10, 7) < 0.5
+
+
+def picks_fills_and_replaces(user, folder):
+    terrain().paint("sand", [(0, 0)], radius=10, falloff="constant")
+    yield from user.move_to((0, 0))
+    yield from user.tap("X", shift=True)
+    assert terrain().object.terrain_splat.active_layer == LAYERS.index("sand")
+    terrain().object.terrain_splat.active_layer = 1
+    user.brush.mode, user.brush.falloff = "REPLACE", "constant"
+    yield from user.drag((0, 0), (20, 0))
+    assert rock(5, 0) == 1 and rock(16, 0) == rock(0, 9) == 0
+    user.brush.mode = "FILL"
+    yield from user.drag((20, 20))
+    assert (terrain().weights()[..., 1] == 1).all()
+    yield from user.tap("Z", ctrl=True)
+    assert rock(5, 0) == 1 and rock(16, 0) == 0
+
+
+def f_and_shift_f_resize(user, folder):
+    yield from user.move_to((0, 0))
+    yield from user.tap("F")
+    yield from user.move_to((4, 0))
+    yield from user.tap("LEFTMOUSE")
+    assert abs(user.brush.radius - 10) < 0.5, "the rim moves with the mouse"
+    assert not terrain().weights()[..., 1].any()
+    yield from user.tap("F", shift=True)
+    yield from user.move_to_pixel(user.position[0] - 100, user.position[1])
+    yield from user.tap("RET")
+    assert user.brush.strength == 0.5
+    radius = user.brush.radius
+    yield from user.tap("F")
+    yield from user.move_to((20, 0))
+    yield from user.tap("ESC")
+    assert user.brush.radius == radius
+    yield from user.tap("RIGHT_BRACKET")
+    assert user.brush.radius > radius
+
+
+def navigation_keeps_working(user, folder):
+    yield from user.drag((0, 0), (10, -10), button="MIDDLEMOUSE")
+    assert user.view.view_rotation.angle > 0.1 and not terrain().weights()[..., 1].any()
+    yield from user.look(130)
+    yield from user.drag((-16, 0), (0, 0), release=False)
+    yield from user.send("WHEELUPMOUSE", "PRESS")
+    yield from user.pause()
+    assert user.view.view_distance < 130
+    yield from user.move_to((16, 0))
+    yield from user.send("LEFTMOUSE", "RELEASE")
+    assert rock(-10, 0) > 0.85 and rock(10, 0) > 0.85
+
+
+def dab_is_under_the_cursor_on_a_turned_and_stretched_object(user, folder):
+    obj = terrain().object
+    obj.location, obj.rotation_euler, obj.scale = (3, -2, 5), (0.3, -0.2, 0.9), (1.5, 0.6, 2)
+    yield from user.look(110, tilt=0.7)
+    wanted = np.array(obj.matrix_world) @ (8, -6, 0, 1)
+    yield from user.drag(tuple(wanted[:3]))
+    centre, spread = painted_centre(terrain(), "rock")
+    assert np.linalg.norm(centre - wanted[:3]) < 0.4
+    assert math.isclose(spread[0], spread[1], rel_tol=0.03)
+
+
+def slope_blend_is_adjusted_in_the_redo_panel_until_a_stroke(user, folder):
+    obj = terrain().object
+    for vertex in obj.data.vertices:
+        vertex.co.z = max(vertex.co.x, 0) ** 2 / 40
+    obj.data.update()
+    with user.in_viewport():
+        bpy.ops.ed.undo_push(message="Sculpt")
+        for operator in bpy.ops.terrain_splat.height_blend, bpy.ops.terrain_splat.slope_blend:
+            operator("INVOKE_DEFAULT", True)
+            _solid(user)
+            bpy.ops.screen.redo_last("INVOKE_DEFAULT")
+            yield from user.pause()
+            yield from user.tap("ESC")
+    assert rock(31, 0) > 0.5 and rock(12, 0) == 0
+    bpy.context.window_manager.operators[-1].properties.angle = math.radians(15)
+    with user.in_viewport():
+        bpy.ops.ed.undo_redo()
+    _solid(user)
+    assert rock(12, 0) == 1
+    yield from user.drag((-16, 0))
+    assert bpy.context.window_manager.operators[-1].name == "Terrain Stroke"
+
+
+def rules_follow_sculpting(user, folder):
+    terrain().set_rule("rock", height={"min": 0.02, "fade": 0})
+    before = yield from _settled_preview(user)
+    with user.in_viewport():
+        bpy.ops.object.mode_set(mode="SCULPT")
+    before = yield from _settled_preview(user)
+    yield from user.drag(*ACROSS, steps=8)
+    yield from user.wait_until(lambda: not np.array_equal(_preview_pixels(), before), seconds=20)
+    assert rock(0, 0) == 1 and rock(0, 30) == 0
+
+
+def _start_export(user, folder):
+    terrain().object.terrain_splat.export_folder = str(folder / "out")
+    with user.in_viewport():
+        assert bpy.ops.terrain_splat.export("INVOKE_DEFAULT", ask=False) == {"RUNNING_MODAL"}
+
+
+def exports_in_the_background_while_painting_goes_on(user, folder):
+    terrain().paint("sand", [(0, 16)])
+    _start_export(user, folder)
+    assert export.running
+    yield from user.drag(*LOWER)
+    assert rock(0, -16) > 0.85
+    yield from user.wait_until(lambda: not export.running)
+    shipped = json.loads((folder / "out" / "terrain.json").read_text())["layers"]
+    assert [layer["name"] for layer in shipped] == ["grass", "sand"]
+
+
+def export_is_cancelled_by_escape_or_its_button(user, folder):
+    terrain().set_export(layer_size=4096, effort="exhaustive", keep_unused=True)
+    _start_export(user, folder)
+    yield from user.tap("ESC")
+    assert not export.running
+    _start_export(user, folder)
+    bpy.ops.terrain_splat.cancel_export()
+    terrain().set_export(layer_size=8)
+    yield from user.wait_until(lambda: not user.window.modal_operators)
+    assert not (folder / "out").exists()
+
+
+def every_panel_and_menu_draws(user, folder):
+    """The test fails on the errors that Blender prints."""
+    ours = {name: getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("TERRAIN_SPLAT_")}
+    field, space = terrain(), user.area.spaces.active
+    picture = bpy.data.images.new("picture", 8, 8)
+    parts = {part: {} for part in ("height", "slope", "curvature", "facing", "noise")}
+    field.set_layer("rock", albedo=picture, normal=picture, height=picture, roughness=picture, rule=parts)
+    field.add_stage("lightmap")
+    user.brush.height.enabled, user.brush.mode, space.show_region_ui = True, "REPLACE", True
+    bpy.context.scene.terrain_splat_stamp = picture
+    yield from user.pause()
+    user.region("UI").active_panel_category = "Terrain"
+    yield from user.move_to((0, 0))
+    drawn = set()
+    for name, kind in ours.items():
+        if issubclass(kind, bpy.types.Panel | bpy.types.Menu):
+            kind.append(note := lambda *_, name=name: drawn.add(name))
+            with user.in_viewport():
+                show = bpy.ops.wm.call_panel if issubclass(kind, bpy.types.Panel) else bpy.ops.wm.call_menu
+                show(name=name)
+            yield from user.tap("ESC")
+            kind.remove(note)
+            assert name in drawn, name
+    assert len(drawn) > 10
+    bpy.context.scene.terrain_splat_stamp = None
+    field.object["terrain_splat_data"]["format"] = 99
+    user.area.tag_redraw()
+    yield from user.drag(*ACROSS)
+
+
+def paint_survives_autosave_and_recovery(user, folder):
+    yield from user.drag(*ACROSS)
+    painted, temporary = terrain().weights(), Path(bpy.context.preferences.filepaths.temporary_directory)
+    for earlier in temporary.glob("*autosave.blend"):
+        earlier.unlink()
+    yield from user.wait_until(lambda: any(temporary.glob("*autosave.blend")), seconds=130)
+    terrain().erase()
+    with user.in_viewport():
+        bpy.ops.wm.recover_auto_save(filepath=str(next(temporary.glob("*autosave.blend"))))
+    yield from user.pause()
+    assert rock(0, 0) > 0.85 and np.array_equal(terrain().weights(), painted)
