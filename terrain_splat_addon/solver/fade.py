@@ -22,7 +22,8 @@ def faded(labels: Labels, weights: NDArray[np.uint16], strongest: NDArray[np.uin
     slots = len(labels)
     coarse = (weights >> 8).astype(np.uint8)
     slope = np.maximum(_local_change(strongest) * np.uint8(STEEPNESS[slots]), GENTLEST_SLOPE)
-    cut = coarse * _next_to_a_drop(labels, weights, coarse)
+    edge = _next_to_a_drop(labels, weights, coarse)
+    cut = coarse * edge
     taken = np.zeros_like(cut)
     for step in range(_WIDEST):
         if step:
@@ -32,7 +33,11 @@ def faded(labels: Labels, weights: NDArray[np.uint16], strongest: NDArray[np.uin
         taken = np.maximum(taken, cut)
         if not cut.any():
             break
-    return weights - taken * np.uint16(256)
+    # Filtering toward a drop thins a layer out. Where it is not faded, the weight that has no slot makes up for that.
+    edge &= taken == 0
+    homeless = np.uint16(FULL) - weights.sum(axis=0, dtype=np.uint16)
+    homeless >>= edge.sum(axis=0, dtype=np.uint8) > 1
+    return weights - taken * np.uint16(256) + np.minimum(weights >> 1, homeless) * edge
 
 
 def _local_change(strongest: NDArray[np.uint16]) -> NDArray[np.uint8]:

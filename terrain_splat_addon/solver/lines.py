@@ -1,34 +1,46 @@
 """Finds lines one texel wide, such as roads, which matter far more than their area."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
 from .lattice import framed, over_corners
 from .painted import Keys, labels_of
 
-# A line is at least twice this long, which keeps speckle out.
-_PRUNINGS = 3
+# How far a line is followed each way from a texel.
+_STEPS = 14
 # How far from a texel the weights that decide it can lie.
-LINES_REACH = 2 * _PRUNINGS + 1
+LINES_REACH = _STEPS + 1
+# By the rows or columns that a line was seen to span. Speckle and ragged borders span few.
+_CARE = np.repeat(np.array([1, 2, 8, 16], np.uint8), [6, 8, 8, 8])
+ROAD_CARE = 8
 _SOLID = 0xC000
 
 
-def thin_lines(strongest: Keys) -> NDArray[np.bool_]:
-    """The texels that one layer all but fills, and that lie on a thin, unbroken run of it."""
-    labels, solid = labels_of(strongest), strongest >= _SOLID
+def line_care(strongest: Keys) -> NDArray[np.uint8]:
+    """How many texels each counts for: more where one layer all but fills it and runs on as a thin line."""
+    labels = labels_of(strongest)
     in_patch = over_corners(np.maximum, labels) == over_corners(np.minimum, labels)
-    thin = solid & ~over_corners(np.logical_or, framed(in_patch))
+    thin = (strongest >= _SOLID) & ~over_corners(np.logical_or, framed(in_patch))
+    care = np.ones(thin.shape, np.uint8)
     if not thin.any():
-        return thin
+        return care
     width = labels.shape[1] + 2
-    texels = np.flatnonzero(np.pad(thin, 1))
+    named = np.pad((labels + np.uint16(1)) * thin, 1).ravel()
+    texels = np.flatnonzero(named)
     around = texels + np.array([-width - 1, -width, -width + 1, -1, 1, width - 1, width, width + 1])[:, None]
-    padded = np.pad(labels, 1).ravel()
-    joined = padded[around] == padded[texels]
-    on_line = np.pad(solid, 1).ravel()
-    for _ in range(_PRUNINGS):
-        on_line[texels] &= (on_line[around] & joined).sum(axis=0, dtype=np.uint8) >= 2
-    for _ in range(_PRUNINGS):
-        core = on_line[around] & joined & np.pad(thin, 1).ravel()[around]
-        on_line[texels] |= core.any(axis=0)
-    return thin & on_line.reshape(-1, width)[1:-1, 1:-1]
+    direction, one = np.nonzero(named[around] == named[texels])
+    other = np.searchsorted(texels, around[direction, one])
+    ends = np.searchsorted(direction, np.arange(9))
+
+    # A bit for each row, and each column, that a texel's line has reached.
+    places = np.stack(np.divmod(texels, width), axis=1)
+    spans = (1 << places % 32).astype(np.uint32).view(np.uint64).ravel()
+    for _ in range(_STEPS):
+        offered = spans[other]
+        for start, stop in pairwise(ends):
+            spans[one[start:stop]] |= offered[start:stop]
+    lengths = np.unpackbits(spans.view(np.uint8)).reshape(-1, 2, 32).sum(axis=2, dtype=np.uint8)
+    care[thin] = _CARE.take(np.maximum(*lengths.T))
+    return care

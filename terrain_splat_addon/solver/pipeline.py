@@ -47,7 +47,7 @@ def resolve(control: Control, weights: WeightGrid, edited: Window) -> Window:
 
 def _reached_by(edited: Window) -> Window:
     window = BLOCKS.covering(edited.grown(1)).grown(CORRIDOR)
-    for blocks, _ in PASSES:
+    for blocks, *_ in PASSES:
         window = blocks.covering(window.grown(SEARCH_MARGIN))
     return window.grown(SHARES_REACH)
 
@@ -73,7 +73,7 @@ def _solve_chunk(control: Control, weights: WeightGrid, target: Window) -> Itera
     # Work backward from the target to what each step needs of the one before.
     parts: list[Window] = []
     needed = target.grown(SHARES_REACH)
-    for blocks, _ in reversed(PASSES):
+    for blocks, *_ in reversed(PASSES):
         parts.insert(0, blocks.covering(needed).intersection(weights.window))
         needed = parts[0].grown(SEARCH_MARGIN).intersection(weights.window)
     top, left, bottom, right = BLOCKS.covering(needed.grown(CORRIDOR))

@@ -32,7 +32,8 @@ class Regions:
         # A layer changes slots by way of the weakest one's, which is lost for the few cells that this takes.
         # Even with a slot to spare, a change is easier where the next weakest is faint.
         weakest = by_cell[-1] >> 8
-        return cls(of_cell, first_cell, layers, 8 * (weakest + (by_cell[-2] >> 11) + 1) + piece_maximum(weakest))
+        cost = 4 * (weakest + np.minimum(weakest, 16)) + (by_cell[-2] >> 10) + (piece_maximum(weakest) >> 1) + 2
+        return cls(of_cell, first_cell, layers, cost)
 
     def ties_between(self) -> Ties:
         """A tie for each layer that two touching regions share."""

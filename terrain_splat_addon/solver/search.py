@@ -1,28 +1,42 @@
 """Local search that wins back the weight which the first arrangement loses, and closes its seams.
 
-The cells between blocks are frozen, which bounds how far a change can travel. Each pass moves the blocks.
+The cells between blocks are frozen, which bounds how far a change can travel. Each pass moves the blocks, so that
+every texel is free in at least one. With three slots or more a pass leaves no seam on a free texel, and opens none
+on the others.
 """
 
+from collections.abc import Iterator
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..weights.grid import Window
 from .align import Indices
-from .board import Board
+from .board import Board, Mask
 from .lattice import Blocks
+from .lines import ROAD_CARE
 from .painted import Keys, Labels, Painted
+from .rebuild import SIZE, rebuild
 
-# The blocks of each pass, and the heat of each of its sweeps: how readily a texel makes a claim that loses a little.
-PASSES = ((Blocks(16, 8), (24, 12)), (Blocks(16, 0), (8, 0)), (Blocks(16, 4), (0, 0)))
+
+class Pass(NamedTuple):
+    blocks: Blocks
+    sweeps: bool
+    """Whether every texel that lacks weight gets a turn, not only the sore ones."""
+    rounds: int
+
+
+PASSES = (Pass(Blocks(SIZE + 2, 8), True, 8), Pass(Blocks(SIZE + 2, 0), False, 14), Pass(Blocks(SIZE + 2, 4), True, 6))
 # How far outside its blocks a pass looks.
 SEARCH_MARGIN = 2
-# Seams get up to this many more sweeps after each pass.
-MENDING_SWEEPS = 200
-# After this many, a texel with a seam mostly settles for a layer that is not its own.
-PATIENCE = 3
-MENDING_HEAT = 50
+# How readily a texel makes a claim that loses a little, in the first round of a pass.
+HEAT = 50
+MENDING_ROUNDS = 400
+ROAD_ROUNDS = 40
+MENDING_HEAT = 100
+# After this many rounds, a texel with a seam often settles for a layer that is not its own.
+PATIENCE = 8
 # Texels judged at once: small enough for the processor's cache.
 BATCH = 1024
 # Texels in the same one of these rows and columns, modulo 3, do not affect each other's claims.
@@ -31,61 +45,87 @@ _PHASES = ((0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (2, 0), (0, 2), (1, 0), (2, 1
 
 def search(painted: Painted, by_texel: Keys, cells: Labels, window: Window, parts: list[Window]) -> Labels:
     """Improve the `cells` between the texels of `window`, with each pass confined to one of `parts`."""
-    # Two slots cannot close every seam.
-    mendable = len(cells) > 2
     board = Board(painted, by_texel, cells, window)
-    for number, ((blocks, heats), part) in enumerate(zip(PASSES, parts, strict=True)):
-        phases = _phases(blocks, part, board.window)
-        if mendable:
-            # A seam pushed onto a border would be out of this pass's hands.
-            rows, columns = _clear_of_borders(blocks, board.window)
-            board.guard(~(rows[:, None] & columns))
-        salts = count(number << 8)
-        for heat in heats:
-            _sweep(board, phases, next(salts), heat)
-        if mendable:
-            _mend(board, phases, next(salts))
+    for number, ((blocks, sweeps, rounds), part) in enumerate(zip(PASSES, parts, strict=True)):
+        if not board.lacking.any():
+            break
+        free = _free(blocks, part, board.window)
+        # Two slots cannot close every seam.
+        board.guarded = ~free & (board.slots > 2)
+        if sweeps:
+            _sweep(board, free, number << 16)
+        _anneal(board, free, rounds, count(number << 16 | 1 << 14))
+        for seam in _mend(board, free, count(number << 16 | 1 << 15)).tolist():
+            if board.slots > 2 and not board.holding(seam):
+                _rebuild_around(board, blocks, seam)
     return board.cells()
 
 
-def _clear_of_borders(blocks: Blocks, window: Window) -> list[NDArray[np.bool_]]:
-    """Which rows and which columns of texels touch no frozen cell."""
-    return [(np.arange(window[axis], window[axis + 2]) - blocks.offset + 1) % blocks.size > 1 for axis in (0, 1)]
+def _free(blocks: Blocks, part: Window, board: Window) -> Mask:
+    """The texels of `part` that touch no frozen cell."""
+    rows, columns = (
+        ((at - blocks.offset + 1) % blocks.size > 1) & (at >= part[axis]) & (at < part[axis + 2])
+        for axis in (0, 1)
+        for at in [np.arange(board[axis], board[axis + 2])]
+    )
+    return (rows[:, None] & columns).ravel()
 
 
-def _phases(blocks: Blocks, part: Window, board: Window) -> list[Indices]:
-    """The texels of `part` that may claim, in groups that can do so at once."""
-    rows, columns = (np.flatnonzero(clear) + part[axis] for axis, clear in enumerate(_clear_of_borders(blocks, part)))
-    return [
-        (
-            (rows[rows % 3 == row, None] - board.top) * board.shape[1] + columns[columns % 3 == column] - board.left
-        ).ravel()
-        for row, column in _PHASES
-    ]
+def _sweep(board: Board, free: Mask, salt: int) -> None:
+    """Give every texel that lacks weight one claim."""
+    top, left, _, _ = board.window
+    height, width = board.window.shape
+    for row, column in _PHASES:
+        phase = np.arange((row - top) % 3, height, 3)[:, None] * width + np.arange((column - left) % 3, width, 3)
+        texels = phase[board.awake.take(phase) & free.take(phase) & (board.lacking.take(phase) > 0)]
+        board.awake[texels] = False
+        _claim(board, texels, salt, 0)
 
 
-def _sweep(board: Board, phases: list[Indices], salt: int, heat: int) -> None:
-    for phase in phases:
-        texels = phase[np.flatnonzero(board.awake.take(phase) & (board.lacking.take(phase) > 0))]
-        board.awake[texels] = heat > 0
-        for start in range(0, len(texels), BATCH):
-            board.claim(texels[start : start + BATCH], salt, heat)
+def _anneal(board: Board, free: Mask, rounds: int, salts: Iterator[int]) -> None:
+    """Let the sore texels, which would show as dots, push their loss around until it comes to rest on a faint layer."""
+    sore = np.flatnonzero(board.sore & free)
+    for number in range(rounds):
+        if not len(sore):
+            return
+        sore = _round(board, sore, free, salts, HEAT * (rounds - 1 - number) // rounds, nudge=number % 2 == 1)
+        sore = np.unique(sore[board.sore[sore]])
 
 
-def _mend(board: Board, phases: list[Indices], first_salt: int) -> None:
-    phase_of = np.full(len(board.awake), -1, np.int8)
-    for number, phase in enumerate(phases):
-        phase_of[phase] = number
-    seams = np.concatenate([board.seams_among(phase) for phase in phases])
-    for salt in range(first_salt, first_salt + MENDING_SWEEPS):
-        for number in range(len(phases)):
-            if not len(seams):
-                return
-            due = phase_of[seams] == number
-            if due.any():
-                touched = board.claim(
-                    seams[due], salt, MENDING_HEAT, borrow=salt - first_salt > PATIENCE and salt % 4 > 0
-                )
-                board.raise_price(board.seams_among(seams[due]))
-                seams = np.unique(board.seams_among(np.concatenate([seams, touched])))
-                seams = seams[phase_of[seams] >= 0]
+def _mend(board: Board, free: Mask, salts: Iterator[int]) -> Indices:
+    """Close the seams, and the gaps in roads; returns what is left."""
+    faults = np.flatnonzero(board.sore & free)
+    for number in range(MENDING_ROUNDS if board.slots > 2 else ROAD_ROUNDS):
+        seams = board.is_seam(faults) & (board.slots > 2)
+        gaps = (board.care[faults] >= ROAD_CARE) & board.sore[faults] & (number < ROAD_ROUNDS)
+        board.raise_price(faults[seams])
+        faults = np.unique(faults[seams | gaps])
+        if not len(faults):
+            break
+        borrow = number > PATIENCE and number % 4 == 0
+        faults = _round(board, faults, free, salts, MENDING_HEAT, nudge=number % 2 == 1, borrow=borrow)
+    return faults[board.is_seam(faults)]
+
+
+def _round(
+    board: Board, texels: Indices, free: Mask, salts: Iterator[int], heat: int, nudge: bool, borrow: bool = False
+) -> Indices:
+    """Let as many of `texels` claim as can at once; returns them with the free texels that this touched.
+
+    With `nudge` their neighbours claim instead, which can move a spare slot out of the way.
+    """
+    claimants = board.nudged(texels, next(salts)) if nudge else texels
+    claimants = board.far_apart(claimants[free[claimants]], next(salts))
+    texels = np.concatenate([texels, *_claim(board, claimants, next(salts), heat, borrow)])
+    return texels[free[texels]]
+
+
+def _claim(board: Board, texels: Indices, salt: int, heat: int, borrow: bool = False) -> list[Indices]:
+    return [board.claim(texels[start : start + BATCH], salt, heat, borrow) for start in range(0, len(texels), BATCH)]
+
+
+def _rebuild_around(board: Board, blocks: Blocks, texel: int) -> None:
+    row, column = divmod(texel, board.window.shape[1])
+    row, column = row + board.window.top, column + board.window.left
+    block = blocks.covering(Window(row, column, row + 1, column + 1))
+    rebuild(board, block.top + 1 - board.window.top, block.left + 1 - board.window.left)

@@ -11,6 +11,8 @@ from .painted import Keys, Labels, Painted
 
 # How far from a texel the cells that decide its bytes can lie.
 SHARES_REACH = FADE_REACH + 3
+# The rows and columns of the cells around a texel, clockwise.
+_RING = np.array([[0, 0, 1, 1], [0, 1, 1, 0]])[..., None]
 
 
 def write_shares(
@@ -42,7 +44,7 @@ def _fill_empty(
     rows, columns = np.divmod(np.flatnonzero(weights.max(axis=0) == 0), window.shape[1])
     if not len(rows):
         return
-    ring = framed(cells)[:, rows + [[0], [0], [1], [1]], columns + [[0], [1], [1], [0]]]
+    ring = framed(cells)[:, rows + _RING[0], columns + _RING[1]]
     seams = (ring != np.roll(ring, 1, axis=1)).sum(axis=1)
     own = painted.planes[ring, rows + window.top - painted.window.top, columns + window.left - painted.window.left]
     weights[(own.sum(axis=1, dtype=np.int64) - seams * 4 * FULL).argmax(axis=0), rows, columns] = 1
