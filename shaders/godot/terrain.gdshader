@@ -1,0 +1,100 @@
+// Written by Terrain Splat. SPDX-License-Identifier: MIT
+shader_type spatial;
+
+// TS_VARIANT
+
+uniform highp vec4 ts_tile_rect;
+uniform highp vec4 ts_map_sizes;
+#if TS_FAR == 0
+uniform highp vec4 ts_terrain_rect;
+uniform highp vec4 ts_control;
+uniform highp vec4 ts_shading;
+uniform highp vec4 ts_tints[TS_LAYER_COUNT];
+uniform highp vec4 ts_looks[TS_LAYER_COUNT];
+#endif
+
+#define TS_LAYER_TINT_REPEATS(layer) ts_tints[layer]
+#define TS_LAYER_LOOK(layer) ts_looks[layer]
+#define TS_READ_INDEX(cell, level) texelFetch(ts_index_map, cell, level)
+#define TS_READ_WEIGHTS(uv, level) textureLod(ts_weight_map, uv, level)
+#define TS_READ_ALBEDO_LOD(at, lod) tsToLinear(textureLod(ts_albedo, at, lod))
+#define TS_READ_ALBEDO_GRAD(at, alongX, alongY) tsToLinear(textureGrad(ts_albedo, at, alongX, alongY))
+#define TS_READ_NORMAL_LOD(at, lod) textureLod(ts_normal, at, lod)
+#define TS_READ_NORMAL_GRAD(at, alongX, alongY) textureGrad(ts_normal, at, alongX, alongY)
+
+// Godot's samplers cannot mirror.
+highp vec2 tsMirrored(highp vec2 uv) {
+    return 1.0 - abs(mod(uv, 2.0) - 1.0);
+}
+
+// TS_SURFACE_FUNCTIONS
+
+varying highp vec3 v_position;
+varying highp vec3 v_normal;
+varying highp vec2 v_world;
+#if TS_UV_MAPS > 0
+varying highp vec4 v_maps0;
+#endif
+#if TS_UV_MAPS > 2
+varying highp vec4 v_maps1;
+#endif
+#if TS_UV_MAPS > 4
+varying highp vec4 v_maps2;
+#endif
+#if TS_UV_MAPS > 6
+varying highp vec4 v_maps3;
+#endif
+
+// Terrain space has Blender's axes: its (X, Y, Z) is Godot's (x, -z, y).
+void vertex() {
+    highp vec4 placed = MODEL_MATRIX * vec4(VERTEX, 1.0);
+    v_position = vec3(VERTEX.x, -VERTEX.z, VERTEX.y);
+    v_normal = vec3(NORMAL.x, -NORMAL.z, NORMAL.y);
+    v_world = vec2(placed.x, -placed.z);
+#if TS_UV_MAPS > 0
+    v_maps0 = CUSTOM0;
+#endif
+#if TS_UV_MAPS > 2
+    v_maps1 = CUSTOM1;
+#endif
+#if TS_UV_MAPS > 4
+    v_maps2 = CUSTOM2;
+#endif
+#if TS_UV_MAPS > 6
+    v_maps3 = CUSTOM3;
+#endif
+}
+
+void fragment() {
+    TsPixel pixel;
+    pixel.position = v_position;
+    pixel.normal = v_normal;
+    pixel.world = v_world;
+    pixel.cameraDistance = length(VERTEX);
+#if TS_VERTEX_COLORS
+    pixel.color = COLOR;
+#else
+    pixel.color = vec4(1.0);
+#endif
+#if TS_UV_MAPS > 0
+    pixel.maps0 = v_maps0;
+#endif
+#if TS_UV_MAPS > 2
+    pixel.maps1 = v_maps1;
+#endif
+#if TS_UV_MAPS > 4
+    pixel.maps2 = v_maps2;
+#endif
+#if TS_UV_MAPS > 6
+    pixel.maps3 = v_maps3;
+#endif
+    mediump vec3 surfaceAlbedo;
+    mediump vec3 surfaceNormal;
+    mediump float surfaceRoughness;
+    tsShade(pixel, surfaceAlbedo, surfaceNormal, surfaceRoughness);
+    ALBEDO = surfaceAlbedo;
+    ROUGHNESS = surfaceRoughness;
+    // Not MODEL_NORMAL_MATRIX, which the Compatibility renderer lacks in fragment().
+    highp vec4 facing = vec4(surfaceNormal.x, surfaceNormal.z, -surfaceNormal.y, 0.0);
+    NORMAL = normalize((VIEW_MATRIX * (MODEL_MATRIX * facing)).xyz);
+}

@@ -1,0 +1,123 @@
+// Written by Terrain Splat. SPDX-License-Identifier: MIT
+
+// TS_VARIANT
+
+#ifdef UNITY_COLORSPACE_GAMMA
+#define TS_GAMMA 1
+#else
+#define TS_GAMMA 0
+#endif
+
+CBUFFER_START(UnityPerMaterial)
+    float4 ts_origin;
+    float4 ts_tile_rect;
+    float4 ts_terrain_rect;
+    float4 ts_control;
+    float4 ts_shading;
+    float4 ts_map_sizes;
+CBUFFER_END
+
+// Textures keep the files' row order: Unity puts the first row of the data at v = 0, as OpenGL does.
+#define TS_LAYER_TINT_REPEATS(layer) ts_layers[2 * layer]
+#define TS_LAYER_LOOK(layer) ts_layers[2 * layer + 1]
+#define TS_READ_INDEX(cell, level) ts_index_map.Load(int3(cell, level))
+#define TS_READ_WEIGHTS(uv, level) ts_weight_map.SampleLevel(samplerts_weight_map, uv, level)
+#define TS_READ_ALBEDO_LOD(at, lod) tsToLinear(ts_albedo.SampleLevel(samplerts_albedo, at, lod))
+#define TS_READ_ALBEDO_GRAD(at, alongX, alongY) tsToLinear(ts_albedo.SampleGrad(samplerts_albedo, at, alongX, alongY))
+#define TS_READ_NORMAL_LOD(at, lod) ts_normal.SampleLevel(samplerts_normal, at, lod)
+#define TS_READ_NORMAL_GRAD(at, alongX, alongY) ts_normal.SampleGrad(samplerts_normal, at, alongX, alongY)
+
+// TS_SURFACE_FUNCTIONS
+
+// A vertex's share of TsPixel. UV channels 1 and 2 are left to Unity's lightmaps.
+struct TsVertex {
+    float4 positionOS : POSITION;
+    float3 normalOS : NORMAL;
+    float4 maps0 : TEXCOORD0;
+    float2 staticLightmapUV : TEXCOORD1;
+    float2 dynamicLightmapUV : TEXCOORD2;
+#if TS_UV_MAPS > 2
+    float4 maps1 : TEXCOORD3;
+#endif
+#if TS_UV_MAPS > 4
+    float4 maps2 : TEXCOORD4;
+#endif
+#if TS_UV_MAPS > 6
+    float4 maps3 : TEXCOORD5;
+#endif
+#if TS_VERTEX_COLORS
+    half4 color : COLOR;
+#endif
+    UNITY_VERTEX_INPUT_INSTANCE_ID
+};
+
+struct TsVaryings {
+    float3 position : TEXCOORD0;
+    float3 normal : TEXCOORD1;
+    float3 positionWS : TEXCOORD2;
+#if TS_UV_MAPS > 0
+    float4 maps0 : TEXCOORD3;
+#endif
+#if TS_UV_MAPS > 2
+    float4 maps1 : TEXCOORD4;
+#endif
+#if TS_UV_MAPS > 4
+    float4 maps2 : TEXCOORD5;
+#endif
+#if TS_UV_MAPS > 6
+    float4 maps3 : TEXCOORD6;
+#endif
+#if TS_VERTEX_COLORS
+    half4 color : COLOR;
+#endif
+};
+
+// Terrain space has Blender's axes: its (X, Y, Z) is Unity's (x, z, y).
+TsVaryings tsVaryings(TsVertex input, float3 positionWS) {
+    TsVaryings output;
+    output.position = (input.positionOS.xyz + ts_origin.xyz).xzy;
+    output.normal = input.normalOS.xzy;
+    output.positionWS = positionWS;
+#if TS_UV_MAPS > 0
+    output.maps0 = input.maps0;
+#endif
+#if TS_UV_MAPS > 2
+    output.maps1 = input.maps1;
+#endif
+#if TS_UV_MAPS > 4
+    output.maps2 = input.maps2;
+#endif
+#if TS_UV_MAPS > 6
+    output.maps3 = input.maps3;
+#endif
+#if TS_VERTEX_COLORS
+    output.color = input.color;
+#endif
+    return output;
+}
+
+void tsShadeVaryings(TsVaryings input, float3 cameraWS, out half3 albedo, out half3 normalOS, out half roughness) {
+    TsPixel pixel = (TsPixel)0;
+    pixel.position = input.position;
+    pixel.normal = input.normal;
+    pixel.world = input.positionWS.xz;
+    pixel.cameraDistance = distance(cameraWS, input.positionWS);
+#if TS_UV_MAPS > 0
+    pixel.maps0 = input.maps0;
+#endif
+#if TS_UV_MAPS > 2
+    pixel.maps1 = input.maps1;
+#endif
+#if TS_UV_MAPS > 4
+    pixel.maps2 = input.maps2;
+#endif
+#if TS_UV_MAPS > 6
+    pixel.maps3 = input.maps3;
+#endif
+#if TS_VERTEX_COLORS
+    pixel.color = input.color;
+#endif
+    half3 normal;
+    tsShade(pixel, albedo, normal, roughness);
+    normalOS = normal.xzy;
+}

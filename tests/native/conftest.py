@@ -1,0 +1,66 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.native.cases import CASES, export_case
+from tests.support import require
+
+STAND_INS = Path(__file__).parent / "unity"
+
+
+@pytest.fixture(scope="session")
+def generic(tmp_path_factory):
+    """A case's generic export, which the reference shader draws."""
+    root = tmp_path_factory.mktemp("generic")
+
+    def export(name, **settings):
+        folder = root / "_".join([name, *settings.values()]) / "exports" / "generic"
+        return folder if folder.exists() else export_case(CASES[name], folder, "generic", **settings)
+
+    return export
+
+
+@pytest.fixture(scope="session")
+def mcs():
+    """Compiles C# files into `output`, with any warning an error."""
+    require(shutil.which("mcs"), "Mono's C# compiler")
+
+    def compile_to(output, *arguments):
+        kind = "library" if output.suffix == ".dll" else "exe"
+        command = ["mcs", "-warnaserror", f"-t:{kind}", f"-out:{output}", f"-lib:{output.parent}", *arguments]
+        result = subprocess.run(command, capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return output
+
+    return compile_to
+
+
+@pytest.fixture(scope="session")
+def assemblies(tmp_path_factory, mcs):
+    """The loader as an export ships it, split as Unity splits it: the runtime sees nothing of the editor."""
+    root = tmp_path_factory.mktemp("mono")
+    loader = export_case(CASES["plain"], root / "Assets" / "field", "unity") / "Loader~"
+    mcs(root / "UnityEngine.dll", STAND_INS / "UnityEngine.cs", "-r:System.Runtime.Serialization")
+    mcs(root / "UnityEditor.dll", STAND_INS / "UnityEditor.cs", "-r:UnityEngine")
+    mcs(root / "TerrainSplat.dll", *loader.glob("Runtime/*.cs"), "-r:UnityEngine")
+    mcs(root / "Importing.dll", *loader.glob("Editor/*.cs"), "-r:UnityEngine,UnityEditor,TerrainSplat")
+    mcs(root / "Driver.exe", STAND_INS / "Driver.cs", "-r:UnityEngine,UnityEditor,TerrainSplat,Importing")
+    return root
+
+
+@pytest.fixture
+def run_unity(assemblies, tmp_path):
+    """Imports and runs the project in `tmp_path` under Mono. Driver.cs lists the options."""
+
+    def run(points=(), **options):
+        shutil.rmtree(tmp_path / "Built Game", ignore_errors=True)
+        arguments = [f"{key}={value}" for key, value in options.items()]
+        arguments += [f"point={x},{y},{z}" for x, y, z in points]
+        result = subprocess.run(["mono", assemblies / "Driver.exe", *arguments], cwd=tmp_path, capture_output=True)
+        assert result.returncode == 0, result.stderr.decode()
+        return json.loads(result.stdout)
+
+    return run

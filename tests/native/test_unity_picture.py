@@ -1,0 +1,56 @@
+"""The importer's meshes, textures and materials, drawn with the HLSL, against the reference GLSL."""
+
+import pytest
+
+from terrain_splat_addon.images.color import srgb_to_linear
+from tests.native.cases import CASES, assert_alike, export_case, reference
+from tests.native.hlsl import Painter, compile_stage, passes
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_prefab_looks_as_the_reference_does(name, tmp_path, run_unity, generic):
+    export_case(CASES[name], tmp_path / "Assets" / "field", "unity")
+    built = run_unity()
+    assert built["errors"] == []
+    painter = Painter(tmp_path, built)
+    for show in "albedo", "normal", "roughness":
+        assert_alike(painter.draw(show), reference(generic(name), show))
+    if CASES[name].settings.get("color_map"):
+        painter = Painter(tmp_path, built, far=True)
+        for show in "albedo", "normal":
+            assert_alike(painter.draw(show), reference(generic(name), show, far=True))
+
+
+def test_a_gamma_project_still_blends_in_linear_light(tmp_path, run_unity, generic):
+    export_case(CASES["stages"], tmp_path / "Assets" / "field", "unity")
+    drawn = Painter(tmp_path, run_unity(), gamma=True).draw("albedo").copy()
+    drawn[..., :3] = srgb_to_linear(drawn[..., :3])
+    # The GPU filters before the shader decodes.
+    assert_alike(drawn, reference(generic("stages"), "albedo"), 0.02)
+
+
+def test_a_unity_terrain_looks_as_the_mesh_does(tmp_path, run_unity, generic):
+    export_case(CASES["plain"], tmp_path / "Assets" / "field", "unity")
+    built = run_unity(geometry="UnityTerrain")
+    (tile,) = built["terrains"][0]["ground"]["children"]
+    assert tile["terrain"] and tile["solid"]
+    for show in "albedo", "normal":
+        assert_alike(Painter(tmp_path, built).draw(show), reference(generic("plain"), show))
+
+
+@pytest.mark.parametrize("options", [{"astc": "no"}, {"mode": "editor"}, {"copies": "no"}], ids=str)
+def test_streamed_layers_come_with_their_targets_shader(options, tmp_path, run_unity, generic):
+    export_case(CASES["tiles"], tmp_path / "Assets" / "field", "unity", targets=["android-etc2", "android"])
+    painter = Painter(tmp_path, run_unity(**options))
+    expected = generic("tiles", targets="android-etc2") if "astc" in options else generic("tiles")
+    for show in "albedo", "normal":
+        assert_alike(painter.draw(show), reference(expected, show))
+
+
+@pytest.mark.parametrize(("name", "stem"), [("modelled", "terrain"), ("tiles", "far")])
+def test_every_pass_compiles(name, stem, tmp_path):
+    shader = export_case(CASES[name], tmp_path / "Assets" / "field", "unity") / f"{stem}.shader"
+    assert list(passes(shader)) == ["ForwardLit", "ShadowCaster", "DepthOnly", "DepthNormals", "Meta"]
+    for each in list(passes(shader))[1:]:
+        for stage in "vertex", "fragment":
+            compile_stage(shader, each, stage)

@@ -1,0 +1,133 @@
+// Imports the project in the current folder, runs it for some frames, and prints what was built as JSON.
+// Arguments are key=value: platform, geometry, loading, mode (game or editor), astc, copies, lose, and point (x,y,z).
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using System.Globalization;
+using System.IO;
+using System.Linq;
+using System.Reflection;
+using TerrainSplat;
+using TerrainSplat.Importing;
+using UnityEditor;
+using UnityEditor.AssetImporters;
+using UnityEngine;
+
+static class Driver
+{
+    static readonly List<Texture> textures = new List<Texture>();
+
+    static void Main(string[] arguments)
+    {
+        ILookup<string, string> given = arguments.Select(each => each.Split('=')).ToLookup(pair => pair[0], pair => pair[1]);
+        Func<string, string, string> option = (key, usual) => given[key].FirstOrDefault() ?? usual;
+        var importer = new SplatTerrainImporter
+        {
+            geometry = Parse<SplatTerrainImporter.Geometry>(option("geometry", "Meshes")),
+            loading = Parse<SplatTerrainImporter.Loading>(option("loading", "Automatic")),
+        };
+        var platform = Parse<BuildTarget>(option("platform", "Android"));
+        foreach (string path in Paths(".shader"))
+            AssetDatabase.Imported[path] = new Shader { name = path, Source = File.ReadAllText(path) };
+        foreach (string path in Paths(".splattex"))
+            try { new SplatTextureImporter().OnImportAsset(new AssetImportContext { assetPath = path }); }
+            catch (InvalidDataException error) { Debug.Errors.Add(error.Message); }
+        var contexts = Paths(".splatterrain")
+            .Select(path => new AssetImportContext { assetPath = path, selectedBuildTarget = platform }).ToList();
+        contexts.ForEach(importer.OnImportAsset);
+        var terrains = contexts.Select(each => AssetDatabase.LoadAssetAtPath<SplatTerrain>(each.assetPath)).ToList();
+
+        if (option("mode", "game") == "game")
+        {
+            new StreamedFiles().PrepareForBuild(new UnityEditor.Build.BuildPlayerContext());
+            if (given["lose"].Any())
+                Directory.Delete(Application.streamingAssetsPath, true);
+            Application.isEditor = false;
+            Application.isPlaying = true;
+        }
+        SystemInfo.Astc = option("astc", "yes") == "yes";
+        SystemInfo.copyTextureSupport = (UnityEngine.Rendering.CopyTextureSupport)(option("copies", "yes") == "yes" ? 5 : 0);
+        terrains.ForEach(terrain => Send(terrain, "OnEnable"));
+        for (; Time.frameCount < 200; Time.frameCount++)
+            terrains.ForEach(terrain => Send(terrain, "Update"));
+
+        float[][] points = given["point"].Select(text => text.Split(',').Select(Number).ToArray()).ToArray();
+        string built = Json(contexts.Zip(terrains, (context, terrain) => new
+        {
+            identifiers = context.Objects.Keys,
+            dependencies = context.Dependencies,
+            loaded = terrain.IsLoaded,
+            events = terrain.loaded.Calls,
+            layers = points.Select(at => terrain.LayerName(terrain.LayerIdAt(new Vector3(at[0], at[1], at[2])))),
+            ground = Node(terrain.ground),
+        }));
+        terrains.ForEach(terrain => Send(terrain, "OnDisable"));
+        Console.Write("{\"terrains\":" + built + "," + Json(new
+        {
+            textures = textures.Select(Described),
+            errors = Debug.Errors,
+            requested = UnityEngine.Networking.UnityWebRequest.Requested,
+            copy_frames = Graphics.CopyFrames,
+        }).Substring(1));
+    }
+
+    static T Parse<T>(string name) => (T)Enum.Parse(typeof(T), name);
+
+    static float Number(string text) => float.Parse(text, CultureInfo.InvariantCulture);
+
+    static IEnumerable<string> Paths(string suffix) => AssetDatabase.GetAllAssetPaths().Where(path => path.EndsWith(suffix));
+
+    static void Send(SplatTerrain terrain, string message) =>
+        typeof(SplatTerrain).GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic).Invoke(terrain, null);
+
+    static object Node(Transform node)
+    {
+        Mesh mesh = node.GetComponent<MeshFilter>()?.sharedMesh;
+        Terrain terrain = node.GetComponent<Terrain>();
+        Renderer renderer = node.GetComponent<Renderer>();
+        Material material = renderer?.sharedMaterial ?? terrain?.materialTemplate;
+        Quaternion turn = node.localRotation;
+        return new
+        {
+            node.gameObject.name,
+            columns = new[] { turn.Right * node.localScale.x, turn.Up, turn.Forward, node.localPosition },
+            mesh = mesh == null ? null : new { mesh.vertices, mesh.normals, mesh.triangles, mesh.colors, mesh.uv2, mesh.Channels },
+            terrain = terrain == null ? null : new { terrain.terrainData.Heights, terrain.terrainData.size },
+            shader = material?.shader.name,
+            values = material?.Values,
+            block = renderer?.Block?.Textures,
+            levels = node.GetComponent<LODGroup>()?.Levels,
+            solid = mesh != null ? node.GetComponent<MeshCollider>()?.sharedMesh == mesh : node.GetComponent<TerrainCollider>() != null,
+            children = node.Children.Select(Node),
+        };
+    }
+
+    static object Described(Texture texture) => new
+    {
+        texture.Width, texture.Height, texture.Layers, texture.Linear, texture.Destroyed, texture.anisoLevel,
+        format = texture.Format.ToString(), filter = texture.filterMode.ToString(), wrap = texture.wrapMode.ToString(),
+        full_size = (texture as Texture2D)?.ignoreMipmapLimit ?? true,
+        levels = Enumerable.Range(0, texture.Uploaded.GetLength(1)).Select(level => Convert.ToBase64String(
+            Enumerable.Range(0, texture.Uploaded.GetLength(0)).SelectMany(layer => texture.Uploaded[layer, level]).ToArray())),
+    };
+
+    // A texture is its position in `textures`, and a struct is the list of its fields.
+    static string Json(object value)
+    {
+        if (value == null) return "null";
+        if (value is bool) return value.ToString().ToLower();
+        if (value is string) return "\"" + string.Concat(((string)value).Select(c => c < ' ' || c > '~' || c == '"' || c == '\\' ? $"\\u{(int)c:x4}" : c.ToString())) + "\"";
+        if (value is float) return ((float)value).ToString("R", CultureInfo.InvariantCulture);
+        if (value is int) return value.ToString();
+        if (value is Texture)
+        {
+            if (!textures.Contains(value)) textures.Add((Texture)value);
+            return textures.IndexOf((Texture)value).ToString();
+        }
+        var table = value as IDictionary;
+        if (table != null) return "{" + string.Join(",", table.Keys.Cast<object>().Select(key => Json(key.ToString()) + ":" + Json(table[key]))) + "}";
+        if (value is IEnumerable) return "[" + string.Join(",", ((IEnumerable)value).Cast<object>().Select(Json)) + "]";
+        if (value is ValueType) return Json(value.GetType().GetFields().Select(field => field.GetValue(value)));
+        return Json(value.GetType().GetProperties().ToDictionary(each => each.Name.ToLower(), each => each.GetValue(value)));
+    }
+}
