@@ -71,7 +71,7 @@ def _joints(ties: Ties, nodes: int, slots: int) -> tuple[Ties, Indices, Indices,
     low, high = one // slots, other // slots
     pairs, joint = distinct(high * nodes + low)
     entry = (other - high * slots) * slots + one - low * slots
-    table = np.bincount(joint * slots**2 + entry, ties.strength[apart], len(pairs) * slots**2)
+    table: NDArray = np.bincount(joint * slots**2 + entry, ties.strength[apart], len(pairs) * slots**2)
     high = pairs // nodes
     low = pairs - high * nodes
     filled = np.flatnonzero(table > 0)
@@ -110,7 +110,7 @@ def _reconsider(slot: Indices, ties: Ties, slots: int) -> None:
     unhappy[low[broken]] = unhappy[high[broken]] = True
     unhappy[0] = False
     nodes = np.flatnonzero(unhappy)
-    table = np.bincount(ties.one * slots + there, ties.strength, len(slot) * slots)
+    table: NDArray = np.bincount(ties.one * slots + there, ties.strength, len(slot) * slots)
     table += np.bincount(ties.other * slots + here, ties.strength, len(slot) * slots)
     ports = nodes[:, None] * slots + np.arange(slots)
     best, gain, _ = _best_orders(table.reshape(-1, slots, slots).take(nodes, axis=0))

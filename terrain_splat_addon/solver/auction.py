@@ -20,7 +20,7 @@ def draft(control: Control, weights: WeightGrid, edited: Window) -> Window:
         return Window(0, 0, 0, 0)
     target = edited.grown(ROOM).intersection(weights.window)
     window = target.grown(1).intersection(weights.window)
-    painted = Painted.read(weights, window)
+    painted = Painted.of_patch(weights.read(window), window)
     ranked = strongest(painted.planes, np.arange(len(painted.ids)), control.slots)
     labels = labels_of(ranked)
     # Seven bits of weight leave the top bit to mark a winner.
@@ -28,7 +28,7 @@ def draft(control: Control, weights: WeightGrid, edited: Window) -> Window:
     filler = labels_of(over_corners(np.maximum, ranked[0]))
 
     ids = control.layers[window.top : window.bottom - 1, window.left : window.right - 1].transpose(2, 0, 1)
-    cells = labels_of(np.searchsorted(painted.ids[:-1], ids))
+    cells = np.searchsorted(painted.ids[:-1], ids).astype(np.uint8)
     inside = Window(target.top, target.left, target.bottom - 1, target.right - 1).within(window)
     held = [_holds(plane, labels) for plane in cells]
     order = _cheapest_first(ranked, np.array(held))
@@ -37,7 +37,7 @@ def draft(control: Control, weights: WeightGrid, edited: Window) -> Window:
         winners = _auction(offers * ~elsewhere, labels)
         cells[slot][inside] = (labels_of(winners) + filler * (winners == 0))[inside]
         held[slot] = _holds(cells[slot], labels)
-    write_shares(control, painted, cells, window, target, None)
+    write_shares(control, painted, cells, window, target, fade=False)
     return target
 
 

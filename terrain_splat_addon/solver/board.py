@@ -168,7 +168,8 @@ class Board:
         matches[:, 1:3, 1:3] = True
         after = _in_all_four(matches)
 
-        weights = self._painted.weight_of(labels[:, None], self._source.take(texels) + self._source_square) >> _SHIFT
+        weights = self._painted.weight_of(labels[:, None], self._source.take(texels) + self._source_square)
+        weights >>= _SHIFT
         gains = _worth(weights) * self.care.take(near) * (before.view(np.uint32) & self._real_lanes == 0)
         gains += (usable_count == 0) * prices + np.uint16(1)
         seam_prices = _in_every_lane(prices) * last.view(np.bool_)

@@ -11,17 +11,19 @@ _WIDEST = 6
 # How far from a texel the texels that decide its fade can lie.
 FADE_REACH = _WIDEST + 1
 # In 256ths a texel.
-GENTLEST_SLOPE = 12
-# A fade may be this many times as steep as the painting around it, which hides it. Fading costs weight,
-# so it is steeper with more slots, which promise less loss.
-STEEPNESS = {2: 3, 3: 5, 4: 5}
+GENTLEST_SLOPE = 5
+# A fade this many times as steep as the painted slope of its layer loses a quarter more than dropping the layer must.
+STEEPNESS = 4
+# Steeper painting is not faded at all.
+_STEEPEST = 50
 
 
-def faded(labels: Labels, weights: NDArray[np.uint16], strongest: NDArray[np.uint16]) -> NDArray[np.uint16]:
-    """`weights` [slot, row, column] of `labels` after fading, given the keys of each texel's `strongest` layer."""
-    slots = len(labels)
+def faded(labels: Labels, weights: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    """The `weights` [slot, row, column] of `labels` after fading. They no longer have any particular sum."""
     coarse = (weights >> 8).astype(np.uint8)
-    slope = np.maximum(_local_change(strongest) * np.uint8(STEEPNESS[slots]), GENTLEST_SLOPE)
+    change = _local_change(coarse)
+    # Busy painting in any slot hides a steep fade.
+    slope = np.maximum(change * np.uint8(STEEPNESS), np.maximum(change.max(axis=0) * np.uint8(3), GENTLEST_SLOPE))
     edge = _next_to_a_drop(labels, weights, coarse)
     cut = coarse * edge
     taken = np.zeros_like(cut)
@@ -34,33 +36,31 @@ def faded(labels: Labels, weights: NDArray[np.uint16], strongest: NDArray[np.uin
         if not cut.any():
             break
     # Filtering toward a drop thins a layer out. Where it is not faded, the weight that has no slot makes up for that.
-    edge &= taken == 0
+    edge &= (taken == 0) & (slope > 2 * GENTLEST_SLOPE)
     homeless = np.uint16(FULL) - weights.sum(axis=0, dtype=np.uint16)
     homeless >>= edge.sum(axis=0, dtype=np.uint8) > 1
     return weights - taken * np.uint16(256) + np.minimum(weights >> 1, homeless) * edge
 
 
-def _local_change(strongest: NDArray[np.uint16]) -> NDArray[np.uint8]:
-    """How much the strongest weight changes from texel to texel around each one, in 256ths, up to 40."""
-    top = (strongest >> 8).astype(np.uint8)
-    change = over_corners(np.maximum, top) - over_corners(np.minimum, top)
-    return np.minimum(_spread(over_corners(np.maximum, framed(change)), diagonally=True), 40)
+def _local_change(coarse: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """How much each slot's weight changes across the cells near a texel, leaving out those where it drops to none."""
+    least = over_corners(np.minimum, coarse)
+    change = (over_corners(np.maximum, coarse) - least) * (least > 0)
+    return np.minimum(_spread(over_corners(np.maximum, framed(change)), diagonally=True), _STEEPEST)
 
 
 def _next_to_a_drop(labels: Labels, weights: NDArray[np.uint16], coarse: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Whether a neighbour lacks a slot's layer, and lacks enough weight for that to be a loss rather than an edge."""
     height, width = labels.shape[1:]
     lost = framed((np.uint16(FULL) - weights.sum(axis=0, dtype=np.uint16) >> 8).astype(np.uint8))
-    used = weights > 0
-    # An empty slot stands in for one of the texel's others.
-    held = framed(labels * used + (labels * used).max(axis=0) * ~used)
+    held, unused = framed(labels), framed(weights == 0)
     half = coarse >> 1
     found = np.zeros(labels.shape, bool)
     for row, column in ((0, 1), (1, 0), (1, 2), (2, 1)):
         at = (slice(row, row + height), slice(column, column + width))
         dropped = lost[at] > half
-        for plane in held:
-            dropped &= plane[at] != labels
+        for plane, empty in zip(held, unused, strict=True):
+            dropped &= (plane[at] != labels) | empty[at]
         found |= dropped
     return found
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..weights.grid import WeightGrid, Window
+from ..weights.grid import Patch, WeightGrid, Window
 
 # Inside the solver a layer is a label: its position among the ids of the window being solved. Labels differ from
 # window to window, so nothing may depend on more than their order.
@@ -16,14 +16,36 @@ Keys = NDArray[np.uint16]
 
 @dataclass
 class Painted:
+    """Each tile keeps only its own layers, so neither time nor memory follows the terrain's layer count."""
+
     window: Window
     ids: NDArray[np.uint16]
     planes: NDArray[np.uint16]
-    """[label, row, column]"""
+    """[depth, row, column]"""
+    offsets: NDArray[np.intp]
+    """By tile and then label, where that layer's plane starts. A layer that a tile lacks has a plane of zeros."""
+    tile_at: NDArray[np.int32]
+    """For each texel, where its tile starts in `offsets`."""
 
     @classmethod
     def read(cls, weights: WeightGrid, window: Window) -> "Painted":
-        return cls(window, *weights.read(window))
+        tiles = [(weights.tiles[key], area) for key, area in weights.tile_windows(window)]
+        ids = np.unique(np.concatenate([patch.ids for patch, _ in tiles]))
+        planes = np.zeros((1 + max(len(patch.ids) for patch, _ in tiles), *window.shape), np.uint16)
+        offsets = np.zeros((len(tiles), len(ids)), np.intp)
+        tile_at = np.empty(window.shape, np.int32)
+        for number, (patch, area) in enumerate(tiles):
+            part = area.intersection(window)
+            planes[(slice(1, len(patch.ids) + 1), *part.within(window))] = patch.planes[(..., *part.within(area))]
+            offsets[number, np.searchsorted(ids, patch.ids)] = np.arange(1, len(patch.ids) + 1) * tile_at.size
+            tile_at[part.within(window)] = number * len(ids)
+        return cls(window, ids, planes, offsets.ravel(), tile_at)
+
+    @classmethod
+    def of_patch(cls, patch: Patch, window: Window) -> "Painted":
+        """As a single tile, where a layer's depth is its label."""
+        offsets = np.arange(len(patch.ids)) * patch.planes[0].size
+        return cls(window, patch.ids, patch.planes, offsets, np.zeros(window.shape, np.int32))
 
     def ranked(self, weights: WeightGrid, slots: int) -> tuple[Keys, Keys]:
         """As [rank, row, column]: the `slots + 1` strongest layers of each texel, and the `slots` of each cell."""
@@ -32,10 +54,9 @@ class Painted:
         for _, tile in weights.tile_windows(self.window):
             part = tile.intersection(self.window)
             corners = Window(part.top, part.left, part.bottom + 1, part.right + 1).intersection(self.window)
-            # Only the layers of these tiles are ranked, so the cost does not follow the terrain's layer count.
-            near = {layer for key, _ in weights.tile_windows(corners) for layer in weights.tiles[key].ids.tolist()}
-            labels = np.searchsorted(self.ids, sorted(near))
-            planes = np.ascontiguousarray(self.planes[(labels, *corners.within(self.window))])
+            ids, planes = weights.read(corners)
+            present = planes.reshape(len(ids), -1).max(axis=1) > 0
+            labels, planes = np.searchsorted(self.ids, ids[present]), planes[present]
             source, target = (..., *part.within(corners)), (..., *part.within(self.window))
             by_texel[target] = strongest(planes, labels, slots + 1)[source]
             by_cell[target] = strongest(_cell_means(planes), labels, slots)[source]
@@ -48,7 +69,9 @@ class Painted:
 
     def weight_of(self, labels: Labels, index: NDArray[np.intp]) -> NDArray[np.uint16]:
         """The weight of `labels` at `index`; any weight where that lies outside the window."""
-        return self.planes.take(labels.astype(np.intp) * self.planes[0].size + index, mode="clip")
+        at = self.offsets.take(self.tile_at.take(index, mode="clip").astype(np.intp) + labels, mode="clip")
+        at += index
+        return self.planes.take(at, mode="clip")
 
 
 def strongest(planes: NDArray[np.uint16], labels: NDArray[np.intp], count: int) -> Keys:
@@ -63,7 +86,7 @@ def strongest(planes: NDArray[np.uint16], labels: NDArray[np.intp], count: int) 
         step = keys.max(axis=0)
         keys -= step
         ranked[rank] = ranked[rank - 1] + step
-    return ranked * (ranked > 255)
+    return np.multiply(ranked, ranked > 255, out=ranked)
 
 
 def labels_of(keys: Keys) -> Labels:

@@ -16,10 +16,8 @@ from .painted import Labels, Painted
 from .search import PASSES, SEARCH_MARGIN, search
 from .shares import SHARES_REACH, write_shares
 
-# Texels a side that are solved at once. More wastes less on margins, but holds a plane for each layer.
+# Texels a side that are solved at once. More wastes less on margins, but takes more memory.
 CHUNK = 1400
-CHUNK_WITH_MANY_LAYERS = 700
-MANY_LAYERS = 64
 # Small enough for the processor's cache.
 SHARES_CHUNK = 256
 
@@ -62,8 +60,6 @@ REACH = max(
 
 def _solve_window(control: Control, weights: WeightGrid, target: Window) -> Iterator[float]:
     chunks = _split(target, CHUNK)
-    if max(target.shape) > CHUNK_WITH_MANY_LAYERS and len(weights.layer_ids()) > MANY_LAYERS:
-        chunks = _split(target, CHUNK_WITH_MANY_LAYERS)
     for number, chunk in enumerate(chunks):
         for done in _solve_chunk(control, weights, chunk):
             yield (number + done) / len(chunks)
@@ -85,7 +81,7 @@ def _solve_chunk(control: Control, weights: WeightGrid, target: Window) -> Itera
     cells = search(painted, by_texel, cells, needed, parts)
     for piece in _split(target, SHARES_CHUNK):
         around = piece.grown(SHARES_REACH).intersection(weights.window)
-        write_shares(control, painted, _crop(cells, needed, around), around, piece, by_texel[0][around.within(window)])
+        write_shares(control, painted, _crop(cells, needed, around), around, piece, fade=True)
     yield 1.0
 
 

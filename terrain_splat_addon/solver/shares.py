@@ -7,7 +7,7 @@ from ..weights.grid import FULL, Window
 from .control import Control
 from .fade import FADE_REACH, faded
 from .lattice import agreed, framed, over_corners
-from .painted import Keys, Labels, Painted
+from .painted import Labels, Painted
 
 # How far from a texel the cells that decide its bytes can lie.
 SHARES_REACH = FADE_REACH + 3
@@ -16,16 +16,17 @@ _RING = np.array([[0, 0, 1, 1], [0, 1, 1, 0]])[..., None]
 
 
 def write_shares(
-    control: Control, painted: Painted, cells: Labels, window: Window, target: Window, strongest: Keys | None
+    control: Control, painted: Painted, cells: Labels, window: Window, target: Window, *, fade: bool
 ) -> None:
     """Write `target` of `control`, given the `cells` of a `window` that reaches past it."""
     labels, usable = agreed(cells)
     for slot in range(1, len(cells)):
         usable[slot] &= ~(usable[:slot] & (labels[:slot] == labels[slot])).any(axis=0)
-    weights = painted.weight_of(labels, painted.index_of(window)) * usable
-    if strongest is not None:
-        weights = faded(labels, weights, strongest)
-    _fill_empty(weights, usable, cells, painted, window)
+    index = painted.index_of(window)
+    weights = painted.weight_of(labels, index) * usable
+    if fade:
+        weights = faded(labels, weights)
+    _fill_empty(weights, cells, painted, index)
     shares = _to_bytes(weights)
 
     used = over_corners(np.bitwise_or, shares) > 0
@@ -37,16 +38,14 @@ def write_shares(
         control.weights[(*target.slices, slot)] = shares[slot][target.within(window)]
 
 
-def _fill_empty(
-    weights: NDArray[np.uint16], usable: NDArray[np.bool_], cells: Labels, painted: Painted, window: Window
-) -> None:
+def _fill_empty(weights: NDArray[np.uint16], cells: Labels, painted: Painted, index: NDArray[np.intp]) -> None:
     """Give a texel that holds none of its own layers to the slot that shows the shortest seam, if any."""
-    rows, columns = np.divmod(np.flatnonzero(weights.max(axis=0) == 0), window.shape[1])
+    rows, columns = np.divmod(np.flatnonzero(weights.max(axis=0) == 0), index.shape[1])
     if not len(rows):
         return
     ring = framed(cells)[:, rows + _RING[0], columns + _RING[1]]
     seams = (ring != np.roll(ring, 1, axis=1)).sum(axis=1)
-    own = painted.planes[ring, rows + window.top - painted.window.top, columns + window.left - painted.window.left]
+    own = painted.weight_of(ring, index[rows, columns])
     weights[(own.sum(axis=1, dtype=np.int64) - seams * 4 * FULL).argmax(axis=0), rows, columns] = 1
 
 

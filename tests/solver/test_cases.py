@@ -40,11 +40,12 @@ def test_two_slots_keep_the_strong_layers_and_report_the_faint_one():
 
 
 @pytest.mark.parametrize("slots", [2, 3, 4])
+@pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("kind", ["soft", "painted", "ruled", "ids", "speckle"])
-def test_a_road_one_texel_wide_is_unbroken(kind, slots):
+def test_a_road_one_texel_wide_is_unbroken(kind, seed, slots):
     shape = (72, 200)
-    road = terrains.road_mask(shape)
-    dense = terrains.with_road(terrains.KINDS[kind](shape), road)
+    road = terrains.road_mask(shape, seed)
+    dense = terrains.with_road(terrains.KINDS[kind](shape, seed=seed), road)
     assert (shown_at_corners(solved(dense, slots), dense.shape[2])[:, road, -1] == 255).all()
 
 

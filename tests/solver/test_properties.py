@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from terrain_splat_addon.solver import REACH, draft, measure, pipeline, resolve, solve
+from terrain_splat_addon.solver import REACH, draft, measure, pipeline, resolve, search, solve
 from terrain_splat_addon.weights.grid import FULL, Patch, WeightGrid, Window
 from tests.support import terrains
 from tests.support.control import assert_same, assert_well_formed, broken_texels, solved
@@ -40,6 +40,17 @@ def scribble(shape, layers, strongest, seed):
     return grid
 
 
+def cones(shape, layers):
+    """Smooth overlapping layers, also from integer arithmetic alone."""
+    rows, columns = np.indices(shape, np.int64)
+    distances = [(rows - 53 * n % shape[0]) ** 2 + (columns - 89 * n % shape[1]) ** 2 for n in range(layers)]
+    totals = np.cumsum(10**7 // (300 + np.array(distances)), axis=0)
+    planes = np.diff(totals * FULL // totals[-1], axis=0, prepend=0).astype(np.uint16)
+    grid = WeightGrid(shape)
+    grid.write(grid.window, Patch(np.arange(layers, dtype=np.uint16), planes))
+    return grid
+
+
 @given(kinds, st.integers(8, 90), st.integers(8, 90), seeds, slot_counts)
 def test_the_invariant_holds(kind, height, width, seed, slots):
     control = solved(terrains.KINDS[kind]((height, width), seed=seed), slots)
@@ -52,6 +63,24 @@ def test_the_invariant_holds_on_pure_noise(height, width, layers, strongest, see
     control = solve(scribble((height, width), layers, strongest, seed), slots)
     assert_well_formed(control)
     assert slots == 2 or not broken_texels(control).any()
+
+
+@given(st.integers(2, 50), st.integers(2, 50), st.integers(5, 256), st.integers(1, 4), seeds, st.integers(3, 4))
+def test_no_seam_is_left_even_if_the_search_mends_none(height, width, layers, strongest, seed, slots):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search, "MENDING_ROUNDS", 0)
+        patch.setattr(search, "PASSES", [search.Pass(blocks, False, 0) for blocks, *_ in search.PASSES])
+        control = solve(scribble((height, width), layers, strongest, seed), slots)
+    assert_well_formed(control)
+    assert not broken_texels(control).any()
+
+
+def test_rebuilt_blocks_are_local_too(monkeypatch):
+    monkeypatch.setattr(search, "MENDING_ROUNDS", 0)
+    grid = scribble((40, 300), 30, 2, 0)
+    whole = solve(grid, 3)
+    monkeypatch.setattr(pipeline, "CHUNK", 110)
+    assert_same(solve(grid, 3), whole)
 
 
 @pytest.mark.parametrize("shape", [(2, 2), (2, 4097), (4097, 2), (3, 65), (65, 129)])
@@ -108,10 +137,11 @@ def test_only_the_order_of_ids_matters(kind, seed, slots, chosen):
     assert_same(solve(renamed, slots), expected)
 
 
-@pytest.mark.parametrize("slots", [2, 3, 4])
-def test_layers_far_away_do_not_matter(slots):
+@settings(max_examples=15)
+@given(kinds, seeds, slot_counts)
+def test_layers_far_away_do_not_matter(kind, seed, slots):
     dense = np.zeros((70, 300, 17), np.float32)
-    dense[..., 1::2] = terrains.ruled((70, 300))
+    dense[..., 1::2] = terrains.KINDS[kind]((70, 300), 8, seed)
     before = solved(dense, slots)
     dense[:, -10:] = terrains.speckle((70, 10), 17)
     after = solved(dense, slots)
@@ -119,13 +149,15 @@ def test_layers_far_away_do_not_matter(slots):
     np.testing.assert_array_equal(before.weights[:, : 290 - REACH], after.weights[:, : 290 - REACH])
 
 
+@pytest.mark.every_module
 def test_every_numpy_gives_the_same_bytes():
     """CI runs this on each supported version. The digest changes whenever the solver's choices do."""
     digest = hashlib.sha256()
     for slots in (2, 3, 4):
-        control = solve(scribble((70, 90), 7, 3, 0), slots)
-        digest.update(control.layers.astype("<u2").tobytes() + control.weights.tobytes())
-    assert digest.hexdigest()[:16] == "05aeb494830b5df6"
+        for grid in scribble((70, 90), 7, 3, 0), scribble((40, 50), 3, 1, 0), cones((90, 140), 7):
+            control = solve(grid, slots)
+            digest.update(control.layers.astype("<u2").tobytes() + control.weights.tobytes())
+    assert digest.hexdigest()[:16] == "7df223e6faeccafe"
 
 
 def test_progress_rises_to_one():

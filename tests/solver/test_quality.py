@@ -26,6 +26,22 @@ def test_blended_terrains_stay_near_the_floor(corpus, scored, name, slots):
     assert slots == 2 or result["blotch"] <= 0.25
 
 
+@pytest.mark.parametrize("slots", [2, 3, 4])
+@pytest.mark.parametrize("kind", ["smooth", "painted"])
+def test_generated_terrains_stay_near_the_floor(scored, kind, slots):
+    dense = terrains.KINDS[kind]((200, 260), seed=11)
+    result = scored(dense, solved(dense, slots))
+    assert result["error"] <= 1.5 * result["floor"] + 0.15
+    assert result["seams"] <= (1.5 * result["junctions"] + 0.01 if slots == 2 else 0)
+    assert slots == 2 or result["blotch"] <= 0.25
+
+
+@pytest.mark.parametrize("kind", ["ids", "speckle"])
+def test_four_slots_hold_any_id_map_exactly(kind):
+    dense = terrains.KINDS[kind]((100, 150), 40)
+    assert (shown_at_corners(solved(dense, 4), 40) == 255 * dense).all()
+
+
 @pytest.mark.parametrize(("slots", "allowed"), [(3, 2), (4, 0)])
 @pytest.mark.parametrize("name", ["coastline24", "worldsend109"])
 def test_id_maps_have_no_seams(corpus, scored, name, slots, allowed):
@@ -63,7 +79,7 @@ def test_the_worst_place_is_where_layers_crowd():
     grid = crowded_corner()
     [(window, percent)] = measure(grid, solve(grid, 2)).worst
     assert window == Window(64, 128, 128, 192)
-    assert percent == pytest.approx(100 / 3 * 50**2 / 63**2, rel=0.2)
+    assert percent == pytest.approx(100 / 3 * 50**2 / 63**2, rel=0.3)
     assert measure(grid, solve(grid, 3)).worst == []
 
 

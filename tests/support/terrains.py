@@ -26,6 +26,11 @@ def soft(shape, layers=16, seed=0, feature=30, softness=0.8):
     return normalized(np.maximum(fields - fields.max(axis=-1, keepdims=True) + softness, 0) ** 2)
 
 
+def smooth(shape, layers=8, seed=0):
+    """Wide, gentle blends, on which any step shows."""
+    return soft(shape, layers, seed, feature=min(110, max(shape)), softness=1.2)
+
+
 def ids(shape, layers=24, seed=0):
     """One layer a texel, in patches with ragged borders."""
     rng = np.random.default_rng(seed)
@@ -103,4 +108,4 @@ def roads(shape, layers=9, seed=0):
     return with_road(soft(shape, layers - 1, seed), mask)
 
 
-KINDS = {kind.__name__: kind for kind in (soft, painted, ruled, roads, ids, speckle)}
+KINDS = {kind.__name__: kind for kind in (soft, smooth, painted, ruled, roads, ids, speckle)}
