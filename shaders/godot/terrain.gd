@@ -49,7 +49,9 @@ func _ready() -> void:
 		push_error("%s has no target '%s'" % [_folder, target])
 		return
 	loaded_target = chosen.name
-	var wanted := _bindings(_plan).filter(func(each): return not Textures.shared(_path(each.file), each))
+	var wanted := _bindings(_plan).filter(
+		func(each): return not Textures.shared(_path(each.file), each)
+	)
 	for tile: Dictionary in _plan.tiles:
 		wanted += _bindings(tile)
 	# Held from here on, or the terrain that shares them could free them while this one reads.
@@ -190,7 +192,9 @@ func _add_tile(tile: Dictionary, read: Dictionary, shader: String, common: Dicti
 	var parameters := _parameters(tile)
 	parameters.merge(common)
 	var near := _material(shader, parameters)
-	var far := _material("far", parameters) if _plan.far_distance > 0 and far_distance >= 0 else null
+	var far := (
+		_material("far", parameters) if _plan.far_distance > 0 and far_distance >= 0 else null
+	)
 	for arrays: Array in read.surfaces:
 		var mesh := Geometry.mesh_of(arrays)
 		var chunk := _add_chunk(node, mesh, near)

@@ -9,7 +9,9 @@ extends RefCounted
 const CHUNK_CELLS := 128
 
 
-static func height_surfaces(heights: PackedFloat32Array, tile: Dictionary, plan: Dictionary) -> Array:
+static func height_surfaces(
+	heights: PackedFloat32Array, tile: Dictionary, plan: Dictionary
+) -> Array:
 	var cells := Rect2i(0, 0, tile.heights.width - 1, tile.heights.height - 1)
 	var surfaces := []
 	var triangles := {}
@@ -112,7 +114,9 @@ static func _triangles(cells: Vector2i) -> PackedInt32Array:
 static func _add_stage_inputs(arrays: Array, plan: Dictionary) -> void:
 	if not plan.uv_maps:
 		return
-	var rect: Array = plan.vectors.filter(func(each): return each.name == "ts_terrain_rect")[0].value
+	var rect: Array = (
+		plan.vectors.filter(func(each): return each.name == "ts_terrain_rect")[0].value
+	)
 	var maps := PackedFloat32Array()
 	for vertex: Vector3 in arrays[Mesh.ARRAY_VERTEX]:
 		var u: float = (vertex.x - rect[0]) * rect[2]

@@ -64,7 +64,9 @@ static func decode(bytes: PackedByteArray) -> Array[Image]:
 			var start := bytes.decode_u64(entry) + size * layer
 			data.append_array(bytes.slice(start, start + size))
 		if levels > 1 and maxi(width, height) >> levels:
-			data.append_array(_missing_levels(width, height, levels, bytes.decode_u64(HEADER_BYTES + 8)))
+			data.append_array(
+				_missing_levels(width, height, levels, bytes.decode_u64(HEADER_BYTES + 8))
+			)
 		var image := Image.create_from_data(width, height, levels > 1, format, data)
 		if image.is_empty():
 			images.clear()
@@ -94,7 +96,9 @@ static func upload(path: String, binding: Dictionary, images: Array[Image]) -> T
 
 
 # Control mips stop before 1 x 1, and Godot wants them all. The shader never reads these.
-static func _missing_levels(width: int, height: int, levels: int, first_bytes: int) -> PackedByteArray:
+static func _missing_levels(
+	width: int, height: int, levels: int, first_bytes: int
+) -> PackedByteArray:
 	var texels := 0
 	var level := levels
 	while maxi(width, height) >> level:

@@ -70,7 +70,7 @@ half4 LitFragment(LitVaryings input) : SV_Target {
     lighting.vertexLighting = input.vertexLightAndFog.rgb;
     lighting.fogCoord = InitializeInputDataFog(float4(lighting.positionWS, 1.0), input.vertexLightAndFog.a);
 #if defined(_MAIN_LIGHT_SHADOWS_SCREEN)
-    lighting.shadowCoord = ComputeScreenPos(TransformWorldToHClip(lighting.positionWS));
+    lighting.shadowCoord = float4(ComputeNormalizedDeviceCoordinatesWithZ(lighting.positionWS, UNITY_MATRIX_VP), 1.0);
 #elif defined(MAIN_LIGHT_CALCULATE_SHADOWS)
     lighting.shadowCoord = TransformWorldToShadowCoord(lighting.positionWS);
 #endif

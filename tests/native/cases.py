@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from terrain_splat_addon.cli import main
 from terrain_splat_addon.export.run import export_snapshot
 from terrain_splat_addon.ground.mesh import Mesh, MeshAttribute
 from terrain_splat_addon.recipe.load import snapshot_recipe
@@ -137,3 +138,18 @@ def assert_alike(drawn, expected, tolerance=0.004):
     assert 0.3 < expected[..., 3].mean() < 1
     differences = np.abs(drawn - expected).max(-1)
     assert np.percentile(differences, 99.5) < tolerance, (differences.mean(), differences.max())
+
+
+def export_sharing(folder, engine):
+    """Two terrains side by side in `folder`, with one set of layers."""
+    recipes = [
+        write_recipe(
+            folder.parents[1] / name,
+            [{"albedo": picture(n)} for n in range(4)],
+            ids=np.rot90(letter_f(4), turns),
+            name=name,
+        )
+        for turns, name in enumerate(["east", "west"])
+    ]
+    options = "--share-layers", "--engine", engine, "--target", "raw", "--layer-size", "32", "--jobs", "1"
+    assert main(["export", *map(str, recipes), "--out", str(folder), *options]) == 0
