@@ -41,6 +41,9 @@ def stage(folder: Path, platforms: list[str]) -> None:
     shutil.copy(REPO / "LICENSE", folder)
     for platform in platforms:
         download_wheels(platform, folder / "wheels")
+    # Blender 4.2.0 ignores Python tags and takes a library's last wheel by name. A build tag puts these first.
+    for wheel in sorted(folder.glob("wheels/*-cp313-cp313-*")):
+        wheel.rename(wheel.with_name(wheel.name.replace("-cp313-cp313-", "-0-cp313-cp313-")))
     wheels = sorted(f"./wheels/{wheel.name}" for wheel in (folder / "wheels").iterdir())
     added = f"platforms = {json.dumps(platforms)}\nwheels = {json.dumps(wheels, indent=4)}\n\n"
     (folder / "blender_manifest.toml").write_text(added + (REPO / "blender_manifest.toml").read_text("utf-8"), "utf-8")

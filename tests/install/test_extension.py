@@ -79,8 +79,10 @@ def test_each_platform_gets_a_valid_zip_with_its_own_wheels_for_both_pythons(tmp
         wheels = [Path(name).stem.lower().split("-") for name in names if name.endswith(".whl")]
         assert all(tag in system or system == "any" for *_, system in wheels)
         for python in "cp311", "cp313":
-            usable = sorted(name for name, _, _, abi, _ in wheels if abi in (python, "abi3", "none"))
+            usable = sorted(name for name, *_, abi, _ in wheels if abi in (python, "abi3", "none"))
             assert usable == ["archspec", "astc_encoder_py", "etcpak", "openexr", "pillow"]
+        # Of two wheels of a library, Blender 4.2.0 unpacks the later by name.
+        assert "cp313" not in {name: abi for name, *_, abi, _ in sorted(wheels)}.values()
 
 
 def test_the_zip_paints_exports_and_offers_the_command_line_in_a_clean_blender(linux_zip, run, tmp_path):
