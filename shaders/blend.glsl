@@ -189,9 +189,10 @@ TsSurface tsBlend(highp vec3 position, mediump vec3 normal, highp float cameraDi
 #elif TS_SLOTS == 3
     mediump float last = 1.0 - weights.x - weights.y;
 #else
-    mediump float last = 1.0 - weights.x - weights.y - weights.z;
+    // The spare channel holds it. The rounding of three filtered weights would not fit in the dead zone below.
+    mediump float last = weights.w;
 #endif
-#if TS_HEIGHT_BLEND
+#if TS_HEIGHT_BLEND && TS_SLOTS < 4
     // Filtering leaves up to 2/255 here where there should be none, and a tall layer would multiply that by 64.
     last = (last - 2.0 / 255.0) * (255.0 / 253.0);
 #endif

@@ -55,18 +55,37 @@ def solve_levels(
 ) -> Solution:
     """Tiles are cut from one solution a level, which is why they agree along their borders."""
     shapes = [tiling.joined(shape) for shape in level_shapes(tiling.tile_shape(weights.shape), mips)]
-    key = _key(weights, slots, shapes)
+    key = _key(weights, slots, tiling, shapes)
     if store and (found := store.get(key)):
         return _from_bytes(found, shapes, slots)
     levels: list[solver.Control] = []
     ends = np.cumsum([0, *(rows * columns for rows, columns in shapes)])
     for level, shape in enumerate(shapes):
         step = progress.step(ends[level] / ends[-1], ends[level + 1] / ends[-1])
-        levels.append(solver.solve(resampled(weights, shape), slots, step))
+        levels.append(_without_breaks_on_borders(solver.solve(resampled(weights, shape), slots, step), tiling))
     solution = Solution(levels, solver.measure(weights, levels[0]))
     if store:
         store.put(key, _to_bytes(solution))
     return solution
+
+
+def _without_breaks_on_borders(control: solver.Control, tiling: Tiling) -> solver.Control:
+    """Two slots must break at a junction of three layers. Move any break that lies between two tiles into one."""
+    layers, (rows, columns) = control.layers.copy(), tiling.tile_shape(control.weights[..., 0].shape)
+    cells, weights = layers[:-1, :-1], control.weights
+    sides = (cells, weights, rows - 1), (cells.swapaxes(0, 1), weights.swapaxes(0, 1), columns - 1)
+    mended = True
+    # Ids only ever fall, so this ends even where four tiles meet.
+    while mended:
+        mended = False
+        for side_cells, side_weights, step in sides:
+            before, after, border = side_cells[step - 1 : -1 : step], side_cells[step::step], side_weights[step:-1:step]
+            broken = (before != after) & ((border[:, :-1] | border[:, 1:]) > 0)
+            before[broken] = after[broken] = np.minimum(before, after)[broken]
+            mended |= bool(broken.any())
+    layers[-1] = layers[-2]
+    layers[:, -1] = layers[:, -2]
+    return solver.Control(layers, weights)
 
 
 def pack_indices(control: solver.Control, window: Window, layer_ids: list[int]) -> NDArray[np.uint8]:
@@ -83,12 +102,12 @@ def pack_indices(control: solver.Control, window: Window, layer_ids: list[int]) 
 
 
 def pack_weights(control: solver.Control, window: Window) -> NDArray[np.uint8]:
-    """The weight map of one tile. At four slots the spare alpha holds the last weight, which no shader needs."""
+    """The weight map of one tile. At four slots the spare alpha holds the last weight."""
     return control.weights[window.slices][..., : weight_channels(control.weights.shape[-1])]
 
 
-def _key(weights: WeightGrid, slots: int, shapes: list[Shape]) -> str:
-    digest = hashlib.sha256(repr((slots, shapes)).encode() + _solver_source())
+def _key(weights: WeightGrid, slots: int, tiling: Tiling, shapes: list[Shape]) -> str:
+    digest = hashlib.sha256(repr((slots, tiling, shapes)).encode() + _solver_source())
     for key, tile in sorted(weights.tiles.items()):
         digest.update(repr((key, tile.ids.tolist())).encode())
         digest.update(np.ascontiguousarray(tile.planes).data)

@@ -34,7 +34,7 @@ class Cost:
 
 
 def estimate(spec: TerrainSpec, control_shape: Shape, layers: Sequence[Layer], target: str | None = None) -> Cost:
-    """For the shipped `layers`, on the first target unless told. It opens no picture, so it leaves out stages' bytes."""
+    """For the shipped `layers`, on the first target unless told. It opens no picture, so stages add no bytes."""
     settings, target = spec.export, target or spec.export.targets[0]
     arrays = 2 if settings.normals else 1
     cliffs = sum(layer.cliff for layer in layers)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..codecs.formats import Texture
+from ..codecs.godot_resource import resource_bytes
 from ..codecs.ktx2 import ktx2_bytes
 from ..layers.cache import Cache
 from ..layers.targets import CODECS
@@ -12,8 +13,8 @@ from ..model.layer import Layer
 from ..terrain import TerrainSnapshot
 from .tiling import Tiling
 
-# Another package claims .ktx2 in Unity, and Godot's own importer would misread our files.
-_TEXTURE_SUFFIXES = {"unity": ".splattex", "godot": ".splattex"}
+# Another package claims .ktx2 in Unity. Godot would misread it, and packs only suffixes that it knows into a game.
+_TEXTURE_SUFFIXES = {"unity": ".splattex", "godot": ".splattex.res"}
 
 
 @dataclass
@@ -32,7 +33,8 @@ class Files:
 
     def add_texture(self, stem: str, texture: Texture) -> str:
         """Add a KTX2 file and return its name."""
-        name = self.add(stem + _TEXTURE_SUFFIXES.get(self.engine, ".ktx2"), ktx2_bytes(texture))
+        name, data = stem + _TEXTURE_SUFFIXES.get(self.engine, ".ktx2"), ktx2_bytes(texture)
+        self.add(name, resource_bytes(data) if self.engine == "godot" else data)
         self.textures[name] = texture
         return name
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from .. import solver
 from ..errors import TerrainError
+from ..layers.notes import note_lines
 from ..model.export_settings import ExportSettings
 from ..weights.grid import Window
 from .cost import estimate
@@ -145,7 +146,6 @@ def _layer_lines(layers: list[dict[str, Any]]) -> list[str]:
         lines.append(
             f"  {layer['name']:{width}}  {layer['lost']:5.1f}%  {min(layer['psnr'].values()):4.1f} dB  {normal}"
         )
-        lines += [f"      {'; '.join(layer['notes'])}"] if layer["notes"] else []
     if len(listed) < len(layers):
         lines.append(f"  ... and {len(layers) - len(listed)} more that lose less, in report.json")
-    return lines
+    return lines + [f"  {line}" for line in note_lines({layer["name"]: layer["notes"] for layer in layers})]

@@ -1,6 +1,7 @@
 """Settings from plain tables, as recipes and keyword arguments give them."""
 
 import dataclasses
+import math
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -17,6 +18,8 @@ from .source import ImageSource
 
 Model = TypeVar("Model", bound=Checked)
 FindImage = Callable[[str], ImageSource]
+# What Blender's properties hold.
+_LARGEST = 2**31 - 1
 
 
 def _as_given(text: str) -> ImageSource:
@@ -69,6 +72,8 @@ def as_scalar(key: str, value: Any, kind: type, choices: tuple[str, ...] = ()) -
         value = int(value)
     if not isinstance(value, accepted) or (isinstance(value, bool) and kind is not bool):
         raise TerrainError(f"{key} must be {wanted}, not {value!r}")
+    if kind in (int, float) and _LARGEST < abs(value) < math.inf:
+        raise TerrainError(f"{key} must be between -{_LARGEST} and {_LARGEST}")
     return value.lower() if choices else kind(value)
 
 

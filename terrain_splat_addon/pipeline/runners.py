@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 from ..worker.process import Job, Worker
@@ -22,6 +23,10 @@ class LocalRunner:
     blender: str = ""
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
+        if len(jobs) == 1 and not jobs[0].needs_blender:
+            # It has no other job to harm, and a new process would be a third of a cached export's time.
+            yield 0, jobs[0].run(partial(self.show, jobs[0].name))
+            return
         waiting = list(enumerate(jobs))
         running: dict[int, Worker] = {}
         try:

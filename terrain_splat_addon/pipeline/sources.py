@@ -74,6 +74,6 @@ def _is_source(path: Path) -> bool:
         return True
     try:
         return bool({"layer", "size", "heightmap"} & tomllib.loads(path.read_text("utf-8-sig")).keys())
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         # It may be a broken recipe, which must be reported.
         return True

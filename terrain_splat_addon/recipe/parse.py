@@ -1,6 +1,7 @@
 """Read a recipe's text into checked settings, without opening any picture."""
 
 import math
+import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -54,7 +55,7 @@ def _load(path: Path) -> dict[str, Any]:
         raise TerrainError(f"cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:
         raise TerrainError("is not UTF-8 text; save it as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         escape = "\\" in str(error) or "hex" in str(error) or "escape" in str(error).lower()
         hint = "; put a path with backslashes in single quotes, or use forward slashes" if escape else ""
         raise TerrainError(f"is not valid TOML: {error}{hint}") from None
@@ -72,7 +73,7 @@ class _Parser:
                 f"the path {text!r} holds a control character; "
                 "put a path with backslashes in single quotes, or use forward slashes"
             )
-        return ImageSource((self.path.parent / text.replace("\\", "/")).resolve())
+        return ImageSource(_as_on_windows(self.path.parent / text.replace("\\", "/")).resolve())
 
     def image(self, key: str, value: Any) -> ImageSource | None:
         return None if value is None else self.find_image(as_path_text(key, value))
@@ -149,6 +150,15 @@ class _Parser:
         with naming(f"stage {table.get('name', index + 1)!r}"):
             preset = preset_table(table.pop("preset", None))
             return updated(Stage(name=f"stage{index}"), {**preset, **table}, self.find_image)
+
+
+def _as_on_windows(path: Path) -> Path:
+    """A name that is not there stands for the only one that differs from it in case."""
+    if os.path.lexists(path) or path == path.parent:
+        return path
+    folder = _as_on_windows(path.parent)
+    alike = [other for other in folder.glob("*") if other.name.casefold() == path.name.casefold()]
+    return alike[0] if len(alike) == 1 else folder / path.name
 
 
 def _tables(table: dict[str, Any], key: str) -> list[dict[str, Any]]:

@@ -32,6 +32,8 @@ class Job:
             return self.function(progress=Progress(show))
         except TerrainError as error:
             return error
+        except MemoryError:
+            return TerrainError(f"{self.name}: there is not enough memory for it")
 
 
 class Worker:

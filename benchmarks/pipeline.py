@@ -1,0 +1,82 @@
+"""Whole commands with a warm cache: a re-export, an export after a stroke, and two jobs against one."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from tests.support import SHARED
+
+TERRAINS = SHARED / "corpus" / "terrains"
+STROKE = """
+import sys, bpy, terrain_splat_addon
+from terrain_splat_addon import api
+terrain_splat_addon.register()
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+api.Terrain(bpy.data.objects["u3d8"]).paint("rock020", [(0, 0), (40, 10)], radius=8, strength=0.5)
+bpy.ops.wm.save_mainfile()
+"""
+
+
+def command(*arguments: object) -> tuple[float, bytes]:
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, "-m", "terrain_splat_addon", *map(str, arguments)], capture_output=True)
+    if done.returncode:
+        sys.exit(done.stderr.decode())
+    return time.perf_counter() - start, done.stdout
+
+
+def export(*arguments: object) -> tuple[float, dict[str, Any]]:
+    """The seconds, and what the run did over all terrains."""
+    seconds, output = command("export", *arguments, "--json")
+    runs = [entry["report"]["run"] for entry in json.loads(output)["terrains"]]
+    return seconds, {
+        "layers encoded": sum(run["layers_encoded"] for run in runs),
+        "files written": sum(len(run["files_written"]) for run in runs),
+    }
+
+
+def show(label: str, runs: list[tuple[float, dict[str, Any]]]) -> float:
+    seconds = [run[0] for run in runs]
+    print(f"{label}: {statistics.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f}), {runs[-1][1]}")
+    return statistics.median(seconds)
+
+
+def main(folder: Path) -> None:
+    os.environ["TERRAIN_SPLAT_CACHE"] = str(folder / "cache")
+    recipe, blend = TERRAINS / "u3d8" / "recipe.toml", folder / "u3d8.blend"
+    show("u3d8, cold", [export(recipe, "--out", folder / "recipe")])
+    show("u3d8, nothing changed", [export(recipe, "--out", folder / "recipe") for _ in range(7)])
+
+    command("import", recipe, "--out", blend)
+    export(blend, "--out", folder / "blend")
+    subprocess.run([sys.executable, "-c", STROKE, blend], capture_output=True, check=True)
+    show("u3d8.blend after a stroke", [export(blend, "--out", folder / "blend")])
+
+    # Solved control maps are cached too, so a cache filled at another slot count holds only the layers.
+    shutil.rmtree(folder / "cache")
+    export(TERRAINS, "--out", folder / "batch", "--jobs", 2, "--slots", 4)
+    shutil.copytree(folder / "cache", folder / "layers only")
+
+    def batch(jobs: int, solved: bool) -> tuple[float, dict[str, Any]]:
+        shutil.rmtree(folder / "batch")
+        if not solved:
+            shutil.rmtree(folder / "cache")
+            shutil.copytree(folder / "layers only", folder / "cache")
+        return export(TERRAINS, "--out", folder / "batch", "--jobs", jobs)
+
+    for label, solved in ("layers cached", False), ("control maps cached too", True):
+        rounds = [(batch(1, solved), batch(2, solved)) for _ in range(3)]
+        one, two = (show(f"8 terrains, {label}, --jobs {n + 1}", [pair[n] for pair in rounds]) for n in (0, 1))
+        print(f"  two jobs are {one / two:.2f} x as fast")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

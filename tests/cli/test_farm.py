@@ -1,0 +1,70 @@
+"""A real Dask scheduler and two workers on loopback."""
+
+import importlib.util
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from tests.support import require
+from tests.support.cli import COMMAND, QUICK, run, small_recipe, summary
+from tests.support.exports import folder_bytes
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    require(importlib.util.find_spec("distributed"), "Dask")
+    from distributed import Client
+
+    def dask(*arguments):
+        loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+        command = sys.executable, "-m", "dask", *arguments, *loopback, "--scheduler-file", tmp_path / "scheduler.json"
+        return subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)})
+
+    workers = [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+    scheduler = dask("scheduler", "--port", "0")
+    try:
+        with Client(scheduler_file=str(tmp_path / "scheduler.json"), timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        yield address, workers
+    finally:
+        for process in (*workers, scheduler):
+            process.kill()
+            process.wait()
+
+
+def test_a_farm_that_loses_a_worker_mid_run_exports_the_same_bytes(tmp_path, cluster):
+    address, workers = cluster
+    for number in range(5):
+        small_recipe(tmp_path / "in" / str(number), f"field{number}", number)
+    (tmp_path / "in" / "4" / "splat0.png").unlink()
+    command = *COMMAND, "export", "in", "--out", "farm", *QUICK, "--scheduler", address, "--json"
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as export:
+        while not psutil.Process(workers[0].pid).children():
+            assert export.poll() is None
+            time.sleep(0.005)
+        workers[0].kill()
+        result = json.loads(export.communicate(timeout=300)[0])
+    assert export.returncode == 1
+    assert [entry["ok"] for entry in result["terrains"]] == [True] * 4 + [False]
+    assert "splat0.png" in result["terrains"][4]["error"]
+    summary("export", tmp_path / "in", "--out", tmp_path / "local", *QUICK, "--jobs", 2, status=1)
+    assert folder_bytes(tmp_path / "farm") == folder_bytes(tmp_path / "local")
+
+
+def test_a_scheduler_that_is_not_there_is_named(tmp_path):
+    require(importlib.util.find_spec("distributed"), "Dask")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        impatient = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "0.2s"}
+        done = run(
+            "export", small_recipe(tmp_path, "a"), "--out", tmp_path / "out", "--scheduler", address, env=impatient
+        )
+    assert done.returncode == 1 and f"{address}: cannot reach" in done.stderr
