@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import math
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ..model.export_settings import ExportSettings
 from ..model.layer import Layer
 from ..model.source import ImageSource
 from ..model.spec import TerrainSpec
+from ..progress import Progress
 from . import atlas
 
 # The table's rows. It has a column for each layer, in the order of their ids.
@@ -31,7 +32,7 @@ _MAPS = ("albedo", "normal", "height", "roughness")
 
 
 def fingerprint(*inputs: object) -> str:
-    """Tells whether settings or pictures have changed, without reading any file or minding where it lies."""
+    """Tells whether settings or pictures have changed, without reading any file."""
     return hashlib.sha256(repr([_identity(value) for value in inputs]).encode()).hexdigest()[:32]
 
 
@@ -46,7 +47,15 @@ def _identity(value: object) -> object:
         status = value.path.stat()
     except OSError:
         return str(value.path)
-    return value.path.name, status.st_size, status.st_mtime_ns
+    return str(value.path), status.st_size, status.st_mtime_ns
+
+
+class Atlases(NamedTuple):
+    albedo: Bytes
+    surface: Bytes
+    # The mean linear colour of each place.
+    means: Floats
+    problems: list[str]
 
 
 class LayerSet:
@@ -55,7 +64,6 @@ class LayerSet:
     def __init__(self, spec: TerrainSpec, target: str) -> None:
         self.layers = sorted(spec.layers, key=lambda layer: layer.id)
         self.target, self.with_height = target, spec.shading.height_blend
-        self.problems: list[str] = []
         textures = [self._textures(layer, spec.export) for layer in self.layers]
         self._distinct = list(dict.fromkeys([_WHITE, *textures]))
         position = {layer: index for index, layer in enumerate(self._distinct)}
@@ -64,6 +72,7 @@ class LayerSet:
         self.dropped_levels = atlas.dropped_levels(sizes)
         self.size = max(spec.export.layer_size >> self.dropped_levels, 1)
         self.layout = atlas.lay_out([min(size, self.size) for size in sizes])
+        self.reads_pictures = any(map(_has_maps, self._distinct))
         self._mips = spec.export.mips
         encoding = ("albedo_block", "normal_block", "effort") if target != "raw" else ()
         self._settings = ExportSettings(
@@ -80,15 +89,17 @@ class LayerSet:
         names += ["normal", "normal_convention", "roughness", "roughness_channel"] if settings.normals else []
         return dataclasses.replace(_WHITE, **{name: getattr(layer, name) for name in names})
 
-    def load(self) -> tuple[Bytes, Bytes, Floats]:
-        """Both atlases and each layer's mean linear colour. A layer that cannot be read is magenta, and a problem."""
-        cache = Cache()
-        loaded = [self._levels(position, cache) for position in range(len(self._distinct))]
+    def load(self, progress: Progress) -> Atlases:
+        """A layer that cannot be read is magenta, and a problem."""
+        cache, loaded, problems = Cache(), [], list[str]()
+        for position in range(len(self._distinct)):
+            progress(position / len(self._distinct))
+            loaded.append(self._levels(position, cache, problems))
         means = np.array([to_linear(levels.albedo[-1][..., :3]).mean(axis=(0, 1)) for levels in loaded])
         surface = atlas.surface_atlas(self.layout, loaded, with_height=self.with_height)
-        return atlas.albedo_atlas(self.layout, loaded), surface, means
+        return Atlases(atlas.albedo_atlas(self.layout, loaded), surface, means, problems)
 
-    def _levels(self, position: int, cache: Cache) -> LayerLevels:
+    def _levels(self, position: int, cache: Cache, problems: list[str]) -> LayerLevels:
         layer, settings = self._distinct[position], self._settings
         if not _has_maps(layer):
             settings = dataclasses.replace(settings, layer_size=8, mips=True)
@@ -97,12 +108,12 @@ class LayerSet:
         try:
             return layer_levels(layer, settings, with_height=self.with_height, target=self.target, cache=cache)
         except TerrainError as error:
-            self.problems.append(str(error))
+            problems.append(str(error))
             return layer_levels(Layer(0, color=MISSING_COLOR), settings, with_height=self.with_height)
 
-    def mean_colors(self, means: Sequence[Sequence[float]]) -> Floats:
+    def mean_colors(self, means: Floats) -> Floats:
         """Each layer's mean colour with its tint, from the means that `load` gave."""
-        return (np.array(means)[self._positions] * [self._tint(layer) for layer in self.layers]).astype(np.float32)
+        return (means[self._positions] * [self._tint(layer) for layer in self.layers]).astype(np.float32)
 
     def _tint(self, layer: Layer) -> Floats:
         flat = not layer.albedo and self.target == "raw"

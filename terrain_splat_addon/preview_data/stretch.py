@@ -17,10 +17,13 @@ class Stretch:
         self._down, self._across = map(texel_taps, old, new)
 
     def take(self, weights: WeightGrid, keys: Iterable[TileKey]) -> set[TileKey]:
-        """Take on these tiles where they are other objects than before, and tell which of the result's changed."""
+        """Take on these tiles, and tell which of the result's have changed."""
         source = self._source
-        changed = {key for key in keys if source.tiles.get(key) is not weights.tiles[key]}
-        source.tiles.update({key: weights.tiles[key] for key in changed})
+        new = {key: weights.tiles[key] for key in keys if source.tiles.get(key) is not weights.tiles[key]}
+        changed = {
+            key for key in new if key not in source.tiles or not all(map(np.array_equal, source.tiles[key], new[key]))
+        }
+        source.tiles.update(new)
         if self.result is source:
             return changed
         reached = (self.reached_by(source.tile_window(key)) for key in changed)

@@ -114,7 +114,51 @@ def pixels_of(image):
     return pixels
 
 
-def shown_control(obj, slots):
-    """The layer positions and weight bytes in the terrain's control image."""
-    indices, weights = np.hsplit(np.rint(pixels_of(images_of(obj)["control"]) * 255).astype(int), 2)
-    return indices[..., :slots], weights[..., :slots]
+def shown_control(obj, slots, *, patched=False):
+    """The layer positions and weight bytes in the terrain's control image, with or without a stroke's patch."""
+    from terrain_splat_addon.preview_data.control_pixels import PATCH, PATCH_TOP, WINDOW_ROW, WINDOW_STEP
+
+    images = images_of(obj)
+    halves, live = np.hsplit(np.rint(pixels_of(images["control"]) * 255), 2), pixels_of(images["live"])
+    left, top, _, is_open = (live[WINDOW_ROW, 0] * WINDOW_STEP).astype(int)
+    if patched and is_open:
+        for half, patch in zip(halves, np.hsplit(live[PATCH_TOP:], 2), strict=True):
+            covered = half[top : top + PATCH, left : left + PATCH]
+            covered[:] = patch[: covered.shape[0], : covered.shape[1]]
+    return [half[..., :slots].astype(int) for half in halves]
+
+
+def update_depsgraph():
+    import bpy
+
+    bpy.context.view_layer.update()
+
+
+def change_every_value(terrain):
+    """Edit all that needs no other shader, on a terrain with a stage named "macro"."""
+    terrain.add_layer("new", color=(0.9, 0.1, 0.1))
+    terrain.paint("new", [(10, 10)], radius=15)
+    terrain.remove_layer("layer0")
+    terrain.set_layer("layer1", tile_size=5, tint=(0, 1, 0.5), normal_strength=0, roughness_scale=0.5)
+    terrain.set_shading(lod="gradient", sharpness=0, lod_distance=10)
+    terrain.set_export(layer_size=16, control_mips=True, tiles=(2, 2))
+    terrain.set_stage("macro", scale=(1, 3), offset=(0.5, 0), color_operation="add_signed")
+    terrain.set_control_size(49)
+    terrain.object.terrain_splat_preview.view = "painted"
+
+
+def stroke(terrain, layer_id, points, **brush):
+    """Paint as the brush tool does, up to the moment before the button is released."""
+    from terrain_splat_addon.blender import preview
+    from terrain_splat_addon.blender.painting import canvas_of
+    from terrain_splat_addon.brushes.effects import Paint
+    from terrain_splat_addon.brushes.settings import Brush
+    from terrain_splat_addon.brushes.stroke import Stroke
+
+    canvas = canvas_of(terrain.object, needs_ground=False)
+    painting = Stroke(canvas, Brush(**{"strength": 1.0} | brush), Paint(layer_id))
+    for point in points:
+        for window in painting.move_to(np.array([*point, 0.0])):
+            preview.follow_stroke(terrain.object, canvas.weights, window)
+        preview.show_stroke(terrain.object)
+    return canvas

@@ -65,6 +65,8 @@ def frame(tmp_path_factory):
     for name, terrain in made.items():
         if name != "no vertex colours":
             scenes.add_vertex_colors(terrain.object)
+        while terrain.object.data.uv_layers:
+            terrain.object.data.uv_layers.remove(terrain.object.data.uv_layers[0])
         if name == "every lookup":
             scenes.add_uv_map(terrain.object, "Sheared", [[1, 0.5], [0.2, 1]])
         scenes.add_uv_map(terrain.object, "Lightmap", [[0, 1], [1, 0]])

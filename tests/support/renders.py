@@ -35,11 +35,12 @@ def gl_camera():
     return Camera(tuple(scene.camera.location), np.array(projection @ scene.camera.matrix_world.inverted()))
 
 
-def wire(obj, shader):
+def wire(obj, shader, *, refresh=True):
     """Wear a material of one's own around the terrain's group: "unlit" albedo, or "diffuse" with its normal."""
     from terrain_splat_addon.blender import compat, preview
 
-    preview.refresh(obj)
+    if refresh:
+        preview.refresh(obj)
     material = compat.node_material(shader)
     nodes, links = material.node_tree.nodes, material.node_tree.links
     group = nodes.new("ShaderNodeGroup")

@@ -38,7 +38,7 @@ def read_control(graph: Graph, variant: Variant, t: Term, footprint: Term, dista
     stored_weights = in_full + (0.5, 0, 0)  # noqa: RUF005
     filtered = corner(0, 0).toward(corner(1, 0), across).toward(corner(0, 1).toward(corner(1, 1), across), down)
     last = 1 - filtered.dot([float(slot < variant.slots - 1) for slot in range(3)])
-    if variant.height_blend:
+    if variant.height_blend and variant.slots < 4:
         last = (last - 2 / 255) * (255 / 253)
     weights = [*filtered.split()[: variant.slots - 1], last.apply("MAXIMUM", 0)]
     return list(zip(indices(), weights, strict=False))

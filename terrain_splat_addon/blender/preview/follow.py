@@ -26,6 +26,7 @@ class _Followed:
     preview: Preview = field(default_factory=Preview)
     look_is_stale: bool = True
     weights_are_stale: bool = True
+    awaits_layers: bool = False
     changed_at: float = 0.0
     in_stroke: bool = False
     failure: str = ""
@@ -33,6 +34,9 @@ class _Followed:
     def mark(self) -> None:
         self.look_is_stale = self.weights_are_stale = True
         self.changed_at = time.monotonic()
+
+    def take_as_current(self) -> None:
+        self.look_is_stale = self.weights_are_stale = self.awaits_layers = False
 
 
 # By session id, which outlives undo.
@@ -55,12 +59,18 @@ def _terrains() -> list[bpy.types.Object]:
 
 
 @contextmanager
-def _reporting(entry: _Followed) -> Iterator[None]:
-    """Handlers and timers have nobody to raise to."""
+def _reporting(obj: bpy.types.Object, entry: _Followed) -> Iterator[None]:
+    """Handlers and timers have nobody to raise to, so the sidebar tells."""
+    told = problem(obj), entry.awaits_layers
     try:
         yield
     except TerrainError as error:
-        entry.failure, entry.look_is_stale, entry.weights_are_stale = str(error), False, False
+        entry.failure = str(error)
+        entry.take_as_current()
+    if (problem(obj), entry.awaits_layers) != told:
+        for window in bpy.context.window_manager.windows:
+            for area in window.screen.areas:
+                area.tag_redraw()
 
 
 def problem(obj: bpy.types.Object) -> str:
@@ -74,14 +84,15 @@ def refresh(obj: bpy.types.Object) -> None:
     if not _is_previewed(obj):
         return
     entry = _entry(obj)
-    with _reporting(entry):
+    with _reporting(obj, entry):
         ground = entry.preview.update_look(obj)
         try:
             entry.preview.update_weights(obj, ground, draft=False)
             ground.settle()
         finally:
             entry.preview.upload(obj, whole=True)
-        entry.failure, entry.look_is_stale, entry.weights_are_stale, entry.in_stroke = "", False, False, False
+        entry.failure, entry.in_stroke = "", False
+        entry.take_as_current()
     pictures.remove_unused()
 
 
@@ -89,7 +100,9 @@ def follow_stroke(obj: bpy.types.Object, weights: WeightGrid, window: Window) ->
     """After a dab that changed `weights` inside `window`."""
     entry = _entry(obj)
     if not entry.in_stroke and (entry.look_is_stale or entry.weights_are_stale):
-        _catch_up(obj, entry, with_weights=True)
+        with _reporting(obj, entry):
+            entry.take_as_current()
+            _catch_up(obj, entry, with_weights=True)
     entry.in_stroke = True
     if (ground := entry.preview.ground) and ground.plan.shape == weights.shape and not entry.failure:
         ground.follow_dab(weights, window)
@@ -111,46 +124,62 @@ def end_stroke(obj: bpy.types.Object) -> None:
     entry.mark()
 
 
+def is_loading(obj: bpy.types.Object) -> bool:
+    """Whether the preview still shows the layers as they were, while their pictures are read."""
+    return obj.session_uid in _followed and _followed[obj.session_uid].awaits_layers
+
+
 def step() -> bool:
-    """Do the next piece of waiting work, and tell whether there was any."""
-    busy = False
-    for obj in _terrains():
-        entry = _entry(obj)
-        if entry.in_stroke:
-            return False
-        settings, preview = obj.terrain_splat_preview, entry.preview
-        if (settings.solo or settings.view == "layer") and preview.active_layer != obj.terrain_splat.active_layer:
-            entry.look_is_stale = not entry.failure
-        paused = time.monotonic() - entry.changed_at >= PAUSE
-        unsettled = preview.ground is not None and not preview.ground.settled and not entry.failure
-        busy |= entry.look_is_stale or entry.weights_are_stale or unsettled
-        if entry.look_is_stale or (entry.weights_are_stale and paused):
-            _catch_up(obj, entry, with_weights=paused)
-        elif preview.ground and unsettled and paused:
-            preview.ground.settle_some()
-            if preview.ground.settled:
-                preview.upload(obj, whole=bool(preview.ground.mip_shapes))
-    return busy
+    """Do the next piece of waiting work, and tell whether there was any. Terrains take turns."""
+    terrains = _terrains()
+    for gone in _followed.keys() - {obj.session_uid for obj in terrains}:
+        _followed.pop(gone).preview.stop()
+    if any(entry.in_stroke for entry in _followed.values()):
+        return False
+    return any(_follow_edits(obj, _entry(obj)) for obj in terrains) or any(map(_settle, terrains))
+
+
+def _follow_edits(obj: bpy.types.Object, entry: _Followed) -> bool:
+    settings, preview = obj.terrain_splat_preview, entry.preview
+    if entry.awaits_layers and preview.loading.running and not entry.look_is_stale:
+        return True
+    shows_active = (settings.solo or settings.view == "layer") and not entry.failure
+    stale = entry.look_is_stale or entry.awaits_layers
+    stale |= shows_active and preview.active_layer != obj.terrain_splat.active_layer
+    paused = time.monotonic() - entry.changed_at >= PAUSE
+    if stale or (entry.weights_are_stale and paused):
+        with _reporting(obj, entry):
+            # Cleared first, so that a fault is met once and not at every tick.
+            with_weights, entry.look_is_stale, entry.awaits_layers = entry.weights_are_stale and paused, False, False
+            entry.weights_are_stale &= not with_weights
+            if preview.has_layers(obj):
+                _catch_up(obj, entry, with_weights=with_weights)
+            else:
+                entry.awaits_layers = entry.weights_are_stale = True
+    return stale or entry.weights_are_stale
+
+
+def _settle(obj: bpy.types.Object) -> bool:
+    entry = _entry(obj)
+    if (ground := entry.preview.ground) is None or ground.settled or entry.failure:
+        return False
+    with _reporting(obj, entry):
+        if ground.can_settle_at_once():
+            ground.settle()
+            entry.preview.upload(obj, whole=bool(ground.mip_shapes))
+    return True
 
 
 def _catch_up(obj: bpy.types.Object, entry: _Followed, *, with_weights: bool) -> None:
-    preview, before, told = entry.preview, entry.preview.ground, problem(obj)
-    with _reporting(entry):
-        # Cleared first, so that a fault is met once and not at every tick.
-        entry.look_is_stale = False
-        entry.weights_are_stale &= not with_weights
-        ground = preview.update_look(obj)
-        try:
-            if with_weights or ground is not before:
-                preview.update_weights(obj, ground, draft=True)
-                entry.failure = ""
-        finally:
-            preview.upload(obj)
+    preview, before = entry.preview, entry.preview.ground
+    ground = preview.update_look(obj)
+    try:
+        if with_weights or ground is not before:
+            preview.update_weights(obj, ground, draft=True)
+            entry.failure = ""
+    finally:
+        preview.upload(obj)
     pictures.remove_unused()
-    if problem(obj) != told:
-        for window in bpy.context.window_manager.windows:
-            for area in window.screen.areas:
-                area.tag_redraw()
 
 
 def _tick() -> float:
@@ -191,7 +220,8 @@ def _undone(*_: object) -> None:
 
 @handlers.persistent
 def _forget(*_: object) -> None:
-    _followed.clear()
+    while _followed:
+        _followed.popitem()[1].preview.stop()
 
 
 @handlers.persistent

@@ -5,7 +5,7 @@ import textwrap
 import bpy
 
 from .. import storage
-from .follow import problem, refresh
+from .follow import is_loading, problem, refresh
 from .material import is_shown, show_material
 
 
@@ -44,6 +44,8 @@ def draw_settings(layout: bpy.types.UILayout, obj: bpy.types.Object) -> None:
         layout.operator(TERRAIN_SPLAT_OT_show_preview.bl_idname, icon="SHADING_TEXTURE")
     layout.prop(settings, "view")
     layout.prop(settings, "solo")
+    if is_loading(obj):
+        layout.label(text="Reading the layers' textures...", icon="TIME")
     for message in problem(obj).splitlines()[:4]:
         column = layout.box().column(align=True)
         for number, line in enumerate(textwrap.wrap(message, 34)):

@@ -31,7 +31,7 @@ def run_stages(graph: Graph, lookups: Sequence[Lookup | None], color: Term, t: T
     for number, lookup in enumerate(lookups):
         texture = _read_texture(graph, f"stage {number}", lookup, t) if lookup else white
         vertex = graph.outputs(graph.add("ShaderNodeVertexColor")) if vertex_colors else white
-        arguments = {}
+        arguments: dict[str, object] = {}
         for name, (rgb, alpha) in ("texture", texture), ("vertex", vertex), ("previous", previous):
             arguments |= {name: rgb, f"{name} alpha": alpha}
         node = combine.node(graph, arguments | stage_values(Stage(), has_vertex_colors=True))

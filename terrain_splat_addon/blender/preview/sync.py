@@ -12,8 +12,9 @@ from ...layers.pictures import stage_levels
 from ...model.spec import TerrainSpec
 from ...model.stage import Stage
 from ...preview_data.control_pixels import LivePicture
+from ...preview_data.errand import Errand
 from ...preview_data.ground import Ground, Plan
-from ...preview_data.layer_set import LayerSet, fingerprint
+from ...preview_data.layer_set import Atlases, LayerSet, fingerprint
 from ...preview_data.views import View, layer_color
 from ...weights.grid import Window
 from .. import state, storage
@@ -34,6 +35,7 @@ class Preview:
         self.ground: Ground | None = None
         self.problems: list[str] = []
         self.active_layer = -1
+        self.loading: Errand[Atlases] = Errand("the preview's layers")
         self._live = LivePicture()
         # What the full control image lacks, and the patch shows.
         self._unsent: Window | None = None
@@ -44,17 +46,29 @@ class Preview:
         """Undo can bring back an image with other pixels."""
         self._uploaded.clear()
 
+    def stop(self) -> None:
+        self.loading.cancel()
+        if self.ground:
+            self.ground.solving.cancel()
+
+    def has_layers(self, obj: bpy.types.Object) -> bool:
+        """Whether `update_look` would be quick. If not, another process is now reading the layers' pictures."""
+        layers = _layer_set(obj, state.spec_of(obj))
+        if layers.reads_pictures and None in _found_atlases(layers):
+            return self.loading.is_ready(layers.key, lambda: layers.load)
+        self.loading.cancel()
+        return True
+
     def update_look(self, obj: bpy.types.Object) -> Ground:
         """Follow everything but the weights."""
         spec, self.problems = state.spec_of(obj), []
         settings = obj.terrain_splat_preview
         self.active_layer = obj.terrain_splat.active_layer
         active = spec.layers[min(max(self.active_layer, 0), len(spec.layers) - 1)].id
-        target = spec.export.targets[0] if settings.view == "codec" else "raw"
-        layers = LayerSet(spec, target)
+        layers = _layer_set(obj, spec)
         images = self._atlases(layers)
         mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-        stages = self._stages(spec, target, mesh, images)
+        stages = self._stages(spec, layers.target, mesh, images)
         # In Edit Mode the evaluated mesh has no attributes to ask.
         has_colors = any(source.color_attributes.default_color_name for source in (mesh, obj.data))
 
@@ -62,6 +76,7 @@ class Preview:
         view = _view(settings.view, layers, active, images["albedo"]["means"])
         ground = self.ground
         if ground is None or ground.plan != plan:
+            self.stop()
             ground = self.ground = Ground(plan, view)
             self.forget_uploads()
         ground.set_view(view)
@@ -88,7 +103,7 @@ class Preview:
         if ground is None or group is None:
             return
         images, changed, ground.changed = nodes.images_of(group), ground.changed, None
-        wanted = {
+        wanted: dict[str, np.ndarray] = {
             "control": ground.picture,
             "live": self._live.pixels,
             "overlay": _NO_OVERLAY if ground.overlay is None else ground.overlay,
@@ -112,12 +127,12 @@ class Preview:
             self._uploaded[role] = image.session_uid
 
     def _atlases(self, layers: LayerSet) -> dict[str, bpy.types.Image]:
-        albedo, surface = (pictures.find(f"{role} {layers.key}") for role in ("albedo", "surface"))
+        albedo, surface = _found_atlases(layers)
         if albedo is None or surface is None:
-            colors, shapes, means = layers.load()
+            colors, shapes, means, problems = self.loading.result(layers.key, lambda: layers.load)
             albedo = albedo or pictures.create("albedo", colors, srgb=True, key=f"albedo {layers.key}")
             surface = surface or pictures.create("surface", shapes, srgb=False, key=f"surface {layers.key}")
-            albedo["means"], albedo["problems"] = means.ravel().tolist(), "\n".join(layers.problems)
+            albedo["means"], albedo["problems"] = means.ravel().tolist(), "\n".join(problems)
         self.problems += albedo["problems"].splitlines()
         if layers.dropped_levels:
             self.problems.append(
@@ -146,6 +161,14 @@ class Preview:
             except TerrainError as error:
                 self.problems.append(str(error))
         return shown
+
+
+def _layer_set(obj: bpy.types.Object, spec: TerrainSpec) -> LayerSet:
+    return LayerSet(spec, spec.export.targets[0] if obj.terrain_splat_preview.view == "codec" else "raw")
+
+
+def _found_atlases(layers: LayerSet) -> list[bpy.types.Image | None]:
+    return [pictures.find(f"{role} {layers.key}") for role in ("albedo", "surface")]
 
 
 def _view(name: str, layers: LayerSet, active: int, means: list[float]) -> View:

@@ -1,0 +1,71 @@
+"""The preview's pixels, without Blender."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from terrain_splat_addon.export.control import solve_levels
+from terrain_splat_addon.export.tiling import Tiling
+from terrain_splat_addon.preview_data import atlas
+from terrain_splat_addon.preview_data.control_pixels import level_top
+from terrain_splat_addon.preview_data.ground import Ground, Plan
+from terrain_splat_addon.preview_data.views import View
+from terrain_splat_addon.progress import Progress
+from terrain_splat_addon.weights.grid import WeightGrid, Window
+from terrain_splat_addon.weights.resample import resampled
+from tests.support import terrains
+
+LAYERS = 6
+plans = st.builds(
+    Plan,
+    st.tuples(st.integers(8, 70), st.integers(8, 900)),
+    st.integers(2, 4),
+    st.just(Tiling(1, 1)) | st.builds(Tiling, st.integers(1, 5), st.integers(1, 3)),
+    st.booleans(),
+)
+
+
+@settings(max_examples=12)
+@given(plans, st.lists(st.tuples(st.floats(0, 0.99), st.booleans()), min_size=1, max_size=3))
+def test_any_edits_settle_to_the_exports_levels(plan, edits):
+    dense, ground = terrains.soft(plan.shape, LAYERS), Ground(plan, View("shipped", tuple(range(LAYERS))))
+    ground.follow(WeightGrid.from_dense(dense), draft=False)
+    ground.settle()
+    for layer, (place, as_dab) in enumerate(edits):
+        left = int(place * plan.shape[1])
+        window = Window(2, left, 7, left + 20)
+        dense[window.slices] = np.eye(LAYERS)[layer]
+        weights = WeightGrid.from_dense(dense)
+        ground.follow_dab(weights, window) if as_dab else ground.follow(weights, draft=True)
+    ground.settle()
+
+    fitted = resampled(weights, plan.tiling.fitted(plan.shape))
+    drawn = np.zeros(ground.picture.shape[0], int)
+    for level in solve_levels(fitted, plan.slots, plan.tiling, plan.mips, None, Progress()).levels:
+        rows, columns, _ = level.weights.shape
+        top = level_top(fitted.shape, (rows, columns))
+        shown = (half[top : top + rows, :columns, : plan.slots] for half in np.hsplit(ground.picture, 2))
+        assert all(map(np.array_equal, shown, (level.layers, level.weights)))
+        drawn[top : top + rows] += 1
+    assert drawn.max() == 1
+
+
+@given(st.lists(st.sampled_from([1, 8, 16, 64]), min_size=1, max_size=40))
+def test_no_two_levels_overlap_in_an_atlas(sizes):
+    layout = atlas.lay_out(sizes)
+    covered = np.zeros(layout.shape, int)
+    expected = 0
+    for place in layout.places:
+        for level in range(place.size.bit_length()):
+            (row, column), side = place.corner(level), (place.size >> level) + 2
+            covered[row : row + side, column : column + side] += 1
+            expected += side * side
+    assert covered.max() == 1
+    assert covered.sum() == expected
+
+
+@given(st.sampled_from([512, 1024, 2048, 4096]), st.integers(1, 256))
+def test_an_atlas_fits_a_desktop_gpu(size, count):
+    shown = size >> atlas.dropped_levels([size] * count)
+    rows, columns = atlas.lay_out([1] + [shown] * count).shape
+    assert max(rows, 2 * columns) <= 16384
