@@ -10,7 +10,7 @@ import pytest
 
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.export.manifest import verify_export
-from tests.support import require, terrains
+from tests.support import REPO, require, terrains
 from tests.support.exports import export_recipe, folder_bytes, write_recipe
 
 # Kills itself just before its Nth change to the output folder.
@@ -119,7 +119,7 @@ def test_a_kill_at_any_moment_leaves_a_whole_export_or_one_known_as_torn(tmp_pat
         export_recipe(recipes[0], tmp_path / "previous", tiles=(2, 1))
     folders = [shutil.copytree(tmp_path / "previous", tmp_path / f"killed{moment:02}") for moment in range(60)]
     command = sys.executable, "-c", KILLED_EXPORT, recipes[1], tmp_path
-    statuses = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout.split()
+    statuses = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300, cwd=REPO).stdout.split()
     assert statuses[0] == "9" and statuses[-1] == "0"
 
     previous, finished, seen = visible(tmp_path / "previous"), visible(tmp_path / "finished"), set()
