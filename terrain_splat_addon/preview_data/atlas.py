@@ -66,7 +66,7 @@ def albedo_atlas(layout: Layout, layers: Sequence[LayerLevels]) -> Bytes:
 
 
 def surface_atlas(layout: Layout, layers: Sequence[LayerLevels], *, with_height: bool) -> Bytes:
-    """The normal's x and y with roughness. Heights get a right half of their own, as the lookup gives no alpha."""
+    """The normal's x and y with roughness. Heights get a right half of their own, in red, as the lookup gives no alpha."""
     halves = [_filled(layout, [[level[..., :3] for level in layer.normal] for layer in layers])]
     if with_height:
         halves.append(_filled(layout, [[level[..., 3:] for level in layer.albedo] for layer in layers]))
@@ -81,7 +81,7 @@ def _filled(layout: Layout, layers: Sequence[Sequence[Bytes]]) -> Bytes:
             if (side := len(pixels)) <= place.size:
                 row, column = place.corner((place.size // side).bit_length() - 1)
                 padded = np.pad(pixels, ((1, 1), (1, 1), (0, 0)), "wrap")
-                atlas[row : row + side + 2, column : column + side + 2, :3] = padded
+                atlas[row : row + side + 2, column : column + side + 2, : padded.shape[2]] = padded
     return atlas
 
 

@@ -5,17 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..images.color import Bytes, Floats
+from ..images.color import Bytes
 from ..weights.grid import Shape, Window
-from .layer_set import TABLE_SHAPE
 
-# The live picture holds the layer table and a patch of the control maps, which the nodes read in place of the full
-# picture. Blender uploads whole images only, so this is what makes a stroke cost the same on any size of terrain.
+# The side of the patch: a part of the control maps that the nodes read in place of the full picture. Blender uploads
+# whole images only, so this is what makes a stroke cost the same on any size of terrain.
 PATCH = 512
-PATCH_TOP = 8
-# The first pixel of this row tells where the patch lies, in steps that half floats hold exactly.
-WINDOW_ROW = TABLE_SHAPE[0]
-WINDOW_STEP = 16
+# The patch lies at a multiple of this, so that half floats hold its place exactly.
+PATCH_STEP = 16
 
 
 def level_top(shape: Shape, level_shape: Shape) -> int:
@@ -41,37 +38,33 @@ def position_lookup(ids: Sequence[int]) -> NDArray[np.uint8]:
     return lookup
 
 
-class LivePicture:
+class ControlPatch:
     def __init__(self) -> None:
-        self.pixels: Floats = np.zeros((PATCH_TOP + PATCH, 2 * PATCH, 4), np.float32)
+        self.pixels: Bytes = np.zeros((PATCH, 2 * PATCH, 4), np.uint8)
         self.window: Window | None = None
 
-    def set_table(self, table: Floats) -> bool:
-        """Whether it differs from the last."""
-        held = self.pixels[: TABLE_SHAPE[0], : TABLE_SHAPE[1]]
-        changed = not np.array_equal(held, table)
-        held[:] = table
-        return changed
+    @property
+    def place(self) -> tuple[int, int, int, int]:
+        """A pixel of the layer table: the left and top edges in steps, and twice whether the patch is in use."""
+        return (self.window.left // PATCH_STEP, self.window.top // PATCH_STEP, 1, 1) if self.window else (0, 0, 0, 0)
 
     def close(self) -> None:
         """Drop the patch, once the full picture has been uploaded."""
-        if self.window:
-            self.pixels[WINDOW_ROW:], self.window = 0, None
+        self.pixels[:], self.window = 0, None
 
     def cover(self, control: Bytes, shape: Shape, unsent: Window, changed: Window) -> bool:
         """Make the patch show `unsent`, all that the uploaded full picture lacks, if that fits."""
         whole = Window(0, 0, *shape)
         # The cells around a changed texel read it too, and each of those reads all its corners.
         needed = unsent.grown(1).intersection(whole)
-        if max(needed.shape) >= PATCH - 2 * WINDOW_STEP and max(shape) >= PATCH:
+        if max(needed.shape) >= PATCH - 2 * PATCH_STEP and max(shape) >= PATCH:
             return False
         if self.window is None or needed.intersection(self._readable(self.window)) != needed:
-            top, left = (max(0, start + end - PATCH) // (2 * WINDOW_STEP) for start, end in (needed[::2], needed[1::2]))
-            self.pixels[WINDOW_ROW, 0] = left, top, 1, 1
-            top, left = top * WINDOW_STEP, left * WINDOW_STEP
+            spans = needed[::2], needed[1::2]
+            top, left = (max(0, start + end - PATCH) // (2 * PATCH_STEP) * PATCH_STEP for start, end in spans)
             self.window = changed = Window(top, left, top + PATCH, left + PATCH)
         changed = changed.intersection(self.window).intersection(whole)
-        for source, patch in zip(np.hsplit(control, 2), np.hsplit(self.pixels[PATCH_TOP:], 2), strict=True):
+        for source, patch in zip(np.hsplit(control, 2), np.hsplit(self.pixels, 2), strict=True):
             patch[changed.within(self.window)] = source[changed.slices]
         return True
 

@@ -19,9 +19,9 @@ from ..model.spec import TerrainSpec
 from ..progress import Progress
 from . import atlas
 
-# The table's rows. It has a column for each layer, in the order of their ids.
-TINT_CLIFF, LOOK_SIZE, REPEATS, PLACE = range(4)
-TABLE_SHAPE = (4, MAX_LAYERS, 4)
+# The table's rows. It has a column for each layer, in the order of their ids. The last row tells of the patch.
+TINT_CLIFF, LOOK_SIZE, REPEATS, PLACE, PATCH_PLACE = range(5)
+TABLE_SHAPE = (5, MAX_LAYERS, 4)
 # Blender uploads the table as half floats, which hold whole numbers up to this. Repeats are four such digits.
 DIGIT = 2048
 SOLO_GREY = (0.04, 0.04, 0.04)
@@ -51,8 +51,7 @@ def _identity(value: object) -> object:
 
 
 class Atlases(NamedTuple):
-    albedo: Bytes
-    surface: Bytes
+    by_role: dict[str, Bytes]
     # The mean linear colour of each place.
     means: Floats
     problems: list[str]
@@ -72,6 +71,7 @@ class LayerSet:
         self.dropped_levels = atlas.dropped_levels(sizes)
         self.size = max(spec.export.layer_size >> self.dropped_levels, 1)
         self.layout = atlas.lay_out([min(size, self.size) for size in sizes])
+        self.roles = ("albedo", "surface") if spec.export.normals or self.with_height else ("albedo",)
         self.reads_pictures = any(map(_has_maps, self._distinct))
         self._mips = spec.export.mips
         encoding = ("albedo_block", "normal_block", "effort") if target != "raw" else ()
@@ -96,8 +96,10 @@ class LayerSet:
             progress(position / len(self._distinct))
             loaded.append(self._levels(position, cache, problems))
         means = np.array([to_linear(levels.albedo[-1][..., :3]).mean(axis=(0, 1)) for levels in loaded])
-        surface = atlas.surface_atlas(self.layout, loaded, with_height=self.with_height)
-        return Atlases(atlas.albedo_atlas(self.layout, loaded), surface, means, problems)
+        by_role = {"albedo": atlas.albedo_atlas(self.layout, loaded)}
+        if "surface" in self.roles:
+            by_role["surface"] = atlas.surface_atlas(self.layout, loaded, with_height=self.with_height)
+        return Atlases(by_role, means, problems)
 
     def _levels(self, position: int, cache: Cache, problems: list[str]) -> LayerLevels:
         layer, settings = self._distinct[position], self._settings

@@ -116,13 +116,13 @@ def pixels_of(image):
 
 def shown_control(obj, slots, *, patched=False):
     """The layer positions and weight bytes in the terrain's control image, with or without a stroke's patch."""
-    from terrain_splat_addon.preview_data.control_pixels import PATCH, PATCH_TOP, WINDOW_ROW, WINDOW_STEP
+    from terrain_splat_addon.preview_data.control_pixels import PATCH, PATCH_STEP
 
     images = images_of(obj)
-    halves, live = np.hsplit(np.rint(pixels_of(images["control"]) * 255), 2), pixels_of(images["live"])
-    left, top, _, is_open = (live[WINDOW_ROW, 0] * WINDOW_STEP).astype(int)
+    halves, patches = (np.hsplit(np.rint(pixels_of(images[role]) * 255), 2) for role in ("control", "patch"))
+    left, top, _, is_open = (pixels_of(images["table"])[-1, 0] * PATCH_STEP).astype(int)
     if patched and is_open:
-        for half, patch in zip(halves, np.hsplit(live[PATCH_TOP:], 2), strict=True):
+        for half, patch in zip(halves, patches, strict=True):
             covered = half[top : top + PATCH, left : left + PATCH]
             covered[:] = patch[: covered.shape[0], : covered.shape[1]]
     return [half[..., :slots].astype(int) for half in halves]

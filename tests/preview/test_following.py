@@ -119,7 +119,17 @@ def test_the_image_count_does_not_grow_with_the_layers(bpy, preview, tmp_path):
         terrain = scenes.make(tmp_path, f"of{count}", count)
         preview.refresh(terrain.object)
         counts.add(len(set(scenes.images_of(terrain.object).values())))
-    assert counts == {5}
+    assert counts == {6}
+
+
+def test_an_albedo_only_terrain_reads_its_layers_once(bpy, preview, tmp_path):
+    from terrain_splat_addon.blender.preview import follow
+
+    terrain = scenes.make(tmp_path, export={"normals": False})
+    preview.refresh(terrain.object)
+    terrain.set_layer("layer0", tile_size=3)
+    follow.step()
+    assert not follow.is_loading(terrain.object)
 
 
 def test_rebuilding_leaves_nothing_behind_and_keeps_an_artists_links(bpy, preview, tmp_path):

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from ...layers.sources import DEFAULT_ROUGHNESS
 from ...preview_data import atlas, layer_set
-from ...preview_data.control_pixels import PATCH, PATCH_TOP
 from .expressions import Function, Graph, Operand, Term
 
-LIVE_PIXEL = (1 / (2 * PATCH), 1 / (PATCH_TOP + PATCH), 0.0)
+TABLE_PIXEL = (1 / layer_set.TABLE_SHAPE[1], 1 / layer_set.TABLE_SHAPE[0])
 
 
 @dataclass(frozen=True)
@@ -65,10 +64,10 @@ class SlotNodes:
 
         `shading` is the sharpness, whether gradients choose the level, and the level that distance chooses.
         """
-        column = layer.times_plus((LIVE_PIXEL[0], 0, 0), (LIVE_PIXEL[0] / 2, LIVE_PIXEL[1] / 2, 0))
+        column = layer.times_plus((TABLE_PIXEL[0], 0, 0), (TABLE_PIXEL[0] / 2, TABLE_PIXEL[1] / 2, 0))
 
         def row(number: int) -> list[Term]:
-            return graph.picture("live", column + (0, number * LIVE_PIXEL[1], 0))  # noqa: RUF005
+            return graph.picture("table", column + (0, number * TABLE_PIXEL[1], 0))  # noqa: RUF005
 
         (tint, cliff), (look, levels) = row(layer_set.TINT_CLIFF), row(layer_set.LOOK_SIZE)
         (digits, last_digit), (place, density) = row(layer_set.REPEATS), row(layer_set.PLACE)

@@ -11,10 +11,10 @@ from ...layers.cache import Cache
 from ...layers.pictures import stage_levels
 from ...model.spec import TerrainSpec
 from ...model.stage import Stage
-from ...preview_data.control_pixels import LivePicture
+from ...preview_data.control_pixels import ControlPatch
 from ...preview_data.errand import Errand
 from ...preview_data.ground import Ground, Plan
-from ...preview_data.layer_set import Atlases, LayerSet, fingerprint
+from ...preview_data.layer_set import PATCH_PLACE, TABLE_SHAPE, Atlases, LayerSet, fingerprint
 from ...preview_data.views import View, layer_color
 from ...weights.grid import Window
 from .. import state, storage
@@ -36,7 +36,7 @@ class Preview:
         self.problems: list[str] = []
         self.active_layer = -1
         self.loading: Errand[Atlases] = Errand("the preview's layers")
-        self._live = LivePicture()
+        self._table, self._patch = np.zeros(TABLE_SHAPE, np.float32), ControlPatch()
         # What the full control image lacks, and the patch shows.
         self._unsent: Window | None = None
         # The session ids of the images that hold our pixels, by role.
@@ -54,7 +54,7 @@ class Preview:
     def has_layers(self, obj: bpy.types.Object) -> bool:
         """Whether `update_look` would be quick. If not, another process is now reading the layers' pictures."""
         layers = _layer_set(obj, state.spec_of(obj))
-        if layers.reads_pictures and None in _found_atlases(layers):
+        if layers.reads_pictures and not _found_atlases(layers):
             return self.loading.is_ready(layers.key, lambda: layers.load)
         self.loading.cancel()
         return True
@@ -80,8 +80,10 @@ class Preview:
             ground = self.ground = Ground(plan, view)
             self.forget_uploads()
         ground.set_view(view)
-        if self._live.set_table(layers.table(active if settings.solo else None)):
-            self._uploaded.pop("live", None)
+        table = layers.table(active if settings.solo else None)
+        if not np.array_equal(table[:PATCH_PLACE], self._table[:PATCH_PLACE]):
+            self._table = table
+            self._uploaded.pop("table", None)
 
         group = own_group(obj)
         cliffs = any(layer.cliff for layer in spec.layers)
@@ -105,19 +107,23 @@ class Preview:
         images, changed, ground.changed = nodes.images_of(group), ground.changed, None
         wanted: dict[str, np.ndarray] = {
             "control": ground.picture,
-            "live": self._live.pixels,
+            "patch": self._patch.pixels,
+            "table": self._table,
             "overlay": _NO_OVERLAY if ground.overlay is None else ground.overlay,
         }
         stale = {role for role in wanted if role not in images or self._uploaded.get(role) != images[role].session_uid}
         if changed:
             self._unsent = changed.union(self._unsent or changed)
-            stale |= {"live"} if ground.overlay is None else {"live", "overlay"}
-            if not self._live.cover(ground.picture, ground.shape, self._unsent, changed):
+            stale |= {"patch"} if ground.overlay is None else {"patch", "overlay"}
+            if not self._patch.cover(ground.picture, ground.shape, self._unsent, changed):
                 stale.add("control")
         if "control" in stale or (whole and self._unsent):
-            stale |= {"control", "live"}
-            self._live.close()
+            stale |= {"control", "patch"}
+            self._patch.close()
             self._unsent = None
+        if tuple(self._table[PATCH_PLACE, 0]) != self._patch.place:
+            self._table[PATCH_PLACE, 0] = self._patch.place
+            stale.add("table")
         for role in stale:
             image = pictures.rewritten(images.get(role), role, wanted[role], srgb=role == "overlay")
             if image != images.get(role):
@@ -127,18 +133,19 @@ class Preview:
             self._uploaded[role] = image.session_uid
 
     def _atlases(self, layers: LayerSet) -> dict[str, bpy.types.Image]:
-        albedo, surface = _found_atlases(layers)
-        if albedo is None or surface is None:
-            colors, shapes, means, problems = self.loading.result(layers.key, lambda: layers.load)
-            albedo = albedo or pictures.create("albedo", colors, srgb=True, key=f"albedo {layers.key}")
-            surface = surface or pictures.create("surface", shapes, srgb=False, key=f"surface {layers.key}")
-            albedo["means"], albedo["problems"] = means.ravel().tolist(), "\n".join(problems)
-        self.problems += albedo["problems"].splitlines()
+        if not (images := _found_atlases(layers)):
+            loaded = self.loading.result(layers.key, lambda: layers.load)
+            for role, pixels in loaded.by_role.items():
+                key = f"{role} {layers.key}"
+                images[role] = pictures.find(key) or pictures.create(role, pixels, srgb=role == "albedo", key=key)
+            images["albedo"]["means"] = loaded.means.ravel().tolist()
+            images["albedo"]["problems"] = "\n".join(loaded.problems)
+        self.problems += images["albedo"]["problems"].splitlines()
         if layers.dropped_levels:
             self.problems.append(
                 f"the preview shows the layers at {layers.size} px, as more would take too much memory"
             )
-        return {"albedo": albedo, "surface": surface}
+        return images
 
     def _stages(
         self, spec: TerrainSpec, target: str, mesh: bpy.types.Mesh, images: dict[str, bpy.types.Image]
@@ -167,8 +174,10 @@ def _layer_set(obj: bpy.types.Object, spec: TerrainSpec) -> LayerSet:
     return LayerSet(spec, spec.export.targets[0] if obj.terrain_splat_preview.view == "codec" else "raw")
 
 
-def _found_atlases(layers: LayerSet) -> list[bpy.types.Image | None]:
-    return [pictures.find(f"{role} {layers.key}") for role in ("albedo", "surface")]
+def _found_atlases(layers: LayerSet) -> dict[str, bpy.types.Image]:
+    """All of them or none."""
+    found = {role: pictures.find(f"{role} {layers.key}") for role in layers.roles}
+    return found if all(found.values()) else {}
 
 
 def _view(name: str, layers: LayerSet, active: int, means: list[float]) -> View:
