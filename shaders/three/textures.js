@@ -29,7 +29,8 @@ const WRAPS = { repeat: THREE.RepeatWrapping, clamp: THREE.ClampToEdgeWrapping, 
 export async function uploadTexture(renderer, file, { filter, wrap }, anisotropy) {
   const { levels, width, height, layers } = file;
   let texture;
-  if (layers) texture = new THREE.CompressedArrayTexture(levels, width, height, layers);
+  if (layers && file.compressed) texture = new THREE.CompressedArrayTexture(levels, width, height, layers);
+  else if (layers) texture = new THREE.DataArrayTexture(levels[0].data, width, height, layers);
   else if (file.compressed) texture = new THREE.CompressedTexture(levels, width, height);
   else texture = new THREE.DataTexture(levels[0].data, width, height);
   texture.mipmaps = levels;
@@ -46,6 +47,8 @@ export async function uploadTexture(renderer, file, { filter, wrap }, anisotropy
     await nextFrame();
     uploadLayer(renderer, texture, file, layer);
   }
+  // After a lost context, three.js restores only the first level of an uncompressed array.
+  if (texture.isDataArrayTexture) texture.generateMipmaps = levels.length > 1;
   return texture;
 }
 

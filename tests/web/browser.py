@@ -88,7 +88,7 @@ class Browser:
             "Runtime.evaluate", expression=f"(async () => {{ {body} }})()", awaitPromise=True, returnByValue=True
         )
         if "exceptionDetails" in answer:
-            raise PageError(answer["result"].get("description"))
+            raise PageError(answer["exceptionDetails"])
         return answer["result"].get("value")
 
     def wait(self, condition):
@@ -113,7 +113,8 @@ def viewing(folder):
     signal.signal(signal.SIGINT, before)
     try:
         line = process.stdout.readline()
-        assert (address := re.search(r"http://127\.0\.0\.1:\d+/", line)), line
+        address = re.search(r"http://127\.0\.0\.1:\d+/", line)
+        assert address, line
         yield address[0]
     finally:
         process.send_signal(signal.SIGINT)

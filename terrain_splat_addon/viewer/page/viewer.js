@@ -104,7 +104,7 @@ async function animate(scene, draw) {
   for (let frames = 1, since = await nextFrame(); !scene.gl.isContextLost(); frames++) {
     if (form.measure.disabled) {
       const [indexed, classic] = (await timeShaders(scene, draw)).map((time) => time.toFixed(1));
-      form.times.value = `Indexed ${indexed} ms, classic ${classic} ms, at ${canvas.width} x ${canvas.height}`;
+      form.times.value = `Indexed ${indexed} ms\nClassic ${classic} ms\nat ${canvas.width} x ${canvas.height} pixels`;
       form.measure.disabled = false;
       [frames, since] = [1, await nextFrame()];
     }
