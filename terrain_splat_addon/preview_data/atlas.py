@@ -66,7 +66,7 @@ def albedo_atlas(layout: Layout, layers: Sequence[LayerLevels]) -> Bytes:
 
 
 def surface_atlas(layout: Layout, layers: Sequence[LayerLevels], *, with_height: bool) -> Bytes:
-    """The normal's x and y with roughness. Heights get a right half of their own, in red, as the lookup gives no alpha."""
+    """The normal's x and y with roughness. Heights are the red of a right half, as the lookup gives no alpha."""
     halves = [_filled(layout, [[level[..., :3] for level in layer.normal] for layer in layers])]
     if with_height:
         halves.append(_filled(layout, [[level[..., 3:] for level in layer.albedo] for layer in layers]))

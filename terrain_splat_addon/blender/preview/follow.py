@@ -31,9 +31,12 @@ class _Followed:
     in_stroke: bool = False
     failure: str = ""
 
+    def doubt_weights(self) -> None:
+        self.weights_are_stale, self.changed_at = True, time.monotonic()
+
     def mark(self) -> None:
-        self.look_is_stale = self.weights_are_stale = True
-        self.changed_at = time.monotonic()
+        self.look_is_stale = True
+        self.doubt_weights()
 
     def take_as_current(self) -> None:
         self.look_is_stale = self.weights_are_stale = self.awaits_layers = False
@@ -204,10 +207,12 @@ def _depsgraph_updated(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) 
         changed = update.id.original
         if isinstance(changed, bpy.types.Image) and not pictures.is_ours(changed):
             for entry in _followed.values():
-                entry.weights_are_stale, entry.changed_at = True, time.monotonic()
-        elif (update.is_updated_geometry or update.is_updated_transform) and changed.session_uid in _followed:
-            entry = _followed[changed.session_uid]
-            entry.weights_are_stale, entry.changed_at = True, time.monotonic()
+                entry.doubt_weights()
+        # A sculpting stroke is reported as a mere change of shading.
+        elif changed.session_uid in _followed and (
+            update.is_updated_geometry or update.is_updated_transform or changed.mode != "OBJECT"
+        ):
+            _followed[changed.session_uid].doubt_weights()
 
 
 @handlers.persistent
