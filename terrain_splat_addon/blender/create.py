@@ -98,6 +98,7 @@ def terrain_from_heightmap(
         raise
     obj.terrain_splat.heightmap_size = columns, rows
     obj[storage.KEY]["notes"] = "\n".join(notes)
+    bpy.context.view_layer.update()
     for other in bpy.context.view_layer.objects.selected.values():
         other.select_set(False)
     obj.select_set(True)

@@ -46,10 +46,15 @@ def _evaluated_object(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
 @contextmanager
 def evaluated_mesh(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
     """The mesh with its modifiers, as the viewport shows it."""
+    if is_sculpting_multires(obj):
+        raise TerrainError(f"object {obj.name!r} is being sculpted with Multires; leave Sculpt Mode first")
     with _evaluated_object(obj) as evaluated:
-        editing = obj.mode == "EDIT"
-        depsgraph = bpy.context.evaluated_depsgraph_get()
-        mesh = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=depsgraph) if editing else evaluated.data
+        mesh, editing = evaluated.data, obj.mode == "EDIT"
+        if editing:
+            mesh = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=bpy.context.evaluated_depsgraph_get())
+        elif obj.mode == "SCULPT" and not obj.data.shape_keys and not any(m.show_viewport for m in obj.modifiers):
+            # Sculpting moves these vertices and leaves the evaluated ones behind.
+            mesh = obj.data
         try:
             if not mesh.polygons:
                 raise TerrainError(f"object {obj.name!r} has no faces")
@@ -57,6 +62,13 @@ def evaluated_mesh(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
         finally:
             if editing:
                 evaluated.to_mesh_clear()
+
+
+def is_sculpting_multires(obj: bpy.types.Object) -> bool:
+    """Blender then holds the shape where no script can read it."""
+    return obj.mode == "SCULPT" and any(
+        modifier.type == "MULTIRES" and modifier.show_viewport and modifier.sculpt_levels for modifier in obj.modifiers
+    )
 
 
 def world_matrix(obj: bpy.types.Object) -> NDArray[np.float64]:

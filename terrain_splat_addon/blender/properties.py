@@ -33,7 +33,8 @@ _SPELLINGS = {
     "ios-pvrtc": "iOS (PVRTC)",
     "three": "three.js",
 }
-_RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+# From 4.5 on, a path property warns of "//" unless it says that it takes it.
+RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 _classes: list[type] = []
 
 
@@ -235,7 +236,7 @@ _TERRAIN = {
     "base_layer": _hidden(props.IntProperty, description="Id of the layer beneath all rules", update=_changed),
     "next_layer_id": _hidden(props.IntProperty, description="Ids are never used twice"),
     "export_folder": props.StringProperty(
-        name="Folder", description="The folder that Export writes into", subtype="DIR_PATH", options=_RELATIVE_PATH
+        name="Folder", description="The folder that Export writes into", subtype="DIR_PATH", options=RELATIVE_PATH
     ),
     "heightmap_size": props.IntVectorProperty(
         name="Heightmap Size",

@@ -30,13 +30,13 @@ class StoredPaint:
 
 
 def is_terrain(obj: bpy.types.Object | None) -> bool:
-    return obj is not None and obj.type == "MESH" and KEY in obj
+    return isinstance(obj, bpy.types.Object) and obj.type == "MESH" and KEY in obj
 
 
 def check_terrain(obj: bpy.types.Object) -> None:
     """Refuse an object that is no terrain, or one that this version must not touch."""
     if not is_terrain(obj):
-        raise TerrainError(f"object {obj.name!r} is not a terrain")
+        raise TerrainError(f"object {getattr(obj, 'name', obj)!r} is not a terrain")
     if (version := obj[KEY]["format"]) > FORMAT:
         raise TerrainError(
             f"terrain {obj.name!r} was saved by a newer Terrain Splat (format {version}; this one reads up to "

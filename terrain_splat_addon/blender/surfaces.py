@@ -12,7 +12,15 @@ from ..ground.mesh import Mesh
 from ..ground.raster import Raster
 from ..ground.surface import Surface
 from . import storage
-from .mesh import evaluated_mesh, is_evaluated, read_masks, read_shape, shape_fingerprint, world_matrix
+from .mesh import (
+    evaluated_mesh,
+    is_evaluated,
+    is_sculpting_multires,
+    read_masks,
+    read_shape,
+    shape_fingerprint,
+    world_matrix,
+)
 
 
 @dataclass
@@ -42,7 +50,8 @@ def surface_of(obj: bpy.types.Object) -> Surface:
     known, wanted = _known.setdefault(obj.session_uid, _Known()), _wanted(obj)
     # Sculpting moves vertices without an evaluation.
     watched = is_evaluated(obj) and obj.mode == "OBJECT"
-    if known.surface is None or not (watched and known.current and known.wanted == wanted):
+    holds = (watched and known.current) or is_sculpting_multires(obj)
+    if known.surface is None or not holds or known.wanted != wanted:
         with naming(f"terrain {obj.name!r}"), evaluated_mesh(obj) as mesh:
             known.surface = _read(known, obj, mesh, wanted[2])
         known.current, known.wanted = watched, wanted
@@ -61,7 +70,7 @@ def last_surface(obj: bpy.types.Object) -> tuple[Surface | None, bool]:
 
 def _read(known: _Known, obj: bpy.types.Object, mesh: bpy.types.Mesh, mask_names: frozenset[str]) -> Surface:
     rect, texels = storage.rect_of(obj), storage.shape_of(obj)
-    shape_key = shape_fingerprint(obj, mesh), rect, texels
+    shape_key = shape_fingerprint(obj, mesh), rect, texels, obj.mode == "SCULPT"
     surface, seen = (known.surface, known.seen_from_above) if shape_key == known.shape_key else (None, None)
     if surface is None or (mask_names and seen is None):
         shape = read_shape(obj, mesh)

@@ -1,6 +1,7 @@
 """Small terrains in Blender, and ways to look at their weights."""
 
 import numpy as np
+from PIL import Image
 
 LAYERS = ["grass", "rock", "sand"]
 
@@ -57,3 +58,8 @@ def painted_centre(terrain, layer):
     world = (np.array(terrain.object.matrix_world) @ [x.ravel(), y.ravel(), 0 * x.ravel(), np.ones(x.size)])[:3]
     weights = plane(terrain, layer).ravel()
     return np.average(world, axis=1, weights=weights), np.sqrt(np.linalg.eigvalsh(np.cov(world, aweights=weights))[1:])
+
+
+def saved_picture(path, pixels):
+    Image.fromarray(np.asarray(pixels, np.uint8)).save(path)
+    return path

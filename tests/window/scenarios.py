@@ -95,10 +95,8 @@ def escape_and_right_click_cancel(user, folder):
 
 
 def _preview_pixels():
-    nodes = terrain().object.terrain_splat_preview.node_group.nodes
-    images = {node.image for node in nodes if getattr(node, "image", None)} or set(bpy.data.images)
     planes = []
-    for image in sorted(images, key=lambda image: image.name):
+    for image in bpy.data.images:
         planes.append(np.empty(len(image.pixels), np.float32))
         image.pixels.foreach_get(planes[-1])
     return np.concatenate(planes)
@@ -206,13 +204,18 @@ def slope_blend_is_adjusted_in_the_redo_panel_until_a_stroke(user, folder):
 
 def rules_follow_sculpting(user, folder):
     terrain().set_rule("rock", height={"min": 0.02, "fade": 0})
-    before = yield from _settled_preview(user)
+    # Debian's Blender comes without brushes.
+    bpy.data.brushes.new("Raise", mode="SCULPT").asset_mark()
     with user.in_viewport():
         bpy.ops.object.mode_set(mode="SCULPT")
+    yield from user.pause()
+    with user.in_viewport():
+        bpy.ops.brush.asset_activate(asset_library_type="LOCAL", relative_asset_identifier="Brush/Raise")
     before = yield from _settled_preview(user)
-    yield from user.drag(*ACROSS, steps=8)
+    yield from user.drag(*ACROSS)
     yield from user.wait_until(lambda: not np.array_equal(_preview_pixels(), before), seconds=20)
     assert rock(0, 0) == 1 and rock(0, 30) == 0
+    yield from user.wait_until(lambda: not follow.step(), seconds=20)
 
 
 def _start_export(user, folder):

@@ -11,6 +11,7 @@ from bpy import props
 from ...errors import TerrainError
 from ...images.read import SUFFIXES
 from .. import storage
+from ..properties import RELATIVE_PATH
 
 Context = bpy.types.Context
 Layout = bpy.types.UILayout
@@ -104,7 +105,8 @@ def redraw_sidebars() -> None:
 
 def hidden(make: Any, description: str, **rest: Any) -> Any:
     """An operator property that is neither shown nor remembered."""
-    return make(description=description, options={"HIDDEN", "SKIP_SAVE"}, **rest)
+    options = RELATIVE_PATH if rest.get("subtype", "").endswith("_PATH") else ()
+    return make(description=description, options={"HIDDEN", "SKIP_SAVE", *options}, **rest)
 
 
 def picture_filter() -> Any:

@@ -71,7 +71,6 @@ class _Import(Operator):
             raise TerrainError("choose a file")
         obj = self.load()
         self.warn(storage.notes_of(obj))
-        context.view_layer.update()
         _welcome(context, obj)
 
 

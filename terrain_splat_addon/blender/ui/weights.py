@@ -68,16 +68,15 @@ class HeightBlendOperator(_Blend):
         if not self.bands:
             layers = [settings.layers[place] for place in autoblend.unsloped_positions(obj)]
             # A second run keeps to the layers of the first, and leaves out those that are only painted.
-            banded = any(layer.rule.height.enabled for layer in layers)
+            banded = [layer for layer in layers if layer.rule.enabled and layer.rule.height.enabled]
             for layer in layers:
                 band = self.bands.add()
-                band.name = layer.name
-                band.use = not banded or layer.rule.height.enabled or layer.id == settings.base_layer
+                band.name, band.use = layer.name, not banded or layer in banded or layer.id == settings.base_layer
         places = {band.name: edit.position_of(settings.layers, "layer", band.name) for band in self.bands}
         autoblend.height_blend(obj, [places[band.name] for band in self.bands if band.use], read(self, HeightBlend))
         for band in self.bands:
-            if not band.use:
-                settings.layers[band.name].rule.height.enabled = False
+            if not band.use and (rule := settings.layers[band.name].rule).height.enabled:
+                rule.enabled = False
 
     def draw(self, _context: Context) -> None:
         draw_properties(self.layout, self.properties, "shift", "softness", "noise", "clear_paint")
