@@ -6,6 +6,8 @@ import { Export, inBatches, pickTarget } from "./export.js";
 import { terrainMaterial } from "./material.js";
 import { uploadTexture } from "./textures.js";
 
+// Before it, only a ShaderMaterial could have a uniform block.
+const LEAST_REVISION = 184;
 const ATTRIBUTE_NAMES = { a_position: "position", a_normal: "normal" };
 
 export class TerrainLoader {
@@ -16,6 +18,9 @@ export class TerrainLoader {
 
   /** `anisotropy` applies to layers and pictures, and never to the control maps. */
   constructor(renderer, { anisotropy = 1 } = {}) {
+    if (parseInt(THREE.REVISION) < LEAST_REVISION) {
+      throw new Error(`Terrain Splat needs three.js r${LEAST_REVISION} or later, not r${THREE.REVISION}`);
+    }
     this.#renderer = renderer;
     this.#anisotropy = anisotropy;
   }
@@ -55,7 +60,9 @@ export class TerrainLoader {
     };
     Object.assign(common, await textures(source.samplers(target)));
     const chunks = await source.tileChunks(maxCells);
-    const tileTextures = await inBatches(manifest.tiles, (tile) => textures(source.tileSamplers(tile, target, farDistance)));
+    const tileTextures = await inBatches(manifest.tiles, (tile) =>
+      textures(source.tileSamplers(tile, target, farDistance)),
+    );
 
     manifest.tiles.forEach((tile, number) => {
       const values = { ...common, ...tile.uniforms, ...tileTextures[number] };

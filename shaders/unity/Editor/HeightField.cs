@@ -6,7 +6,7 @@ using UnityEngine;
 
 namespace TerrainSplat.Importing
 {
-    /// <summary>The heights of all tiles as one map, so that neighbours agree on the normals along their border.</summary>
+    /// <summary>The heights of all tiles as one map, so that neighbours agree on their border's normals.</summary>
     sealed class HeightField
     {
         readonly ushort[,] words;
@@ -25,7 +25,7 @@ namespace TerrainSplat.Importing
             {
                 byte[] bytes = read(tile.heights.file);
                 if (bytes.Length != 2 * width * height)
-                    throw new InvalidDataException(tile.heights.file + " has the wrong size. Export the terrain again.");
+                    throw new InvalidDataException(tile.heights.file + " has the wrong size. Export again.");
                 for (int row = 0; row < height; row++)
                 {
                     int start = (Top(tile) + row) * words.GetLength(1) + Left(tile);

@@ -74,8 +74,8 @@ namespace TerrainSplat.Importing
             for (int number = 0; number < maps.Length; number += 2)
             {
                 Vector2[] second = maps[Math.Min(number + 1, maps.Length - 1)];
-                mesh.SetUVs(
-                    Channels[number / 2], maps[number].Zip(second, (a, b) => new Vector4(a.x, a.y, b.x, b.y)).ToArray());
+                Vector4[] both = maps[number].Zip(second, (a, b) => new Vector4(a.x, a.y, b.x, b.y)).ToArray();
+                mesh.SetUVs(Channels[number / 2], both);
             }
             // For lightmaps: the chunk from above.
             Vector3 low = mesh.bounds.min, size = mesh.bounds.size;

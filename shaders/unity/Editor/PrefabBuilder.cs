@@ -30,7 +30,8 @@ namespace TerrainSplat.Importing
             folder = Path.GetDirectoryName(context.assetPath).Replace('\\', '/');
             // Reading the build target makes Unity import again when it changes.
             BuildTarget platform = context.selectedBuildTarget;
-            targets = plan.TargetsFor(platform == BuildTarget.Android ? "android" : platform == BuildTarget.iOS ? "ios" : "");
+            targets = plan.TargetsFor(
+                platform == BuildTarget.Android ? "android" : platform == BuildTarget.iOS ? "ios" : "");
             streamed = settings.loading == SplatTerrainImporter.Loading.Streamed
                 || (settings.loading == SplatTerrainImporter.Loading.Automatic && targets.Length > 1);
             heights = new Lazy<HeightField>(() => new HeightField(plan, Read));
@@ -146,12 +147,16 @@ namespace TerrainSplat.Importing
         {
             Material material = Keep(name, new Material(Asset<Shader>(shader + ".shader")));
             foreach (Vector vector in plan.vectors.Concat(tile.vectors))
-                material.SetVector(vector.name, new Vector4(vector.value[0], vector.value[1], vector.value[2], vector.value[3]));
+            {
+                float[] value = vector.value;
+                material.SetVector(vector.name, new Vector4(value[0], value[1], value[2], value[3]));
+            }
             foreach (Binding binding in plan.textures.Concat(tile.textures))
             {
                 bool wanted = binding.target == "" || (binding.target == targets[0].name && !streamed);
+                string prefix = plan.textures.Contains(binding) ? "" : tile.name + " ";
                 if (wanted && material.HasProperty(binding.name))
-                    material.SetTexture(binding.name, TextureFor(binding, plan.textures.Contains(binding) ? "" : tile.name + " "));
+                    material.SetTexture(binding.name, TextureFor(binding, prefix));
             }
             return material;
         }
@@ -164,7 +169,8 @@ namespace TerrainSplat.Importing
             if (!textures.ContainsKey(binding))
             {
                 var file = new Ktx2File(Read(binding.file), binding.file);
-                textures[binding] = Keep(prefix + binding.name, SplatTextureImporter.Imported(file, binding.filter, binding.wrap));
+                Texture texture = SplatTextureImporter.Imported(file, binding.filter, binding.wrap);
+                textures[binding] = Keep(prefix + binding.name, texture);
             }
             return textures[binding];
         }
@@ -201,7 +207,8 @@ namespace TerrainSplat.Importing
         // Shared layers lie beside the terrain's folder, and the asset database takes no "..".
         string AssetPath(string file)
         {
-            return file.StartsWith("../") ? folder.Substring(0, folder.LastIndexOf('/')) + file.Substring(2) : folder + "/" + file;
+            bool beside = file.StartsWith("../");
+            return beside ? folder.Substring(0, folder.LastIndexOf('/')) + file.Substring(2) : folder + "/" + file;
         }
     }
 }

@@ -43,7 +43,7 @@ namespace TerrainSplat
 
         public bool IsLoaded => shown || streamedTargets.Length == 0;
 
-        /// <summary>The permanent id of the heaviest layer under a point; -1 off the terrain or with no id map.</summary>
+        /// <summary>The id of the heaviest layer under a point; -1 off the terrain or with no id map.</summary>
         public int LayerIdAt(Vector3 worldPoint)
         {
             Vector3 at = ground.InverseTransformPoint(worldPoint);
@@ -109,9 +109,13 @@ namespace TerrainSplat
 
         void OnDisable()
         {
-            if (copies.Count > 0)
-                foreach (Parts tile in parts)
+            foreach (Parts tile in shown ? parts : new Parts[0])
+            {
+                if (copies.Count > 0)
                     Assign(tile, tile.near, tile.far);
+                else
+                    Override(tile, new MaterialPropertyBlock());
+            }
             copies.ForEach(Textures.Destroy);
             copies.Clear();
             foreach (TextureStream stream in streams.Values)
@@ -133,10 +137,15 @@ namespace TerrainSplat
             var block = new MaterialPropertyBlock();
             foreach (Binding binding in bindings)
                 block.SetTexture(binding.name, streams[binding].Texture);
-            foreach (Renderer chunk in made.nearRenderers.Concat(made.farRenderers).Where(each => each != null))
-                chunk.SetPropertyBlock(block);
-            if (made.terrain != null)
-                made.terrain.SetSplatMaterialPropertyBlock(block);
+            Override(made, block);
+        }
+
+        static void Override(Parts tile, MaterialPropertyBlock block)
+        {
+            foreach (Renderer chunk in tile.nearRenderers.Concat(tile.farRenderers).Where(each => each != null))
+                chunk.SetPropertyBlock(block.isEmpty ? null : block);
+            if (tile.terrain != null)
+                tile.terrain.SetSplatMaterialPropertyBlock(block);
         }
 
         Material Copy(Material original, Shader shader, Binding[] bindings)

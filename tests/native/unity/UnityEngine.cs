@@ -183,6 +183,7 @@ namespace UnityEngine
     public sealed class MaterialPropertyBlock
     {
         public readonly Dictionary<string, Texture> Textures = new Dictionary<string, Texture>();
+        public bool isEmpty => Textures.Count == 0;
         public void SetTexture(string name, Texture value) => Textures[name] = value;
     }
 
