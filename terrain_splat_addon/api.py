@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
@@ -30,7 +30,7 @@ from .weights.grid import Shape
 
 __all__ = ["Terrain", "TerrainError", "import_heightmap", "import_recipe", "make_terrain"]
 
-Picture = str | os.PathLike[str] | bpy.types.Image
+Picture: TypeAlias = str | os.PathLike[str] | bpy.types.Image
 
 
 def import_recipe(path: str | os.PathLike[str]) -> "Terrain":

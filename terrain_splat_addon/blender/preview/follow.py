@@ -115,9 +115,8 @@ def show_stroke(obj: bpy.types.Object) -> None:
     """Once a frame."""
     preview = _entry(obj).preview
     if preview.ground and preview.ground.changed:
-        # Tagging the images would have EEVEE translate the whole material again. This only restarts its samples.
+        # Tagging the images would have EEVEE translate the whole material again.
         preview.upload(obj, tag=False)
-        obj.update_tag(refresh={"OBJECT"})
 
 
 def end_stroke(obj: bpy.types.Object) -> None:

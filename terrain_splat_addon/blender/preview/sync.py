@@ -131,6 +131,9 @@ class Preview:
             elif tag:
                 image.update_tag()
             self._uploaded[role] = image.session_uid
+        if stale:
+            # This has EEVEE start its samples again.
+            obj.update_tag(refresh={"OBJECT"})
 
     def _atlases(self, layers: LayerSet) -> dict[str, bpy.types.Image]:
         if not (images := _found_atlases(layers)):

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 from bpy import props
@@ -13,8 +13,8 @@ from ...images.read import SUFFIXES
 from .. import storage
 from ..properties import RELATIVE_PATH
 
-Context = bpy.types.Context
-Layout = bpy.types.UILayout
+Context: TypeAlias = bpy.types.Context
+Layout: TypeAlias = bpy.types.UILayout
 
 _PICTURE_GLOB = ";".join(f"*{suffix}" for suffix in SUFFIXES)
 _PIXELS_PER_LETTER = 7

@@ -1,5 +1,8 @@
 """Export from the interface, in the background, or from a script, at once."""
 
+# Blender declares properties as annotations.
+# mypy: disable-error-code="valid-type"
+
 import bpy
 from bpy import props
 

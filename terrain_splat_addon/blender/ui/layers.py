@@ -1,5 +1,8 @@
 """Operators on the lists of layers and stages."""
 
+# Blender declares properties as annotations.
+# mypy: disable-error-code="valid-type"
+
 import colorsys
 
 import bpy

@@ -1,5 +1,8 @@
 """Operators that make a terrain."""
 
+# Blender declares properties as annotations.
+# mypy: disable-error-code="valid-type"
+
 import bpy
 from bpy import props
 

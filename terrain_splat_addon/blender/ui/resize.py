@@ -1,5 +1,8 @@
 """F and Shift+F. Blender's own radial control counts in pixels, and this brush's radius is in metres."""
 
+# Blender declares properties as annotations.
+# mypy: disable-error-code="valid-type"
+
 import bpy
 from bpy import props
 

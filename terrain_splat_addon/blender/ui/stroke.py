@@ -1,5 +1,8 @@
 """Painting with the mouse or a pen."""
 
+# Blender declares properties as annotations.
+# mypy: disable-error-code="valid-type"
+
 import math
 from dataclasses import replace
 

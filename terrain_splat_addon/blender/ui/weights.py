@@ -1,5 +1,8 @@
 """Operators on all of a terrain's weights: auto-blend, baking, imported maps and the resolution."""
 
+# Blender declares properties as annotations.
+# mypy: disable-error-code="valid-type"
+
 import math
 import re
 from pathlib import Path
