@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from terrain_splat_addon.export.run import prepared
+from terrain_splat_addon.exporter import prepared
 from terrain_splat_addon.geometry.budget import tile_pieces
 from terrain_splat_addon.ground.raster import rasterize
 from terrain_splat_addon.recipe.load import snapshot_recipe

@@ -16,7 +16,7 @@ from .brushes import effects, stroke
 from .brushes.canvas import strongest_layer
 from .brushes.settings import Brush
 from .errors import TerrainError, naming
-from .export.run import export_snapshot
+from .exporter import export_snapshot
 from .ground.ray import point_under
 from .ground.surface import Surface
 from .model.export_settings import ExportSettings
@@ -25,7 +25,7 @@ from .model.rule import Rule
 from .model.shading import Shading
 from .model.stage import Stage
 from .model.tables import as_numbers, as_scalar
-from .weights.autoblend import HeightBlend, SlopeBlend
+from .rules.autoblend import HeightBlend, SlopeBlend
 from .weights.grid import Shape
 
 __all__ = ["Terrain", "TerrainError", "import_heightmap", "import_recipe", "make_terrain"]

@@ -6,7 +6,7 @@ import bpy
 
 from ..errors import TerrainError, naming
 from ..model.rule import Rule
-from ..weights.autoblend import HeightBlend, SlopeBlend, height_rules, slope_rule
+from ..rules.autoblend import HeightBlend, SlopeBlend, height_rules, slope_rule
 from . import changes, edit, storage
 from .properties import write
 from .surfaces import surface_of

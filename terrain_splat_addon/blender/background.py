@@ -5,7 +5,7 @@ from pathlib import Path
 
 import bpy
 
-from ..export.run import export_snapshot
+from ..exporter import export_snapshot
 from ..worker.process import Job, Worker
 from . import state
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from ..errors import TerrainError, naming
 from ..images.read import image_size
 from ..images.resample import resample_texels
+from ..images.source import ImageSource
 from ..limits import check_control_size
 from ..model.layer import Layer
 from ..model.schema import Checked, settings_of
-from ..model.source import ImageSource
 from ..model.spec import Rect, TerrainSpec
 from ..recipe.heightmap import read_heightmap
 from ..recipe.load import load_recipe

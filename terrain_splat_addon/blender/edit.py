@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 
 from ..errors import TerrainError, naming
+from ..images.source import ImageSource
 from ..limits import MAX_LAYERS, MAX_STAGES
 from ..model.layer import Layer
 from ..model.schema import Checked, suggestion
-from ..model.source import ImageSource
 from ..model.stage import Stage, preset_table
 from ..model.tables import Model, as_path_text, updated
 from ..weights.compose import without_layer

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..errors import TerrainError
 from ..images.color import linear_to_srgb
+from ..images.source import ImageSource
 from ..images.write import png_bytes
-from ..model.source import ImageSource
 
 # Settings are read often, and each read would copy a packed file or encode unsaved pixels again.
 _sources: dict[int, tuple[object, ImageSource]] = {}

@@ -18,7 +18,7 @@ _LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
 
 
 def _array(collection: Any, name: str, dtype: type, *item_shape: int) -> NDArray[Any]:
-    values = np.empty((len(collection), *item_shape), dtype)
+    values: NDArray[Any] = np.empty((len(collection), *item_shape), dtype)
     collection.foreach_get(name, values.ravel())
     return values
 

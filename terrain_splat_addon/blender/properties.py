@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import math
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import bpy
@@ -152,7 +153,7 @@ def _group(model: type, **extra: Any) -> type:
     return group
 
 
-_part_group = functools.cache(_group)
+_part_group: Callable[[type], type] = functools.cache(_group)
 
 
 def _from_stored(value: Any, default: Any, setting: Setting) -> Any:
@@ -184,7 +185,8 @@ def read(group: bpy.types.PropertyGroup, model: type[Model], **given: Any) -> Mo
 def write(group: bpy.types.PropertyGroup, value: Checked, before: Checked | None = None) -> None:
     """Store a model value; with `before`, only what differs from it."""
     for field, setting in settings_of(value):
-        new, old = getattr(value, field.name), getattr(before, field.name, dataclasses.MISSING)
+        new = getattr(value, field.name)
+        old: Any = getattr(before, field.name, dataclasses.MISSING)
         if new == old:
             continue
         if isinstance(new, Checked):

@@ -8,11 +8,11 @@ from ..brushes.effects import Paint
 from ..brushes.settings import Brush
 from ..brushes.stroke import fill
 from ..errors import naming
+from ..images.source import ImageSource
 from ..limits import check_control_size
-from ..model.source import ImageSource
 from ..recipe.maps import Imported, read_id_map, read_masks, read_splatmaps
+from ..rules.masks import read_mask
 from ..weights.grid import Shape, WeightGrid
-from ..weights.masks import read_mask
 from ..weights.resample import refitted, refitted_shape, resampled, shape_for
 from . import changes, state, storage
 from .mesh import bounding_rect

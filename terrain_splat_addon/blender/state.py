@@ -16,10 +16,10 @@ from ..model.layer import Layer
 from ..model.shading import Shading
 from ..model.spec import Rect, TerrainSpec
 from ..model.stage import Stage
+from ..rules.evaluate import base_layer, rule_weights, ruled_layers
 from ..terrain import TerrainSnapshot
 from ..weights.compose import paint_over_rules
 from ..weights.grid import Patch, TileKey, WeightGrid
-from ..weights.rules import base_layer, rule_weights, ruled_layers
 from . import changes, images, storage
 from .mesh import read_mesh, world_matrix
 from .properties import read

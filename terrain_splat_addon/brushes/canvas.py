@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from ..errors import TerrainError
 from ..ground.surface import Floats, Surface
 from ..model.spec import TerrainSpec
+from ..rules.evaluate import base_layer
 from ..weights.compose import paint_over_rules
 from ..weights.grid import FULL, Patch, WeightGrid, Window, quantize
-from ..weights.rules import base_layer
 from .effects import TINY, Effect, Erase, Paint, Replace, Smooth, Under
 
 
@@ -60,7 +60,8 @@ class Canvas:
         elif isinstance(effect, Replace):
             # Where there is nothing to replace, the rules stay live.
             amount = amount * (under.weights[inner][under.plane(effect.old)] > 0)
-        return ids, _planes(paint, ids) * (1 - amount) + goal * amount
+        moved: NDArray = _planes(paint, ids) * (1 - amount) + goal * amount
+        return ids, moved
 
     def _ids(self, named: set[int], *patches: Patch) -> NDArray[np.uint16]:
         present = named.union(*(patch.ids.tolist() for patch in patches))

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from ..ground.surface import Floats, Surface, bilinear, slope_degrees
 from ..images.read import read_image
 from ..images.resample import mip_chain, resize
-from ..model.source import ImageSource
+from ..images.source import ImageSource
+from ..rules.masks import mask_of
+from ..rules.ranges import within_heights, within_slopes
 from ..weights.grid import Window
-from ..weights.masks import mask_of
-from ..weights.ranges import within_heights, within_slopes
 from .settings import Brush
 
 _LARGEST_STAMP = 1024

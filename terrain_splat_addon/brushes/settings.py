@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..images.source import ImageSource
 from ..model.rule import HeightRange, SlopeRange
 from ..model.schema import Checked, setting
-from ..model.source import ImageSource
 
 FALLOFFS = ("smooth", "sphere", "linear", "sharp", "constant")
 

@@ -41,7 +41,8 @@ def _inputs(package: Package) -> Iterator[object]:
 def _meshes(package: Package) -> Contents:
     contents, entries = {}, []
     for tile, piece in zip(package.tiling.tiles(), tile_pieces(package.snapshot), strict=True):
-        name, layout = "", []
+        name = ""
+        layout: list[dict[str, int]] = []
         if chunks := piece.chunks():
             name = f"{tile.folder}mesh.glb"
             contents[name], layout = glb_bytes(

@@ -4,6 +4,7 @@ import dataclasses
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import __version__
 from ..codecs.formats import uncompressed_texture
@@ -104,7 +105,8 @@ class _Heights:
 
     def __init__(self, snapshot: TerrainSnapshot) -> None:
         low, high = float(snapshot.heightmap.min()), float(snapshot.heightmap.max())
-        self.words = np.rint((snapshot.heightmap - np.float64(low)) * (65535 / (high - low or 1))).astype("<u2")
+        steps = (snapshot.heightmap - np.float64(low)) * (65535 / (high - low or 1))
+        self.words: NDArray[np.uint16] = np.rint(steps).astype("<u2")
         self.range = [low * float(snapshot.scale[2]), high * float(snapshot.scale[2])]
 
     def bounds(self, rect: Rect) -> dict[str, list[float]]:
@@ -117,7 +119,7 @@ def _rect_uniform(rect: Rect) -> list[float]:
 
 def _tile(package: Package, tile: Tile, solution: Solution, heights: _Heights) -> dict[str, Any]:
     files, ids, rect = package.files, [layer.id for layer in package.layers], tile.rect(package.snapshot.rect_in_metres)
-    levels = [(level, tile.window((level.weights.shape[0], level.weights.shape[1]))) for level in solution.levels]
+    levels = [(level, tile.window(level.weights.shape)) for level in solution.levels]
     indices = uncompressed_texture([pack_indices(level, window, ids) for level, window in levels])
     weights = uncompressed_texture([pack_weights(level, window) for level, window in levels])
     texel_size = max(rect.width / (indices.width - 1), rect.depth / (indices.height - 1))

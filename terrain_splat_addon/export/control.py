@@ -71,7 +71,7 @@ def solve_levels(
 
 def _without_breaks_on_borders(control: solver.Control, tiling: Tiling) -> solver.Control:
     """Two slots must break at a junction of three layers. Move any break that lies between two tiles into one."""
-    layers, (rows, columns) = control.layers.copy(), tiling.tile_shape(control.weights[..., 0].shape)
+    layers, (rows, columns) = control.layers.copy(), tiling.tile_shape(control.weights.shape)
     cells, weights = layers[:-1, :-1], control.weights
     sides = (cells, weights, rows - 1), (cells.swapaxes(0, 1), weights.swapaxes(0, 1), columns - 1)
     mended = True

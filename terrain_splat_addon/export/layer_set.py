@@ -7,12 +7,12 @@ from typing import Any
 
 from ..errors import TerrainError
 from ..images.read import in_memory
+from ..images.source import ImageSource
 from ..layers.arrays import LayerArrays, build_arrays
 from ..layers.cache import Cache
 from ..layers.targets import CODECS, check_targets
 from ..limits import MAX_LAYERS
 from ..model.layer import Layer
-from ..model.source import ImageSource
 from ..model.spec import TerrainSpec
 from ..progress import Progress
 from ..terrain import TerrainSnapshot

@@ -11,14 +11,14 @@ class Tiling(NamedTuple):
     columns: int
     rows: int
 
-    def tile_shape(self, whole: Shape) -> Shape:
+    def tile_shape(self, whole: tuple[int, ...]) -> Shape:
         """The smallest tile that keeps the resolution of `whole`."""
         return -(-(whole[0] - 1) // self.rows) + 1, -(-(whole[1] - 1) // self.columns) + 1
 
     def joined(self, tile: Shape) -> Shape:
         return (tile[0] - 1) * self.rows + 1, (tile[1] - 1) * self.columns + 1
 
-    def fitted(self, whole: Shape) -> Shape:
+    def fitted(self, whole: tuple[int, ...]) -> Shape:
         """The nearest shape from `whole` up that cuts evenly."""
         return self.joined(self.tile_shape(whole))
 
@@ -40,7 +40,7 @@ class Tile(NamedTuple):
         """What goes before the names of this tile's files."""
         return "" if self.tiling == (1, 1) else f"tile_{self.column}_{self.row}/"
 
-    def window(self, whole: Shape) -> Window:
+    def window(self, whole: tuple[int, ...]) -> Window:
         """This tile's part of a map of a fitted shape."""
         rows, columns = self.tiling.tile_shape(whole)
         top, left = self.row * (rows - 1), self.column * (columns - 1)

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import TerrainError
-from ..model.source import ImageSource
 from . import raw
 from .color import to_unit
 from .picture import Picture, UnreadableError
+from .source import ImageSource
 
 __all__ = ["SUFFIXES", "image_size", "in_memory", "read_image", "read_picture", "to_unit"]
 

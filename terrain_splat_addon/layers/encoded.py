@@ -12,7 +12,7 @@ import numpy as np
 
 from ..codecs.formats import PixelFormat, Texture
 from ..codecs.ktx2 import ktx2_bytes, read_ktx2
-from ..model.source import ImageSource
+from ..images.source import ImageSource
 from .cache import Cache
 
 # The file in which each library states its version. Reading it is far quicker than importing the library.

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import TerrainError
 from ..images.read import SUFFIXES, read_image
-from ..model.source import ImageSource
+from ..images.source import ImageSource
 from .normals import apparent_convention, stores_z, unit_vectors
 
 # The words for each map, the most telling first.

@@ -10,8 +10,8 @@ from ..codecs.formats import Texture
 from ..images.color import Bytes, Floats, color_of, has_alpha, to_linear, to_unit
 from ..images.read import in_memory, read_image
 from ..images.resample import Shape, mip_chain, resize_stored
+from ..images.source import ImageSource
 from ..model.export_settings import ExportSettings
-from ..model.source import ImageSource
 from . import colors
 from .cache import Cache
 from .encoded import Encoded, cached

@@ -10,8 +10,8 @@ from ..errors import TerrainError
 from ..images.color import Floats, color_of, grey_of, has_alpha, is_grey, to_linear
 from ..images.read import read_image
 from ..images.resample import resize_stored
+from ..images.source import ImageSource
 from ..model.layer import Color, Layer
-from ..model.source import ImageSource
 from .normals import apparent_convention, stores_z, unit_vectors
 from .notes import MISSING, RESIZED, Change
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..images.source import ImageSource
 from .rule import Rule
 from .schema import Checked, setting
-from .source import ImageSource
 
 Color = tuple[float, float, float]
 

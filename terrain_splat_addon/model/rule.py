@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..images.source import ImageSource
 from .schema import Checked, setting
-from .source import ImageSource
 
 UNBOUNDED = 100_000.0
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ..errors import TerrainError
+from ..images.source import ImageSource
 from .schema import Checked, setting, suggestion
-from .source import ImageSource
 
 ARGUMENTS = ("texture", "previous", "vertex_color", "constant")
 OPERATIONS = (

@@ -13,8 +13,8 @@ import numpy as np
 
 from ..errors import TerrainError, naming
 from ..images.color import srgb_to_linear
+from ..images.source import ImageSource
 from .schema import Checked, Setting, settings_of, suggestion
-from .source import ImageSource
 
 Model = TypeVar("Model", bound=Checked)
 FindImage = Callable[[str], ImageSource]
@@ -62,6 +62,7 @@ def as_path_text(key: str, value: Any) -> str:
 
 
 def as_scalar(key: str, value: Any, kind: type, choices: tuple[str, ...] = ()) -> Any:
+    accepted: Any
     accepted, wanted = {
         bool: (bool, "true or false"),
         int: (Integral, "a whole number"),

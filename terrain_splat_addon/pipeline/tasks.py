@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import TerrainError, naming
 from ..export.layer_set import LayerSet, build_layer_set, shipped_spec
 from ..export.report import Report
-from ..export.run import cache_for, export_snapshot, prepared
+from ..exporter import cache_for, export_snapshot, prepared
 from ..model.spec import TerrainSpec
 from ..progress import Progress
 from ..recipe.load import snapshot_recipe

@@ -144,7 +144,8 @@ def _solve_as_exported(weights: WeightGrid, plan: Plan, progress: Progress) -> _
 
 
 def _solve_around(weights: WeightGrid, plan: Plan, edits: list[Window], progress: Progress) -> _Exact:
-    control, parts = _blank_control(weights.shape, plan.slots), []
+    control = _blank_control(weights.shape, plan.slots)
+    parts: list[tuple[Window, solver.Control]] = []
     for edit in edits:
         progress(len(parts) / len(edits))
         window = solver.resolve(control, weights, edit)

@@ -9,12 +9,12 @@ import numpy as np
 
 from ..errors import TerrainError
 from ..images.color import Bytes, Floats, linear_to_srgb, to_bytes, to_linear
+from ..images.source import ImageSource
 from ..layers.arrays import LayerLevels, layer_levels
 from ..layers.cache import Cache
 from ..limits import MAX_LAYERS
 from ..model.export_settings import ExportSettings
 from ..model.layer import Layer
-from ..model.source import ImageSource
 from ..model.spec import TerrainSpec
 from ..progress import Progress
 from . import atlas

@@ -8,7 +8,7 @@ from ..images.color import Floats, color_of
 from ..images.picture import Picture
 from ..images.read import read_picture
 from ..images.resample import resample_texels, resize
-from ..model.source import ImageSource
+from ..images.source import ImageSource
 
 DEFAULT_RANGE = (0.0, 100.0)
 # Undeclared holes are -9999, -32768 or the like. Only the deepest trenches are in between, so -9999 is listed.

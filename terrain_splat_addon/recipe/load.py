@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from ..errors import naming
 from ..ground.surface import Surface
 from ..limits import MAX_CONTROL_SIZE, MIN_CONTROL_SIZE
+from ..rules.evaluate import rule_weights, ruled_layers
 from ..terrain import TerrainSnapshot
 from ..weights.compose import compose
 from ..weights.grid import Shape, WeightGrid
-from ..weights.rules import rule_weights, ruled_layers
 from .heightmap import read_heightmap
 from .maps import read_id_map, read_masks, read_splatmaps
 from .parse import Recipe
@@ -29,7 +29,8 @@ class LoadedRecipe:
 
 def load_recipe(recipe: Recipe) -> LoadedRecipe:
     with naming(recipe.path):
-        heightmap, height_notes = np.zeros(_FLAT_HEIGHTMAP, np.float32), []
+        heightmap = np.zeros(_FLAT_HEIGHTMAP, np.float32)
+        height_notes: list[str] = []
         if recipe.heightmap:
             heightmap, height_notes = read_heightmap(recipe.heightmap, recipe.height_range, recipe.raw_size)
         ids, shape = [layer.id for layer in recipe.spec.layers], recipe.control_shape

@@ -11,8 +11,8 @@ from ..images.color import Floats, color_of, grey_of, has_alpha, is_grey, to_uni
 from ..images.picture import Picture
 from ..images.read import image_size, read_image, read_picture
 from ..images.resample import resample_texels, texel_taps
+from ..images.source import ImageSource
 from ..limits import check_control_size
-from ..model.source import ImageSource
 from ..weights.grid import FULL, TILE, Shape, TileKey, WeightGrid, quantize
 
 Imported = tuple[WeightGrid, list[str]]

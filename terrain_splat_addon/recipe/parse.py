@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import TerrainError, naming
+from ..images.source import ImageSource
 from ..limits import MAX_LAYERS, check_control_size
 from ..model.export_settings import ExportSettings
 from ..model.layer import Layer
 from ..model.schema import settings_of, suggestion
 from ..model.shading import Shading
-from ..model.source import ImageSource
 from ..model.spec import Rect, TerrainSpec
 from ..model.stage import Stage, preset_table
 from ..model.tables import as_numbers, as_path_text, as_scalar, updated
@@ -50,15 +51,23 @@ def _load(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise TerrainError(f"a recipe is at most {_MAX_BYTES >> 20} MiB")
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        text = path.read_text("utf-8-sig")
     except OSError as error:
         raise TerrainError(f"cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:
         raise TerrainError("is not UTF-8 text; save it as UTF-8") from None
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        escape = "\\" in str(error) or "hex" in str(error) or "escape" in str(error).lower()
-        hint = "; put a path with backslashes in single quotes, or use forward slashes" if escape else ""
-        raise TerrainError(f"is not valid TOML: {error}{hint}") from None
+        raise TerrainError(f"is not valid TOML: {_explained(str(error), text)}") from None
+
+
+def _explained(message: str, text: str) -> str:
+    """With the line at fault, escaped so that a curly quote or a no-break space can be seen."""
+    escape = "\\" in message or "hex" in message or "escape" in message.lower()
+    if place := re.search(r"at line (\d+)", message):
+        message += " in " + ascii(text.split("\n")[int(place[1]) - 1][:120])
+    return message + ("; put a path with backslashes in single quotes, or use forward slashes" if escape else "")
 
 
 class _Parser:

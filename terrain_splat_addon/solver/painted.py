@@ -96,7 +96,7 @@ def labels_of(keys: Keys) -> Labels:
 def _cell_means(planes: NDArray[np.uint16]) -> NDArray[np.uint16]:
     """Each cell's mean at its upper left texel; the last row and column mean nothing. Flat arrays add faster."""
     width = planes.shape[2]
-    sums = planes.ravel() >> 2
+    sums: NDArray = planes.ravel() >> 2
     pairs = sums[:-width] + sums[width:]
     np.add(pairs[:-1], pairs[1:], out=sums[: max(len(pairs) - 1, 0)])
     return sums.reshape(planes.shape)

@@ -30,7 +30,7 @@ def serve(folder: Path, host: str = "127.0.0.1", port: int = 8000) -> None:
         cause = getattr(error, "strerror", None) or error
         raise TerrainError(f"cannot listen on {host} port {port}: {cause}; choose another --host or --port") from None
     with server, contextlib.suppress(KeyboardInterrupt):
-        address, port = ipaddress.ip_address(server.server_address[0]), server.server_address[1]
+        address, port = server.address, server.server_address[1]
         shown = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
         print(f"Viewing {folder} at http://{shown}:{port}/ (Ctrl+C stops)", flush=True)
         if not address.is_loopback:
@@ -46,11 +46,12 @@ class _Server(ThreadingHTTPServer):
         self.site, self.host = site, host
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         super().__init__((host, port), _Handler)
+        self.address = ipaddress.ip_address(str(self.server_address[0]))
 
     def answers_to(self, name: str | None) -> bool:
         """On loopback, not to other names: a web page could point its own at this computer and read the export."""
         local_names = "localhost", "127.0.0.1", "::1", self.host.lower()
-        return name in local_names or not ipaddress.ip_address(self.server_address[0]).is_loopback
+        return name in local_names or not self.address.is_loopback
 
 
 class _Handler(BaseHTTPRequestHandler):

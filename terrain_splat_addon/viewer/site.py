@@ -10,8 +10,7 @@ from ..codecs.formats import array_texture, uncompressed_texture
 from ..codecs.ktx2 import ktx2_bytes, read_ktx2
 from ..errors import TerrainError
 from ..export import shader
-from ..export.manifest import MANIFEST, read_manifest
-from ..export.run import SHARED_FOLDER
+from ..export.manifest import MANIFEST, SHARED_FOLDER, read_manifest
 from ..model.stage import Stage
 from ..model.tables import updated
 

@@ -1,1 +1,1 @@
-"""Weights: sparse storage, rules, paint and brushes."""
+"""Weights: sparse storage, and paint over rules."""

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from terrain_splat_addon.export.run import export_snapshot
+from terrain_splat_addon.exporter import export_snapshot
 from terrain_splat_addon.model.layer import Layer
 from terrain_splat_addon.model.spec import Rect, TerrainSpec
 from terrain_splat_addon.recipe.load import snapshot_recipe

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from terrain_splat_addon.errors import TerrainError
-from terrain_splat_addon.export.run import prepared
 from terrain_splat_addon.export.tiling import Tiling
+from terrain_splat_addon.exporter import prepared
 from terrain_splat_addon.geometry.budget import tile_pieces
 from terrain_splat_addon.geometry.cut import cut_into_tiles
 from terrain_splat_addon.geometry.normal_map import tile_normal_maps

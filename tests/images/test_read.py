@@ -11,8 +11,8 @@ from PIL import Image
 
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.images.read import image_size, in_memory, read_image, to_unit
+from terrain_splat_addon.images.source import ImageSource
 from terrain_splat_addon.images.write import png_bytes
-from terrain_splat_addon.model.source import ImageSource
 from tests.support.pictures import ground, noise, png, save, save_palette
 
 LOSSLESS = [

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from terrain_splat_addon.errors import TerrainError
+from terrain_splat_addon.images.source import ImageSource
 from terrain_splat_addon.layers.arrays import build_arrays
 from terrain_splat_addon.layers.cache import Cache
 from terrain_splat_addon.layers.encoded import VERSION_FILES
 from terrain_splat_addon.layers.pictures import encode_picture
 from terrain_splat_addon.model.export_settings import TARGETS, ExportSettings
 from terrain_splat_addon.model.layer import Layer
-from terrain_splat_addon.model.source import ImageSource
 from tests.support import REPO
 from tests.support.pictures import ground, hills, normal_map, save
 
@@ -78,7 +78,7 @@ def test_cached_layers_load_no_decoder_or_encoder(layer):
 import sys
 from pathlib import Path
 from terrain_splat_addon.layers.arrays import Cache, ExportSettings, Layer, build_arrays
-from terrain_splat_addon.model.source import ImageSource
+from terrain_splat_addon.images.source import ImageSource
 layer = Layer(0, albedo=ImageSource(Path({str(layer.albedo)!r})))
 for target in "android", "android-etc2":
     build_arrays([layer], ExportSettings(layer_size=8), target, with_height=False, cache=Cache())

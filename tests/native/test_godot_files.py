@@ -117,7 +117,8 @@ def test_the_shader_as_glsl_looks_as_the_reference_does(name, field, generic):
 
 def test_the_compatibility_shader_takes_and_gives_srgb(field, generic, monkeypatch):
     export_case(CASES["plain"], field, "godot")
-    expected, source = reference(generic("plain"), "albedo"), as_glsl(field / "terrain_compatibility.gdshader", "albedo")
+    expected = reference(generic("plain"), "albedo")
+    source = as_glsl(field / "terrain_compatibility.gdshader", "albedo")
     monkeypatch.setitem(gl.PLAIN, 43, gl.PLAIN[37])
     drawn = gl.render_export(generic("plain"), CAMERA, SIZE, edit=lambda _: source).copy()
     drawn[..., :3] = srgb_to_linear(drawn[..., :3])

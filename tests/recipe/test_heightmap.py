@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from terrain_splat_addon.errors import TerrainError
-from terrain_splat_addon.model.source import ImageSource
+from terrain_splat_addon.images.source import ImageSource
 from terrain_splat_addon.recipe.heightmap import read_heightmap
 from tests.support.pictures import hills, save
 

@@ -62,13 +62,13 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
         point = cursor.point_at(context, canvas.surface, self._position)
         under = None if point is None else strongest_layer(canvas.weights, canvas.surface, point)
         fills = chosen == "FILL" and mode in ("FILL", "ERASE")
-        if under is None and (fills or mode == "PICK"):
-            return {"CANCELLED"}
-        if mode == "PICK":
+        if mode == "PICK" and under is not None:
             obj.terrain_splat.active_layer = [layer.id for layer in canvas.spec.layers].index(under)
             context.area.tag_redraw()
             self.report({"INFO"}, f"Picked {active_layer(obj).name}")
             return {"FINISHED"}
+        if under is None and (fills or mode == "PICK"):
+            return {"CANCELLED"}
         effect = _effect(context, mode, canvas, brush, under)
         if fills:
             fill(canvas, replace(brush, strength=1.0), effect)

@@ -11,9 +11,9 @@ import bpy
 from bpy import props
 
 from ...errors import TerrainError
+from ...images.source import ImageSource
 from ...limits import MAX_CONTROL_SIZE, MIN_CONTROL_SIZE
-from ...model.source import ImageSource
-from ...weights.autoblend import HeightBlend, SlopeBlend
+from ...rules.autoblend import HeightBlend, SlopeBlend
 from ...weights.compose import covered_share
 from .. import autoblend, changes, edit, repaint, state, storage
 from ..properties import annotations_of, read
@@ -98,7 +98,7 @@ class SlopeBlendOperator(_Blend):
 
     def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
         # The angle remembered from last time suited another terrain.
-        self.angle = 0
+        self.angle = 0.0
         return self.execute(context)
 
     def blend(self, obj: bpy.types.Object) -> None:

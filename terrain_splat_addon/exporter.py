@@ -5,20 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .. import engines
-from ..errors import TerrainError, naming
-from ..geometry.budget import without_needless_budget
-from ..layers.cache import Cache
-from ..model.tables import updated
-from ..progress import Progress
-from ..terrain import TerrainSnapshot
-from .build import build_package, fitted_to_tiles
-from .control import solve_levels
-from .layer_set import LayerSet, build_layer_set, shipped_spec
-from .manifest import MANIFEST, SHARED_FOLDER, json_bytes
-from .publish import publish
-from .report import Report, check_budgets, make_report
-from .tiling import Tiling
+from . import engines
+from .errors import TerrainError, naming
+from .export.build import build_package, fitted_to_tiles
+from .export.control import solve_levels
+from .export.layer_set import LayerSet, build_layer_set, shipped_spec
+from .export.manifest import MANIFEST, SHARED_FOLDER, json_bytes
+from .export.publish import publish
+from .export.report import Report, check_budgets, make_report
+from .export.tiling import Tiling
+from .geometry.budget import without_needless_budget
+from .layers.cache import Cache
+from .model.tables import updated
+from .progress import Progress
+from .terrain import TerrainSnapshot
 
 
 def prepared(snapshot: TerrainSnapshot, overrides: Mapping[str, Any]) -> TerrainSnapshot:

@@ -11,7 +11,7 @@ from ..ground.surface import Floats, Surface, slope_degrees
 from ..model.layer import Layer
 from ..model.rule import Rule
 from ..model.spec import TerrainSpec
-from .grid import FULL, TILE, Patch, Shape, WeightGrid, Window
+from ..weights.grid import FULL, TILE, Patch, Shape, WeightGrid, Window
 from .masks import read_mask
 from .noise import FractalNoise
 from .ranges import soft_range, within_heights, within_slopes

@@ -7,8 +7,8 @@ from ..ground.surface import Floats
 from ..images.color import color_of, grey_of, has_alpha, to_unit
 from ..images.read import read_image
 from ..images.resample import resample_texels
-from ..model.source import ImageSource
-from .grid import Shape
+from ..images.source import ImageSource
+from ..weights.grid import Shape
 
 
 def mask_of(pixels: NDArray) -> Floats:

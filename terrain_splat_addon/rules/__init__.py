@@ -1,0 +1,1 @@
+"""Rules: where each layer lies without being painted."""
