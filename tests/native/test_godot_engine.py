@@ -1,10 +1,11 @@
-"""Exports in a real Godot 4 editor, whose path is $GODOT. CI has none, so there these skip.
+"""Exports in a real Godot 4 editor, whose path is $GODOT; tools/debian_godot.sh installs one.
 
 The project is packed with an untouched export preset, and the pictures are drawn from that pack alone.
 """
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -69,7 +70,7 @@ def shots(request, pack):
     wanted += [shot("far", "tiles", far_distance=0.1), shot("targets"), shot("shared", "world/east", "world/west")]
     job = {"out": str(out), "size": SIZE, "eye": CAMERA.position, "sun": SUN.tolist(), "shots": wanted}
     (out / "job.json").write_text(json.dumps(job))
-    driver = Path(__file__).with_name("godot_driver.gd")
+    driver = shutil.copy(Path(__file__).with_name("godot_driver.gd"), out)
     options = "--rendering-method", request.param, "--audio-driver", "Dummy"
     log = godot("--main-pack", pack, *options, "--script", driver, "--", out / "job.json")
     (out / "log.txt").write_text(log)
