@@ -19,6 +19,8 @@ from tests.native.cases import CAMERA, CASES, SIZE, export_case, export_sharing,
 GODOT = os.environ.get("GODOT")
 pytestmark = pytest.mark.skipif(not GODOT, reason="needs Godot 4 at $GODOT")
 
+# The mean and the 99th percentile, by renderer. Compatibility filters sRGB texels before they are decoded.
+TOLERANCES = {"gl_compatibility": (0.008, 0.04), "mobile": (0.002, 0.006)}
 SUN = np.array([-0.48, 0.6, 0.64])
 # Texel centres in terrain space, with the layer at each.
 PROBES = {(-16, -10): "layer3", (10, 20): "layer3", (10, 10): "layer0", (0, -30): "layer1", (-28, 28): "layer0"}
@@ -53,7 +55,7 @@ def pack(tmp_path_factory):
     return project.parent / "game.pck"
 
 
-@pytest.fixture(scope="module", params=["gl_compatibility", "mobile"])
+@pytest.fixture(scope="module", params=TOLERANCES)
 def shots(request, pack):
     """The folder of pictures, and the probes' results by shot."""
 
@@ -85,8 +87,8 @@ def test_godot_draws_what_the_reference_does(name, shots, generic):
     for light, expected in ("albedo", albedo), ("sun", albedo * np.maximum(normal @ SUN, 0)[..., None]):
         drawn = srgb_to_linear(np.asarray(Image.open(shots[0] / f"{name}_{light}.png"))[..., :3] / np.float32(255))
         differences = np.abs(drawn - expected).max(-1)
-        print(name, light, differences.mean(), np.percentile(differences, 99))
-        assert differences.mean() < 0.006 and np.percentile(differences, 99) < 0.04
+        mean, p99 = TOLERANCES[shots[0].name]
+        assert differences.mean() < mean and np.percentile(differences, 99) < p99
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -7,7 +7,7 @@ from tests.preview import scenes
 from tests.support import gl, renders
 
 
-@pytest.mark.every_blender
+@pytest.mark.every_module
 def test_generated16_and_worldsend109_render(bpy, corpus, tmp_path):
     from terrain_splat_addon import api
     from terrain_splat_addon.blender import preview
