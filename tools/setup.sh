@@ -25,7 +25,7 @@ if [ ! -x .venv/bin/uv ]; then
     /usr/bin/python3 -m venv .venv
     .venv/bin/python -m pip install --quiet uv
 fi
-.venv/bin/uv pip install --quiet --python .venv --editable ".[$extras]"
+.venv/bin/uv pip install --quiet --compile-bytecode --python .venv --editable ".[$extras]"
 
 if [ "${1:-}" = test ]; then
     for list in tests/*/package.json; do
