@@ -2,10 +2,13 @@
 
 import bpy
 
-EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
-
 # The Bump node's inputs for a plain slope over a whole pixel.
 BUMP_BY_ONE_PIXEL = {"Distance": 1.0} | ({"Filter Width": 1.0} if bpy.app.version >= (4, 4) else {})
+
+# From 4.5 on, a path property warns of "//" unless it says that it takes it.
+RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+
+BRUSH_ICON = "brush.generic" if bpy.app.version >= (4, 3) else "brush.paint_texture.draw"
 
 
 def node_material(name: str) -> bpy.types.Material:

@@ -16,6 +16,7 @@ from ..model.schema import Checked, Setting, settings_of
 from ..model.shading import Shading
 from ..model.stage import Stage
 from . import changes
+from .compat import RELATIVE_PATH
 from .images import image_of, source_of
 
 Model = TypeVar("Model", bound=Checked)
@@ -34,8 +35,6 @@ _SPELLINGS = {
     "ios-pvrtc": "iOS (PVRTC)",
     "three": "three.js",
 }
-# From 4.5 on, a path property warns of "//" unless it says that it takes it.
-RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 _classes: list[type] = []
 
 

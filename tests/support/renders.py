@@ -70,10 +70,8 @@ def render(size=(128, 128), *, cycles=False, samples=1):
     """sRGB floats [row, column, 4], top row first, with one sample at each pixel's centre."""
     import bpy
 
-    from terrain_splat_addon.blender import compat
-
     scene = bpy.context.scene
-    scene.render.engine = "CYCLES" if cycles else compat.EEVEE
+    scene.render.engine = "CYCLES" if cycles else "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.resolution_percentage, scene.render.film_transparent = 100, True
     scene.render.filter_size, scene.eevee.taa_render_samples = 0 if samples == 1 else 1.5, samples

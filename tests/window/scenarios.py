@@ -235,6 +235,20 @@ def exports_in_the_background_while_painting_goes_on(user, folder):
     assert [layer["name"] for layer in shipped] == ["grass", "sand"]
 
 
+def a_first_export_gets_a_folder_of_its_own(user, folder):
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    with user.in_viewport():
+        bpy.ops.terrain_splat.export("INVOKE_DEFAULT", ask=False)
+    yield from user.wait_until(lambda: user.window.screen.areas[0].type == "FILE_BROWSER")
+    yield from user.pause()
+    user.window.screen.areas[0].spaces.active.params.directory = bytes(folder)
+    yield from user.move_to_pixel(500, 300)
+    yield from user.tap("RET")
+    yield from user.wait_until(lambda: (folder / "field" / "terrain.json").exists() and not export.running)
+    assert [path.name for path in folder.iterdir()] == ["field"]
+    assert Path(terrain().object.terrain_splat.export_folder) == folder / "field"
+
+
 def export_is_cancelled_by_escape_or_its_button(user, folder):
     terrain().set_export(layer_size=4096, effort="exhaustive", keep_unused=True)
     _start_export(user, folder)

@@ -11,7 +11,7 @@ from bpy import props
 from ...errors import TerrainError
 from ...images.read import SUFFIXES
 from .. import storage
-from ..properties import RELATIVE_PATH
+from ..compat import RELATIVE_PATH
 
 Context: TypeAlias = bpy.types.Context
 Layout: TypeAlias = bpy.types.UILayout

@@ -11,6 +11,7 @@ import bpy
 from bpy import props
 
 from ...brushes.settings import Brush
+from ..compat import BRUSH_ICON
 from ..images import source_of
 from ..properties import annotations_of, read
 from . import cursor
@@ -76,7 +77,7 @@ class BrushTool(bpy.types.WorkSpaceTool):
     bl_idname = TOOL
     bl_label = "Paint Terrain"
     bl_description = "Paint the active terrain's layers"
-    bl_icon = "brush.paint_texture.fill"
+    bl_icon = BRUSH_ICON
     bl_cursor = "PAINT_CROSS"
     bl_keymap = (
         _key("terrain_splat.stroke", "LEFTMOUSE", {}),

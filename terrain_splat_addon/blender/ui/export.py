@@ -33,6 +33,7 @@ class Export(TerrainOperator):
     edits = False
 
     directory: hidden(props.StringProperty, "The folder to write into", subtype="DIR_PATH")
+    filename: hidden(props.StringProperty, "A folder within it, as typed in the file browser")
     filter_folder: hidden(props.BoolProperty, "List folders", default=True)
     ask: hidden(props.BoolProperty, "Choose a folder even if the terrain remembers one", default=True)
 
@@ -44,7 +45,12 @@ class Export(TerrainOperator):
 
     def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
         self.directory = self.directory or context.object.terrain_splat.export_folder
-        return browse(self, context) if self.ask or not self.directory else self.execute(context)
+        if self.directory and not self.ask:
+            return self.execute(context)
+        if not self.directory:
+            # A folder of its own, so that accepting at once spills no files beside the .blend.
+            self.filename = bpy.path.clean_name(context.object.name)
+        return browse(self, context)
 
     def execute(self, context: Context) -> set[str]:
         obj = context.object
@@ -53,6 +59,8 @@ class Export(TerrainOperator):
         try:
             if not self.directory:
                 raise TerrainError("choose a folder to export into")
+            if self.filename:
+                self.directory, self.filename = str(full_path(self.directory) / self.filename), ""
             if self.directory.startswith("//") and not bpy.data.filepath:
                 raise TerrainError(f"the folder {self.directory} is relative to the .blend, so save the file first")
             if not self.options.is_invoke or bpy.app.background:
