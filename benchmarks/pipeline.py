@@ -42,14 +42,15 @@ def export(*arguments: object) -> tuple[float, dict[str, Any]]:
     }
 
 
-def show(label: str, runs: list[tuple[float, dict[str, Any]]]) -> float:
+def show(label: str, runs: list[tuple[float, dict[str, Any]]]) -> None:
     seconds = [run[0] for run in runs]
     print(f"{label}: {statistics.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f}), {runs[-1][1]}")
-    return statistics.median(seconds)
 
 
 def main(folder: Path) -> None:
     os.environ["TERRAIN_SPLAT_CACHE"] = str(folder / "cache")
+    # An installed package is not compiled again by every process.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     recipe, blend = TERRAINS / "u3d8" / "recipe.toml", folder / "u3d8.blend"
     show("u3d8, cold", [export(recipe, "--out", folder / "recipe")])
     show("u3d8, nothing changed", [export(recipe, "--out", folder / "recipe") for _ in range(7)])
@@ -72,9 +73,11 @@ def main(folder: Path) -> None:
         return export(TERRAINS, "--out", folder / "batch", "--jobs", jobs)
 
     for label, solved in ("layers cached", False), ("control maps cached too", True):
-        rounds = [(batch(1, solved), batch(2, solved)) for _ in range(3)]
-        one, two = (show(f"8 terrains, {label}, --jobs {n + 1}", [pair[n] for pair in rounds]) for n in (0, 1))
-        print(f"  two jobs are {one / two:.2f} x as fast")
+        rounds = [(batch(1, solved), batch(2, solved)) for _ in range(7)]
+        for n in 0, 1:
+            show(f"8 terrains, {label}, --jobs {n + 1}", [pair[n] for pair in rounds])
+        gains = [one[0] / two[0] for one, two in rounds]
+        print(f"  two jobs are {statistics.median(gains):.2f} x as fast ({min(gains):.2f} to {max(gains):.2f})")
 
 
 if __name__ == "__main__":

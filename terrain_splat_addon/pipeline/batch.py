@@ -13,6 +13,7 @@ from ..export.publish import publish
 from ..export.report import Report
 from ..model.schema import suggestion
 from ..progress import Progress
+from ..recipe.parse import parse_recipe
 from ..worker.process import Job
 from . import tasks
 from .folders import folder_name
@@ -73,7 +74,8 @@ def execute(request: Request, entries: Sequence[Entry], runner: Runner) -> Itera
     """Fill in the entries, and yield each as it ends."""
     shared = _shared_layers(request, entries, runner) if request.share_layers else None
     yield from (entry for entry in entries if entry.error)
-    pending = [entry for entry in entries if not entry.error]
+    # A large terrain that started last would leave the other workers idle.
+    pending = sorted((entry for entry in entries if not entry.error), key=lambda entry: -_rough_size(entry.source))
     jobs = [
         entry.job(tasks.export_terrain, entry.folder, request.overrides, request.use_cache, shared) for entry in pending
     ]
@@ -89,6 +91,18 @@ def execute(request: Request, entries: Sequence[Entry], runner: Runner) -> Itera
                 outcome["run"]["layers_encoded"], shared = shared.encoded, None
             entry.report = outcome
         yield entry
+
+
+def _rough_size(source: Source) -> int:
+    """The bytes of a .blend, or of a recipe's maps. Its job reports any fault."""
+    try:
+        if source.is_blend:
+            return source.path.stat().st_size
+        recipe = parse_recipe(source.path)
+        maps = recipe.heightmap, recipe.id_map, *recipe.splatmaps, *recipe.masks.values()
+        return sum(each.path.stat().st_size for each in maps if each)
+    except (TerrainError, OSError):
+        return 0
 
 
 def _terrain_names(sources: Sequence[Source], runner: Runner) -> list[Any]:

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from ..worker.process import Job, Worker
 
 Show = Callable[[str, float, str], None]
-_POLL_SECONDS = 0.005
+_POLL_SECONDS = 0.01
 
 
 class Runner(Protocol):

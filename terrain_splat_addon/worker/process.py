@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ from ..progress import Progress
 
 _CHILD = Path(__file__).with_name("child.py")
 _PACKAGE = __name__.rsplit(".", 2)[0]
+# Reading it at every poll would take time from the jobs.
+_PROGRESS_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Worker:
 
     def __init__(self, job: Job, blender: str = "") -> None:
         self.job, self.fraction, self.label = job, 0.0, "Starting"
+        self._progress_read_at = 0.0
         self._outcome: list[Any] = []
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         try:
@@ -63,9 +67,8 @@ class Worker:
         if self._outcome:
             return True
         if self._process.poll() is None:
-            with contextlib.suppress(FileNotFoundError, IndexError):
-                fraction, self.label = (self._folder / "progress").read_text("utf-8").split("\n")[-2].split(" ", 1)
-                self.fraction = float(fraction)
+            if time.monotonic() - self._progress_read_at >= _PROGRESS_SECONDS:
+                self._read_progress()
             return False
         self._process.communicate()
         result = self._folder / "result"
@@ -89,6 +92,12 @@ class Worker:
         if isinstance(outcome := self.outcome(), TerrainError):
             raise outcome
         return outcome
+
+    def _read_progress(self) -> None:
+        self._progress_read_at = time.monotonic()
+        with contextlib.suppress(FileNotFoundError, IndexError):
+            fraction, self.label = (self._folder / "progress").read_text("utf-8").split("\n")[-2].split(" ", 1)
+            self.fraction = float(fraction)
 
     def _finish(self, outcome: Any) -> None:
         self._outcome.append(outcome)
