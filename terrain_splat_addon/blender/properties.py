@@ -59,9 +59,8 @@ def _changed(group: bpy.types.PropertyGroup, _context: bpy.types.Context) -> Non
 
 def _renamed(item: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     siblings = item.id_data.path_resolve(item.path_from_id().rpartition("[")[0])
-    name = unique_name(
-        item.name or item.bl_rna.properties["name"].default, {other.name for other in siblings if other != item}
-    )
+    wanted = item.name or (Layer.name if isinstance(item, _LayerGroup) else Stage.name)
+    name = unique_name(wanted, {other.name for other in siblings if other != item})
     if name != item.name:
         item.name = name
     else:

@@ -8,7 +8,6 @@ from ..errors import TerrainError
 from ..limits import MAX_LAYERS, MAX_STAGES
 from .export_settings import ExportSettings
 from .layer import Layer
-from .schema import suggestion
 from .shading import Shading
 from .stage import Stage
 
@@ -50,12 +49,6 @@ class TerrainSpec:
             for name, count in Counter(item.name for item in items).items():
                 if count > 1:
                     raise TerrainError(f"{count} {kind} are named {name!r}; names must be unique")
-
-    def layer_named(self, name: str) -> Layer:
-        by_name = {layer.name: layer for layer in self.layers}
-        if name not in by_name:
-            raise TerrainError(f"terrain {self.name!r} has no layer {name!r}; {suggestion(name, by_name)}")
-        return by_name[name]
 
     @property
     def active_stages(self) -> tuple[Stage, ...]:

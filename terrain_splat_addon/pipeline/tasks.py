@@ -64,7 +64,7 @@ def export_terrain(
 ) -> Report:
     snapshot = _snapshot(source, name, progress)
     with naming(source.path):
-        step = progress.step(0.1, 1)
+        step = progress.step(0.1, 1, "Reading")
         return export_snapshot(snapshot, folder, overrides, use_cache=use_cache, shared=shared, progress=step)
 
 

@@ -27,7 +27,7 @@ def line_care(strongest: Keys) -> NDArray[np.uint8]:
     if not thin.any():
         return care
     width = labels.shape[1] + 2
-    named = np.pad((labels + np.uint16(1)) * thin, 1).ravel()
+    named = np.pad((labels.astype(np.uint16) + 1) * thin, 1).ravel()
     texels = np.flatnonzero(named)
     around = texels + np.array([-width - 1, -width, -width + 1, -1, 1, width - 1, width, width + 1])[:, None]
     direction, one = np.nonzero(named[around] == named[texels])

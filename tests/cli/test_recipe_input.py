@@ -70,6 +70,7 @@ FAULTS = {
     f'{HEAD}{LAYER}[export]\ntargets = "ios-pvrtc"\nengine = "godot"': "use ios",
     f"format = 2\n{HEAD}{LAYER}": "update Terrain Splat",
     f"{HEAD}{LAYER}".encode("utf-16"): "save it as UTF-8",
+    f"name = \u201ca\u201d\nsize = 1\n{LAYER}": "in 'name = \\u201ca\\u201d'",
     "": "needs the key 'name'",
 }
 

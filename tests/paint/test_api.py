@@ -62,6 +62,10 @@ def test_imported_maps_go_to_the_named_layers(field, tmp_path):
     assert field.layers == LAYERS and np.allclose(field.weights(), [0.4, 0.2, 0.4], atol=1e-4)
 
 
+def test_an_empty_name_becomes_the_default_one(field):
+    assert [field.add_layer(""), field.add_layer(""), field.add_stage(name="")] == ["Layer", "Layer.001", "Stage"]
+
+
 def test_a_snapshot_carries_split_normals_only_where_there_are_any(ramp):
     from terrain_splat_addon.blender.state import snapshot_of
 

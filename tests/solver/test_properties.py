@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from terrain_splat_addon.solver import REACH, draft, measure, pipeline, resolve, search, solve
@@ -58,6 +58,7 @@ def test_the_invariant_holds(kind, height, width, seed, slots):
     assert slots == 2 or not broken_texels(control).any()
 
 
+@example(64, 64, 256, 1, 0, 3)
 @given(st.integers(2, 40), st.integers(2, 40), st.integers(1, 256), st.integers(1, 6), seeds, slot_counts)
 def test_the_invariant_holds_on_pure_noise(height, width, layers, strongest, seed, slots):
     control = solve(scribble((height, width), layers, strongest, seed), slots)
