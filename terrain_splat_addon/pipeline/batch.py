@@ -45,7 +45,8 @@ class Entry:
 
     def job(self, task: Callable[..., Any], *arguments: Any) -> Job:
         name = f"{self.source.path} ({self.terrain})" if self.source.is_blend else str(self.source.path)
-        return Job(name, partial(task, self.source, self.terrain, *arguments), self.source.is_blend)
+        function = partial(task, self.source, self.terrain, *arguments)
+        return Job(name, function, self.source.is_blend, _rough_size(self.source))
 
 
 def plan(request: Request, runner: Runner) -> list[Entry]:
@@ -74,8 +75,7 @@ def execute(request: Request, entries: Sequence[Entry], runner: Runner) -> Itera
     """Fill in the entries, and yield each as it ends."""
     shared = _shared_layers(request, entries, runner) if request.share_layers else None
     yield from (entry for entry in entries if entry.error)
-    # A large terrain that started last would leave the other workers idle.
-    pending = sorted((entry for entry in entries if not entry.error), key=lambda entry: -_rough_size(entry.source))
+    pending = [entry for entry in entries if not entry.error]
     jobs = [
         entry.job(tasks.export_terrain, entry.folder, request.overrides, request.use_cache, shared) for entry in pending
     ]

@@ -31,7 +31,9 @@ class FarmRunner:
         with client:
             workers = len(client.nthreads())
             self.show(self.address, 0, f"Running on {workers} workers" if workers else "Waiting for a worker to join")
-            positions = {client.submit(_run, job, __version__, pure=False): n for n, job in enumerate(jobs)}
+            positions = {
+                client.submit(_run, job, __version__, pure=False, priority=job.size): n for n, job in enumerate(jobs)
+            }
             for future in distributed.as_completed(positions, loop=client.loop):
                 try:
                     outcome = future.result()

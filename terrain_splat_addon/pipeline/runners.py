@@ -28,6 +28,8 @@ class LocalRunner:
             yield 0, jobs[0].run(partial(self.show, jobs[0].name))
             return
         waiting = list(enumerate(jobs))
+        if self.at_once > 1:
+            waiting.sort(key=lambda numbered: -numbered[1].size)
         running: dict[int, Worker] = {}
         try:
             while waiting or running:

@@ -28,6 +28,8 @@ class Job:
     # Picklable, and called with the keyword `progress`.
     function: Callable[..., Any]
     needs_blender: bool = False
+    # In parallel the largest start first, since one that started last would leave the other workers idle.
+    size: int = 0
 
     def run(self, show: Callable[[float, str], None]) -> Any:
         """The function's result, or the TerrainError that it raised."""

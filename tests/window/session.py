@@ -26,6 +26,8 @@ def blender_window(script, folder, size=(1000, 700)):
             "DISPLAY": display,
             "PYTHONPATH": os.pathsep.join([str(REPO), os.environ.get("BLENDER_SITE", str(REPO / ".venv-site"))]),
             "PYTHONUNBUFFERED": "1",
+            # Versions of Mesa resize each other's cache index, which crashes the one that has it mapped.
+            "MESA_SHADER_CACHE_DIR": str(folder / "shaders"),
             "BLENDER_USER_RESOURCES": str(folder / "profile"),
         }
         command = [
