@@ -59,10 +59,10 @@ class Export(TerrainOperator):
         try:
             if not self.directory:
                 raise TerrainError("choose a folder to export into")
-            if self.filename:
-                self.directory, self.filename = str(full_path(self.directory) / self.filename), ""
             if self.directory.startswith("//") and not bpy.data.filepath:
                 raise TerrainError(f"the folder {self.directory} is relative to the .blend, so save the file first")
+            if self.filename:
+                self.directory, self.filename = str(full_path(self.directory) / self.filename), ""
             if not self.options.is_invoke or bpy.app.background:
                 return self._done(export_snapshot(state.snapshot_of(obj), full_path(self.directory), {}))
             self._job = BackgroundExport(obj, full_path(self.directory))
