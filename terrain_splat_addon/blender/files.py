@@ -45,7 +45,7 @@ def write_blend(recipe: Path, path: Path, textures: str) -> list[str]:
         bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True, relative_remap=False)
     except (OSError, RuntimeError, ValueError) as error:
         raise TerrainError(f"{path}: cannot be saved: {_cause(error)}") from None
-    return obj[storage.KEY]["notes"].splitlines()
+    return list(storage.notes_of(obj))
 
 
 def _open(path: Path) -> None:

@@ -4,9 +4,7 @@ import math
 import struct
 
 from ..errors import TerrainError
-from .formats import FORMATS, PixelFormat, Texture, uncompressed_texture
-
-__all__ = ["PixelFormat", "Texture", "ktx2_bytes", "read_ktx2", "uncompressed_texture"]
+from .formats import FORMATS, PixelFormat, Texture
 
 IDENTIFIER = b"\xabKTX 20\xbb\r\n\x1a\n"
 HEADER = struct.Struct("<12s13I2Q")

@@ -11,7 +11,7 @@ from ..export.manifest import json_bytes
 from ..export.package import Package
 from ..export.shader import Variant, shader_file
 from . import native_shader
-from .native_plan import loader_plan, variants
+from .native_plan import loader_plan, shaders_of
 
 _SCRIPTS = "terrain.gd", "terrain_geometry.gd", "terrain_textures.gd"
 _FILTERS = {"index": "nearest_mipmap", "weights": "linear_mipmap", "linear": "linear_mipmap", "nearest": "nearest"}
@@ -21,10 +21,7 @@ _VERTEX, _NORMAL, _COLOR, _CUSTOM0, _INDEX, _ARRAY_MAX = 0, 1, 3, 6, 12, 13
 
 def extend(package: Package) -> None:
     files, plan = package.files, loader_plan(package)
-    shaders = [(stem, variant, False) for stem, variant in variants(package).items()]
-    if package.settings.color_map:
-        shaders.append(("far", shaders[0][1], True))
-    for stem, variant, far in shaders:
+    for stem, variant, far in shaders_of(package):
         files.add(f"{stem}.gdshader", shader_source(variant, far=far, gamma=False))
         files.add(f"{stem}_compatibility.gdshader", shader_source(variant, far=far, gamma=True))
     _add_geometry(package, plan)

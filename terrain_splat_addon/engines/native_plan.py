@@ -13,9 +13,11 @@ PLAN_FORMAT = 1
 _PIXELS_TO_FAR = 512
 
 
-def variants(package: Package) -> dict[str, Variant]:
-    """By the stem of their shader's file. Targets that pack normals alike share one."""
-    return {_shader_stem(package, target): _variant(package, target) for target in package.settings.targets}
+def shaders_of(package: Package) -> list[tuple[str, Variant, bool]]:
+    """Each shader's file stem and variant, and whether it is the far one. Targets that pack normals alike share one."""
+    by_stem = {_shader_stem(package, target): _variant(package, target) for target in package.settings.targets}
+    near = [(stem, variant, False) for stem, variant in by_stem.items()]
+    return [*near, ("far", near[0][1], True)] if package.settings.color_map else near
 
 
 def loader_plan(package: Package) -> dict[str, Any]:

@@ -1,14 +1,13 @@
 """Keep slow groups of files in the cache."""
 
-import functools
 import hashlib
 import json
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 import numpy as np
+import PIL
 
-from ..layers.cache import Cache
+from ..layers.cache import Cache, code_digest
 
 Contents = dict[str, bytes]
 
@@ -17,7 +16,8 @@ def remembered(cache: Cache | None, inputs: Iterable[object], make: Callable[[],
     """The result of `make`, which may depend only on `inputs`: arrays, bytes and plain values."""
     if cache is None:
         return make()
-    digest = _code_digest().copy()
+    code = code_digest("engines", "export", "geometry", "ground", "images", "layers")
+    digest = hashlib.sha256(f"{code} {np.__version__} {PIL.__version__}".encode())
     for value in inputs:
         if isinstance(value, np.ndarray):
             digest.update(repr((value.shape, value.dtype.str)).encode())
@@ -35,13 +35,3 @@ def remembered(cache: Cache | None, inputs: Iterable[object], make: Callable[[],
         contents[name] = entry[start : start + length]
         start += length
     return contents
-
-
-@functools.cache
-def _code_digest() -> "hashlib._Hash":
-    """Of the code and libraries that shape the files, so that no edit or upgrade meets a stale entry."""
-    import PIL
-
-    package, folders = Path(__file__).parent.parent, ("engines", "export", "geometry", "ground", "images", "layers")
-    files = sorted(file for folder in folders for file in (package / folder).glob("*.py"))
-    return hashlib.sha256(b"".join([f"{np.__version__} {PIL.__version__}".encode(), *map(Path.read_bytes, files)]))

@@ -7,7 +7,7 @@ from ..export.manifest import checksum, json_bytes
 from ..export.package import Package
 from ..export.shader import SHADERS, Variant, shader_file, vector
 from . import native_shader
-from .native_plan import loader_plan, variants
+from .native_plan import loader_plan, shaders_of
 
 PREFAB = "terrain.splatterrain"
 # Unity passes over a folder whose name ends in a tilde. Installer.cs says why that is wanted.
@@ -19,9 +19,7 @@ def extend(package: Package) -> None:
     for planned, tile in zip(plan["tiles"], package.manifest["tiles"], strict=True):
         planned["chunks"] = tile.get("mesh", {}).get("chunks", [])
     files.add(PREFAB, json_bytes(plan))
-    shaders = [(stem, variant, False) for stem, variant in variants(package).items()]
-    if package.settings.color_map:
-        shaders.append(("far", shaders[0][1], True))
+    shaders = shaders_of(package)
     # The hash tells apart names that differ only in what a shader's name cannot hold.
     label = f"{re.sub(r'[^A-Za-z0-9]+', ' ', name)[:40]} {_guid(name)[:6]}".strip()
     for stem, variant, far in shaders:

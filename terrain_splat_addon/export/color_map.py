@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
 from ..ground.mesh import MeshAttribute
+from ..ground.raster import Raster
 from ..images.color import Bytes, Floats, linear_to_srgb, to_bytes, to_linear, to_unit
 from ..images.resample import resample_texels
 from ..layers.cache import Cache
@@ -66,10 +68,13 @@ class _Ground:
         u, v = np.meshgrid(np.linspace(0, 1, shape[1]), np.linspace(1, 0, shape[0]))
         self.terrain = np.stack([u, v])
 
-    def _interpolated(self, attribute: MeshAttribute) -> Floats:
+    @cached_property
+    def _raster(self) -> Raster:
         assert self.snapshot.mesh
-        raster = self.snapshot.mesh.raster(self.snapshot.spec.rect, self.shape)
-        return raster.sample(attribute.corners, attribute.values)
+        return self.snapshot.mesh.raster(self.snapshot.spec.rect, self.shape)
+
+    def _interpolated(self, attribute: MeshAttribute) -> Floats:
+        return self._raster.sample(attribute.corners, attribute.values)
 
     def vertex_colors(self) -> Floats:
         mesh = self.snapshot.mesh

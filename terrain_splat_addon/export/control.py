@@ -2,15 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib import resources
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import solver
-from ..layers.cache import Cache
+from ..layers.cache import Cache, code_digest
 from ..progress import Progress
 from ..weights.grid import Shape, WeightGrid, Window
 from ..weights.resample import resampled
@@ -55,7 +54,7 @@ def solve_levels(
 ) -> Solution:
     """Tiles are cut from one solution a level, which is why they agree along their borders."""
     shapes = [tiling.joined(shape) for shape in level_shapes(tiling.tile_shape(weights.shape), mips)]
-    key = _key(weights, slots, tiling, shapes)
+    key = _key(weights, slots, tiling, shapes) if store else ""
     if store and (found := store.get(key)):
         return _from_bytes(found, shapes, slots)
     levels: list[solver.Control] = []
@@ -88,13 +87,19 @@ def _without_breaks_on_borders(control: solver.Control, tiling: Tiling) -> solve
     return solver.Control(layers, weights)
 
 
+def position_lookup(layer_ids: Sequence[int]) -> NDArray[np.uint8]:
+    """From a layer's id to its position in `layer_ids`, where -1 is a layer of another terrain."""
+    lookup = np.zeros(1 << 16, np.uint8)
+    for position, layer_id in enumerate(layer_ids):
+        if layer_id >= 0:
+            lookup[layer_id] = position
+    return lookup
+
+
 def pack_indices(control: solver.Control, window: Window, layer_ids: list[int]) -> NDArray[np.uint8]:
     """The index map of one tile, where an index is a position in `layer_ids`."""
-    position = np.zeros(1 << 16, np.uint8)
-    for index, layer_id in enumerate(layer_ids):
-        if layer_id >= 0:
-            position[layer_id] = index
-    cells = position[control.layers[window.top : window.bottom - 1, window.left : window.right - 1]]
+    ids = control.layers[window.top : window.bottom - 1, window.left : window.right - 1]
+    cells = position_lookup(layer_ids)[ids]
     slots, bits = cells.shape[-1], index_bits(len(layer_ids))
     spare = index_channels(slots, bits) * 8 // bits - slots
     indices = np.pad(cells, ((0, 1), (0, 1), (0, spare)), "edge")
@@ -107,18 +112,11 @@ def pack_weights(control: solver.Control, window: Window) -> NDArray[np.uint8]:
 
 
 def _key(weights: WeightGrid, slots: int, tiling: Tiling, shapes: list[Shape]) -> str:
-    digest = hashlib.sha256(repr((slots, tiling, shapes)).encode() + _solver_source())
+    digest = hashlib.sha256(repr((slots, tiling, shapes, code_digest("solver"))).encode())
     for key, tile in sorted(weights.tiles.items()):
         digest.update(repr((key, tile.ids.tolist())).encode())
         digest.update(np.ascontiguousarray(tile.planes).data)
     return f"control {digest.hexdigest()}"
-
-
-@cache
-def _solver_source() -> bytes:
-    """In the cache key, so that no change to the solver can be forgotten there."""
-    files = sorted(resources.files(solver).iterdir(), key=lambda file: file.name)
-    return b"".join(file.read_bytes() for file in files if file.name.endswith(".py"))
 
 
 def _to_bytes(solution: Solution) -> bytes:

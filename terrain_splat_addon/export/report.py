@@ -124,7 +124,6 @@ def report_text(report: Report) -> str:
         *(
             f"                     {place['lost']:.1f}% around X {place['world'][0]:g}, Y {place['world'][1]:g}"
             for place in report["worst_places"][:3]
-            if place["lost"] >= 0.5
         ),
         *_layer_lines(layers),
     ]

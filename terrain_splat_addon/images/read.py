@@ -15,11 +15,8 @@ from numpy.typing import NDArray
 
 from ..errors import TerrainError
 from . import raw
-from .color import to_unit
 from .picture import Picture, UnreadableError
 from .source import ImageSource
-
-__all__ = ["SUFFIXES", "image_size", "in_memory", "read_image", "read_picture", "to_unit"]
 
 SUFFIXES = (".png", ".tga", ".tif", ".tiff", ".jpg", ".jpeg", ".dds", ".exr", ".bmp", ".webp", *raw.SAMPLE_TYPES)
 # A longer file has its header checked against the size limit before it is read whole.

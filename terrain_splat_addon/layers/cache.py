@@ -1,6 +1,7 @@
 """A bounded store of results on disk, shared between terrains and processes."""
 
 import contextlib
+import functools
 import hashlib
 import os
 import sys
@@ -23,6 +24,14 @@ def default_folder() -> Path:
     }.get(sys.platform, ("XDG_CACHE_HOME", "~/.cache"))
     # Unlike Path.expanduser, this does not raise for a farm account with no home.
     return Path(os.environ.get(variable) or os.path.expanduser(usual), "terrain-splat")  # noqa: PTH111
+
+
+@functools.cache
+def code_digest(*folders: str) -> str:
+    """For a key: a hash of these folders of the package, so that no edit or upgrade meets a stale entry."""
+    package = Path(__file__).parent.parent
+    files = sorted(file for folder in folders for file in (package / folder).glob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
 
 
 def _default_limit() -> int:

@@ -13,7 +13,7 @@ import numpy as np
 from ..codecs.formats import PixelFormat, Texture
 from ..codecs.ktx2 import ktx2_bytes, read_ktx2
 from ..images.source import ImageSource
-from .cache import Cache
+from .cache import Cache, code_digest
 
 # The file in which each library states its version. Reading it is far quicker than importing the library.
 VERSION_FILES = {"PIL": "_version.py", "astc_encoder": "__init__.py", "etcpak": "__init__.py"}
@@ -30,7 +30,7 @@ def cached(cache: Cache | None, pixel_format: PixelFormat, inputs: tuple, encode
     """The result of `encode`, which may depend only on the format and on `inputs`: plain values and pictures."""
     if cache is None:
         return encode()
-    versions = _code_digest(), np.__version__
+    versions = code_digest("images", "codecs", "layers"), _library_digest(), np.__version__
     key = repr((versions, pixel_format.name, [_identity(value) for value in inputs]))
     if (entry := cache.get(key)) is not None:
         figures, _, container = entry.partition(b"\n")
@@ -50,10 +50,8 @@ def _identity(value: object) -> object:
 
 
 @functools.cache
-def _code_digest() -> str:
-    """A hash of the code between a picture and its blocks, so that no edit or upgrade meets a stale entry."""
-    package = Path(__file__).parent.parent
-    files = sorted(file for folder in ("images", "codecs", "layers") for file in (package / folder).glob("*.py"))
+def _library_digest() -> str:
+    files = []
     for library, name in VERSION_FILES.items():
         if (spec := importlib.util.find_spec(library)) and spec.origin:
             files.append(Path(spec.origin).with_name(name))

@@ -1,9 +1,6 @@
 """The control maps as pixels: indices, a byte a slot, on the left, and weights on the right."""
 
-from collections.abc import Sequence
-
 import numpy as np
-from numpy.typing import NDArray
 
 from ..images.color import Bytes
 from ..weights.grid import Shape, Window
@@ -29,13 +26,6 @@ def draw_control(picture: Bytes, top: int, window: Window, indices: Bytes, weigh
     rows, half = slice(top + window.top, top + window.bottom), picture.shape[1] // 2
     picture[rows, window.left : window.right, : indices.shape[2]] = indices
     picture[rows, half + window.left : half + window.right, : weights.shape[2]] = weights
-
-
-def position_lookup(ids: Sequence[int]) -> NDArray[np.uint8]:
-    """From a layer's id to its position in `ids`."""
-    lookup = np.zeros(1 << 16, np.uint8)
-    lookup[list(ids)] = range(len(ids))
-    return lookup
 
 
 class ControlPatch:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import solver
-from ..export.control import level_shapes, solve_levels
+from ..export.control import level_shapes, position_lookup, solve_levels
 from ..export.tiling import Tiling
 from ..images.color import Bytes
 from ..progress import Progress
 from ..weights.grid import Shape, TileKey, WeightGrid, Window
-from .control_pixels import blank_control_picture, draw_control, level_top, position_lookup
+from .control_pixels import blank_control_picture, draw_control, level_top
 from .errand import Errand
 from .stretch import Stretch
 from .views import OVERLAID, View

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..images.resample import texel_taps
-from ..weights.grid import FULL, Shape, TileKey, WeightGrid, Window, quantize
+from ..weights.grid import Shape, TileKey, WeightGrid, Window
+from ..weights.resample import resample_window
 
 
 class Stretch:
@@ -29,9 +30,7 @@ class Stretch:
         reached = (self.reached_by(source.tile_window(key)) for key in changed)
         windows = dict(pair for window in reached for pair in self.result.tile_windows(window))
         for window in windows.values():
-            (rows, down), (columns, across) = self._down.part(window.slices[0]), self._across.part(window.slices[1])
-            ids, planes = source.read(Window(rows.start, columns.start, rows.stop, columns.stop))
-            self.result.write(window, quantize(ids, across.along_rows(down.along_columns(planes)) / np.float32(FULL)))
+            resample_window(source, self.result, window, self._down, self._across)
         return set(windows)
 
     def reached_by(self, window: Window) -> Window:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import solver
+from ..export.control import position_lookup
 from ..images.color import Bytes, Floats, linear_to_srgb, srgb_to_linear, to_bytes
 from ..weights.grid import WeightGrid, Window
-from .control_pixels import position_lookup
 
 OVERLAID = ("painted", "layer", "layer_colors", "heat_map")
 

@@ -54,9 +54,14 @@ def _linear_taps(fractions: np.ndarray, size: int) -> Taps:
 def _mixed(grid: WeightGrid, down: Taps, across: Taps) -> WeightGrid:
     result = WeightGrid((len(down.positions), len(across.positions)))
     for _, window in result.tile_windows():
-        (rows, row_taps), (columns, column_taps) = down.part(window.slices[0]), across.part(window.slices[1])
-        ids, planes = grid.read(Window(rows.start, columns.start, rows.stop, columns.stop))
-        if len(ids):
-            mixed = np.stack([column_taps.along_rows(row_taps.along_columns(plane)) for plane in planes])
-            result.write(window, quantize(ids, mixed / np.float32(FULL)))
+        resample_window(grid, result, window, down, across)
     return result
+
+
+def resample_window(grid: WeightGrid, result: WeightGrid, window: Window, down: Taps, across: Taps) -> None:
+    """Write one window of `result`. The taps are those of its whole height and width."""
+    (rows, row_taps), (columns, column_taps) = down.part(window.slices[0]), across.part(window.slices[1])
+    ids, planes = grid.read(Window(rows.start, columns.start, rows.stop, columns.stop))
+    if len(ids):
+        mixed = np.stack([column_taps.along_rows(row_taps.along_columns(plane)) for plane in planes])
+        result.write(window, quantize(ids, mixed / np.float32(FULL)))

@@ -4,6 +4,7 @@ import bpy
 
 from ...errors import TerrainError
 from ...export.cost import Cost, estimate
+from ...export.report import MIB
 from ...model.export_settings import ExportSettings
 from ...model.layer import Layer
 from ...model.shading import Shading
@@ -13,8 +14,6 @@ from .. import preview, state, storage
 from ..properties import read
 from . import export
 from .base import Context, Layout, Panel, draw_message, draw_properties, redraw_sidebars
-
-_MIB = 1 << 20
 
 
 class ShadingPanel(Panel):
@@ -118,11 +117,11 @@ class ExportPanel(Panel):
             draw_message(layout, context, error, "ERROR")
         else:
             lines = layout.column(align=True)
-            lines.label(text=f"{cost.fetches} fetches a pixel, {cost.gpu_bytes / _MIB:.1f} MiB", icon="MEMORY")
+            lines.label(text=f"{cost.fetches} fetches a pixel, {cost.gpu_bytes / MIB:.1f} MiB", icon="MEMORY")
             classic = lines.row()
             classic.active = False
             classic.label(
-                text=f"Classic: {cost.classic_fetches}, {cost.classic_gpu_bytes / _MIB:.1f} MiB", icon="BLANK1"
+                text=f"Classic: {cost.classic_fetches}, {cost.classic_gpu_bytes / MIB:.1f} MiB", icon="BLANK1"
             )
         row = layout.row(align=True)
         row.scale_y = 1.3
