@@ -11,34 +11,15 @@ from terrain_splat_addon.export.manifest import verify_export
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.support.exports import export_recipe, shipped_weights
+from tests.support.released import RULE_STEPS, assert_holds, in_steps
 
 V1 = Path(__file__).parent / "v1"
 SETTINGS = json.loads((V1 / "settings.json").read_bytes())
-# Rules go through 32-bit sines and arc cosines, whose last bit depends on numpy and the processor.
-RULE_STEPS = 8
 
 
 def stored_weights(name):
     with np.load(V1 / "weights.npz") as arrays:
         return arrays[name].astype(int)
-
-
-def in_steps(weights):
-    return np.rint(weights * 65535).astype(int)
-
-
-def assert_holds(value, stored, where="spec"):
-    """Every stored setting is there unchanged. Settings that came later are not compared."""
-    if isinstance(stored, dict) and "path" in stored:
-        assert value.path.name == stored["path"], where
-    elif isinstance(stored, dict):
-        for key, item in stored.items():
-            assert_holds(getattr(value, key), item, f"{where}.{key}")
-    elif isinstance(stored, list):
-        for position, (found, item) in enumerate(zip(value, stored, strict=True)):
-            assert_holds(found, item, f"{where}[{position}]")
-    else:
-        assert value == stored, where
 
 
 @pytest.fixture

@@ -1,0 +1,168 @@
+// Terrain Splat: fetch an export's parts, for any WebGL 2 renderer. SPDX-License-Identifier: MIT
+import { parseKtx2 } from "./ktx2.js";
+import { HeightGrid, shippedChunks } from "./meshes.js";
+
+const FORMAT = 2;
+// Version 0.1 wrote no list of its maps.
+const FIRST_MAPS = [
+  { name: "normal_map", place: "tile", filter: "linear", wrap: "clamp", near: true },
+  { name: "color_map", place: "tile", filter: "linear", wrap: "clamp", near: false },
+];
+// Best first, by how a format's name starts, with the extension that each needs.
+const CODECS = {
+  astc: "WEBGL_compressed_texture_astc",
+  bc7: "EXT_texture_compression_bptc",
+  etc2: "WEBGL_compressed_texture_etc",
+  rgba8: null,
+};
+const TARGET_OF_CODEC = { astc: "android", bc7: "desktop", etc2: "android-etc2", rgba8: "raw" };
+// Browsers fail requests when thousands wait at once.
+const AT_ONCE = 8;
+
+export const nextFrame = () => new Promise(requestAnimationFrame);
+
+async function fetched(url, options) {
+  const response = await fetch(url, options).catch(() => {
+    throw new Error(`${url.pathname}: the server does not answer`);
+  });
+  if (response.ok) return response;
+  const cause = response.status === 404 ? "; the file is missing" : "";
+  throw new Error(`${url.pathname}: ${response.status} ${response.statusText}${cause}`);
+}
+
+async function sha256(buffer) {
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", buffer));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export async function inBatches(items, load) {
+  const results = [];
+  for (let first = 0; first < items.length; first += AT_ONCE) {
+    results.push(...(await Promise.all(items.slice(first, first + AT_ONCE).map(load))));
+  }
+  return results;
+}
+
+/** The manifest's targets that this device loads, best first. Asking switches the extensions on. */
+export function loadableTargets(manifest, gl) {
+  return Object.entries(CODECS).flatMap(([codec, extension]) =>
+    manifest.targets.filter(
+      (target) =>
+        manifest.arrays_by_target[target].albedo_format.startsWith(codec) && (!extension || gl.getExtension(extension)),
+    ),
+  );
+}
+
+export function pickTarget(manifest, gl, wanted) {
+  const target = loadableTargets(manifest, gl).find((each) => !wanted || each === wanted);
+  if (target) return target;
+  if (wanted && !manifest.targets.includes(wanted)) {
+    throw new Error(`The export has no target ${wanted}, only ${manifest.targets.join(", ")}.`);
+  }
+  const [best] = Object.entries(CODECS).find(([, extension]) => !extension || gl.getExtension(extension));
+  throw new Error(
+    `This device cannot load the target ${wanted ?? manifest.targets.join(" or ")}. ` +
+      `Export again with --target ${TARGET_OF_CODEC[best]} as well.`,
+  );
+}
+
+export class Export {
+  /** `url` is that of terrain.json, or of its folder. With `verify`, each file is held to its checksum. */
+  static async open(url, verify = false) {
+    url = new URL(url, document.baseURI);
+    if (!url.pathname.endsWith(".json")) url.pathname = url.pathname.replace(/\/?$/, "/terrain.json");
+    const manifest = await (await fetched(url, { cache: "no-cache" })).json().catch(() => {
+      throw new Error(`${url.pathname} is cut short, or is not JSON; export again`);
+    });
+    if (!manifest?.tiles) throw new Error(`${url.pathname} was not written by Terrain Splat`);
+    if (manifest.format > FORMAT) {
+      throw new Error(`${url.pathname} is a format ${manifest.format} export; this loader knows up to ${FORMAT}`);
+    }
+    return new Export(url, manifest, verify);
+  }
+
+  constructor(url, manifest, verify) {
+    this.url = url;
+    this.manifest = manifest;
+    // Browsers make checksums only on HTTPS and on localhost.
+    this.verify = verify && isSecureContext;
+  }
+
+  checksumOf(name) {
+    return this.manifest.files[name] ?? this.manifest.shared_files?.[name];
+  }
+
+  /** The checksum in the address keeps a browser's cache from mixing two exports. */
+  urlOf(name) {
+    const url = new URL(name, this.url);
+    url.searchParams.set("v", this.checksumOf(name)?.slice(0, 16));
+    return url;
+  }
+
+  async bytes(name) {
+    const response = await fetched(this.urlOf(name)).catch((error) => {
+      if (name.startsWith("../")) error.message += ". Shared layers lie beside the export's folder: serve the one above.";
+      throw error;
+    });
+    const buffer = await response.arrayBuffer();
+    if (this.verify && (await sha256(buffer)) !== this.checksumOf(name)) {
+      throw new Error(`${name} does not match its checksum: it is damaged, or the export changed. Reload, or export again.`);
+    }
+    return buffer;
+  }
+
+  async texture(name) {
+    return parseKtx2(await this.bytes(name), name);
+  }
+
+  #maps(place) {
+    return (this.manifest.maps ?? FIRST_MAPS).filter((map) => map.place === place);
+  }
+
+  /** The textures that all tiles read, as { uniform, file, filter, wrap }. */
+  samplers(target) {
+    const arrays = this.manifest.arrays_by_target[target];
+    return listed([
+      ["ts_albedo", arrays.albedo, "linear", "repeat"],
+      ["ts_normal", arrays.normal, "linear", "repeat"],
+      ...this.#maps("target").map(({ name, filter, wrap }) => [`ts_${name}`, arrays[name], filter, wrap]),
+      ...this.manifest.stages.map((stage, n) => [`ts_stage${n}`, arrays.stages[n], stage.filter, stage.wrap]),
+    ]);
+  }
+
+  /** A tile's own textures. The filters "index" and "weights" never mix two levels. */
+  tileSamplers(tile, target, far = false) {
+    return listed([
+      ["ts_index_map", tile.control.index_map, "index", "clamp"],
+      ["ts_weight_map", tile.control.weight_map, "weights", "clamp"],
+      ...this.#maps("tile").map(({ name, filter, wrap, near }) => [
+        `ts_${name}`, (near || far) && tile[name]?.[target], filter, wrap,
+      ]),
+    ]);
+  }
+
+  /** For each tile, its chunks: the exported mesh, or else one from the heightmap of at most `maxCells` a side. */
+  async tileChunks(maxCells = 1024) {
+    const { manifest } = this;
+    if (manifest.tiles[0].mesh) {
+      return inBatches(manifest.tiles, async (tile) =>
+        tile.mesh.file ? shippedChunks(manifest, tile.mesh, await this.bytes(tile.mesh.file)) : [],
+      );
+    }
+    const buffers = await inBatches(manifest.tiles, (tile) => this.bytes(tile.heightmap.raw));
+    const grid = new HeightGrid(manifest, buffers, maxCells);
+    return manifest.tiles.map((tile) => grid.chunks(tile));
+  }
+
+  /** A tile's lower-detail chunks, each with the `chunk` that it stands in for, and from what `distance`. */
+  async tileLods(tile) {
+    const lods = tile.mesh?.lods;
+    if (!lods) return [];
+    const chunks = shippedChunks(this.manifest, lods, await this.bytes(lods.file));
+    return chunks.map((each, n) => ({ ...each, chunk: lods.chunks[n].chunk, distance: lods.chunks[n].distance }));
+  }
+}
+
+function listed(rows) {
+  return rows.filter(([, file]) => file).map(([uniform, file, filter, wrap]) => ({ uniform, file, filter, wrap }));
+}
