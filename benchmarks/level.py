@@ -14,8 +14,9 @@ import numpy as np
 import terrain_splat_addon
 from benchmarks.pipeline import export
 from terrain_splat_addon import api
-from terrain_splat_addon.blender import create, preview, storage
-from terrain_splat_addon.blender.painting import Ground, Painting, hole_canvas, layer_canvas, tint_canvas
+from terrain_splat_addon.blender import create, preview
+from terrain_splat_addon.blender.data import storage
+from terrain_splat_addon.blender.paint.painting import Ground, Painting, hole_canvas, layer_canvas, tint_canvas
 from terrain_splat_addon.blender.preview import follow, triggers
 from terrain_splat_addon.terrain.brushes import effects
 from terrain_splat_addon.terrain.brushes.canvas import LayerCanvas

@@ -11,9 +11,9 @@ import numpy as np
 import terrain_splat_addon
 from terrain_splat_addon import api
 from terrain_splat_addon.blender import create, preview, state
-from terrain_splat_addon.blender.painting import hole_canvas, layer_canvas, tint_canvas
+from terrain_splat_addon.blender.ground.surfaces import surface_of
+from terrain_splat_addon.blender.paint.painting import hole_canvas, layer_canvas, tint_canvas
 from terrain_splat_addon.blender.preview import follow, triggers
-from terrain_splat_addon.blender.surfaces import surface_of
 from terrain_splat_addon.blender.ui.shipping_panels import live_cost
 from terrain_splat_addon.terrain.brushes import effects
 from terrain_splat_addon.terrain.brushes.canvas import LayerCanvas

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrain_splat_addon.export.control import pack_indices, pack_weights
+from terrain_splat_addon.export.control.solution import pack_indices, pack_weights
 from terrain_splat_addon.solver import Control, solve
 from terrain_splat_addon.terrain.weights.grid import WeightGrid, Window
 

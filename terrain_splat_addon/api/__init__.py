@@ -7,11 +7,13 @@ from pathlib import Path
 
 import bpy
 
-from ..blender import create, edit, library_files
-from ..blender import library as libraries
-from ..blender.images import full_path
+from ..blender import create
+from ..blender.data.images import full_path
+from ..blender.layers import edit
 from ..blender.levels import join as joining
 from ..blender.levels import tiled_set
+from ..blender.library import library_files
+from ..blender.library import linking as libraries
 from ..errors import TerrainError
 from ..pictures.images.raw import RawLayout
 from ..terrain.model.tables import as_numbers, as_scalar

@@ -2,7 +2,8 @@
 
 import bpy
 
-from ..blender import changes, edit, storage
+from ..blender.data import changes, storage
+from ..blender.layers import edit
 from ..errors import TerrainError
 
 

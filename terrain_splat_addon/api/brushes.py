@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 from numpy.typing import ArrayLike
 
-from ..blender import edit
-from ..blender.painting import Ground, Painting, hole_canvas, layer_canvas, tint_canvas
+from ..blender.layers import edit
+from ..blender.paint.painting import Ground, Painting, hole_canvas, layer_canvas, tint_canvas
 from ..errors import naming
 from ..terrain.brushes import effects, stroke
 from ..terrain.brushes.canvas import Canvas

@@ -8,12 +8,10 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ..blender import (
-    edit,
-    repaint,
-    state,
-    storage,
-)
+from ..blender import state
+from ..blender.data import storage
+from ..blender.layers import edit
+from ..blender.paint import repaint
 from ..errors import TerrainError
 from ..terrain.model.tables import as_numbers, as_scalar
 from ..terrain.recipe.maps import read_id_map, read_masks, read_splatmaps

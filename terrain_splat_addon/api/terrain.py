@@ -8,26 +8,20 @@ from typing import Any
 
 import bpy
 
-from ..blender import (
-    autoblend,
-    caves,
-    edit,
-    library_files,
-    links,
-    rules,
-    scatter,
-    texture_layers,
-)
-from ..blender import library as libraries
-from ..blender.images import full_path
+from ..blender.data.images import full_path
+from ..blender.export.export_all import export_now
+from ..blender.export.reading import snapshot_to_export
+from ..blender.ground import caves
+from ..blender.layers import autoblend, edit, rules, texture_layers
+from ..blender.layers.replace_material import replace_from_files
 from ..blender.levels import join as joining
-from ..blender.levels.export_all import export_now
-from ..blender.levels.exporting import snapshot_to_export
 from ..blender.levels.layout import Layout, layout_of, levels, scene_of
+from ..blender.library import library_files, references
+from ..blender.library import linking as libraries
+from ..blender.plants import scatter
 from ..blender.preview import weight_nodes
-from ..blender.replace_material import replace_from_files
 from ..errors import TerrainError
-from ..export.replacing import replacement_notes
+from ..export.output.replacing import replacement_notes
 from ..export.run import export_snapshot
 from ..terrain.model.export_settings import ExportSettings
 from ..terrain.model.layer import Layer
@@ -44,7 +38,7 @@ class Library:
     """A layer library. An edit of it, or of any terrain that links it, reaches them all."""
 
     def __init__(self, obj: bpy.types.Object) -> None:
-        links.check_library(obj)
+        references.check_library(obj)
         self.object = obj
 
     @property
@@ -53,7 +47,7 @@ class Library:
 
     @property
     def terrains(self) -> "list[Terrain]":
-        return [Terrain(obj) for obj in links.terrains_of(self.object)]
+        return [Terrain(obj) for obj in references.terrains_of(self.object)]
 
     def add_layer(self, name: str, **settings: Any) -> str:
         return edit.add_layer(self.object, {"name": name, **self._without_points(settings)}).name
@@ -118,7 +112,7 @@ class Terrain(Brushes, Maps):
     @property
     def library(self) -> Library | None:
         """None if the terrain links none, or one that is missing."""
-        library = links.library_of(self.object)
+        library = references.library_of(self.object)
         return Library(library) if library else None
 
     def link_library(self, library: Library, *, merge: bool = False) -> list[str]:

@@ -2,8 +2,11 @@
 
 import atexit
 
-from . import library_sync, preview, properties, state, surfaces, ui
+from . import preview, state, ui
+from .data import properties
+from .ground import surfaces
 from .levels import watch
+from .library import library_sync
 
 # Each module registers itself. Later ones may rely on earlier ones.
 _MODULES = (properties, surfaces, state, library_sync, watch, preview, ui)

@@ -21,11 +21,13 @@ from ..terrain.recipe.load import load_recipe
 from ..terrain.recipe.parse import LayerLibrary, parse_recipe
 from ..terrain.weights.grid import Shape, WeightGrid
 from ..terrain.weights.resample import shape_for
-from . import changes, library, state, storage
-from .mesh import bounding_rect, grid_mesh, world_matrix
-from .point_curves import lay_points
-from .stored_values import write
-from .upright import check_upright
+from . import state
+from .data import changes, storage
+from .data.stored_values import write
+from .ground.mesh import bounding_rect, grid_mesh, world_matrix
+from .ground.orientation import check_upright
+from .library import linking
+from .roads.point_curves import lay_points
 
 FIRST_LAYER = "Ground"
 
@@ -122,7 +124,7 @@ def import_recipe(path: Path) -> bpy.types.Object:
         state.store_paint(obj, paint, channel=channel)
     spec, included = recipe.spec, recipe.library
     if included.path and included == LayerLibrary(included.path, spec.layers, spec.stages, spec.shading):
-        library.link_equal(obj, included.path.stem)
+        linking.link_equal(obj, included.path.stem)
     return obj
 
 

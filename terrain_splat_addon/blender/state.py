@@ -17,7 +17,7 @@ from .. import solver
 from ..errors import naming
 from ..terrain.level.borders import translated, with_owners_borders
 from ..terrain.level.mosaic import Mosaic, Read
-from ..terrain.level.place import Step
+from ..terrain.level.place import GridPosition
 from ..terrain.model.export_settings import ExportSettings
 from ..terrain.model.layer import Layer
 from ..terrain.model.shading import Shading
@@ -29,17 +29,18 @@ from ..terrain.weights.channels import HOLES, LAYERS, TINT, checked_holes
 from ..terrain.weights.compose import paint_over_rules
 from ..terrain.weights.grid import BlockKey, Patch, WeightGrid, Window
 from ..terrain.weights.resample import resampled
-from . import changes, images, links, storage
-from .guides import Guides
-from .later_settings import mark_later_settings
+from .data import changes, images, storage
+from .data.later_settings import mark_later_settings
+from .data.stored_values import read
+from .ground.mesh import read_mesh, world_matrix
+from .ground.modifier_inputs import check_modifier_inputs
+from .ground.shape_notes import shape_notes
+from .ground.surfaces import heightmap_of, surface_of
+from .handlers import Listeners
 from .levels.ground import placed
 from .levels.layout import astray_notes, layer_ids_for, layout_of
-from .listening import Listeners
-from .mesh import read_mesh, world_matrix
-from .modifier_inputs import check_modifier_inputs
-from .shape_notes import shape_notes
-from .stored_values import read
-from .surfaces import heightmap_of, surface_of
+from .library import references
+from .roads.outlines import Guides
 
 
 @dataclass
@@ -145,18 +146,18 @@ def weights_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
     return WeightGrid(weights.shape, dict(derived.bordered))
 
 
-def _weights_reader(obj: bpy.types.Object, around: Mapping[Step, bpy.types.Object], own: WeightGrid) -> Read:
+def _weights_reader(obj: bpy.types.Object, around: Mapping[GridPosition, bpy.types.Object], own: WeightGrid) -> Read:
     """Reads the own weights of the terrains around one, with that one's ids for the layers."""
     layers = obj.terrain_splat.layers
     base = next((layer.id for layer in layers if layer.id == obj.terrain_splat.base_layer), layers[0].id)
 
     @cache
-    def weights_at(step: Step) -> tuple[WeightGrid, dict[int, int]]:
+    def weights_at(step: GridPosition) -> tuple[WeightGrid, dict[int, int]]:
         other = around[step]
         ids = {layer.id: base for layer in other.terrain_splat.layers} | layer_ids_for(obj, other)
         return own if other == obj else own_weights_of(other, spec_of(other)), ids
 
-    def read(step: Step, window: Window) -> Patch:
+    def read(step: GridPosition, window: Window) -> Patch:
         weights, ids = weights_at(step)
         return translated(weights.read(window), ids)
 
@@ -230,7 +231,7 @@ def release(obj: bpy.types.Object) -> None:
 
 
 def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
-    spec, library_notes = spec_of(obj), links.export_notes(obj)
+    spec, library_notes = spec_of(obj), references.export_notes(obj)
     with naming(f"terrain {obj.name!r}"):
         check_modifier_inputs(obj)
         stages = spec.active_stages

@@ -10,7 +10,7 @@ from ..base.worker.process import Job
 from ..base.worker.scratch import clear_abandoned
 from ..errors import TerrainError
 from ..export.level.listing import verify_level
-from ..export.report import report_text
+from ..export.report.summary import report_text
 from ..pipeline import batch, tasks
 from ..pipeline.checks import verified
 from ..pipeline.farm import FarmRunner

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import TerrainError
-from ..export.manifest import json_bytes
+from ..export.formats.manifest import json_bytes
 from ..pipeline.plan import Entry
 
 FORMAT = 1

@@ -7,18 +7,18 @@ from .. import __version__
 from ..terrain.model.layer import Layer
 from ..terrain.model.shading import Shading
 from ..terrain.model.stage import uv_map_names
-from .control import Solution
+from .control.indices import indices_of, variant_entries
+from .control.solution import Solution
+from .control.variant_table import UvTransform
 from .engines import Engine
+from .formats.manifest import FORMAT, NEWEST_FORMAT, checksum
+from .formats.records import Fingerprint, Manifest, TargetEntry
 from .handoff import classic, unreal
-from .indices import indices_of, variant_entries
-from .manifest import FORMAT, NEWEST_FORMAT, checksum
 from .maps import MAPS, add_map
 from .maps.stages import add_stage_textures
 from .package import Package
-from .records import Fingerprint, Manifest, TargetEntry
 from .shader.table import block_values, packed_table
-from .tiles import add_tiles, bounds_of, rect_uniform
-from .variants import Laying
+from .tiles.tile_files import add_tiles, bounds_of, rect_uniform
 
 _LOOK = "name", "id", "tile_size", "tint", "normal_strength", "roughness_scale", "height_offset", "cliff"
 _SAMPLING = "name", "place", "filter", "wrap", "near", "far"
@@ -40,7 +40,7 @@ def build_manifest(
     if entries:
         optional["variants" if spec.has_variants else "layings"] = entries
     layers = [_left_to_shader(package, layer) for layer in package.layers]
-    table = packed_table(layers, [(each["layer"], Laying(**each["laying"])) for each in entries], spec.shading)
+    table = packed_table(layers, [(each["layer"], UvTransform(**each["laying"])) for each in entries], spec.shading)
     maps = {each: add_map(package, each) for each in MAPS if each.wanted(spec, package.painted)}
     if maps:
         optional["maps"] = [{key: getattr(each, key) for key in _SAMPLING} for each in maps]

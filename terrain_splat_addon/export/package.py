@@ -15,7 +15,7 @@ from .geometry.budget import ships_mesh
 from .geometry.chunks import Meshes, tile_meshes
 from .layers.arrays import LayerArrays
 from .layers.targets import CODECS
-from .tiling import Tiling
+from .tiles.cutting import Tiling
 
 
 class Container(NamedTuple):

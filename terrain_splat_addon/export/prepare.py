@@ -10,12 +10,12 @@ from ..terrain.macro import with_macro_in_tint
 from ..terrain.model.export_settings import overridden
 from ..terrain.snapshot import TerrainSnapshot
 from ..terrain.weights.resample import resampled
-from .budgets import check_estimate
+from .control.variant_table import index_count
 from .geometry.budget import without_needless_budget
 from .geometry.simplified import check_triangle_budget
-from .layer_set import shipped_spec
-from .tiling import Tiling
-from .variants import index_count
+from .layers.layer_set import shipped_spec
+from .report.budgets import check_estimate
+from .tiles.cutting import Tiling
 
 _MAX_COLOR_MAP_PIXELS = 8192 * 8192
 

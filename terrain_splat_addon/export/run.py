@@ -8,22 +8,22 @@ from ..base.cache import Cache
 from ..base.progress import Progress
 from ..errors import naming
 from ..terrain.snapshot import TerrainSnapshot
-from .budgets import check_budgets
 from .build import build_manifest
+from .control.fill_variants import varied
+from .control.in_level import solved_in_level
+from .control.slot_choice import solved
 from .engines import ENGINES
-from .fingerprint import fingerprint_of
-from .layer_set import build_layer_set, shipped_spec
-from .level.control import solved_in_level
+from .formats.fingerprint import fingerprint_of
+from .formats.manifest import FORMAT, MANIFEST, SHARED_FOLDER, SHARED_MANIFEST, json_bytes
+from .formats.records import Report
+from .layers.layer_set import build_layer_set, shipped_spec
 from .level.listing import border_digests
-from .manifest import FORMAT, MANIFEST, SHARED_FOLDER, SHARED_MANIFEST, json_bytes
+from .output.publish import publish, publish_locked
+from .output.replacing import replacement_notes
 from .package import Files, LayerSet, Package
 from .prepare import prepared
-from .publish import publish, publish_locked
-from .records import Report
-from .replacing import replacement_notes
-from .report import make_report
-from .slot_choice import solved
-from .varied import varied
+from .report.budgets import check_budgets
+from .report.summary import make_report
 
 
 def cache_for(use_cache: bool, *, writing: bool) -> Cache | None:

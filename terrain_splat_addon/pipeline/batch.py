@@ -5,11 +5,11 @@ from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 
 from ..errors import TerrainError
-from ..export.folders import holds_export, users_of_shared_layers
-from ..export.level.listing import Roster, holds_level, publish_level, verify_level
-from ..export.manifest import LEVEL_MANIFEST, MANIFEST, SHARED_FOLDER, SHARED_MANIFEST
+from ..export.formats.manifest import LEVEL_MANIFEST, MANIFEST, SHARED_FOLDER, SHARED_MANIFEST
+from ..export.level.listing import LevelListing, holds_level, publish_level, verify_level
+from ..export.output.folders import holds_export, users_of_shared_layers
+from ..export.output.publish import reserved, withdraw
 from ..export.package import LayerSet
-from ..export.publish import reserved, withdraw
 from ..export.run import publish_shared
 from . import sharing, tasks
 from .plan import Entry, Plan, Request, results
@@ -29,7 +29,7 @@ def compare(plan: Plan, runner: Runner) -> Generator[Entry, None, None]:
 
 def _each_part(
     work: Callable[[Request, Plan, Runner], Iterator[Entry]],
-    finish_level: Callable[[Path, Roster, Plan], None],
+    finish_level: Callable[[Path, LevelListing, Plan], None],
     plan: Plan,
     runner: Runner,
 ) -> Iterator[Entry]:
@@ -46,13 +46,13 @@ def _each_part(
         raise TerrainError("; ".join(errors))
 
 
-def _list_level(out: Path, level: Roster, plan: Plan) -> None:
+def _list_level(out: Path, level: LevelListing, plan: Plan) -> None:
     """A level that is exported a few terrains at a time gets its list with the last."""
     if holds_level(out) or all(entry.folder and holds_export(entry.folder) for entry in plan.passed_over):
         publish_level(out, level)
 
 
-def _compare_level(out: Path, level: Roster, _plan: Plan) -> None:
+def _compare_level(out: Path, level: LevelListing, _plan: Plan) -> None:
     listed = verify_level(out)
     if (listed.get("name"), listed["terrains"]) != (level.name, level.entries()):
         raise TerrainError(f"{out / LEVEL_MANIFEST}: is not current: the level's name or its terrains have changed")

@@ -6,10 +6,10 @@ from typing import Any
 
 from .. import __version__
 from ..errors import TerrainError, naming
-from ..export.budgets import check_budgets
-from ..export.fingerprint import fingerprint_of
-from ..export.folders import holds_export
-from ..export.manifest import verify_export
+from ..export.formats.fingerprint import fingerprint_of
+from ..export.formats.manifest import verify_export
+from ..export.output.folders import holds_export
+from ..export.report.budgets import check_budgets
 from ..terrain.model.export_settings import ExportSettings
 from ..terrain.snapshot import TerrainSnapshot
 

@@ -9,7 +9,10 @@ from typing import Any, NamedTuple
 from ..base.progress import Progress
 from ..base.worker.process import Job
 from ..errors import TerrainError
-from ..export.folders import (
+from ..export.formats.manifest import SHARED_FOLDER
+from ..export.formats.records import Report
+from ..export.level.listing import LEVEL_FOLDERS, LevelListing, holds_level
+from ..export.output.folders import (
     export_folders,
     folder_name,
     holds_export,
@@ -17,9 +20,6 @@ from ..export.folders import (
     refuse_clashes,
     users_of_shared_layers,
 )
-from ..export.level.listing import LEVEL_FOLDERS, Roster, holds_level
-from ..export.manifest import SHARED_FOLDER
-from ..export.records import Report
 from ..terrain.model.schema import suggestion
 from ..terrain.recipe.parse import parse_recipe
 from . import tasks
@@ -54,7 +54,7 @@ class Entry:
     inputs: set[Path] = field(default_factory=set)
     # Whether its export is what the source makes now. None where that was not asked, or could not be told.
     current: bool | None = None
-    level: Roster | None = None
+    level: LevelListing | None = None
 
     def job(self, task: Callable[..., Any], *arguments: Any) -> Job:
         name = f"{self.source.path} ({self.terrain})" if self.source.is_blend else str(self.source.path)
@@ -85,7 +85,7 @@ class Plan:
 class Part(NamedTuple):
     request: Request
     plan: Plan
-    level: Roster | None
+    level: LevelListing | None
 
 
 def results(entries: Sequence[Entry], jobs: Sequence[Job], runner: Runner) -> Iterator[tuple[Entry, Any]]:
@@ -123,14 +123,14 @@ def make_plan(request: Request, runner: Runner) -> Plan:
     return plan
 
 
-def _groups(found: Sequence[Entry]) -> dict[tuple[Source, Roster] | None, list[Entry]]:
-    groups: dict[tuple[Source, Roster] | None, list[Entry]] = {}
+def _groups(found: Sequence[Entry]) -> dict[tuple[Source, LevelListing] | None, list[Entry]]:
+    groups: dict[tuple[Source, LevelListing] | None, list[Entry]] = {}
     for entry in found:
         groups.setdefault((entry.source, entry.level) if entry.level else None, []).append(entry)
     return groups
 
 
-def _level_folder(out: Path | None, level: Roster, alone: bool) -> Path | None:
+def _level_folder(out: Path | None, level: LevelListing, alone: bool) -> Path | None:
     """A level that is the whole batch goes straight in, unless it has a folder there already."""
     if out is None:
         return None

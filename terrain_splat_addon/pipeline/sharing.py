@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ..base.worker.process import Job
 from ..errors import TerrainError, naming
-from ..export.budgets import check_estimate
-from ..export.folders import outdated_by
+from ..export.output.folders import outdated_by
 from ..export.package import LayerSet
+from ..export.report.budgets import check_estimate
 from ..terrain.model.layer import Layer
 from ..terrain.model.spec import TerrainSpec
 from ..terrain.weights.grid import Shape

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import TerrainError
+from ..export.formats.manifest import JOURNAL, LEVEL_MANIFEST, MANIFEST, SHARED_FOLDER, read_manifest
 from ..export.level.listing import holds_level
 from ..export.level.run import Stored
-from ..export.manifest import JOURNAL, LEVEL_MANIFEST, MANIFEST, SHARED_FOLDER, read_manifest
 from ..terrain.recipe.parse import LIBRARY_KEYS
 
 

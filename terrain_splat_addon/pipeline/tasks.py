@@ -10,12 +10,12 @@ from typing import Any
 from ..base.inputs import collecting_inputs, note_input
 from ..base.progress import Progress
 from ..errors import TerrainError, naming
-from ..export.layer_set import build_layer_set, shipped_spec
-from ..export.level.listing import Roster
+from ..export.formats.records import Report
+from ..export.layers.layer_set import build_layer_set, shipped_spec
+from ..export.level.listing import LevelListing
 from ..export.level.run import Stored
 from ..export.package import LayerSet
 from ..export.prepare import prepared
-from ..export.records import Report
 from ..export.run import cache_for, export_snapshot
 from ..terrain.model.spec import TerrainSpec
 from ..terrain.recipe.load import snapshot_recipe
@@ -30,9 +30,9 @@ from .sources import Source
 def _blend_files(path: Path) -> ModuleType:
     if not importlib.util.find_spec("bpy"):
         raise TerrainError(f"{path}: a .blend needs Blender; install this package with its `blender` extra")
-    from ..blender import files
+    from ..blender.export import blend_files
 
-    return files
+    return blend_files
 
 
 def _snapshot(source: Source, name: str, overrides: Mapping[str, Any], progress: Progress) -> TerrainSnapshot:
@@ -46,7 +46,7 @@ def _snapshot(source: Source, name: str, overrides: Mapping[str, Any], progress:
     return snapshot_recipe(parse_recipe(source.path))
 
 
-def terrain_names(source: Source, progress: Progress) -> dict[str, Roster | None]:
+def terrain_names(source: Source, progress: Progress) -> dict[str, LevelListing | None]:
     """Each with its level."""
     if not source.is_blend:
         return {parse_recipe(source.path).spec.name: None}

@@ -14,7 +14,7 @@ from itertools import product
 
 import numpy as np
 
-from .board import Board
+from .search_state import SearchState
 
 # Texels a side: those of a block of the search that touch no frozen cell.
 SIZE = 14
@@ -38,7 +38,7 @@ def _turn(place: Place) -> tuple[int, int]:
 _ORDER = sorted(product(range(SIZE), range(SIZE)), key=_turn)
 
 
-def rebuild(board: Board, top: int, left: int) -> None:
+def rebuild(board: SearchState, top: int, left: int) -> None:
     """Rewrite the texels from that row and column of `board` on. No texel around them loses its last slot."""
     height, width = board.window.shape
     texels = {

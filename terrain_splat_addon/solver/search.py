@@ -13,11 +13,11 @@ import numpy as np
 
 from ..terrain.weights.grid import Window
 from .align import Indices, Mask
-from .board import Board
 from .lattice import Blocks
 from .lines import ROAD_CARE
 from .painted import Keys, Labels, Painted
 from .rebuild import SIZE, rebuild
+from .search_state import SearchState
 
 
 class Pass(NamedTuple):
@@ -45,7 +45,7 @@ _PHASES = ((0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (2, 0), (0, 2), (1, 0), (2, 1
 
 def search(painted: Painted, by_texel: Keys, cells: Labels, window: Window, parts: list[Window]) -> Labels:
     """Improve the `cells` between the texels of `window`, with each pass confined to one of `parts`."""
-    board = Board(painted, by_texel, cells, window)
+    board = SearchState(painted, by_texel, cells, window)
     for number, ((blocks, sweeps, rounds), part) in enumerate(zip(PASSES, parts, strict=True)):
         if not board.lacking.any():
             break
@@ -84,7 +84,7 @@ def _free(blocks: Blocks, part: Window, board: Window) -> Mask:
     return (free_rows[:, None] & free_columns).ravel()
 
 
-def _sweep(board: Board, free: Mask, salt: int) -> None:
+def _sweep(board: SearchState, free: Mask, salt: int) -> None:
     """Give every texel that lacks weight one claim."""
     top, left, _, _ = board.window
     height, width = board.window.shape
@@ -95,7 +95,7 @@ def _sweep(board: Board, free: Mask, salt: int) -> None:
         _claim(board, texels, salt, 0)
 
 
-def _anneal(board: Board, free: Mask, rounds: int, salts: Iterator[int]) -> None:
+def _anneal(board: SearchState, free: Mask, rounds: int, salts: Iterator[int]) -> None:
     """Let the sore texels, which would show as dots, push their loss around until it comes to rest on a faint layer."""
     sore = np.flatnonzero(board.sore & free)
     for number in range(rounds):
@@ -105,7 +105,7 @@ def _anneal(board: Board, free: Mask, rounds: int, salts: Iterator[int]) -> None
         sore = np.unique(sore[board.sore[sore]])
 
 
-def _mend(board: Board, free: Mask, salts: Iterator[int]) -> Indices:
+def _mend(board: SearchState, free: Mask, salts: Iterator[int]) -> Indices:
     """Close the seams, and the gaps in roads; returns what is left."""
     faults = np.flatnonzero(board.sore & free)
     for number in range(MENDING_ROUNDS if board.slots > 2 else ROAD_ROUNDS):
@@ -121,7 +121,7 @@ def _mend(board: Board, free: Mask, salts: Iterator[int]) -> Indices:
 
 
 def _round(
-    board: Board, texels: Indices, free: Mask, salts: Iterator[int], heat: int, nudge: bool, borrow: bool = False
+    board: SearchState, texels: Indices, free: Mask, salts: Iterator[int], heat: int, nudge: bool, borrow: bool = False
 ) -> Indices:
     """Let as many of `texels` claim as can at once; returns them with the free texels that this touched.
 
@@ -133,11 +133,11 @@ def _round(
     return texels[free[texels]]
 
 
-def _claim(board: Board, texels: Indices, salt: int, heat: int, borrow: bool = False) -> list[Indices]:
+def _claim(board: SearchState, texels: Indices, salt: int, heat: int, borrow: bool = False) -> list[Indices]:
     return [board.claim(texels[start : start + BATCH], salt, heat, borrow) for start in range(0, len(texels), BATCH)]
 
 
-def _rebuild_around(board: Board, blocks: Blocks, texel: int) -> None:
+def _rebuild_around(board: SearchState, blocks: Blocks, texel: int) -> None:
     row, column = divmod(texel, board.window.shape[1])
     row, column = row + board.window.top, column + board.window.left
     block = blocks.covering(Window(row, column, row + 1, column + 1))

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from terrain_splat_addon.base.worker.child import spare_runtime
-from terrain_splat_addon.export.folders import folder_name
+from terrain_splat_addon.export.output.folders import folder_name
 from tests.support import pictures
 from tests.support.cli import COMMAND, QUICK, main, run, small_recipe, summary
 from tests.support.exports import folder_bytes, read_ktx2, read_manifest

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from terrain_splat_addon import solver
 from terrain_splat_addon.base.progress import Progress
 from terrain_splat_addon.errors import TerrainError
-from terrain_splat_addon.export.control import solve_mips
-from terrain_splat_addon.export.slot_choice import fewest_slots
-from terrain_splat_addon.export.tiling import Tiling
+from terrain_splat_addon.export.control.slot_choice import fewest_slots
+from terrain_splat_addon.export.control.solution import solve_mips
+from terrain_splat_addon.export.tiles.cutting import Tiling
 from terrain_splat_addon.terrain.weights.grid import WeightGrid
 from tests.preview import scenes
 from tests.preview.test_following import assert_shows_the_export, run_timer

@@ -9,8 +9,8 @@ import pytest
 
 from terrain_splat_addon.base import lock
 from terrain_splat_addon.errors import TerrainError
-from terrain_splat_addon.export import publish
-from terrain_splat_addon.export.manifest import verify_export
+from terrain_splat_addon.export.formats.manifest import verify_export
+from terrain_splat_addon.export.output import publish
 from tests.support import REPO
 from tests.support.cli import QUICK, main, small_recipe
 from tests.support.exports import export_recipe, folder_bytes

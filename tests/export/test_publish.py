@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from terrain_splat_addon.errors import TerrainError
-from terrain_splat_addon.export.manifest import verify_export
+from terrain_splat_addon.export.formats.manifest import verify_export
 from terrain_splat_addon.terrain.model.export_settings import ENGINES
 from tests.support import REPO, require, terrains
 from tests.support.exports import export_recipe, folder_bytes, write_recipe

@@ -13,7 +13,7 @@ from terrain_splat_addon.export.geometry.cut import cut_into_tiles
 from terrain_splat_addon.export.geometry.normal_map import tile_normal_maps
 from terrain_splat_addon.export.geometry.piece import CHUNK_TRIANGLES, Piece
 from terrain_splat_addon.export.run import prepared
-from terrain_splat_addon.export.tiling import Tiling
+from terrain_splat_addon.export.tiles.cutting import Tiling
 from terrain_splat_addon.terrain.ground.mesh import MeshAttribute
 from terrain_splat_addon.terrain.ground.raster import rasterize
 from terrain_splat_addon.terrain.model.layer import Layer

@@ -173,6 +173,6 @@ def test_heights_run_on_into_the_neighbours(api):
 
 def test_open_ground_is_not_taken_for_a_cave(api):
     """A stroke there would be left out wherever its ray slips between two terrains' meshes."""
-    from terrain_splat_addon.blender.surfaces import own_surface_of
+    from terrain_splat_addon.blender.ground.surfaces import own_surface_of
 
     assert not any(own_surface_of(piece(0, 0, vertices=count).object).overlaps for count in (2, 17, 33, 65))

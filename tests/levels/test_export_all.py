@@ -84,7 +84,7 @@ def test_a_failure_with_new_arrays_leaves_the_last_export(api, tmp_path):
 
 
 def test_every_way_writes_the_same_bytes(api, bpy, tmp_path):
-    from terrain_splat_addon.blender.levels.export_all import BackgroundLevelExport
+    from terrain_splat_addon.blender.export.export_all import BackgroundLevelExport
     from terrain_splat_addon.blender.levels.layout import layout_of
 
     west, east = level(PAIR)

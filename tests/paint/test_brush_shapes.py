@@ -42,7 +42,8 @@ def test_each_generated_stamp_is_its_own_and_stays_within_the_brush(field):
 
 
 def test_one_stroke_crosses_two_terrains(bpy, field):
-    from terrain_splat_addon.blender import painting, state
+    from terrain_splat_addon.blender import state
+    from terrain_splat_addon.blender.paint import painting
     from terrain_splat_addon.terrain.brushes.effects import Paint
 
     east = plain_terrain(name="east")

@@ -62,7 +62,7 @@ def test_the_first_row_is_the_north_edge_and_columns_run_east(field):
 
 
 def test_a_stroke_keeps_its_spacing_however_the_mouse_moves(field):
-    from terrain_splat_addon.blender.painting import layer_canvas, surface_for
+    from terrain_splat_addon.blender.paint.painting import layer_canvas, surface_for
 
     def stroked(places):
         canvas = layer_canvas(field.object, surface_for(field.object, needs_ground=False), Paint(1, 1.0))

@@ -25,7 +25,7 @@ def test_a_separated_floor_keeps_its_paint_when_the_stripe_above_is_erased(bpy, 
 
 
 def test_rough_open_ground_has_no_floors(bpy):
-    from terrain_splat_addon.blender.surfaces import surface_of
+    from terrain_splat_addon.blender.ground.surfaces import surface_of
 
     rough = plain_terrain(lambda x, y: np.random.default_rng(0).uniform(0, 30, x.shape), texels=20)
     assert not surface_of(rough.object).overlaps and surface_of(cave_terrain().object).overlaps

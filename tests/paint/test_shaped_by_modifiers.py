@@ -39,7 +39,7 @@ def test_the_preview_rests_beside_a_disabled_object_with_modifiers(bpy, field, m
 
 @pytest.mark.parametrize("direction", ["Z", "X"])
 def test_ground_that_a_modifier_moves_reads_as_if_for_the_first_time(bpy, direction):
-    from terrain_splat_addon.blender import surfaces
+    from terrain_splat_addon.blender.ground import surfaces
 
     obj = plain_terrain(lambda x, y: x * y / 20, vertices=17, size=32, texels=65).object
     modifier = obj.modifiers.new("Displace", "DISPLACE")

@@ -77,19 +77,19 @@ def test_names_tell_how_high_a_material_lies():
 
 
 def test_the_button_orders_bands_by_name_and_scripts_keep_the_lists_order(ramp, bpy):
-    from terrain_splat_addon.blender import bands
+    from terrain_splat_addon.blender.layers import height_bands
     from terrain_splat_addon.terrain.rules.autoblend import HeightBlend
 
     ramp.add_layer("Bricks")
     ramp.move_layer("Bricks", 0)
     ramp.add_layer("flowers", rule={"noise": {}})
-    suggested = bands.suggested_bands(ramp.object)
+    suggested = height_bands.suggested_bands(ramp.object)
     assert [name for name, use in suggested.items() if use] == ["sand", "grass", "rock"]
     bpy.ops.terrain_splat.height_blend()
     assert ramp.layers == ["Bricks", *LAYERS, "flowers"] and ramp.pick((-20, 0)) == "Bricks"
 
     def tuned():
-        return bands.tuned_layers(ramp.object, bands.suggested_bands(ramp.object), HeightBlend())
+        return height_bands.tuned_layers(ramp.object, height_bands.suggested_bands(ramp.object), HeightBlend())
 
     assert tuned() == []
     ramp.set_rule("rock", height={"min": 3})

@@ -169,7 +169,7 @@ def change_every_value(terrain):
 def stroke(terrain, layer_id, points, **brush):
     """Paint as the brush tool does, up to the moment before the button is released."""
     from terrain_splat_addon.blender import preview
-    from terrain_splat_addon.blender.painting import layer_canvas, surface_for
+    from terrain_splat_addon.blender.paint.painting import layer_canvas, surface_for
     from terrain_splat_addon.terrain.brushes.effects import Paint
     from terrain_splat_addon.terrain.brushes.settings import Brush
     from terrain_splat_addon.terrain.brushes.stroke import Stroke

@@ -203,7 +203,7 @@ def test_trouble_is_told_and_goes_away(preview, tmp_path):
 
 
 def test_a_terrain_from_a_newer_version_is_left_alone(bpy, preview, tmp_path):
-    from terrain_splat_addon.blender import storage
+    from terrain_splat_addon.blender.data import storage
 
     obj = scenes.make(tmp_path).object
     obj[storage.KEY]["format"] = storage.FORMAT + 1

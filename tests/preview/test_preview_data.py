@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from terrain_splat_addon.base.progress import Progress
-from terrain_splat_addon.export.control import solve_mips
-from terrain_splat_addon.export.tiling import Tiling
+from terrain_splat_addon.export.control.solution import solve_mips
+from terrain_splat_addon.export.tiles.cutting import Tiling
 from terrain_splat_addon.terrain.weights.grid import WeightGrid, Window
 from terrain_splat_addon.terrain.weights.resample import resampled
 from terrain_splat_addon.views.preview import atlas

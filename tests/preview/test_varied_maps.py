@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from terrain_splat_addon.base.progress import Progress
-from terrain_splat_addon.export.control import solve_mips
-from terrain_splat_addon.export.tiling import Tiling
-from terrain_splat_addon.export.variants import site_of
+from terrain_splat_addon.export.control.solution import solve_mips
+from terrain_splat_addon.export.control.variant_table import site_of
+from terrain_splat_addon.export.tiles.cutting import Tiling
 from terrain_splat_addon.solver import variants
 from terrain_splat_addon.terrain.weights.grid import WeightGrid, Window
 from terrain_splat_addon.views.preview.control_maps import ControlMaps, Plan
@@ -21,7 +21,7 @@ DAB = Window(10, 400, 22, 420)
 
 
 def plan_of(ids=IDS, repeat=6.0, cliff=None, origin=(-39, 699)):
-    return VariantPlan(variants.Table(variants.Wish(n, repeat, cliff=n == cliff) for n in ids), SIZE, origin)
+    return VariantPlan(variants.Table(variants.VariantSettings(n, repeat, cliff=n == cliff) for n in ids), SIZE, origin)
 
 
 def hills(seed):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from terrain_splat_addon.export.manifest import verify_export
+from terrain_splat_addon.export.formats.manifest import verify_export
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.support.exports import export_recipe, shipped_weights

@@ -34,7 +34,7 @@ def vale(bpy, folder):
 
 def assert_whole(terrain):
     from terrain_splat_addon.blender import state
-    from terrain_splat_addon.blender.mesh import read_mesh
+    from terrain_splat_addon.blender.ground.mesh import read_mesh
 
     name, spec = terrain.object.name, state.spec_of(terrain.object)
     assert_holds(spec, SETTINGS[name])

@@ -11,7 +11,16 @@ from hypothesis import strategies as st
 from terrain_splat_addon import solver
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.solver import Control, variants
-from terrain_splat_addon.solver.variants import Site, Table, Variant, Wish, pipeline, projections, texels, vary
+from terrain_splat_addon.solver.variants import (
+    Site,
+    Table,
+    Variant,
+    VariantSettings,
+    pipeline,
+    projections,
+    texels,
+    vary,
+)
 from terrain_splat_addon.terrain.weights.grid import WeightGrid, Window
 from tests.solver.test_properties import cones, dab, scribble
 from tests.support import require, terrains
@@ -40,7 +49,9 @@ def any_table(seed, cliffs=False):
     """Mixed repeats from 1 texel to hundreds, and mixed pattern counts."""
     rng = np.random.default_rng(seed)
     return Table(
-        Wish(layer, 2 ** (8 * rng.random() ** 2), int(rng.choice([1, 2, 3, 8, 8])), cliffs and layer % 3 == 0)
+        VariantSettings(
+            layer, 2 ** (8 * rng.random() ** 2), int(rng.choice([1, 2, 3, 8, 8])), cliffs and layer % 3 == 0
+        )
         for layer in range(LAYERS)
     )
 
@@ -171,7 +182,13 @@ def test_neither_other_layers_nor_their_order_matter():
     control, wishes = solved(terrains.painted((60, 60), LAYERS), 3), table_for(LAYERS).wishes
     tables = (
         Table(wishes),
-        Table([Wish(900, 3.0), *(wish._replace(layer=wish.layer + 9) for wish in wishes[::-1]), Wish(2, 9.0)]),
+        Table(
+            [
+                VariantSettings(900, 3.0),
+                *(wish._replace(layer=wish.layer + 9) for wish in wishes[::-1]),
+                VariantSettings(2, 9.0),
+            ]
+        ),
     )
     one = vary(control, tables[0], Site()).control
     other = vary(Control(control.layers + np.uint16(9), control.weights), tables[1], Site()).control
@@ -182,7 +199,7 @@ def test_neither_other_layers_nor_their_order_matter():
 def test_every_numpy_gives_the_same_bytes():
     rows, columns = np.indices((60, 70))
     site = Site((-20, 300), heights=(rows * rows + 3 * columns * columns) % 1999 / 64)
-    table = Table(Wish(layer, 3.0**layer, cliff=layer == 1) for layer in range(4))
+    table = Table(VariantSettings(layer, 3.0**layer, cliff=layer == 1) for layer in range(4))
     digest = hashlib.sha256(repr([variants.laying(variant, False) for variant in table.variants]).encode())
     for slots in (2, 3, 4):
         for grid in (
@@ -218,7 +235,7 @@ def test_open_ground_uses_every_pattern_and_seldom_repeats(repeat):
 
 
 def test_a_weaker_layer_varies_too_and_one_that_opts_out_does_not():
-    table = Table([Wish(0, 12.0, patterns=1), Wish(1, 12.0)])
+    table = Table([VariantSettings(0, 12.0, patterns=1), VariantSettings(1, 12.0)])
     varied = vary(solved(np.tile([0.6, 0.4], (80, 80, 1)), 3), table, Site())
     shown = shown_at_corners(varied.control, len(table.variants))[0].mean(axis=(0, 1))
     assert shown[0] == 153

@@ -10,7 +10,7 @@ from tests.support.scoring import scorer
 
 
 def table_for(layers, repeat=6, cliffs=(), patterns=8):
-    return variants.Table(variants.Wish(layer, repeat, patterns, layer in cliffs) for layer in range(layers))
+    return variants.Table(variants.VariantSettings(layer, repeat, patterns, layer in cliffs) for layer in range(layers))
 
 
 def central(dense, side=160):

@@ -65,8 +65,8 @@ def test_an_export_without_glsl_gets_the_shaders_of_a_generic_one(exports, tmp_p
 def test_the_viewer_beside_blender_ends_when_its_parent_is_killed(exports):
     script = """if True:
         import sys, time, pathlib
-        from terrain_splat_addon.views.viewer.companion import Companion
-        viewer = Companion(pathlib.Path(sys.argv[1]))
+        from terrain_splat_addon.views.viewer.companion import ViewerProcess
+        viewer = ViewerProcess(pathlib.Path(sys.argv[1]))
         while not viewer.poll() and not viewer.addresses:
             time.sleep(0.05)
         print(*viewer.addresses, flush=True)

@@ -12,29 +12,29 @@ from ...terrain.ground.surface import Floats
 from ...terrain.level.fit import height_step
 from ...terrain.level.mosaic import Mosaic
 from ...terrain.level.normals import with_agreed_normals
-from ...terrain.level.place import HERE, Step
+from ...terrain.level.place import HERE, GridPosition
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.grid import Shape, Window
-from ..surfaces import heightmap_of, own_surface_of
-from .layout import Layout, footing_of
+from ..ground.surfaces import heightmap_of, own_surface_of
+from .layout import Layout, transform_of
 
 
 def heights_in(layout: Layout, obj: bpy.types.Object, width: int, shape: Shape) -> Floats:
     """A heightmap of that shape in object space, with `width` more texels on every side."""
     around = layout.around(obj)
 
-    def read(step: Step, part: Window) -> Floats:
+    def read(step: GridPosition, part: Window) -> Floats:
         return heightmap_of(around[step], shape)[part.slices] + np.float32(layout.shift(obj, around[step])[2])
 
     return Mosaic(shape, around).planes(Window(0, 0, *shape).grown(width), read, sloping=True)
 
 
-def height_steps(grid: dict[Step, bpy.types.Object], of: Sequence[bpy.types.Object]) -> Iterator[str]:
+def height_steps(grid: dict[GridPosition, bpy.types.Object], of: Sequence[bpy.types.Object]) -> Iterator[str]:
     """How the heights differ along the edges that some terrains have in a grid."""
     for ((row, column), obj), step in itertools.product(grid.items(), ((0, 1), (1, 0))):
         other = grid.get((row + step[0], column + step[1]))
         if other and (obj in of or other in of):
-            sides = footing_of(obj), own_surface_of(obj), footing_of(other), own_surface_of(other)
+            sides = transform_of(obj), own_surface_of(obj), transform_of(other), own_surface_of(other)
             if fault := height_step(*sides, step):
                 yield fault
 

@@ -7,15 +7,18 @@ from collections.abc import Sequence
 import bpy
 
 from ...errors import TerrainError, naming
-from ...terrain.level.fit import Footing, arranged
-from ...terrain.level.membership import Claim
+from ...terrain.level.fit import TerrainTransform, arranged
+from ...terrain.level.membership import StoredPlacement
 from ...terrain.level.place import HERE
-from .. import changes, levelling, library, state, storage
-from ..links import has_library, library_of
-from ..texture_layers import has_only_placeholder
+from .. import state
+from ..data import changes, storage
+from ..layers.texture_layers import has_only_placeholder
+from ..library import linking
+from ..library.references import has_library, library_of
+from ..roads import flattening
 from . import layout as layouts
 from .ground import height_steps
-from .layout import Layout, footing_of, layout_of
+from .layout import Layout, layout_of, transform_of
 from .paint import mend_borders
 
 
@@ -24,25 +27,27 @@ def join(objects: Sequence[bpy.types.Object], name: str | None = None) -> list[s
     terrains = _with_their_levels(objects)
     existing = next(filter(None, map(layout_of, terrains)), None)
     members = existing.members if existing else {HERE: terrains[0]}
-    footings = {obj: footing_of(obj) for obj in terrains}
+    transforms = {obj: transform_of(obj) for obj in terrains}
     added = [obj for obj in terrains if obj not in members.values()]
     with naming("the terrains do not line up"):
-        grid = arranged({step: footings[obj] for step, obj in members.items()}, [footings[obj] for obj in added])
-        steps = {footing: step for step, footing in grid.items()}
-        joined = {steps[footings[obj]]: obj for obj in (*members.values(), *added)}
+        grid = arranged({step: transforms[obj] for step, obj in members.items()}, [transforms[obj] for obj in added])
+        steps = {transform: step for step, transform in grid.items()}
+        joined = {steps[transforms[obj]]: obj for obj in (*members.values(), *added)}
     name = _checked_name(name, existing, terrains)
     first = next(iter(members.values()))
-    reference = existing.claims[first] if existing else _first_claim(footings[first])
+    reference = existing.placements[first] if existing else _first_claim(transforms[first])
 
-    with levelling.shared_among(terrains):
+    with flattening.shared_among(terrains):
         with naming("the terrains do not line up"):
             for fault in height_steps(joined, added):
                 raise TerrainError(fault)
         notes = _share_layers(list(joined.values()), f"{name} Layers")
     identity = existing.identity if existing else uuid.uuid4().hex
     for step, obj in joined.items():
-        lift = reference.lift + reference.footing.way_to(footings[obj])[2]
-        layouts.write_record(obj, identity, name, Claim(footings[obj], step, reference.corner, lift, unmoved=True))
+        lift = reference.lift + reference.transform.way_to(transforms[obj])[2]
+        layouts.write_record(
+            obj, identity, name, StoredPlacement(transforms[obj], step, reference.corner, lift, unmoved=True)
+        )
     _settle(first)
     return notes
 
@@ -50,12 +55,12 @@ def join(objects: Sequence[bpy.types.Object], name: str | None = None) -> list[s
 def _share_layers(terrains: Sequence[bpy.types.Object], name: str) -> list[str]:
     """A terrain that was only just made brings no grey layer, and its settings never win."""
     dressed = [obj for obj in terrains if not _is_bare(obj)] or terrains
-    shared, notes = library.share(dressed, name)
+    shared, notes = linking.share(dressed, name)
     for obj in terrains:
         if obj not in dressed:
             # Layers are matched by name, so this one gives way to the library's.
             obj.terrain_splat.layers[0].name = shared.terrain_splat.layers[0].name
-            library.link([obj], shared)
+            linking.link([obj], shared)
     return notes
 
 
@@ -77,14 +82,14 @@ def _with_their_levels(objects: Sequence[bpy.types.Object]) -> list[bpy.types.Ob
         storage.check_editable(obj)
         if scene is None or layouts.scene_of(obj) != scene:
             raise TerrainError(f"terrain {obj.name!r} is not in the same scene as the others")
-        if not footing_of(obj).scale.all():
+        if not transform_of(obj).scale.all():
             raise TerrainError(f"terrain {obj.name!r} is scaled to nothing")
     return terrains
 
 
-def _first_claim(footing: Footing) -> Claim:
+def _first_claim(transform: TerrainTransform) -> StoredPlacement:
     """The level's space is this terrain's, so that its patterns stay where they are."""
-    return Claim(footing, HERE, (footing.rect.x_min, footing.rect.y_max), 0.0, unmoved=True)
+    return StoredPlacement(transform, HERE, (transform.rect.x_min, transform.rect.y_max), 0.0, unmoved=True)
 
 
 def _checked_name(name: str | None, existing: Layout | None, terrains: Sequence[bpy.types.Object]) -> str:
@@ -118,8 +123,8 @@ def _claimed(obj: bpy.types.Object) -> Layout:
 
 def rename(obj: bpy.types.Object, name: str) -> None:
     layout = _claimed(obj)
-    name = _checked_name(name, layout, list(layout.claims))
-    for member in layout.claims:
+    name = _checked_name(name, layout, list(layout.placements))
+    for member in layout.placements:
         layouts.record_of(member)["name"] = name
         member.update_tag(refresh={"OBJECT"})
 
@@ -134,10 +139,10 @@ def leave(obj: bpy.types.Object) -> None:
 
 def can_put_back(layout: Layout, obj: bpy.types.Object) -> bool:
     """Whether the terrain is astray, its place is free, and its transform is all that is wrong."""
-    claim = layout.claims[obj]
-    if claim.step in layout.members or not layout.members:
+    placement = layout.placements[obj]
+    if placement.step in layout.members or not layout.members:
         return False
-    own, model = claim.footing, layout.claims[next(iter(layout.members.values()))].footing
+    own, model = placement.transform, layout.placements[next(iter(layout.members.values()))].transform
     apart = abs(own.rect.width - model.rect.width), abs(own.rect.depth - model.rect.depth)
     return own.shape == model.shape and max(apart * model.scale[:2]) <= model.tolerance
 
@@ -147,7 +152,9 @@ def put_back(obj: bpy.types.Object) -> None:
     layout = _claimed(obj)
     if not can_put_back(layout, obj):
         raise TerrainError(f"terrain {obj.name!r} has no free place in level {layout.name!r} that it fits")
-    layouts.set_matrix(obj, layout.claims[obj].matrix_beside(layout.claims[next(iter(layout.members.values()))]))
+    layouts.set_matrix(
+        obj, layout.placements[obj].matrix_beside(layout.placements[next(iter(layout.members.values()))])
+    )
     _settle(obj)
 
 

@@ -11,10 +11,10 @@ import bpy
 import mathutils
 import numpy as np
 
-from ...terrain.level.fit import Footing, Vector
-from ...terrain.level.membership import Claim, faults
-from ...terrain.level.place import AROUND, HERE, LevelPlace, Step
-from .. import storage
+from ...terrain.level.fit import TerrainTransform, Vector
+from ...terrain.level.membership import StoredPlacement, faults
+from ...terrain.level.place import AROUND, HERE, GridPosition, LevelPlace
+from ..data import storage
 
 _KEY = "level"
 # An add-on that knows no levels would paint one side of a border alone.
@@ -27,32 +27,32 @@ class Layout:
 
     identity: str
     # By (row, column), row by row.
-    members: dict[Step, bpy.types.Object]
+    members: dict[GridPosition, bpy.types.Object]
     # Those that were joined but no longer fit, with the reason. Each acts as a terrain on its own.
     astray: list[tuple[bpy.types.Object, str]]
-    claims: dict[bpy.types.Object, Claim]
+    placements: dict[bpy.types.Object, StoredPlacement]
 
     @property
     def name(self) -> str:
-        return record_of(next(iter(self.members.values() or self.claims)))["name"]
+        return record_of(next(iter(self.members.values() or self.placements)))["name"]
 
-    def seen_from(self, obj: bpy.types.Object) -> dict[Step, bpy.types.Object]:
+    def seen_from(self, obj: bpy.types.Object) -> dict[GridPosition, bpy.types.Object]:
         """Every member, by the step that leads to it."""
-        row, column = self.claims[obj].step
+        row, column = self.placements[obj].step
         return {(step[0] - row, step[1] - column): member for step, member in self.members.items()}
 
-    def around(self, obj: bpy.types.Object) -> dict[Step, bpy.types.Object]:
+    def around(self, obj: bpy.types.Object) -> dict[GridPosition, bpy.types.Object]:
         """A member and its neighbours."""
         return {step: member for step, member in self.seen_from(obj).items() if step == HERE or step in AROUND}
 
     def shift(self, obj: bpy.types.Object, other: bpy.types.Object) -> Vector:
         """What to add to a point in the other's object space to have it in that of `obj`."""
-        return self.claims[other].offset - self.claims[obj].offset
+        return self.placements[other].offset - self.placements[obj].offset
 
     def place(self, obj: bpy.types.Object) -> LevelPlace:
-        claim = self.claims[obj]
-        (row, column), (rows, columns) = claim.step, claim.footing.shape
-        x, y, z = (claim.offset * claim.footing.scale).tolist()
+        placement = self.placements[obj]
+        (row, column), (rows, columns) = placement.step, placement.transform.shape
+        x, y, z = (placement.offset * placement.transform.scale).tolist()
         first_texel, neighbours = (row * (rows - 1), column * (columns - 1)), frozenset(self.around(obj)) - {HERE}
         return LevelPlace(self.name, self.identity, column, row, first_texel, (x, y, z), neighbours)
 
@@ -62,7 +62,7 @@ def record_of(obj: bpy.types.Object) -> Any:
     return obj[storage.KEY].get(_KEY) if storage.is_terrain(obj) else None
 
 
-def write_record(obj: bpy.types.Object, identity: str, name: str, claim: Claim) -> None:
+def write_record(obj: bpy.types.Object, identity: str, name: str, placement: StoredPlacement) -> None:
     storage.require_format(obj, _LEVELS_FORMAT)
     before = record_of(obj)
     # What else the level remembers, such as its export's folder, outlasts a new member.
@@ -70,11 +70,11 @@ def write_record(obj: bpy.types.Object, identity: str, name: str, claim: Claim) 
     obj[storage.KEY][_KEY] = kept | {
         "identity": identity,
         "name": name,
-        "step": list(claim.step),
-        "corner": list(map(float, claim.corner)),
-        "lift": float(claim.lift),
+        "step": list(placement.step),
+        "corner": list(map(float, placement.corner)),
+        "lift": float(placement.lift),
         # These two tell the terrain from its copies.
-        "placement": list(claim.footing.placement),
+        "placement": list(placement.transform.placement),
         "terrain": obj.name,
     }
     obj.update_tag(refresh={"OBJECT"})
@@ -85,9 +85,9 @@ def erase_record(obj: bpy.types.Object) -> None:
     obj.update_tag(refresh={"OBJECT"})
 
 
-def footing_of(obj: bpy.types.Object) -> Footing:
+def transform_of(obj: bpy.types.Object) -> TerrainTransform:
     placement = tuple(value for row in _matrix_of(obj) for value in row)
-    return Footing(obj.name, storage.rect_of(obj), storage.shape_of(obj), placement)
+    return TerrainTransform(obj.name, storage.rect_of(obj), storage.shape_of(obj), placement)
 
 
 def _matrix_of(obj: bpy.types.Object) -> mathutils.Matrix:
@@ -102,19 +102,19 @@ def set_matrix(obj: bpy.types.Object, matrix: Vector) -> None:
     obj.matrix_basis = mathutils.Matrix(np.linalg.pinv(np.array(above)) @ matrix)
 
 
-def _claim_of(obj: bpy.types.Object) -> Claim:
-    record, footing = record_of(obj), footing_of(obj)
-    unmoved = tuple(record["placement"]) == footing.placement
-    return Claim(footing, tuple(record["step"]), tuple(record["corner"]), record["lift"], unmoved)
+def _claim_of(obj: bpy.types.Object) -> StoredPlacement:
+    record, transform = record_of(obj), transform_of(obj)
+    unmoved = tuple(record["placement"]) == transform.placement
+    return StoredPlacement(transform, tuple(record["step"]), tuple(record["corner"]), record["lift"], unmoved)
 
 
 def _layout(identity: str, objects: list[bpy.types.Object]) -> Layout:
     # A copy has a new name, and is younger.
     objects = sorted(objects, key=lambda obj: (record_of(obj)["terrain"] != obj.name, obj.session_uid))
-    claims = {obj: _claim_of(obj) for obj in objects}
-    found = list(zip(objects, faults(tuple(claims.values())), strict=True))
-    members = {claims[obj].step: obj for obj, fault in found if not fault}
-    return Layout(identity, dict(sorted(members.items())), [(obj, fault) for obj, fault in found if fault], claims)
+    placements = {obj: _claim_of(obj) for obj in objects}
+    found = list(zip(objects, faults(tuple(placements.values())), strict=True))
+    members = {placements[obj].step: obj for obj, fault in found if not fault}
+    return Layout(identity, dict(sorted(members.items())), [(obj, fault) for obj, fault in found if fault], placements)
 
 
 def _joined_in(scene: bpy.types.Scene) -> dict[str, list[bpy.types.Object]]:
@@ -148,7 +148,7 @@ def layout_of(obj: bpy.types.Object) -> Layout | None:
     return layout if layout and obj in layout.members.values() else None
 
 
-def fellows_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
+def level_members_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
     """All the members of the terrain's level, or itself alone."""
     layout = layout_of(obj)
     return list(layout.members.values()) if layout else [obj]
@@ -165,7 +165,7 @@ def astray_notes(obj: bpy.types.Object) -> list[str]:
         return []
     if fault := dict(layout.astray).get(obj):
         return [f"{fault}, so it acts as a terrain on its own and not as part of level {layout.name!r}"]
-    missed = [fault for other, fault in layout.astray if layout.claims[other].step not in layout.members]
+    missed = [fault for other, fault in layout.astray if layout.placements[other].step not in layout.members]
     return [f"level {layout.name!r} has a gap: {fault}" for fault in missed]
 
 

@@ -4,7 +4,7 @@ import bpy
 
 from ...terrain.level.borders import changed_border, differ, take_border, translated, with_fullest_borders
 from ...terrain.level.mosaic import Mosaic
-from ...terrain.level.place import HERE, Step
+from ...terrain.level.place import HERE, GridPosition
 from ...terrain.weights.channels import HOLES, LAYERS
 from ...terrain.weights.grid import Patch, WeightGrid, Window
 from .. import state
@@ -51,11 +51,11 @@ def mend_borders(layout: Layout) -> None:
 
 def _mended(
     obj: bpy.types.Object,
-    around: dict[Step, bpy.types.Object],
+    around: dict[GridPosition, bpy.types.Object],
     paints: dict[bpy.types.Object, WeightGrid],
     channel: str,
 ) -> WeightGrid:
-    def read(step: Step, part: Window) -> Patch:
+    def read(step: GridPosition, part: Window) -> Patch:
         return _as_on(obj, around[step], paints[around[step]].read(part), channel)
 
     return with_fullest_borders(paints[obj], Mosaic(paints[obj].shape, around), read)

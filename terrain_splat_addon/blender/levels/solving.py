@@ -10,8 +10,9 @@ from ...export.level.gather import Grid, mip_shapes
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
-from .. import state, storage
-from ..mesh import world_matrix
+from .. import state
+from ..data import storage
+from ..ground.mesh import world_matrix
 from .layout import Layout
 
 

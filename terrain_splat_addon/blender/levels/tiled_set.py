@@ -7,10 +7,11 @@ import bpy
 from ...errors import TerrainError, naming
 from ...terrain.model.layer import Layer
 from ...terrain.recipe.tiled import TiledImport, load_set
-from .. import changes, create
-from ..point_curves import lay_points
-from ..properties import unique_name
-from ..stored_values import check_writable, write
+from .. import create
+from ..data import changes
+from ..data.properties import unique_name
+from ..data.stored_values import check_writable, write
+from ..roads.point_curves import lay_points
 from .join import join
 from .layout import levels
 

@@ -4,7 +4,7 @@ import bpy
 from bpy.app import handlers
 
 from ...terrain.level.place import LevelPlace
-from ..listening import Listeners
+from ..handlers import Listeners
 from .layout import layout_of, levels, record_of
 
 # Where each member lay when last looked at, by session id.
@@ -34,7 +34,7 @@ def _note_names(*_: object) -> None:
     """Once the file is opened again, only its name tells a renamed member from its copy."""
     for scene in bpy.data.scenes:
         for level in levels(scene):
-            for obj in level.claims:
+            for obj in level.placements:
                 if not obj.library:
                     record_of(obj)["terrain"] = obj.name if obj in level.members.values() else ""
 

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from ...terrain.ground.rim import EAST, NORTH, SOUTH, WEST
 from ...terrain.level.surfaces import MemberSurface
+from ..ground.surfaces import surface_of
 from ..levels.layout import layout_of
-from ..surfaces import surface_of
 from .expressions import Graph, Term
 
 BENDS = "bends"

@@ -13,9 +13,10 @@ import bpy
 from ...errors import TerrainError
 from ...terrain.weights.grid import WeightGrid, Window
 from ...views.preview.member_maps import MemberMaps
-from .. import state, storage
+from .. import state
+from ..data import storage
+from ..data.properties import pointed_at
 from ..levels.layout import layout_of
-from ..properties import pointed_at
 from . import pictures, weight_nodes
 from .members import WeightsOf, current_weights, follow_level, previewed_weights
 from .sync import Preview
@@ -45,12 +46,12 @@ class Followed:
     fellows: frozenset[int] = frozenset()
     level_is_stale: bool = False
 
-    def doubt_weights(self, pause_share: float = 1) -> None:
+    def mark_weights_dirty(self, pause_share: float = 1) -> None:
         self.weights_due = time.monotonic() + pause_share * PAUSE
 
     def mark(self) -> None:
         self.look_is_stale = True
-        self.doubt_weights()
+        self.mark_weights_dirty()
 
     def take_as_current(self) -> None:
         self.look_is_stale = self.awaits_layers = False

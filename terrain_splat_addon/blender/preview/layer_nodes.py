@@ -147,7 +147,7 @@ class _Projection(NamedTuple):
 
 
 def _laid(graph: Graph, index: Term) -> _Projection:
-    """What `Laying` in export/variants.py describes."""
+    """What `UvTransform` in export/control/variant_table.py describes."""
     (turn, rise), (fine, _) = table_row(graph, index, layer_atlas.TURN), table_row(graph, index, layer_atlas.FINE_TURN)
     digit = 1 / layer_atlas.DIGIT
     right = fine.times_plus(digit / 2, turn) * (digit, digit, 0)

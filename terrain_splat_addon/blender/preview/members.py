@@ -9,12 +9,12 @@ from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.schema import AUTO
 from ...terrain.rules.evaluate import base_layer
 from ...terrain.weights.grid import WeightGrid
-from ...views.preview.member_maps import Fellow, MemberMaps
+from ...views.preview.member_maps import MemberMaps, Neighbour
 from .. import state
+from ..data.stored_values import read
+from ..ground.surfaces import own_surface_of
 from ..levels.layout import Layout, layer_ids_for
 from ..levels.solving import grid_of, slots_of
-from ..stored_values import read
-from ..surfaces import own_surface_of
 
 WeightsOf = Callable[[bpy.types.Object], WeightGrid]
 
@@ -35,14 +35,14 @@ def follow_level(obj: bpy.types.Object, layout: Layout, maps: MemberMaps, weight
         weights_of(other)
         return other, read(other.terrain_splat.export, ExportSettings)
 
-    def fellow(other: bpy.types.Object) -> Fellow:
-        weights, lift = weights_of(other), float(layout.claims[other].offset[2])
+    def fellow(other: bpy.types.Object) -> Neighbour:
+        weights, lift = weights_of(other), float(layout.placements[other].offset[2])
         # The export refuses a layer that the two do not share.
         ids = dict.fromkeys(state.last_used_layers(other), base) | layer_ids_for(obj, other)
-        return Fellow(weights, ids, own_surface_of(other).heights, lift)
+        return Neighbour(weights, ids, own_surface_of(other).heights, lift)
 
     spec = state.spec_of(obj)
-    grid, step, base = grid_of(layout, spec.export), layout.claims[obj].step, base_layer(spec).id
+    grid, step, base = grid_of(layout, spec.export), layout.placements[obj].step, base_layer(spec).id
     slots = slots_of(spec, map(worked_out, layout.members.values()))
     member = Member(grid, step, slots, maps.varied.plan.table.wishes if maps.varied else (), base)
     near = {step: layout.members[step] for step in member.steps_read(grid.window_of(step, 0))}

@@ -4,7 +4,7 @@ import textwrap
 
 import bpy
 
-from .. import storage
+from ..data import storage
 from .follow import is_loading, problem, refresh
 from .material import is_shown, show_material
 

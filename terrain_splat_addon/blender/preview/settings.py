@@ -3,7 +3,7 @@
 import bpy
 from bpy import props
 
-from .. import changes
+from ..data import changes
 
 _VIEWS = (
     ("shipped", "As Shipped", "What the phone draws, before texture compression"),

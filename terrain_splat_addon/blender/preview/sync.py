@@ -7,28 +7,29 @@ import numpy as np
 
 from ...base.cache import Cache
 from ...errors import TerrainError, naming
+from ...export.control.slot_choice import allowed_loss
+from ...export.control.variant_table import variant_table
 from ...export.layers.pictures import stage_levels
-from ...export.slot_choice import allowed_loss
-from ...export.tiling import Tiling
-from ...export.variants import variant_table
+from ...export.tiles.cutting import Tiling
 from ...terrain.macro import Macro
 from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.model.stage import Stage
 from ...terrain.weights.channels import CHANNELS, HOLES, TINT
 from ...terrain.weights.grid import Shape, WeightGrid, Window
+from ...views.preview.background_task import BackgroundTask
 from ...views.preview.channel_pictures import ChannelPicture
 from ...views.preview.control_maps import ControlMaps, Plan
 from ...views.preview.control_pixels import ControlPatch
-from ...views.preview.errand import Errand
 from ...views.preview.layer_atlas import PATCH_PLACE, TABLE_SHAPE, Atlases, LayerAtlas, fingerprint
 from ...views.preview.member_maps import MemberMaps
 from ...views.preview.varied_maps import VariantPlan
 from ...views.preview.views import View, layer_color
-from .. import state, storage
+from .. import state
+from ..data import storage
+from ..ground.mesh import world_matrix
+from ..ground.surfaces import heightmap_of
 from ..levels.layout import place_of, record_of
-from ..mesh import world_matrix
-from ..surfaces import heightmap_of
 from . import group as nodes
 from . import pictures
 from .borders import BENDS, NO_BENDS, bend_pixels
@@ -49,7 +50,7 @@ class Preview:
         self.active_layer = -1
         # Those of the nodes.
         self._slots = 0
-        self.loading: Errand[Atlases] = Errand("the preview's layers")
+        self.loading: BackgroundTask[Atlases] = BackgroundTask("the preview's layers")
         self._table, self._patch = np.zeros(TABLE_SHAPE, np.float32), ControlPatch()
         self._channels = {name: ChannelPicture(channel) for name, channel in CHANNELS.items()}
         # None unless the terrain was joined to a level.

@@ -3,11 +3,11 @@
 import bpy
 from bpy.app import handlers
 
-from .. import changes
+from ..data import changes
+from ..ground.mesh import is_standing_in
+from ..handlers import Listeners
 from ..levels import watch
-from ..levels.layout import fellows_of
-from ..listening import Listeners
-from ..mesh import is_standing_in
+from ..levels.layout import level_members_of
 from . import pictures
 from .follow import followed, refresh, step, terrains
 
@@ -34,8 +34,8 @@ def _edited(obj: bpy.types.Object) -> None:
     followed[obj.session_uid].mark()
     if stopped := {uid for uid, entry in followed.items() if entry.failure}:
         # A fault in one member of a level stops the previews that read it.
-        for uid in stopped & {fellow.session_uid for fellow in fellows_of(obj)}:
-            followed[uid].doubt_weights()
+        for uid in stopped & {fellow.session_uid for fellow in level_members_of(obj)}:
+            followed[uid].mark_weights_dirty()
 
 
 @handlers.persistent
@@ -55,17 +55,17 @@ def _depsgraph_updated(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -
         is_collection = isinstance(changed, bpy.types.Collection)
         for entry in followed.values():
             if is_picture:
-                entry.doubt_weights()
+                entry.mark_weights_dirty()
             elif changed.session_uid in entry.watched or (is_collection and entry.watched):
-                entry.doubt_weights(GUIDE_PAUSE_SHARE)
+                entry.mark_weights_dirty(GUIDE_PAUSE_SHARE)
         # A sculpting stroke is reported as a mere change of shading.
         if changed.session_uid in followed and (
             update.is_updated_geometry or update.is_updated_transform or changed.mode != "OBJECT"
         ):
-            followed[changed.session_uid].doubt_weights()
+            followed[changed.session_uid].mark_weights_dirty()
             if update.is_updated_geometry or changed.mode != "OBJECT":
                 for uid in watch.neighbours_of(changed) & followed.keys():
-                    followed[uid].doubt_weights()
+                    followed[uid].mark_weights_dirty()
 
 
 @handlers.persistent

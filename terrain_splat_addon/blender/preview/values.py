@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ...export.control import TEXELS_TO_FIRST_MIP
+from ...export.control.solution import TEXELS_TO_FIRST_MIP
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.model.stage import Stage
 from ...terrain.weights.grid import Shape

@@ -16,7 +16,8 @@ from ...pictures.images.write import png_bytes
 from ...terrain.model.spec import Rect
 from ...terrain.weights.channels import HOLES, near_holes
 from ...terrain.weights.resample import resampled
-from .. import changes, state
+from .. import state
+from ..data import changes
 from . import pictures
 
 # On a group: whose weight it gives, and a checksum of what it holds.

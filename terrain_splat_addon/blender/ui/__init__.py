@@ -2,7 +2,7 @@
 
 import bpy
 
-from .. import changes
+from ..data import changes
 from . import (
     base,
     blends,

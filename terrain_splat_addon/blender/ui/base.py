@@ -10,9 +10,10 @@ from bpy import props
 
 from ...errors import TerrainError
 from ...pictures.images.read import SUFFIXES
-from .. import links, storage
 from ..compat import RELATIVE_PATH
-from ..images import full_path
+from ..data import storage
+from ..data.images import full_path
+from ..library import references
 
 Context: TypeAlias = bpy.types.Context
 Layout: TypeAlias = bpy.types.UILayout
@@ -150,7 +151,7 @@ class Panel(bpy.types.Panel):
 def can_edit(group: Any) -> bool:
     """False for what a terrain has from a read-only or missing library."""
     obj = group.id_data
-    return not (links.has_library(obj) and links.why_fixed(obj) and links.is_shared(group))
+    return not (references.has_library(obj) and references.why_fixed(obj) and references.is_shared(group))
 
 
 def draw_properties(layout: Layout, group: Any, *names: str, active: bool = True) -> Layout:

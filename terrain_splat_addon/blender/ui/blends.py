@@ -11,10 +11,13 @@ from bpy import props
 from ...errors import TerrainError
 from ...terrain.rules.autoblend import HeightBlend, SlopeBlend
 from ...terrain.weights.compose import covered_share
-from .. import autoblend, bands, changes, edit, repaint, state
-from ..properties import annotations_of
-from ..stored_values import read
-from ..surfaces import surface_of
+from .. import state
+from ..data import changes
+from ..data.properties import annotations_of
+from ..data.stored_values import read
+from ..ground.surfaces import surface_of
+from ..layers import autoblend, edit, height_bands
+from ..paint import repaint
 from .base import (
     Context,
     TerrainOperator,
@@ -64,10 +67,10 @@ class HeightBlendOperator(_Blend):
     def invoke(self, context: Context, event: bpy.types.Event) -> set[str]:
         obj = context.object
         if not self.bands:
-            self._offer(bands.suggested_bands(obj))
+            self._offer(height_bands.suggested_bands(obj))
         try:
             used = {band.name: band.use for band in self.bands}
-            tuned = bands.tuned_layers(obj, used, read(self, HeightBlend))
+            tuned = height_bands.tuned_layers(obj, used, read(self, HeightBlend))
         except TerrainError as error:
             return refuse(self, error)
         if not tuned:
@@ -91,7 +94,7 @@ class HeightBlendOperator(_Blend):
     def blend(self, obj: bpy.types.Object) -> None:
         settings = obj.terrain_splat
         if not self.bands:
-            self._offer(bands.listed_bands(obj))
+            self._offer(height_bands.listed_bands(obj))
         places = {band.name: edit.position_of(settings.layers, "layer", band.name) for band in self.bands}
         autoblend.height_blend(obj, [places[band.name] for band in self.bands if band.use], read(self, HeightBlend))
         for band in self.bands:

@@ -12,9 +12,9 @@ from bpy import props
 
 from ...terrain.brushes.settings import Brush, TintBrush
 from ..compat import BRUSH_ICON
-from ..images import source_of
-from ..properties import annotations_of
-from ..stored_values import read
+from ..data.images import source_of
+from ..data.properties import annotations_of
+from ..data.stored_values import read
 from . import cursor
 from .base import Context, Layout, active_layer, refusal
 

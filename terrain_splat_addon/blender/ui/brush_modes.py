@@ -8,8 +8,8 @@ from ...terrain.brushes.channel_canvas import color_goal, wetness_goal
 from ...terrain.brushes.settings import Brush
 from ...terrain.brushes.stroke import smoothing
 from ...terrain.ground.surface import Surface
-from .. import edit
-from ..painting import CanvasOf, hole_canvas, layer_canvas, tint_canvas
+from ..layers import edit
+from ..paint.painting import CanvasOf, hole_canvas, layer_canvas, tint_canvas
 from .base import Context, active_layer
 
 

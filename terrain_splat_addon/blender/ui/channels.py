@@ -8,7 +8,9 @@ from bpy import props
 
 from ...base.limits import MAX_TINT_SIZE
 from ...terrain.weights.channels import HOLES, TINT
-from .. import caves, repaint, storage
+from ..data import storage
+from ..ground import caves
+from ..paint import repaint
 from .base import Context, Layout, TerrainOperator
 
 _SIZES = [size for size in (1 << power for power in range(6, 13)) if size <= MAX_TINT_SIZE]

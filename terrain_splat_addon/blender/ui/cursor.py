@@ -13,9 +13,9 @@ from ...errors import TerrainError
 from ...terrain.brushes.dab import ring
 from ...terrain.ground.ray import Vector, cast
 from ...terrain.ground.surface import Surface
-from .. import storage
-from ..painting import Ground
-from ..surfaces import last_surface, own_surface_of
+from ..data import storage
+from ..ground.surfaces import last_surface, own_surface_of
+from ..paint.painting import Ground
 from .base import Context, refusal
 
 _COLORS = {"ERASE": (1.0, 0.4, 0.3), "SMOOTH": (0.5, 0.8, 1.0), "SHARPEN": (1.0, 0.85, 0.3), "HOLE": (1.0, 0.3, 0.9)}

@@ -10,12 +10,12 @@ import bpy
 from bpy import props
 
 from ...errors import TerrainError
-from ...export.records import Report
-from ...export.replacing import other_terrain_in, replacement_notes
+from ...export.formats.records import Report
+from ...export.output.replacing import other_terrain_in, replacement_notes
 from ...export.run import export_snapshot
-from ..background import BackgroundExport
-from ..levels.export_all import BackgroundLevelExport
-from ..levels.exporting import snapshot_to_export
+from ..export.background import BackgroundExport
+from ..export.export_all import BackgroundLevelExport
+from ..export.reading import snapshot_to_export
 from .base import Context, Operator, TerrainOperator, browse, full_path, hidden, redraw_sidebars, refuse
 
 # At most one.

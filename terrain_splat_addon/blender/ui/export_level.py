@@ -7,12 +7,12 @@ import bpy
 from bpy import props
 
 from ...errors import TerrainError
+from ...export.formats.records import Report
 from ...export.level.agreement import SHARED_SETTINGS
-from ...export.records import Report
-from .. import storage
-from ..group_values import values_of
-from ..levels.export_all import BackgroundLevelExport, export_now
-from ..levels.layout import astray_notes, fellows_of, layout_of, record_of
+from ..data import storage
+from ..data.group_values import values_of
+from ..export.export_all import BackgroundLevelExport, export_now
+from ..levels.layout import astray_notes, layout_of, level_members_of, record_of
 from .base import Context, TerrainOperator, browse, draw_message, full_path, hidden, refuse
 from .export import Exporting, last_reports, running
 
@@ -21,7 +21,7 @@ _FOLDER = "export_folder"
 
 def level_folder(obj: bpy.types.Object) -> str:
     """Where the terrain's level was last exported, if it was."""
-    return next(filter(None, (record.get(_FOLDER) for record in map(record_of, fellows_of(obj)) if record)), "")
+    return next(filter(None, (record.get(_FOLDER) for record in map(record_of, level_members_of(obj)) if record)), "")
 
 
 def _differing(obj: bpy.types.Object) -> list[tuple[bpy.types.Object, str]]:
@@ -29,7 +29,7 @@ def _differing(obj: bpy.types.Object) -> list[tuple[bpy.types.Object, str]]:
     own = values_of(obj.terrain_splat.export)
     return [
         (member, name)
-        for member in fellows_of(obj)
+        for member in level_members_of(obj)
         for name, value in values_of(member.terrain_splat.export).items()
         if name in SHARED_SETTINGS and value != own[name]
     ]

@@ -10,8 +10,8 @@ from bpy import props
 
 from ...errors import TerrainError
 from ...terrain.model.stage import PRESETS
-from .. import edit, texture_layers
-from ..properties import title
+from ..data.properties import title
+from ..layers import edit, texture_layers
 from .base import Context, TerrainOperator, active_layer, active_position, hidden, show_textures
 from .materials import AddTextureLayers
 

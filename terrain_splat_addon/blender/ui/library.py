@@ -7,7 +7,8 @@ import bpy
 from bpy import props
 
 from ...errors import TerrainError
-from .. import library, library_files, links, storage
+from ..data import storage
+from ..library import library_files, linking, references
 from .base import (
     Browsing,
     Context,
@@ -23,7 +24,7 @@ from .base import (
 
 
 def _libraries() -> list[bpy.types.Object]:
-    return [obj for obj in bpy.data.objects if links.is_library(obj)]
+    return [obj for obj in bpy.data.objects if references.is_library(obj)]
 
 
 class _OnTerrains(Operator):
@@ -39,10 +40,10 @@ class MakeLibrary(_OnTerrains):
     bl_idname = "terrain_splat.make_library"
     bl_label = "Make Library"
 
-    name: props.StringProperty(name="Name", description="The library's name", default=library.DEFAULT_NAME)
+    name: props.StringProperty(name="Name", description="The library's name", default=linking.DEFAULT_NAME)
 
     def run(self, context: Context) -> None:
-        self.warn(library.make_library(selected_terrains(context), self.name)[1])
+        self.warn(linking.make_library(selected_terrains(context), self.name)[1])
 
 
 class LinkLibrary(_OnTerrains):
@@ -60,7 +61,7 @@ class LinkLibrary(_OnTerrains):
         found = {obj.name: obj for obj in _libraries()} | {obj.name_full: obj for obj in _libraries()}
         if self.library not in found:
             raise TerrainError(f"there is no layer library named {self.library!r}")
-        self.warn(library.link(selected_terrains(context), found[self.library], merge=self.merge))
+        self.warn(linking.link(selected_terrains(context), found[self.library], merge=self.merge))
 
 
 class UnlinkLibrary(_OnTerrains):
@@ -74,7 +75,7 @@ class UnlinkLibrary(_OnTerrains):
         for obj in terrains:
             storage.check_editable(obj)
         for obj in terrains:
-            library.unlink(obj)
+            linking.unlink(obj)
 
 
 class LoadLibrary(Browsing, _OnTerrains):
@@ -91,11 +92,11 @@ class LoadLibrary(Browsing, _OnTerrains):
 
     def run(self, context: Context) -> None:
         loaded = library_files.load_library(full_path(self.filepath), self.name or None, link=self.link)
-        self.warn(library.link(selected_terrains(context), loaded))
+        self.warn(linking.link(selected_terrains(context), loaded))
 
 
 def _active_library(context: Context) -> bpy.types.Object | None:
-    return context.object if links.is_library(context.object) else links.library_of(context.object)
+    return context.object if references.is_library(context.object) else references.library_of(context.object)
 
 
 class _OnLibrary(Operator):
@@ -103,7 +104,7 @@ class _OnLibrary(Operator):
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a terrain that links a library of this file")
         found = _active_library(context)
-        return found is not None and not links.is_read_only(found)
+        return found is not None and not references.is_read_only(found)
 
 
 class MarkLibraryAsset(_OnLibrary):
@@ -162,12 +163,12 @@ class LibraryPanel(Panel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return links.is_library(context.object) or not refusal(context.object, editing=False)
+        return references.is_library(context.object) or not refusal(context.object, editing=False)
 
     def draw_header_preset(self, context: Context) -> None:
-        if links.trouble(context.object):
+        if references.trouble(context.object):
             self.layout.label(text="Missing", icon="ERROR")
-        elif links.why_fixed(context.object):
+        elif references.why_fixed(context.object):
             self.layout.label(text="Read-only", icon="LINKED")
 
     def draw(self, context: Context) -> None:
@@ -178,20 +179,20 @@ class LibraryPanel(Panel):
             return
         row = layout.row(align=True)
         row.menu(LibraryMenu.bl_idname, text=found.name if found else "Link Library", translate=False)
-        if links.has_library(obj):
+        if references.has_library(obj):
             row.operator(UnlinkLibrary.bl_idname, text="", icon="X")
         else:
             layout.operator(MakeLibrary.bl_idname, icon="ADD")
-        if reason := links.why_fixed(obj):
+        if reason := references.why_fixed(obj):
             draw_message(layout, context, reason, "LOCKED" if found else "ERROR")
-        if own := links.own_layers(obj):
+        if own := references.own_layers(obj):
             draw_message(layout, context, "only on this terrain: " + ", ".join(layer.name for layer in own))
         if found and not reason:
             if own:
                 button = layout.operator(LinkLibrary.bl_idname, text="Add Them to the Library")
                 button.library, button.merge = found.name_full, True
             layout.prop(found, "name")
-            layout.label(text=f"Terrains that follow it: {len(links.terrains_of(found))}")
+            layout.label(text=f"Terrains that follow it: {len(references.terrains_of(found))}")
             row = layout.row(align=True)
             row.operator(SaveLibrary.bl_idname, text="Save As...")
             if not found.asset_data:

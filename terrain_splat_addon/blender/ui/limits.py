@@ -10,7 +10,7 @@ from bpy import props
 
 from ...errors import TerrainError
 from ...terrain.model.rule import UNBOUNDED
-from ..surfaces import surface_of
+from ..ground.surfaces import surface_of
 from .base import Context, Layout, TerrainOperator, address_of, addressed, hidden, redraw_sidebars, refuse
 from .cursor import point_at
 

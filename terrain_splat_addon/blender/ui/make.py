@@ -11,9 +11,11 @@ from ...errors import TerrainError
 from ...pictures.images.raw import RawLayout
 from ...pictures.images.source import ImageSource
 from ...terrain.model.shading import SIDEBAR_SHADING
-from .. import create, storage, upright
-from ..shape_notes import shape_notes
-from ..stored_values import write
+from .. import create
+from ..data import storage
+from ..data.stored_values import write
+from ..ground import orientation
+from ..ground.shape_notes import shape_notes
 from .base import Browsing, Context, Operator, full_path, hidden, picture_filter, refuse
 from .brush import fit_radius
 
@@ -62,7 +64,7 @@ class MakeTerrain(Operator):
 
     def invoke(self, context: Context, event: bpy.types.Event) -> set[str]:
         try:
-            self.apply_rotation = upright.is_sideways(context.object)
+            self.apply_rotation = orientation.is_sideways(context.object)
         except TerrainError as error:
             return refuse(self, error)
         if not self.apply_rotation:
@@ -76,8 +78,8 @@ class MakeTerrain(Operator):
         )
 
     def run(self, context: Context) -> None:
-        if self.apply_rotation and upright.is_sideways(context.object):
-            upright.apply_rotation(context.object)
+        if self.apply_rotation and orientation.is_sideways(context.object):
+            orientation.apply_rotation(context.object)
         create.terrain_from_mesh(context.object, self.resolution)
         if self.best_look:
             write(context.object.terrain_splat.shading, SIDEBAR_SHADING)

@@ -9,9 +9,9 @@ import bpy
 from bpy import props
 
 from ...pictures.images.source import ImageSource
-from .. import edit, texture_layers
-from ..images import image_of
-from ..replace_material import replace_from_files
+from ..data.images import image_of
+from ..layers import edit, texture_layers
+from ..layers.replace_material import replace_from_files
 from .base import (
     Browsing,
     Context,

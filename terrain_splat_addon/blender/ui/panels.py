@@ -2,7 +2,8 @@
 
 import bpy
 
-from .. import preview, storage
+from .. import preview
+from ..data import storage
 from ..preview.material import is_shown
 from . import brush, channels
 from .base import Context, Layout, Panel, active_layer, draw_message, draw_properties, refusal, shows_textures

@@ -7,7 +7,7 @@ import bpy
 from bpy import props
 
 from ...errors import TerrainError
-from ..surfaces import surface_of
+from ..ground.surfaces import surface_of
 from . import cursor
 from .base import Context, OnTerrain, refuse
 

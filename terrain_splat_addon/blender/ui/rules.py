@@ -6,8 +6,8 @@
 from bpy import props
 
 from ...terrain.model.rule import Near
-from .. import rules
-from ..properties import annotations_of, unique_name
+from ..data.properties import annotations_of, unique_name
+from ..layers import rules
 from .base import Context, TerrainOperator, active_layer, hidden, show_textures
 
 

@@ -1,6 +1,7 @@
 """Scatter on the active layer."""
 
-from .. import scatter, storage
+from ..data import storage
+from ..plants import scatter
 from .base import Context, TerrainOperator, active_layer
 
 

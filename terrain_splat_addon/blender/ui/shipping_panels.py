@@ -4,10 +4,10 @@ import bpy
 
 from ...base.limits import PHONE_TRIANGLES
 from ...errors import TerrainError
-from ...export.cost import Cost, estimate
-from ...export.report import MIB
-from ...export.slot_choice import with_slots
-from ...export.variants import PATTERNS, wishes_of
+from ...export.control.slot_choice import with_slots
+from ...export.control.variant_table import PATTERNS, variant_settings_of
+from ...export.report.cost import Cost, estimate
+from ...export.report.summary import MIB
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.layer import Layer
 from ...terrain.model.schema import AUTO
@@ -15,9 +15,10 @@ from ...terrain.model.shading import Shading
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.model.stage import Stage
 from ...terrain.weights.channels import CHANNELS
-from .. import preview, state, storage
+from .. import preview, state
+from ..data import storage
+from ..data.stored_values import read
 from ..preview.follow import shown_slots
-from ..stored_values import read
 from . import export, viewer
 from .base import Context, Layout, Panel, draw_message, draw_properties, redraw_sidebars
 
@@ -114,7 +115,7 @@ def _sketch_of(obj: bpy.types.Object) -> TerrainSpec:
 def patterns_note(obj: bpy.types.Object) -> str:
     """Empty unless anti-tiling has fewer patterns than it wants."""
     spec = _sketch_of(obj)
-    most = max(wish.patterns for wish in wishes_of(spec, 1)) if spec.has_variants else PATTERNS
+    most = max(wish.patterns for wish in variant_settings_of(spec, 1)) if spec.has_variants else PATTERNS
     if most == PATTERNS or not spec.shading.anti_tiling or all(layer.anti_tiling == "off" for layer in spec.layers):
         return ""
     left = f"has {most} of its {PATTERNS} patterns" if most > 1 else "has no room"

@@ -17,8 +17,10 @@ from ...terrain.brushes.stroke import Changes, fill
 from ...terrain.ground.ray import Vector, cast
 from ...terrain.level.place import HERE
 from ...terrain.weights.grid import Window
-from .. import caves, edit, preview
-from ..painting import Ground, Painting
+from .. import preview
+from ..ground import caves
+from ..layers import edit
+from ..paint.painting import Ground, Painting
 from . import cursor
 from .base import Context, OnTerrain, TerrainOperator, active_layer, hidden, refuse, show_textures
 from .brush import TOOL, brush_of, fit_radius

@@ -9,8 +9,8 @@ from bpy import props
 from ...base.limits import MAX_CONTROL_SIZE
 from ...terrain.model.shading import SIDEBAR_SHADING
 from ...terrain.recipe.tiled import TiledImport
+from ..data.stored_values import write
 from ..levels.tiled_set import import_level
-from ..stored_values import write
 from .base import Context, chosen_files, full_path, hidden, picture_filter
 from .make import ImportOperator, best_look_property, welcome
 

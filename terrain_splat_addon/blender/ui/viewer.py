@@ -9,15 +9,15 @@ import bpy
 from bpy import props
 
 from ...errors import TerrainError
-from ...export.manifest import LEVEL_MANIFEST, MANIFEST
-from ...views.viewer.companion import Companion
+from ...export.formats.manifest import LEVEL_MANIFEST, MANIFEST
+from ...views.viewer.viewer_process import ViewerProcess
 from .base import Context, Layout, Operator, TerrainOperator, draw_message, full_path, hidden, redraw_sidebars
 from .export_level import level_folder
 
 _POLL_SECONDS = 0.1
 
 # At most one.
-running: list[Companion] = []
+running: list[ViewerProcess] = []
 
 
 def stop() -> None:
@@ -72,7 +72,7 @@ class OpenViewer(TerrainOperator):
             # Pages that are open go on working.
             port = urlsplit(address).port or 0
         stop()
-        running.append(Companion(folder, public=self.for_phone, port=port))
+        running.append(ViewerProcess(folder, public=self.for_phone, port=port))
         bpy.app.timers.register(_await_address, persistent=True)
 
 

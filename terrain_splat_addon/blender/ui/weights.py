@@ -14,7 +14,8 @@ from ...base.limits import MAX_CONTROL_SIZE, MIN_CONTROL_SIZE
 from ...errors import TerrainError
 from ...pictures.images.source import ImageSource
 from ...terrain.recipe.maps import read_id_map, read_masks, read_splatmaps
-from .. import repaint, storage
+from ..data import storage
+from ..paint import repaint
 from .base import (
     Browsing,
     Context,

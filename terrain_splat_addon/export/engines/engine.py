@@ -6,8 +6,8 @@ from typing import Any
 
 from ...errors import TerrainError
 from ...terrain.model.export_settings import ExportSettings
+from ..formats.records import Manifest
 from ..package import Container, Files, Package
-from ..records import Manifest
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """The shaders in GLSL ES, for a renderer of one's own."""
 
 from ...terrain.model.export_settings import ExportSettings
+from ..formats.records import Manifest
 from ..package import Package, target_stems
-from ..records import Manifest
 from ..shader import generic
 from ..shader.features import Features
 from .engine import Engine

@@ -9,12 +9,12 @@ import numpy as np
 from ...errors import TerrainError
 from ...pictures.codecs.godot_resource import resource_bytes
 from ...terrain.model.export_settings import ExportSettings
+from ..formats.manifest import json_bytes
+from ..formats.records import Manifest
 from ..geometry.chunks import Chunk
 from ..geometry.grid import shipped_heights
 from ..layers.targets import CODECS
-from ..manifest import json_bytes
 from ..package import Container, Files, Package
-from ..records import Manifest
 from ..shader import native
 from ..shader.features import Features
 from ..shader.source import shader_file

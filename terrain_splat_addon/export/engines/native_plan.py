@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..formats.manifest import checksum
+from ..formats.records import Manifest, TileEntry
 from ..layers.targets import CODECS
-from ..manifest import checksum
 from ..maps import color, file_of, normal
 from ..maps.map import Map, Sampler
 from ..package import Package
-from ..records import Manifest, TileEntry
 from ..shader.features import Features
 
 PLAN_FORMAT = 1

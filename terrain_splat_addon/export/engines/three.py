@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from ...terrain.model.export_settings import ExportSettings
+from ..formats.records import Manifest
 from ..package import Files, Package, target_stems
-from ..records import Manifest
 from ..shader.features import Features
 from ..shader.generic import surface_functions
 from ..shader.source import SHADERS, shader_file

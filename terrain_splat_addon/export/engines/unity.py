@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from ... import __version__
-from ..manifest import checksum, json_bytes
+from ..formats.manifest import checksum, json_bytes
+from ..formats.records import Manifest
 from ..maps.map import Sampler
 from ..package import Container, Files, Package
-from ..records import Manifest
 from ..shader import native
 from ..shader.features import Features
 from ..shader.source import SHADERS, shader_file, vector
@@ -93,7 +93,7 @@ def _meta(subject: str) -> bytes:
     return f"fileFormatVersion: 2\nguid: {_guid(subject)}\n".encode()
 
 
-# Another package claims .ktx2.
+# Another package placements .ktx2.
 ENGINE = Engine(
     _add_files, Container(".splattex"), manifest_keys={"unity": {"prefab": PREFAB}}, add_level_files=_add_level_files
 )

@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import TerrainError
 from ...terrain.ground.mesh import Mesh
 from ...terrain.snapshot import TerrainSnapshot
-from ..tiling import Tiling
+from ..tiles.cutting import Tiling
 from .caves import Caves, caves_of
 from .collapse import Reduction, Restraints
 from .creases import strays, with_new_normals

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...terrain.model.spec import Rect
-from ..tiling import Tile, Tiling
+from ..tiles.cutting import Tile, Tiling
 from .piece import Piece
 from .topology import has_three_corners
 

@@ -10,7 +10,7 @@ from ...terrain.ground.surface import Floats, normalized
 from ...terrain.model.stage import uv_map_names
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.grid import Shape
-from ..tiling import Tiling
+from ..tiles.cutting import Tiling
 from .piece import Piece
 from .shared_edges import slopes
 

@@ -6,7 +6,7 @@ from ...pictures.codecs.formats import Texture, uncompressed_texture
 from ...pictures.images.color import to_bytes
 from ...pictures.images.resample import mip_shapes, resample_texels
 from ...terrain.snapshot import TerrainSnapshot
-from ..tiling import Tiling
+from ..tiles.cutting import Tiling
 from .caves import caves_of
 from .shared_edges import slopes
 

@@ -12,7 +12,7 @@ from ...terrain.ground.edges import Side
 from ...terrain.model.spec import Rect
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.grid import Shape
-from ..tiling import Tiling
+from ..tiles.cutting import Tiling
 from .bisection import chosen_points, point_errors, triangulate, with_dependants
 from .grid import default_attributes
 from .modelled import stage_attributes

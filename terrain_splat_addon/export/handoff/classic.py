@@ -10,11 +10,11 @@ from ...pictures.images.color import to_bytes
 from ...pictures.images.read import in_memory
 from ...pictures.images.write import png_bytes
 from ...terrain.model.layer import Layer
+from ..formats.records import ClassicEntry, TileEntry
 from ..layers.arrays import layer_mips
 from ..layers.finish import Finish
 from ..layers.normals import unit_vectors
 from ..package import Package
-from ..records import ClassicEntry, TileEntry
 from .byte_weights import ByteWeights
 from .classic_channels import channel_pictures
 from .classic_recipe import recipe_text

@@ -7,7 +7,7 @@ from ...pictures.images.resample import resample_texels
 from ...pictures.images.write import png_bytes
 from ...terrain.weights.channels import TINT, WETNESS_PLANE
 from ..package import Package
-from ..tiling import Tile
+from ..tiles.cutting import Tile
 
 
 def channel_pictures(package: Package, tile: Tile) -> dict[str, bytes]:

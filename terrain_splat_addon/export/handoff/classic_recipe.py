@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...terrain.recipe.parse import FORMAT
+from ..formats.records import TileEntry
 from ..package import Package
-from ..records import TileEntry
 
 _LOOK = (
     *("name", "color", "tile_size", "tint", "normal_strength", "roughness_scale", "height_offset", "cliff"),

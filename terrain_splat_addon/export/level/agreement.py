@@ -7,7 +7,7 @@ from ...errors import TerrainError
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.weights.grid import Shape
-from ..slot_choice import allowed_loss, has_baked_cliffs
+from ..control.slot_choice import allowed_loss, has_baked_cliffs
 
 # They change nothing that is drawn.
 _FREE = {"max_fetches", "max_memory", "max_lost", "id_map", "density_maps", "classic", "unreal", "keep_unused"}

@@ -10,13 +10,13 @@ from ...pictures.images.resample import resample_texels
 from ...solver import variants
 from ...terrain.ground.surface import Floats
 from ...terrain.level.mosaic import Mosaic, Read
-from ...terrain.level.place import Step
+from ...terrain.level.place import GridPosition
 from ...terrain.level.surroundings import Vicinity
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.weights.channels import TINT
 from ...terrain.weights.grid import BLOCK, FULL, Patch, Shape, WeightGrid, Window
-from ..control import control_mip_shapes
-from ..tiling import Tiling
+from ..control.solution import control_mip_shapes
+from ..tiles.cutting import Tiling
 
 # Texels that the ground runs on into a gap in the level.
 _INTO_GAPS = 16
@@ -28,14 +28,14 @@ class Grid(NamedTuple):
     """How a level is laid out."""
 
     # Of its members.
-    steps: frozenset[Step]
+    steps: frozenset[GridPosition]
     # Each one's depth and width in metres, and the shapes of its control mips.
     size: tuple[float, float]
     shapes: list[Shape]
     height_scale: float
 
     @property
-    def first(self) -> Step:
+    def first(self) -> GridPosition:
         """The north-west corner of its bounds, which may be a gap."""
         return min(row for row, _ in self.steps), min(column for _, column in self.steps)
 
@@ -44,7 +44,7 @@ class Grid(NamedTuple):
         top, left = self.first
         return Mosaic(self.shapes[mip], {(row - top, column - left) for row, column in self.steps})
 
-    def window_of(self, step: Step, mip: int) -> Window:
+    def window_of(self, step: GridPosition, mip: int) -> Window:
         top, left = self.first
         return Mosaic(self.shapes[mip], ()).window_of((step[0] - top, step[1] - left))
 
@@ -61,10 +61,10 @@ class Member(NamedTuple):
     """What a member's control maps depend on, besides the weights and the heights."""
 
     grid: Grid
-    step: Step
+    step: GridPosition
     slots: int
     # Empty without variants.
-    wishes: tuple[variants.Wish, ...]
+    wishes: tuple[variants.VariantSettings, ...]
     base_layer: int
 
     @property
@@ -84,7 +84,7 @@ class Member(NamedTuple):
         has_gaps = len(self.grid.steps) < (max(rows) - min(rows) + 1) * (max(columns) - min(columns) + 1)
         return solver.REACH + self.margin + (BLOCK + _INTO_GAPS if has_gaps else 0)
 
-    def steps_read(self, wanted: Window) -> list[Step]:
+    def steps_read(self, wanted: Window) -> list[GridPosition]:
         """Of the members that are read for a window of the level's largest mip."""
         bounds = self.grid.bounds(0)
         read = solver.window_read_for(wanted.grown(self.margin).intersection(bounds), bounds).grown(BLOCK + _INTO_GAPS)
@@ -101,7 +101,7 @@ def vicinity_of(
     member: Member,
     mip: int,
     read_weights: Read,
-    read_heights: Callable[[Step, Window], Floats],
+    read_heights: Callable[[GridPosition, Window], Floats],
     wanted: Window | None = None,
 ) -> Vicinity:
     """Of the member, or of a `wanted` window of the level. The readers give a window of a member's mip."""
@@ -110,7 +110,7 @@ def vicinity_of(
     own = wanted or grid.window_of(member.step, mip)
     solved = own.grown(member.margin).intersection(bounds)
 
-    def placed(step: Step) -> Step:
+    def placed(step: GridPosition) -> GridPosition:
         return step[0] + first[0], step[1] + first[1]
 
     read = solver.window_read_for(solved, bounds)
@@ -153,7 +153,9 @@ def _by_block(mosaic: Mosaic, window: Window) -> Iterator[tuple[Window, Window |
             yield part, around if any(mosaic.parts(around)) else None
 
 
-def with_agreed_border(tint: WeightGrid, steps: Collection[Step], read: Callable[[Step], WeightGrid]) -> WeightGrid:
+def with_agreed_border(
+    tint: WeightGrid, steps: Collection[GridPosition], read: Callable[[GridPosition], WeightGrid]
+) -> WeightGrid:
     """Tint pixels end at a terrain's edges. So that no step shows there, those that touch take their mean."""
     mosaic, result = Mosaic(tint.shape, steps, shared=0), tint.copy()
     rows, columns = tint.shape

@@ -8,23 +8,23 @@ import numpy as np
 from ...base.digest import digest_of
 from ...errors import TerrainError
 from ...terrain.ground.edges import SIDES
-from ...terrain.level.place import Step
-from ..control import Solution
+from ...terrain.level.place import GridPosition
+from ..control.solution import Solution
 from ..engines import ENGINES
-from ..folders import folder_name
-from ..manifest import LEVEL_MANIFEST, MANIFEST, SHARED_FOLDER, checksum_of, read_manifest, stays_inside
+from ..formats.manifest import LEVEL_MANIFEST, MANIFEST, SHARED_FOLDER, checksum_of, read_manifest, stays_inside
+from ..output.folders import folder_name
+from ..output.publish import publish
 from ..package import Files
-from ..publish import publish
 
 FORMAT = 1
 # No terrain may go into these.
 LEVEL_FOLDERS = {SHARED_FOLDER: "the shared layers", "three": "the level's loader"}
 
 
-class Roster(NamedTuple):
+class LevelListing(NamedTuple):
     name: str
     # Each terrain's name and its (row, column), row by row.
-    members: tuple[tuple[str, Step], ...]
+    members: tuple[tuple[str, GridPosition], ...]
 
     def entries(self) -> list[dict[str, Any]]:
         return [
@@ -45,14 +45,14 @@ def border_digests(solution: Solution) -> dict[str, str]:
     return digests
 
 
-def publish_level(folder: Path, roster: Roster) -> list[str]:
+def publish_level(folder: Path, listing: LevelListing) -> list[str]:
     """Once every member's export is in `folder`. Returns the names written."""
-    entries = roster.entries()
+    entries = listing.entries()
     name = _members(folder, entries)[0]["engine"]
     files = Files(ENGINES[name].container)
-    ENGINES[name].add_level_files(files, roster.name, [entry["folder"] for entry in entries])
+    ENGINES[name].add_level_files(files, listing.name, [entry["folder"] for entry in entries])
     return publish(
-        folder, files, LEVEL_MANIFEST, {"format": FORMAT, "name": roster.name, "engine": name, "terrains": entries}
+        folder, files, LEVEL_MANIFEST, {"format": FORMAT, "name": listing.name, "engine": name, "terrains": entries}
     )
 
 

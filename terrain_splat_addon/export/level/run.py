@@ -11,15 +11,15 @@ from ...errors import TerrainError, naming
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.grid import Shape
-from ..folders import folder_name, outdated_by, refuse_clashes
-from ..layer_set import build_layer_set, shipped_spec
-from ..manifest import MANIFEST, SHARED_FOLDER
+from ..formats.manifest import MANIFEST, SHARED_FOLDER
+from ..formats.records import Report
+from ..layers.layer_set import build_layer_set, shipped_spec
+from ..output.folders import folder_name, outdated_by, refuse_clashes
+from ..output.publish import reserved, withdraw
 from ..package import LayerSet
 from ..prepare import prepared
-from ..publish import reserved, withdraw
-from ..records import Report
 from ..run import cache_for, export_snapshot, publish_shared
-from .listing import LEVEL_FOLDERS, Roster, holds_level, publish_level, read_level
+from .listing import LEVEL_FOLDERS, LevelListing, holds_level, publish_level, read_level
 
 
 class Stored(NamedTuple):
@@ -51,7 +51,7 @@ class Stored(NamedTuple):
 
 
 def export_level(
-    roster: Roster,
+    listing: LevelListing,
     members: Sequence[Stored],
     folder: Path,
     overrides: Mapping[str, Any],
@@ -60,10 +60,10 @@ def export_level(
     progress: Progress | None = None,
 ) -> dict[str, Report]:
     """Each terrain's report, by its name."""
-    progress, folders, former = progress or Progress(), _folders(roster, folder), _former_members(roster, folder)
+    progress, folders, former = progress or Progress(), _folders(listing, folder), _former_members(listing, folder)
     # By name, as a batch has them.
     specs = sorted((member.spec for member in members), key=lambda spec: spec.name)
-    with naming(f"level {roster.name!r}"):
+    with naming(f"level {listing.name!r}"):
         shared = build_layer_set(specs, cache_for(use_cache, writing=True), progress.step(0, 0.2, "Encoding layers"))
 
     def export(member: Stored, to: Path | None, step: Progress) -> Report:
@@ -84,7 +84,7 @@ def export_level(
             if number == 0:
                 publish_shared(folder, shared)
                 reports[name]["run"]["layers_encoded"] = shared.encoded
-        publish_level(folder, roster)
+        publish_level(folder, listing)
         for old in former:
             withdraw(old, MANIFEST)
     return reports
@@ -94,18 +94,18 @@ def _under_label(step: Progress, done: float, _label: str) -> None:
     step(done)
 
 
-def _folders(roster: Roster, folder: Path) -> dict[str, Path]:
-    refuse_clashes(((name, f"terrain {name!r}") for name, _ in roster.members), LEVEL_FOLDERS)
-    return {name: folder / folder_name(name) for name, _ in roster.members}
+def _folders(listing: LevelListing, folder: Path) -> dict[str, Path]:
+    refuse_clashes(((name, f"terrain {name!r}") for name, _ in listing.members), LEVEL_FOLDERS)
+    return {name: folder / folder_name(name) for name, _ in listing.members}
 
 
-def _former_members(roster: Roster, folder: Path) -> list[Path]:
+def _former_members(listing: LevelListing, folder: Path) -> list[Path]:
     """The folders of terrains that have been renamed or have left since the last export."""
     if not holds_level(folder):
         return []
-    level, kept = read_level(folder), [folder / entry["folder"] for entry in roster.entries()]
+    level, kept = read_level(folder), [folder / entry["folder"] for entry in listing.entries()]
     listed = [folder / entry["folder"] for entry in level["terrains"]]
-    if level["name"] != roster.name and not set(listed) & set(kept):
+    if level["name"] != listing.name and not set(listed) & set(kept):
         raise TerrainError(f"{folder}: holds the export of level {level['name']!r}; remove it, or export elsewhere")
     kept = [each for each in kept if each.exists()]
     return [each for each in listed if (each / MANIFEST).exists() and not any(map(each.samefile, kept))]

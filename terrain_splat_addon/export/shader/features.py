@@ -8,11 +8,11 @@ from ...terrain.model.shading import Shading
 from ...terrain.model.stage import Stage, uv_map_names
 from ...terrain.model.tables import updated
 from ...terrain.weights.grid import Shape
-from ..control import index_bits
+from ..control.solution import index_bits
+from ..control.variant_table import UvTransform
+from ..formats.records import Manifest
 from ..maps import MAPS, normal, samplers
 from ..maps.map import Map, Sampler
-from ..records import Manifest
-from ..variants import Laying
 from .source import vector
 from .table import Table, packed_table
 
@@ -30,7 +30,7 @@ class Features:
     stages: tuple[Stage, ...] = ()
     maps: tuple[Map, ...] = ()
     # For each index, its layer's position and how that lies. Without them an index is a layer, laid plainly.
-    layings: tuple[tuple[int, Laying], ...] = ()
+    layings: tuple[tuple[int, UvTransform], ...] = ()
     # Whether the normal map says where the mesh's own normals count.
     caves: bool = False
 
@@ -49,7 +49,7 @@ class Features:
             caves="mesh" in manifest["tiles"][0] and "caves" in manifest["tiles"][0]["mesh"],
             maps=tuple(each for each in MAPS if each.name in arrays or each.name in manifest["tiles"][0]),
             layings=tuple(
-                (each["layer"], Laying(**each["laying"]))
+                (each["layer"], UvTransform(**each["laying"]))
                 for each in manifest.get("variants") or manifest.get("layings", [])
             ),
         )

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...terrain.model.layer import Layer
 from ...terrain.model.shading import Shading
-from ..variants import Laying, packed_pair
+from ..control.variant_table import UvTransform, packed_pair
 
 _PLAIN = Shading()
 # Positions in `look_values`.
@@ -32,7 +32,7 @@ def look_values(layer: Layer) -> tuple[float, ...]:
 
 
 def packed_table(
-    layers: Sequence[Layer], layings: Sequence[tuple[int, Laying]] = (), shading: Shading = _PLAIN
+    layers: Sequence[Layer], layings: Sequence[tuple[int, UvTransform]] = (), shading: Shading = _PLAIN
 ) -> Table:
     """The layings' rows come first. They hold the tile sizes, and the arrays then hold most of the looks."""
     if shading.cliffs == "baked":
@@ -46,7 +46,7 @@ def packed_table(
     return Table(f"#define TS_LAYING(index) ts_rows[index]\n{looks.macros}", rows + looks.rows)
 
 
-def laying_row(layer: int, laying: Laying) -> tuple[float, ...]:
+def laying_row(layer: int, laying: UvTransform) -> tuple[float, ...]:
     """The sine and the rise already have the tile size and the lean in their low bits."""
     axes = np.multiply([laying.cos, laying.sin, laying.rise], laying.repeats).astype(np.float32).tolist()
     return *axes, layer + laying.shift

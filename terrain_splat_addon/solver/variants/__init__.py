@@ -3,15 +3,15 @@
 from .pipeline import Varied, draft, reach, revary, vary
 from .projections import axes
 from .site import Site
-from .table import Laying, Table, Variant, Wish, fitted, laying
+from .table import Table, UvTransform, Variant, VariantSettings, fitted, laying
 
 __all__ = [
-    "Laying",
     "Site",
     "Table",
+    "UvTransform",
     "Variant",
+    "VariantSettings",
     "Varied",
-    "Wish",
     "axes",
     "draft",
     "fitted",

@@ -9,10 +9,10 @@ import numpy as np
 
 from ...terrain.weights.grid import Window
 from ..align import Mask
-from .holdings import MOVE_REACH, Holdings, only
 from .noise import ripples
 from .patches import FIRST, PLAIN, SMALLEST_ON_A_MIP, kinds, patches_at, strides_for
 from .site import Site
+from .slot_assignments import MOVE_REACH, SlotAssignments, only
 from .slots import Bytes, Slots
 from .table import Table
 from .texels import Swept, Texels, around, texels_in
@@ -41,7 +41,7 @@ def patterned(plain: Slots, table: Table, site: Site, window: Window, *, exactly
 
 class _Run:
     def __init__(self, plain: Slots, table: Table, site: Site, window: Window) -> None:
-        self.holdings = Holdings(plain)
+        self.holdings = SlotAssignments(plain)
         self.had_weight = self.holdings.weights > 0
         self._table = table
         large_enough = table.sizes >= SMALLEST_ON_A_MIP * max(site.spacing)

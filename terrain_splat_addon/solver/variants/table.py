@@ -21,7 +21,7 @@ _SHIFT_STEPS = (0.7549, 0.5698)
 _SHIFT_SCATTER = 0.04
 
 
-class Wish(NamedTuple):
+class VariantSettings(NamedTuple):
     """What the settings ask for one layer."""
 
     layer: int
@@ -37,27 +37,27 @@ class Variant(NamedTuple):
     pattern: int
 
 
-class Laying(NamedTuple):
+class UvTransform(NamedTuple):
     turn: float
     """In degrees."""
     shift: tuple[float, float]
     """In repeats, as multiples of 1/256."""
 
 
-def laying(variant: Variant, keeps_direction: bool) -> Laying:
+def laying(variant: Variant, keeps_direction: bool) -> UvTransform:
     if variant.pattern == 0:
-        return Laying(0.0, (0.0, 0.0))
+        return UvTransform(0.0, (0.0, 0.0))
     turn_luck, *shift_luck = hashed(variant.layer * 3 + np.arange(3), 100 + variant.pattern).tolist()
     u, v = (
         round(256 * (variant.pattern * step + _SHIFT_SCATTER * luck)) % 256 / 256
         for step, luck in zip(_SHIFT_STEPS, shift_luck, strict=True)
     )
     if keeps_direction or variant.projection:
-        return Laying(0.0, (u, v))
-    return Laying(round(variant.pattern * _TURN_STEP + _TURN_SCATTER * turn_luck, 1) % 360, (u, v))
+        return UvTransform(0.0, (u, v))
+    return UvTransform(round(variant.pattern * _TURN_STEP + _TURN_SCATTER * turn_luck, 1) % 360, (u, v))
 
 
-def fitted(wishes: Iterable[Wish]) -> tuple[Wish, ...]:
+def fitted(wishes: Iterable[VariantSettings]) -> tuple[VariantSettings, ...]:
     """`wishes` under the highest limit on patterns at which an index map can name every variant."""
     wishes = tuple(wishes)
     most = max((wish.patterns for wish in wishes), default=1)
@@ -73,7 +73,7 @@ def fitted(wishes: Iterable[Wish]) -> tuple[Wish, ...]:
     )
 
 
-def pattern_counts(wish: Wish) -> list[int]:
+def pattern_counts(wish: VariantSettings) -> list[int]:
     """By projection. Each side covers little ground, so it makes do with three patterns where the top has eight."""
     if not wish.cliff:
         return [wish.patterns]
@@ -83,7 +83,7 @@ def pattern_counts(wish: Wish) -> list[int]:
 class Table:
     """An index is a position in `variants`. They are sorted, so the order of the layers changes nothing."""
 
-    def __init__(self, wishes: Iterable[Wish]) -> None:
+    def __init__(self, wishes: Iterable[VariantSettings]) -> None:
         self.wishes = fitted(sorted(wishes))
         self.variants = tuple(
             Variant(wish.layer, projection, pattern)

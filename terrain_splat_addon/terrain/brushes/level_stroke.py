@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..level.mosaic import Mosaic
-from ..level.place import HERE, Step
+from ..level.place import HERE, GridPosition
 from ..level.surfaces import LevelSurface
 from ..weights.channels import TINT
 from ..weights.grid import Patch, Window
@@ -22,13 +22,13 @@ _SLACK = 2
 class LevelCanvases:
     """Each terrain's canvas is opened when a brush first reaches it."""
 
-    def __init__(self, surface: LevelSurface, open_at: Callable[[Step], Canvas]) -> None:
+    def __init__(self, surface: LevelSurface, open_at: Callable[[GridPosition], Canvas]) -> None:
         self.surface, self._open_at = surface, open_at
-        self.opened: dict[Step, Canvas] = {}
+        self.opened: dict[GridPosition, Canvas] = {}
         # What each canvas held before the dab, so that smoothing does not depend on which terrain comes first.
-        self._before: dict[Step, Reader] = {}
+        self._before: dict[GridPosition, Reader] = {}
 
-    def at(self, step: Step) -> Canvas:
+    def at(self, step: GridPosition) -> Canvas:
         if step not in self.opened:
             self.opened[step] = self._open_at(step)
             self.opened[step].read_around = partial(self._read_around, step)
@@ -37,7 +37,7 @@ class LevelCanvases:
     def start_dab(self) -> None:
         self._before.clear()
 
-    def _read_around(self, centre: Step, window: Window) -> Patch:
+    def _read_around(self, centre: GridPosition, window: Window) -> Patch:
         canvas = self.at(centre)
         shape, shared = canvas.paint.shape, 0 if canvas.channel == TINT.name else 1
         steps = {(row - centre[0], column - centre[1]): (row, column) for row, column in self.surface.shifts}

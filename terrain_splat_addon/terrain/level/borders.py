@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from ..ground.rim import SIDES
 from ..weights.grid import Patch, Shape, WeightGrid, Window
 from .mosaic import Mosaic, Read
-from .place import Step
+from .place import GridPosition
 
 
-def shared_window(shape: Shape, step: Step) -> Window:
+def shared_window(shape: Shape, step: GridPosition) -> Window:
     """The texels that a terrain shares with its neighbour at a step."""
     return Mosaic(shape, ()).window_of(step).intersection(Window(0, 0, *shape))
 
@@ -43,7 +43,7 @@ def differ(one: WeightGrid, other: WeightGrid) -> bool:
     return any(one.blocks.get(key) is not other.blocks.get(key) for key in one.blocks.keys() | other.blocks.keys())
 
 
-def changed_border(old: WeightGrid, new: WeightGrid, step: Step) -> tuple[NDArray[np.bool_], Patch] | None:
+def changed_border(old: WeightGrid, new: WeightGrid, step: GridPosition) -> tuple[NDArray[np.bool_], Patch] | None:
     """Which of the texels shared with a neighbour differ, and all of them as they are now. None if none differs."""
     line = shared_window(new.shape, step)
     if all(old.blocks.get(key) is new.blocks.get(key) for key, _ in new.block_windows(line)):
@@ -53,7 +53,7 @@ def changed_border(old: WeightGrid, new: WeightGrid, step: Step) -> tuple[NDArra
     return (changed, patch) if changed.any() else None
 
 
-def take_border(paint: WeightGrid, step: Step, changed: NDArray[np.bool_], patch: Patch) -> None:
+def take_border(paint: WeightGrid, step: GridPosition, changed: NDArray[np.bool_], patch: Patch) -> None:
     """Write what `changed_border` gave for a step into the paint of the neighbour there."""
     line = shared_window(paint.shape, (-step[0], -step[1]))
     _write_differences(paint, line, _chosen(changed, patch, paint.read(line)))

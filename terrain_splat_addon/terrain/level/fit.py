@@ -13,7 +13,7 @@ from ...errors import TerrainError
 from ..ground.surface import Surface
 from ..model.spec import Rect
 from ..weights.grid import Shape
-from .place import Step
+from .place import GridPosition
 
 Vector = NDArray[np.float64]
 
@@ -22,7 +22,7 @@ _SLACK_OF_SIDE, _SLACK_OF_DISTANCE = 2e-5, 5e-7
 
 
 @dataclass(frozen=True)
-class Footing:
+class TerrainTransform:
     """How a terrain stands in the world."""
 
     name: str
@@ -49,17 +49,17 @@ class Footing:
         """Metres by which it may miss its place."""
         return float(_SLACK_OF_SIDE * self.metres.max() + _SLACK_OF_DISTANCE * np.abs(self.matrix[:3, 3]).max())
 
-    def way_to(self, other: "Footing") -> Vector:
+    def way_to(self, other: "TerrainTransform") -> Vector:
         """From this terrain's first corner to the other's, in this one's object space."""
         corner = other.matrix @ (other.rect.x_min, other.rect.y_max, 0, 1)
         return (np.linalg.pinv(self.matrix) @ corner)[:3] - (self.rect.x_min, self.rect.y_max, 0)
 
-    def way_over(self, step: Step, lift: float = 0.0) -> Vector:
+    def way_over(self, step: GridPosition, lift: float = 0.0) -> Vector:
         """What `way_to` gives for a terrain that lies exactly there."""
         return np.array([step[1] * self.rect.width, -step[0] * self.rect.depth, lift])
 
 
-def unlikeness(one: Footing, other: Footing) -> str:
+def unlikeness(one: TerrainTransform, other: TerrainTransform) -> str:
     """What keeps them from being in one level wherever they are put, or nothing."""
     first, second = repr(one.name), repr(other.name)
     slack = max(one.tolerance, other.tolerance) / one.metres.max()
@@ -84,39 +84,41 @@ def _sides(values: Vector | Shape) -> str:
     return " x ".join(f"{value:.6g}" for value in values)
 
 
-def arranged(placed: Mapping[Step, Footing], added: Sequence[Footing]) -> dict[Step, Footing]:
+def arranged(
+    placed: Mapping[GridPosition, TerrainTransform], added: Sequence[TerrainTransform]
+) -> dict[GridPosition, TerrainTransform]:
     """Those that have their places, and the added ones, each of which must come to share an edge with another."""
     grid, waiting = dict(placed), list(added)
     (origin, reference), *_ = placed.items()
-    for footing in added:
-        if difference := unlikeness(reference, footing):
+    for transform in added:
+        if difference := unlikeness(reference, transform):
             raise TerrainError(difference)
-    ways = {footing: reference.way_to(footing) for footing in (*placed.values(), *added)}
+    ways = {transform: reference.way_to(transform) for transform in (*placed.values(), *added)}
 
-    def free_place(footing: Footing) -> Step | None:
-        way = ways[footing]
+    def free_place(transform: TerrainTransform) -> GridPosition | None:
+        way = ways[transform]
         step = round(-way[1] / reference.rect.depth), round(way[0] / reference.rect.width)
         miss = np.abs((way - reference.way_over(step)) * reference.scale)[:2].max()
         row, column = origin[0] + step[0], origin[1] + step[1]
         beside = grid.keys() & {(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)}
-        return (row, column) if miss <= footing.tolerance and beside and (row, column) not in grid else None
+        return (row, column) if miss <= transform.tolerance and beside and (row, column) not in grid else None
 
-    def apart(pair: tuple[Footing, Footing]) -> Vector:
+    def apart(pair: tuple[TerrainTransform, TerrainTransform]) -> Vector:
         return np.abs((ways[pair[1]] - ways[pair[0]]) * reference.scale)[:2]
 
     while waiting:
         before = len(waiting)
-        for footing in waiting.copy():
-            if (step := free_place(footing)) is not None:
-                grid[step] = footing
-                waiting.remove(footing)
+        for transform in waiting.copy():
+            if (step := free_place(transform)) is not None:
+                grid[step] = transform
+                waiting.remove(transform)
         if len(waiting) == before:
             pair = min(product(grid.values(), waiting), key=lambda pair: np.hypot(*apart(pair) / reference.metres))
             raise TerrainError(_misplacement(*pair, apart(pair)))
     return grid
 
 
-def _misplacement(one: Footing, other: Footing, apart: Vector) -> str:
+def _misplacement(one: TerrainTransform, other: TerrainTransform, apart: Vector) -> str:
     gaps, names = apart - one.metres, f"{one.name!r} and {other.name!r}"
     axis = int(gaps.argmax())
     if gaps[axis] > other.tolerance:
@@ -128,7 +130,9 @@ def _misplacement(one: Footing, other: Footing, apart: Vector) -> str:
     return f"{names} are shifted by {apart[1 - axis]:.4g} m along their shared edge, in {'YX'[axis]}"
 
 
-def height_step(one: Footing, ground: Surface, other: Footing, other_ground: Surface, step: Step) -> str:
+def height_step(
+    one: TerrainTransform, ground: Surface, other: TerrainTransform, other_ground: Surface, step: GridPosition
+) -> str:
     """How the heights differ along the edge to the terrain that lies a step to one side, or nothing."""
     opposite = -step[0], -step[1]
     rise = other_ground.heights[edge_of(opposite)] + one.way_to(other)[2] - ground.heights[edge_of(step)]
@@ -137,7 +141,7 @@ def height_step(one: Footing, ground: Surface, other: Footing, other_ground: Sur
     return f"there is a step in height of up to {most:.4g} m along the edge between {one.name!r} and {other.name!r}"
 
 
-def edge_of(step: Step) -> tuple[slice, slice]:
+def edge_of(step: GridPosition) -> tuple[slice, slice]:
     """The texels that are shared with the neighbour there."""
     lines = {-1: slice(0, 1), 0: slice(None), 1: slice(-1, None)}
     return lines[step[0]], lines[step[1]]

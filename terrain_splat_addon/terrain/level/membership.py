@@ -5,16 +5,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from .fit import Footing, Vector, unlikeness
-from .place import Step
+from .fit import TerrainTransform, Vector, unlikeness
+from .place import GridPosition
 
 
 @dataclass(frozen=True)
-class Claim:
+class StoredPlacement:
     """What a terrain stores of its level, and how it stands now. Lengths are in object-space units."""
 
-    footing: Footing
-    step: Step
+    transform: TerrainTransform
+    step: GridPosition
     # In the level's space: the first corner of the terrain at step (0, 0), and the height of this terrain's origin.
     corner: tuple[float, float]
     lift: float
@@ -24,53 +24,53 @@ class Claim:
     @property
     def offset(self) -> Vector:
         """From its object space to the level's."""
-        rect, (x, y) = self.footing.rect, self.corner
-        return self.footing.way_over(self.step, self.lift) + np.array([x - rect.x_min, y - rect.y_max, 0])
+        rect, (x, y) = self.transform.rect, self.corner
+        return self.transform.way_over(self.step, self.lift) + np.array([x - rect.x_min, y - rect.y_max, 0])
 
-    def matrix_beside(self, other: "Claim") -> Vector:
+    def matrix_beside(self, other: "StoredPlacement") -> Vector:
         """The matrix that puts it in its place in the other's level."""
         shift = np.eye(4)
         shift[:3, 3] = self.offset - other.offset
-        return other.footing.matrix @ shift
+        return other.transform.matrix @ shift
 
 
-def _disagreement(one: Claim, other: Claim) -> str:
-    if difference := unlikeness(one.footing, other.footing):
+def _disagreement(one: StoredPlacement, other: StoredPlacement) -> str:
+    if difference := unlikeness(one.transform, other.transform):
         return difference
-    miss = float(np.linalg.norm(other.matrix_beside(one)[:3, 3] - other.footing.matrix[:3, 3]))
+    miss = float(np.linalg.norm(other.matrix_beside(one)[:3, 3] - other.transform.matrix[:3, 3]))
     # Each of the two may have missed its place by a tolerance along both axes when it was joined.
-    if miss > 3 * max(one.footing.tolerance, other.footing.tolerance):
-        return f"{other.footing.name!r} lies {miss:.4g} m from its place"
+    if miss > 3 * max(one.transform.tolerance, other.transform.tolerance):
+        return f"{other.transform.name!r} lies {miss:.4g} m from its place"
     return ""
 
 
 @lru_cache(maxsize=16)
-def faults(claims: tuple[Claim, ...]) -> tuple[str, ...]:
-    """For each claim, why it does not hold, or nothing.
+def faults(placements: tuple[StoredPlacement, ...]) -> tuple[str, ...]:
+    """For each placement, why it does not hold, or nothing.
 
     The level is where most of its terrains agree that it is, so it can be moved as a whole. Of equals, those that
     were not moved count, and then the earlier.
     """
-    sound = [claim for claim in claims if claim.footing.scale.all()]
-    groups: list[list[Claim]] = []
-    for claim in sound:
-        group = next((group for group in groups if not _disagreement(group[0], claim)), None)
+    sound = [placement for placement in placements if placement.transform.scale.all()]
+    groups: list[list[StoredPlacement]] = []
+    for placement in sound:
+        group = next((group for group in groups if not _disagreement(group[0], placement)), None)
         if group is None:
-            groups.append([claim])
+            groups.append([placement])
         else:
-            group.append(claim)
+            group.append(placement)
     agreeing = max(
         groups,
-        key=lambda group: (len({claim.step for claim in group}), sum(claim.unmoved for claim in group)),
+        key=lambda group: (len({placement.step for placement in group}), sum(placement.unmoved for placement in group)),
         default=[],
     )
-    holders = {claim.step: claim for claim in reversed(agreeing)}
+    holders = {placement.step: placement for placement in reversed(agreeing)}
 
-    def fault(claim: Claim) -> str:
-        if claim not in sound:
-            return f"{claim.footing.name!r} is scaled to nothing"
-        if (holder := holders.get(claim.step)) is None:
-            return _disagreement(agreeing[0], claim)
-        return "" if holder is claim else f"{claim.footing.name!r} is a copy of {holder.footing.name!r}"
+    def fault(placement: StoredPlacement) -> str:
+        if placement not in sound:
+            return f"{placement.transform.name!r} is scaled to nothing"
+        if (holder := holders.get(placement.step)) is None:
+            return _disagreement(agreeing[0], placement)
+        return "" if holder is placement else f"{placement.transform.name!r} is a copy of {holder.transform.name!r}"
 
-    return tuple(map(fault, claims))
+    return tuple(map(fault, placements))

@@ -13,26 +13,26 @@ from numpy.typing import NDArray
 
 from ..ground.surface import Floats
 from ..weights.grid import Patch, Shape, Window
-from .place import Step
+from .place import GridPosition
 
 Indices = NDArray[np.intp]
 # The weights in a window of the terrain at a step, in its own texels.
-Read = Callable[[Step, Window], Patch]
+Read = Callable[[GridPosition, Window], Patch]
 
 
 @dataclass(frozen=True)
 class Mosaic:
     shape: Shape
     # Where there are terrains, HERE included.
-    steps: Collection[Step]
+    steps: Collection[GridPosition]
     # The rows or columns that neighbours share. A picture whose pixels end at the terrain's edges shares none.
     shared: int = 1
 
-    def window_of(self, step: Step) -> Window:
+    def window_of(self, step: GridPosition) -> Window:
         top, left = step[0] * (self.shape[0] - self.shared), step[1] * (self.shape[1] - self.shared)
         return Window(top, left, top + self.shape[0], left + self.shape[1])
 
-    def parts(self, window: Window) -> Iterator[tuple[Step, Window, Window]]:
+    def parts(self, window: Window) -> Iterator[tuple[GridPosition, Window, Window]]:
         """Each terrain in the window, and its part in the window's texels and in its own. Owners come last."""
         rows, columns = (
             range((stop - 1) // (side - self.shared), (start - side) // (side - self.shared), -1)
@@ -62,7 +62,9 @@ class Mosaic:
         planes[(..., *gaps)] = planes[(..., *nearest)]
         return Patch(ids, planes)
 
-    def planes(self, window: Window, read: Callable[[Step, Window], Floats], *, sloping: bool = False) -> Floats:
+    def planes(
+        self, window: Window, read: Callable[[GridPosition, Window], Floats], *, sloping: bool = False
+    ) -> Floats:
         """Of [..., row, column]. With `sloping`, a gap carries on the slope beside it, and so does not look curved."""
         pieces = [(part, read(step, own)) for step, part, own in self.parts(window)]
         planes = np.zeros((*pieces[0][1].shape[:-2], *window.shape), np.float32)

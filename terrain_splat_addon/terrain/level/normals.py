@@ -14,13 +14,13 @@ from ..ground.mesh import Mesh, MeshAttribute
 from ..ground.rim import EAST, NORTH, ON_SIDE, SIDES, SOUTH, WEST, Rim, RimSide, rim_of
 from ..ground.surface import Floats, normalized
 from ..model.spec import Rect
-from .place import HERE, Step
+from .place import HERE, GridPosition
 
 # A corner whose normal is this near to its vertex's is smooth-shaded.
 _SMOOTH = 0.99999
 
 
-def agreed(rims: Mapping[Step, Rim]) -> Rim:
+def agreed(rims: Mapping[GridPosition, Rim]) -> Rim:
     """The rim at HERE, in which each normal is the mean of those of all the terrains that meet there."""
     result = {}
     for side, own in rims[HERE].items():
@@ -39,7 +39,7 @@ def agreed(rims: Mapping[Step, Rim]) -> Rim:
     return result
 
 
-def with_agreed_normals(mesh: Mesh, rect: Rect, rims: Mapping[Step, Rim]) -> Mesh:
+def with_agreed_normals(mesh: Mesh, rect: Rect, rims: Mapping[GridPosition, Rim]) -> Mesh:
     """Flat faces, sharp edges and custom normals stay as they were modelled."""
     normals = mesh.normals.copy()
     for side in agreed({**rims, HERE: rim_of(mesh.positions, mesh.normals, rect)}).values():
@@ -57,18 +57,18 @@ def with_agreed_normals(mesh: Mesh, rect: Rect, rims: Mapping[Step, Rim]) -> Mes
 class Bends:
     """What to add to a terrain's own normals along each side."""
 
-    sides: Mapping[Step, RimSide]
+    sides: Mapping[GridPosition, RimSide]
     # The share of the terrain, (down, across), over which a bend fades: that of one face.
     depths: tuple[float, float]
 
     @classmethod
-    def between(cls, rims: Mapping[Step, Rim]) -> "Bends":
+    def between(cls, rims: Mapping[GridPosition, Rim]) -> "Bends":
         own = rims[HERE]
         sides = {name: replace(side, normals=side.normals - own[name].normals) for name, side in agreed(rims).items()}
         down, across = (_spacing(own, pair) for pair in ((WEST, EAST), (NORTH, SOUTH)))
         return cls(sides, (down, across))
 
-    def lines(self, rows: int, columns: int) -> dict[Step, Floats]:
+    def lines(self, rows: int, columns: int) -> dict[GridPosition, Floats]:
         """Each side's bend at so many texels, as [axis, texel]. Faded inward and summed, they give the whole bend."""
         lines = {}
         for side in SIDES:
@@ -95,6 +95,6 @@ class Bends:
         return bent
 
 
-def _spacing(rim: Rim, sides: tuple[Step, Step]) -> float:
+def _spacing(rim: Rim, sides: tuple[GridPosition, GridPosition]) -> float:
     gaps = [np.diff(rim[side].along) for side in sides if side in rim]
     return float(np.median(np.concatenate(gaps))) if gaps else 1.0

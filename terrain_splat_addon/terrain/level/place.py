@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 # Whole terrains along the level's grid, as (rows, columns). Rows run toward -Y, as those of texels do.
-Step = tuple[int, int]
+GridPosition = tuple[int, int]
 
-HERE: Step = (0, 0)
-AROUND: tuple[Step, ...] = ((-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1))
+HERE: GridPosition = (0, 0)
+AROUND: tuple[GridPosition, ...] = ((-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1))
 
 
 @dataclass(frozen=True)
@@ -24,4 +24,4 @@ class LevelPlace:
     # Metres to add to a point in terrain space to have it in the level's space, where patterns are laid.
     offset: tuple[float, float, float]
     # Those steps of AROUND that lead to a terrain.
-    neighbours: frozenset[Step]
+    neighbours: frozenset[GridPosition]

@@ -15,7 +15,7 @@ from ..weights.grid import Window
 from .fit import Vector
 from .mosaic import Indices, Mosaic
 from .normals import Bends
-from .place import HERE, LevelPlace, Step
+from .place import HERE, GridPosition, LevelPlace
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -24,12 +24,14 @@ class MemberSurface(Surface):
 
     place: LevelPlace
     # Its own and its neighbours' ground as each is alone, and how far each one's origin is above its own.
-    grounds: Mapping[Step, Surface]
-    lifts: Mapping[Step, float]
+    grounds: Mapping[GridPosition, Surface]
+    lifts: Mapping[GridPosition, float]
     bends: Bends
 
     @classmethod
-    def among(cls, place: LevelPlace, grounds: Mapping[Step, Surface], lifts: Mapping[Step, float]) -> "MemberSurface":
+    def among(
+        cls, place: LevelPlace, grounds: Mapping[GridPosition, Surface], lifts: Mapping[GridPosition, float]
+    ) -> "MemberSurface":
         own, bends = grounds[HERE], Bends.between({step: ground.rim for step, ground in grounds.items()})
         parts = own.rect, own.heights, bends.applied(own.normals), own.matrix, own.attributes, own.overlaps, own.rim
         return cls(*parts, place=place, grounds=grounds, lifts=lifts, bends=bends)
@@ -64,11 +66,13 @@ class LevelSurface(Surface):
     """One terrain's surface, whose points and rays reach the whole level. Only the terrains asked about are read."""
 
     # For each terrain, what to add to a point in its object space to have it in this one's.
-    shifts: Mapping[Step, Vector]
-    ground_at: Callable[[Step], Surface]
+    shifts: Mapping[GridPosition, Vector]
+    ground_at: Callable[[GridPosition], Surface]
 
     @classmethod
-    def over(cls, shifts: Mapping[Step, Vector], ground_at: Callable[[Step], Surface]) -> "LevelSurface":
+    def over(
+        cls, shifts: Mapping[GridPosition, Vector], ground_at: Callable[[GridPosition], Surface]
+    ) -> "LevelSurface":
         own = ground_at(HERE)
         return cls(own.rect, own.heights, own.normals, own.matrix, shifts=shifts, ground_at=ground_at)
 
@@ -82,7 +86,7 @@ class LevelSurface(Surface):
         first, last = self._rect_at((top, left)), self._rect_at((bottom, right))
         return Rect(first.x_min, last.y_min, last.x_max, first.y_max)
 
-    def _rect_at(self, step: Step) -> Rect:
+    def _rect_at(self, step: GridPosition) -> Rect:
         rect = self.rect
         x, y = step[1] * rect.width, -step[0] * rect.depth
         return Rect(rect.x_min + x, rect.y_min + y, rect.x_max + x, rect.y_max + y)
@@ -95,11 +99,11 @@ class LevelSurface(Surface):
         width, depth = self.scale[:2] * (rect.width, rect.depth)
         return np.hypot(np.maximum(across - 0.5, 0) * width, np.maximum(down - 0.5, 0) * depth)
 
-    def step_under(self, point: Vector) -> Step:
+    def step_under(self, point: Vector) -> GridPosition:
         """Of the terrain at a point, or else the nearest."""
         return list(self.shifts)[self._metres_outside(point[0], point[1]).argmin()]
 
-    def steps_within(self, point: Vector, metres: float) -> list[Step]:
+    def steps_within(self, point: Vector, metres: float) -> list[GridPosition]:
         outside = self._metres_outside(point[0], point[1]).tolist()
         return [step for step, distance in zip(self.shifts, outside, strict=True) if distance <= metres]
 

@@ -8,16 +8,16 @@ import numpy as np
 
 from ... import solver
 from ...base.progress import Progress
-from ...export.control import Solution, control_mip_shapes, position_lookup, solve_mips
-from ...export.slot_choice import fewest_slots
-from ...export.tiling import Tiling
+from ...export.control.slot_choice import fewest_slots
+from ...export.control.solution import Solution, control_mip_shapes, position_lookup, solve_mips
+from ...export.tiles.cutting import Tiling
 from ...pictures.images.color import Bytes
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.schema import AUTO
 from ...terrain.weights.grid import BlockKey, Shape, WeightGrid, Window
+from .background_task import BackgroundTask
 from .clusters import clusters, merged
 from .control_pixels import blank_control_picture, draw_control, level_top
-from .errand import Errand
 from .stretch import Stretch
 from .varied_maps import VariantPlan, VariedMaps, overwrite
 from .views import OVERLAID, View
@@ -55,7 +55,7 @@ class ControlMaps:
         self.overlay: Bytes | None = None
         # What has been drawn since the caller last cleared this.
         self.changed: Window | None = None
-        self.solving: Errand[_Exact] = Errand("the preview's control maps")
+        self.solving: BackgroundTask[_Exact] = BackgroundTask("the preview's control maps")
         self._stretch = Stretch(plan.shape, shape)
         self._weights = self._stretch.result
         self._unsettled: set[BlockKey] = set()

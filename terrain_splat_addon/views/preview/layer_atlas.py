@@ -12,10 +12,10 @@ from ...base.cache import Cache
 from ...base.limits import MAX_LAYERS
 from ...base.progress import Progress
 from ...errors import TerrainError
+from ...export.control.variant_table import laying_of
 from ...export.layers.arrays import LayerMips, layer_mips
 from ...export.layers.colors import graded
 from ...export.layers.finish import LOOKS, Finish
-from ...export.variants import laying_of
 from ...pictures.images.color import Bytes, Floats, linear_to_srgb, to_bytes, to_linear
 from ...pictures.images.source import ImageSource
 from ...solver.variants import Variant

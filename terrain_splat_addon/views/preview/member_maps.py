@@ -6,25 +6,25 @@ from typing import NamedTuple
 
 from ... import solver
 from ...base.progress import Progress
-from ...export.level.control import solve_vicinity
+from ...export.control.in_level import solve_vicinity
 from ...export.level.gather import Member, vicinity_of
-from ...export.tiling import Tiling
+from ...export.tiles.cutting import Tiling
 from ...pictures.images.color import Floats
 from ...pictures.images.resample import resample_texels
 from ...solver import variants
 from ...terrain.level.borders import translated
-from ...terrain.level.place import Step
+from ...terrain.level.place import GridPosition
 from ...terrain.weights.grid import Patch, WeightGrid, Window
 from ...terrain.weights.resample import resampled
+from .background_task import BackgroundTask
 from .clusters import clusters
 from .control_maps import ControlMaps, Plan
-from .errand import Errand
 from .stretch import stretched_window
 from .varied_maps import VariantPlan, overwrite
 from .views import View
 
 
-class Fellow(NamedTuple):
+class Neighbour(NamedTuple):
     """A terrain that a member's maps depend on, which may be the member itself."""
 
     weights: WeightGrid
@@ -49,10 +49,10 @@ class MemberMaps(ControlMaps):
     def __init__(self, plan: Plan, view: View) -> None:
         super().__init__(plan, view)
         self._member: Member | None = None
-        self._fellows: Mapping[Step, Fellow] = {}
+        self._fellows: Mapping[GridPosition, Neighbour] = {}
         # In the member's texels, and around all that has changed. It may lie outside them.
         self._edited: Window | None = None
-        self._errand: Errand[list[_Solved]] = Errand("the preview's control maps")
+        self._errand: BackgroundTask[list[_Solved]] = BackgroundTask("the preview's control maps")
 
     @property
     def settled(self) -> bool:
@@ -61,7 +61,7 @@ class MemberMaps(ControlMaps):
     def stop(self) -> None:
         self._errand.cancel()
 
-    def follow_level(self, member: Member, fellows: Mapping[Step, Fellow]) -> None:
+    def follow_level(self, member: Member, fellows: Mapping[GridPosition, Neighbour]) -> None:
         """`fellows` has all that `member` reads."""
         if member != self._member:
             self._unsettle(self._weights.window)
@@ -115,7 +115,7 @@ class MemberMaps(ControlMaps):
         return partial(_solve, member, fellows, wanted, self.plan.tiling)
 
 
-def _changes(old: Fellow, new: Fellow, *, with_heights: bool) -> Iterator[Window]:
+def _changes(old: Neighbour, new: Neighbour, *, with_heights: bool) -> Iterator[Window]:
     weights, whole = new.weights, new.weights.window
     if old.renumbered != new.renumbered or (with_heights and old.lift != new.lift):
         yield whole
@@ -125,23 +125,23 @@ def _changes(old: Fellow, new: Fellow, *, with_heights: bool) -> Iterator[Window
 
 
 def _solve(
-    member: Member, fellows: Mapping[Step, Fellow], wanted: Window, tiling: Tiling, progress: Progress
+    member: Member, fellows: Mapping[GridPosition, Neighbour], wanted: Window, tiling: Tiling, progress: Progress
 ) -> list[_Solved]:
     """A window of the largest mip, and all of the others."""
     grid, table = member.grid, variants.Table(member.wishes) if member.wishes else None
 
     @cache
-    def weights_at(mip: int, step: Step) -> WeightGrid:
+    def weights_at(mip: int, step: GridPosition) -> WeightGrid:
         return resampled(weights_at(0, step) if mip else fellows[step].weights, grid.shapes[mip])
 
     @cache
-    def heights_at(mip: int, step: Step) -> Floats:
+    def heights_at(mip: int, step: GridPosition) -> Floats:
         return resample_texels(grid.in_metres(fellows[step].heights, fellows[step].lift), grid.shapes[mip])
 
-    def read_weights(mip: int, step: Step, window: Window) -> Patch:
+    def read_weights(mip: int, step: GridPosition, window: Window) -> Patch:
         return translated(weights_at(mip, step).read(window), fellows[step].layer_ids)
 
-    def read_heights(mip: int, step: Step, window: Window) -> Floats:
+    def read_heights(mip: int, step: GridPosition, window: Window) -> Floats:
         return heights_at(mip, step)[window.slices]
 
     # A small mip spans the level, so with its neighbours every stroke would have all previews solved again.

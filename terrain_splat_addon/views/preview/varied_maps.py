@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.progress import Progress
-from ...export.control import position_lookup
-from ...export.tiling import Tiling
-from ...export.variants import site_of
-from ...export.varied import varied_mips
+from ...export.control.fill_variants import varied_mips
+from ...export.control.solution import position_lookup
+from ...export.control.variant_table import site_of
+from ...export.tiles.cutting import Tiling
 from ...pictures.images.color import Bytes, Floats
 from ...pictures.images.resample import resample_texels
 from ...solver import Control, variants
 from ...terrain.weights.grid import Window
-from .errand import Errand
+from .background_task import BackgroundTask
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class VariedMaps:
         self.control, self.mips = plain, list[Control]()
         # The same slots with their layers' ids.
         self.by_layer = Control(solved.layers.copy(), plain.weights)
-        self.varying: Errand[_Exact] = Errand("the preview's variants")
+        self.varying: BackgroundTask[_Exact] = BackgroundTask("the preview's variants")
         self._heights: Floats = np.zeros((2, 2), np.float32)
         self._unsettled = [self._whole]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import solver
-from ...export.control import position_lookup
+from ...export.control.solution import position_lookup
 from ...pictures.images.color import Bytes, Floats, linear_to_srgb, srgb_to_linear, to_bytes
 from ...terrain.weights.grid import WeightGrid, Window
 

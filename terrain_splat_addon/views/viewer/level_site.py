@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from ...errors import TerrainError
+from ...export.formats.manifest import checksum, verify_export
 from ...export.level.listing import read_level, verify_level
-from ...export.manifest import checksum, verify_export
 from .site import CHANGED, Site, own_file
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ...errors import TerrainError
-from ...export.manifest import LEVEL_MANIFEST, MANIFEST
+from ...export.formats.manifest import LEVEL_MANIFEST, MANIFEST
 from .level_site import LevelSite
 from .site import Site
 

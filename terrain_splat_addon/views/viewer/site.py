@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from ...errors import TerrainError
-from ...export.manifest import MANIFEST, SHARED_FOLDER, checksum, read_manifest, verify_export
-from ...export.records import Manifest
+from ...export.formats.manifest import MANIFEST, SHARED_FOLDER, checksum, read_manifest, verify_export
+from ...export.formats.records import Manifest
 from ...export.shader import generic
 from ...export.shader.features import Features
 from ...export.shader.source import SHADERS

@@ -1,0 +1,1 @@
+"""Read terrains out of Blender for an export."""

@@ -1,0 +1,138 @@
+"""Read terrains for an export. A member of a level comes with its surroundings, and in the level's space."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from typing import Any
+
+import bpy
+
+from ...errors import naming
+from ...export.control.variant_table import variant_settings_of
+from ...export.level.agreement import check_heightmaps, check_layers, check_settings
+from ...export.level.gather import Member, vicinity_of, with_agreed_border
+from ...export.level.space import in_level_space
+from ...pictures.images.resample import resample_texels
+from ...terrain.ground.surface import Floats
+from ...terrain.level.place import HERE, GridPosition
+from ...terrain.level.surroundings import Surroundings
+from ...terrain.model.export_settings import ExportSettings, overridden
+from ...terrain.model.spec import TerrainSpec
+from ...terrain.rules.evaluate import base_layer
+from ...terrain.snapshot import TerrainSnapshot
+from ...terrain.weights.channels import TINT
+from ...terrain.weights.grid import Patch, Shape, WeightGrid, Window
+from ...terrain.weights.resample import resampled
+from .. import state
+from ..data import storage
+from ..ground import surfaces
+from ..ground.mesh import world_matrix
+from ..ground.surfaces import own_surface_of
+from ..levels.layout import Layout, layout_of
+from ..levels.solving import grid_of, slots_of
+
+
+def snapshot_to_export(obj: bpy.types.Object, overrides: Mapping[str, Any]) -> TerrainSnapshot:
+    """It must be exported with the same `overrides`."""
+    layout = layout_of(obj)
+    return LevelReader(layout, overrides).snapshot_of(obj) if layout else state.snapshot_of(obj)
+
+
+class LevelReader:
+    def __init__(self, layout: Layout, overrides: Mapping[str, Any]) -> None:
+        self.layout, self.overrides = layout, overrides
+        self.specs = {step: self._spec_of(member) for step, member in layout.members.items()}
+        spec, first = next(iter(self.specs.values())), next(iter(layout.members.values()))
+        with naming(f"level {layout.name!r}"):
+            for other in self.specs.values():
+                check_settings(spec, other)
+            if spec.export.triangles:
+                check_heightmaps({member.name: _heightmap_shape(member) for member in layout.members.values()})
+        self.grid, self.matrix = grid_of(layout, spec.export), world_matrix(first)
+        self.matrix[:3, 3] -= self.matrix[:3, :3] @ layout.placements[first].offset
+        # By a preview or a brush, which would only have to derive them again.
+        self._in_use = set(filter(state.has_weights, layout.members.values()))
+        # Far members are read for these alone, which are small.
+        self._small_weights: dict[GridPosition, list[WeightGrid]] = {}
+        self._small_heights: dict[GridPosition, list[Floats]] = {}
+
+    def one_at_a_time(self) -> Iterator[bpy.types.Object]:
+        """The members, row by row. What the export has derived for the rows that are done with is let go."""
+        for (row, _), member in self.layout.members.items():
+            for (earlier_row, _), earlier in self.layout.members.items():
+                if earlier_row < row - 1 and earlier not in self._in_use:
+                    state.release(earlier)
+                # The rules of the row before read the ground of the row before that.
+                if earlier_row < row - 2 and earlier not in self._in_use:
+                    surfaces.release(earlier)
+            yield member
+
+    def snapshot_of(self, obj: bpy.types.Object) -> TerrainSnapshot:
+        snapshot, placement = state.snapshot_of(obj), self.layout.placements[obj]
+        spec, mips = self.specs[placement.step], []
+        wishes = variant_settings_of(spec, 1) if spec.has_variants else ()
+        member = Member(self.grid, placement.step, self._slots, wishes, base_layer(spec).id)
+        for mip in range(len(self.grid.shapes)):
+            weights_at, heights_at = cache(partial(self._weights, mip)), cache(partial(self._heights, mip))
+            readers = partial(self._read_weights, spec, weights_at), partial(_read_heights, heights_at)
+            with naming(f"level {self.layout.name!r}"):
+                mips.append(vicinity_of(member, mip, *readers))
+        snapshot = replace(snapshot, tint=self._tint(obj), surroundings=Surroundings(tuple(mips), self._slots))
+        return in_level_space(snapshot, placement.offset, self.matrix)
+
+    def _spec_of(self, obj: bpy.types.Object) -> TerrainSpec:
+        spec = state.spec_of(obj)
+        with naming(f"terrain {obj.name!r}"):
+            export, shading = overridden(spec.export, spec.shading, self.overrides)
+        return replace(spec, export=export, shading=shading)
+
+    @cached_property
+    def _slots(self) -> int:
+        return slots_of(next(iter(self.specs.values())), map(self._worked_out, self.one_at_a_time()))
+
+    def _worked_out(self, member: bpy.types.Object) -> tuple[bpy.types.Object, ExportSettings]:
+        spec = self.specs[self.layout.placements[member].step]
+        state.own_weights_of(member, spec)
+        return member, spec.export
+
+    def _weights(self, mip: int, step: GridPosition) -> WeightGrid:
+        if mip == 0:
+            member = self.layout.members[step]
+            return resampled(state.own_weights_of(member, self.specs[step]), self.grid.shapes[0])
+        if step not in self._small_weights:
+            full = self._weights(0, step)
+            self._small_weights[step] = [resampled(full, shape) for shape in self.grid.shapes[1:]]
+        return self._small_weights[step][mip - 1]
+
+    def _heights(self, mip: int, step: GridPosition) -> Floats:
+        if mip == 0:
+            member = self.layout.members[step]
+            return self.grid.in_metres(own_surface_of(member).heights, self.layout.placements[member].offset[2])
+        if step not in self._small_heights:
+            full = self._heights(0, step)
+            self._small_heights[step] = [resample_texels(full, shape) for shape in self.grid.shapes[1:]]
+        return self._small_heights[step][mip - 1]
+
+    def _read_weights(
+        self, spec: TerrainSpec, weights_at: Callable[[GridPosition], WeightGrid], step: GridPosition, window: Window
+    ) -> Patch:
+        ids, planes = weights_at(step).read(window)
+        present = planes.any(axis=(1, 2))
+        check_layers(spec, self.specs[step], ids[present].tolist())
+        return Patch(ids[present], planes[present])
+
+    def _tint(self, obj: bpy.types.Object) -> WeightGrid | None:
+        painted = {step: state.paint_of(member, TINT.name) for step, member in self.layout.around(obj).items()}
+        if not any(each.blocks for each in painted.values()):
+            return None
+        tint = with_agreed_border(painted[HERE], painted, cache(lambda at: resampled(painted[at], painted[HERE].shape)))
+        return tint if tint.blocks else None
+
+
+def _heightmap_shape(obj: bpy.types.Object) -> Shape:
+    width, height = obj.terrain_splat.heightmap_size
+    return (height, width) if min(width, height) >= 2 else storage.shape_of(obj)
+
+
+def _read_heights(heights_at: Callable[[GridPosition], Floats], step: GridPosition, window: Window) -> Floats:
+    return heights_at(step)[window.slices]

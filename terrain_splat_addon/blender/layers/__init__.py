@@ -1,0 +1,1 @@
+"""Edit a terrain's layers, their rules and its stages."""

@@ -1,0 +1,94 @@
+"""Add and remove a layer's rules, and set up a road."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...errors import TerrainError, naming
+from ...terrain.model.layer import Layer
+from ...terrain.model.rule import Near, Rule
+from ..data import changes, storage
+from ..data.stored_values import check_writable, read, write
+from ..ground.mesh import world_matrix
+from ..levels.layout import level_members_of
+from ..library import references
+from ..roads import flattening
+from ..roads.point_curves import curve_on_ground
+from . import edit
+
+# A new road's control points, as shares of the terrain's width and depth.
+_FIRST_BENDS = ((0.0, 0.45), (0.33, 0.58), (0.67, 0.42), (1.0, 0.55))
+_ROAD_COLOR = "#9c8464"
+
+
+def rule_at(layer: bpy.types.PropertyGroup, position: int) -> bpy.types.PropertyGroup:
+    rules = layer.rule, *layer.more_rules
+    if not 0 <= position < len(rules):
+        raise TerrainError(f"layer {layer.name!r} has rules 0 to {len(rules) - 1}, not {position}")
+    return rules[position]
+
+
+def add_rule(layer: bpy.types.PropertyGroup, values: Mapping[str, Any]) -> int:
+    """Returns the new rule's position."""
+    obj = layer.id_data
+    references.check_settings_editable(obj, shared=references.is_shared(layer))
+    with naming(f"terrain {obj.name!r}"):
+        rule, before = edit.checked(Rule(), values), read(layer, Layer)
+        check_writable(replace(before, more_rules=(*before.more_rules, rule)), before)
+    with changes.as_one(obj):
+        edit.set_values(layer.more_rules.add(), Rule, values)
+    return len(layer.more_rules)
+
+
+def remove_rule(layer: bpy.types.PropertyGroup, position: int) -> None:
+    """The later ones move up. A layer's only rule is emptied."""
+    references.check_settings_editable(layer.id_data, shared=references.is_shared(layer))
+    rule_at(layer, position)
+    with changes.as_one(layer.id_data):
+        if not layer.more_rules:
+            write(layer.rule, Rule())
+            return
+        if position == 0:
+            edit.copy_settings(layer.more_rules[0], layer.rule)
+        layer.more_rules.remove(max(position - 1, 0))
+
+
+def add_road(obj: bpy.types.Object, layer_name: str, values: Mapping[str, Any], *, level: bool) -> bpy.types.Object:
+    """Lay a layer over the paint along a curve, and return that. `values` are those of `near`.
+
+    The layer is made if there is none of that name, and so is the curve if the values name no object.
+    """
+    storage.check_editable(obj)
+    changes.catch_up(obj)
+    layers = obj.terrain_splat.layers
+    references.check_settings_editable(obj, shared=layer_name in layers and references.is_shared(layers[layer_name]))
+    with naming(f"terrain {obj.name!r}"):
+        near = edit.checked(Near(), values)
+        check_writable(near)
+        curve = bpy.data.objects.get(near.object)
+        if near.collection or (curve and (near.points or storage.is_terrain(curve))):
+            raise TerrainError("a road follows either points or one object, which is not a terrain")
+        if curve and level:
+            flattening.check_levels(curve)
+    with changes.as_one(obj):
+        if layer_name not in layers:
+            layer_name = edit.add_layer(obj, {"name": layer_name, "color": _ROAD_COLOR}).name
+        layer = layers[layer_name]
+        rule = rule_at(layer, add_rule(layer, {})) if read(layer.rule, Rule) != Rule() else layer.rule
+        points = near.points or _across(obj)
+        curve = curve or curve_on_ground(obj, layer_name, points, cyclic=near.fill, smooth=True)
+        write(rule, Rule(over_paint=True, near=replace(near, enabled=True)))
+        rule.near.object, obj.terrain_splat.active_layer = curve, layers.find(layer_name)
+        if level:
+            for terrain in level_members_of(obj):
+                flattening.level_under(terrain, curve, near.distance + near.fade / 2, 2 * near.distance)
+    return curve
+
+
+def _across(obj: bpy.types.Object) -> tuple[tuple[float, ...], ...]:
+    rect, matrix = storage.rect_of(obj), world_matrix(obj)
+    local = np.array(_FIRST_BENDS) * (rect.width, rect.depth) + (rect.x_min, rect.y_min)
+    return tuple((x, y, 1.0) for x, y in (local @ matrix[:2, :2].T + matrix[:2, 3]).tolist())

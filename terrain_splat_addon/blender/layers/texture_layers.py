@@ -1,0 +1,99 @@
+"""Layers from texture files and Blender images, recognised by their names."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...base.limits import MAX_LAYERS
+from ...errors import TerrainError, naming
+from ...export.layers.naming import Recognised, recognise_maps, recognise_with_strays
+from ...pictures.images.read import SUFFIXES
+from ...terrain.model.layer import Layer
+from ..create import FIRST_LAYER
+from ..data import changes, storage
+from . import edit
+
+
+def add_from_files(
+    obj: bpy.types.Object, paths: Iterable[Path], warn: Callable[[str], None] = warnings.warn
+) -> list[str]:
+    found, strays = materials_in(paths)
+    names = _add(obj, [vars(material) for material in found])
+    if strays:
+        listed = ", ".join(path.name for path in strays)
+        warn(f"no layer was made of {listed}, as no material is named like that; to use a picture, add it on its own")
+    return names
+
+
+def materials_in(paths: Iterable[Path]) -> Recognised:
+    """A folder stands for its pictures or, with none, those in the two levels of folders below it."""
+    paths = list(paths)
+    for path in paths:
+        if not path.exists():
+            raise TerrainError(f"{path}: there is no such file or folder")
+    found, strays = recognise_with_strays(
+        file for path in paths for file in (_pictures_in(path) if path.is_dir() else [path])
+    )
+    if not found:
+        raise TerrainError(f"{', '.join(map(str, paths))}: found no colour, normal, height or roughness picture")
+    return Recognised(found, strays)
+
+
+def add_from_image(obj: bpy.types.Object, image: bpy.types.Image) -> list[str]:
+    by_path = {_as_path(other): other for other in (*usable_images(), image)}
+    for material in (*recognise_maps(by_path), *recognise_maps([_as_path(image)])):
+        values = {key: by_path.get(value, value) for key, value in vars(material).items()}
+        if image in values.values():
+            return _add(obj, [values])
+    return _add(obj, [{"name": _as_path(image).stem, "albedo": image}])
+
+
+def usable_images() -> list[bpy.types.Image]:
+    """Blender hides data whose name starts with a dot, as the preview's own images do."""
+    return [image for image in bpy.data.images if image.source in ("FILE", "GENERATED") and image.name[0] != "."]
+
+
+def _as_path(image: bpy.types.Image) -> Path:
+    name = image.name.replace("/", "_").replace("\\", "_")
+    return Path(name if Path(name).suffix.lower() in SUFFIXES else f"{name}.png")
+
+
+def _pictures_in(folder: Path) -> list[Path]:
+    own, *below = (
+        [path for path in folder.glob(pattern) if path.suffix.lower() in SUFFIXES] for pattern in ("*", "*/*", "*/*/*")
+    )
+    return own or [path for level in below for path in level if path.parent.name.lower() != "previews"]
+
+
+def _add(obj: bpy.types.Object, materials: list[Mapping[str, Any]]) -> list[str]:
+    """All of them or none. The first takes the place of a new terrain's plain grey layer."""
+    storage.check_editable(obj)
+    layers = obj.terrain_splat.layers
+    placeholder = has_only_placeholder(obj)
+    added = materials[1:] if placeholder else materials
+    with naming(f"terrain {obj.name!r}"):
+        if (count := len(layers) + len(added)) > MAX_LAYERS:
+            raise TerrainError(f"that would make {count} layers; a terrain has at most {MAX_LAYERS}")
+        for values in materials:
+            edit.checked(Layer(0), values)
+    tile_size = layers[-1].tile_size
+    with changes.as_one(obj):
+        if placeholder:
+            edit.set_values(layers[0], Layer, materials[0])
+        for values in added:
+            edit.add_layer(obj, {**values, "tile_size": tile_size})
+    return [layer.name for layer in layers[-len(materials) :]]
+
+
+def has_only_placeholder(obj: bpy.types.Object) -> bool:
+    """Whether its one layer is the plain grey one that a new terrain starts with."""
+    layers = obj.terrain_splat.layers
+    return len(layers) == 1 and layers[0].name == FIRST_LAYER and _is_plain(layers[0])
+
+
+def _is_plain(layer: bpy.types.PropertyGroup) -> bool:
+    default = layer.bl_rna.properties["color"].default_array
+    return not (layer.albedo or layer.normal or layer.height or layer.roughness) and layer.color[:] == default[:]

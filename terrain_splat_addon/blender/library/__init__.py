@@ -1,0 +1,1 @@
+"""Layer libraries, which several terrains share."""

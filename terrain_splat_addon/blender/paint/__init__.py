@@ -1,0 +1,1 @@
+"""Change a terrain's paint, with a brush or all at once."""

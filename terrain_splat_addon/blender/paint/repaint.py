@@ -1,0 +1,133 @@
+"""Changes to all of a terrain's paint at once: its resolution and rectangle, baking, and imported maps."""
+
+from collections.abc import Callable
+
+import bpy
+
+from ...base.limits import check_control_size, check_tint_size
+from ...errors import TerrainError, naming
+from ...pictures.images.resample import resize
+from ...pictures.images.source import ImageSource
+from ...terrain.brushes.effects import Paint
+from ...terrain.brushes.settings import Brush
+from ...terrain.brushes.stroke import fill
+from ...terrain.recipe.channel_maps import read_holes, read_tint
+from ...terrain.recipe.maps import Imported
+from ...terrain.rules.masks import read_mask
+from ...terrain.weights.channels import CHANNELS, HOLES, LAYERS, TINT
+from ...terrain.weights.grid import Shape, WeightGrid
+from ...terrain.weights.resample import refitted, refitted_shape, resampled, shape_for
+from .. import state
+from ..data import changes, storage
+from ..ground.mesh import bounding_rect
+from ..levels.layout import layout_of
+from ..levels.paint import mend_borders, store
+from .painting import layer_canvas, surface_for
+
+
+def set_resolution(obj: bpy.types.Object, size: int | Shape) -> None:
+    """One number is the texels along the longer side. The terrains of a level change together."""
+    storage.check_editable(obj)
+    (down, across), (rows, columns) = surface_for(obj, needs_ground=False).texel_size, storage.shape_of(obj)
+    shape = shape_for(size, across * (columns - 1), down * (rows - 1)) if isinstance(size, int) else size
+    check_control_size(shape[1], shape[0], f"terrain {obj.name!r}")
+    layout = layout_of(obj)
+    terrains = list(layout.members.values()) if layout else [obj]
+    for terrain in terrains:
+        storage.check_editable(terrain)
+    for terrain, paint in [(terrain, resampled(state.paint_of(terrain), shape)) for terrain in terrains]:
+        _store_resized(terrain, paint)
+    if layout:
+        mend_borders(layout)
+
+
+def _store_resized(obj: bpy.types.Object, paint: WeightGrid) -> None:
+    """Store the layers' paint, and take the holes along to its resolution."""
+    holes = resampled(state.paint_of(obj, HOLES.name), paint.shape)
+    with changes.as_one(obj):
+        state.store_paint(obj, paint)
+        state.store_paint(obj, holes, channel=HOLES.name)
+
+
+def set_tint_size(obj: bpy.types.Object, size: int) -> None:
+    with naming(f"terrain {obj.name!r}"):
+        check_tint_size(size)
+    planes = resize(TINT.read(state.paint_of(obj, TINT.name)), (size, size), wrap=False)
+    state.store_paint(obj, TINT.grid(planes), channel=TINT.name)
+
+
+def refit(obj: bpy.types.Object, *, stretch: bool) -> None:
+    """Fit the rectangle to the mesh as it is now. The paint stays where it is, or stretches with the rectangle."""
+    storage.check_editable(obj)
+    old, new, settings = storage.rect_of(obj), bounding_rect(obj), obj.terrain_splat
+    if layout := layout_of(obj):
+        transform = layout.placements[obj].transform
+        if (
+            max(abs(side - was) for side, was in zip(new, old, strict=True)) * max(transform.scale[:2])
+            > transform.tolerance
+        ):
+            raise TerrainError(
+                f"terrain {obj.name!r} is part of level {layout.name!r}, whose terrains are all of one size; "
+                "leave the level to refit it"
+            )
+        return
+    if stretch:
+        state.store_paint(obj, state.paint_of(obj), new)
+        return
+    moved = {LAYERS: refitted(state.paint_of(obj), old, new)}
+    for name, channel in CHANNELS.items():
+        paint = state.paint_of(obj, name)
+        shape = paint.shape if channel.default_size else moved[LAYERS].shape
+        moved[name] = refitted(paint, channel.centres(old, paint.shape), channel.centres(new, shape), shape)
+    with changes.as_one(obj):
+        for name, paint in moved.items():
+            state.store_paint(obj, paint, new, channel=name)
+        if min(settings.heightmap_size) >= 2:
+            settings.heightmap_size = refitted_shape(settings.heightmap_size[:][::-1], old, new)[::-1]
+
+
+def bake_rules(obj: bpy.types.Object) -> None:
+    with changes.as_one(obj):
+        store(obj, state.weights_of(obj, state.spec_of(obj)))
+        for layer in obj.terrain_splat.layers:
+            for rule in layer.rule, *layer.more_rules:
+                rule.over_paint = False
+
+
+def clear_paint(obj: bpy.types.Object, channel: str = LAYERS) -> None:
+    storage.check_editable(obj)
+    store(obj, WeightGrid(storage.shape_of(obj, channel)), channel)
+
+
+def paint_through_mask(obj: bpy.types.Object, layer_id: int, source: ImageSource) -> None:
+    canvas = layer_canvas(obj, surface_for(obj, needs_ground=False), Paint(layer_id))
+    with naming(f"terrain {obj.name!r}"):
+        fill(canvas, Brush(), read_mask(source, canvas.paint.shape))
+    store(obj, canvas.paint)
+
+
+def import_maps(obj: bpy.types.Object, read: Callable[..., Imported], *maps: object, keep_size: bool) -> list[str]:
+    """Replace the paint with what one of the recipe's readers makes of `maps`, and return what it assumed.
+
+    A terrain in a level keeps its resolution.
+    """
+    storage.check_editable(obj)
+    joined = layout_of(obj) is not None
+    with naming(f"terrain {obj.name!r}"):
+        paint, notes = read(*maps, storage.shape_of(obj) if keep_size or joined else None)
+    (store if joined else _store_resized)(obj, paint)
+    return notes
+
+
+def import_holes(obj: bpy.types.Object, source: ImageSource) -> list[str]:
+    with naming(f"terrain {obj.name!r}"):
+        paint, notes = read_holes(source, storage.shape_of(obj))
+    store(obj, paint, HOLES.name)
+    return notes
+
+
+def import_tint(obj: bpy.types.Object, color: ImageSource | None, wetness: ImageSource | None) -> None:
+    old = state.paint_of(obj, TINT.name)
+    with naming(f"terrain {obj.name!r}"):
+        paint = read_tint(old, color, wetness)
+    state.store_paint(obj, paint, channel=TINT.name)

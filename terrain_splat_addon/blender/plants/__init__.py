@@ -1,0 +1,1 @@
+"""Plants that are scattered by a layer's weight."""

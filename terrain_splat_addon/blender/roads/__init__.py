@@ -1,0 +1,1 @@
+"""The curves that rules follow, and the ground under a road."""

@@ -1,0 +1,1 @@
+"""From weights to the index and weight maps that ship."""

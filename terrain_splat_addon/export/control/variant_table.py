@@ -1,0 +1,93 @@
+"""Which variants a terrain has, and how each lays its layer's pictures on the ground. The preview uses these too."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...pictures.images.resample import resample_texels
+from ...solver import variants
+from ...solver.variants.table import pattern_counts
+from ...terrain.model.layer import Layer
+from ...terrain.model.spec import TerrainSpec
+from ...terrain.weights.grid import Shape
+
+PATTERNS = 8
+# A shift shares a float with its layer's position, and must stay clear of the next position.
+_SHIFT_RANGE = 0.875
+
+
+class UvTransform(NamedTuple):
+    """For a position p in terrain space, with `across = cos * p.x + sin * p.y` and `along = cos * p.y - sin * p.x`:
+
+    u = shift + repeats * across
+    v = shift - repeats * (lean * along + rise * p.z), down the picture
+    """
+
+    repeats: float
+    cos: float
+    sin: float
+    lean: float
+    rise: float
+    shift: float
+
+
+def variant_table(spec: TerrainSpec, texel_size: float) -> variants.Table:
+    return variants.Table(variant_settings_of(spec, texel_size))
+
+
+def variant_settings_of(spec: TerrainSpec, texel_size: float) -> tuple[variants.VariantSettings, ...]:
+    """Of all the terrain's layers, so that it follows the settings and not the paint. `texel_size` is in metres."""
+
+    def wish(layer: Layer) -> variants.VariantSettings:
+        patterns = PATTERNS if spec.shading.anti_tiling and layer.anti_tiling != "off" else 1
+        baked = layer.cliff and spec.shading.cliffs == "baked"
+        return variants.VariantSettings(layer.id, layer.tile_size / texel_size, patterns, baked)
+
+    return variants.fitted(map(wish, spec.layers))
+
+
+def index_count(spec: TerrainSpec, layers: Sequence[Layer]) -> int:
+    """How many things an index map can name, when `layers` ship."""
+    if not spec.has_variants:
+        return len(layers)
+    shipped = {layer.id for layer in layers}
+    return sum(sum(pattern_counts(wish)) for wish in variant_settings_of(spec, 1) if wish.layer in shipped)
+
+
+def site_of(
+    heights: np.ndarray, size: tuple[float, float], full: Shape, shape: Shape, origin: tuple[int, int] = (0, 0)
+) -> variants.Site:
+    """For a control map of `shape`, a mip of `full`. `heights`, of any shape, and the depth and width are in metres."""
+    spacing = (full[0] - 1) / (shape[0] - 1), (full[1] - 1) / (shape[1] - 1)
+    texel_size = size[0] / (shape[0] - 1), size[1] / (shape[1] - 1)
+    return variants.Site(origin, spacing, resample_texels(heights, shape), texel_size)
+
+
+def laying_of(layer: Layer, variant: variants.Variant) -> UvTransform:
+    """The very numbers that the shader reads. A layer's angle turns only its view from above."""
+    pattern = variants.laying(variant, layer.anti_tiling == "shift")
+    right, up = variants.axes(variant.projection)
+    if variant.projection == 0:
+        turn = math.radians(layer.angle + pattern.turn)
+        right = round(math.cos(turn), 6), round(math.sin(turn), 6), 0.0
+    # A variant's numbers share one vec4, and are rounded to what it can hold.
+    repeats = 1 / layer.tile_size
+    across = packed_pair(right[1] * repeats, 2 * layer.tile_size)[0]
+    rise, lean = packed_pair(up[2] * repeats, math.hypot(*up[:2]))
+    shift = round(((pattern.shift[0] + 0.5) % 1 - 0.5) * _SHIFT_RANGE * 256) / 256
+    return UvTransform(repeats, right[0], across / repeats, lean, rise / repeats, shift)
+
+
+def packed_pair(first: float, second: float) -> tuple[float, float]:
+    """A float near `first` whose low 16 bits are the high ones of a float near `second`; and that second float.
+
+    Half floats would be finer, but Adreno and browsers unpack those with dozens of instructions.
+    """
+    # A GPU may flush the bits of a number that is too small to be normal.
+    upper, lower = np.array([first if abs(first) > 2**-30 else 2**-30, second], np.float32).view(np.uint32).tolist()
+    lower = (lower + 0x8000) >> 16
+    upper = (upper - lower + 0x8000) & 0xFFFF0000
+    packed, unpacked = np.array([upper | lower, lower << 16], np.uint32).view(np.float32).tolist()
+    return packed, unpacked

@@ -1,0 +1,1 @@
+"""The manifests and records that describe an export."""

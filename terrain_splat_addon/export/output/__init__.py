@@ -1,0 +1,1 @@
+"""The folders that an export writes, and how they are changed safely."""

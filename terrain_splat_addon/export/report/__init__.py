@@ -1,0 +1,1 @@
+"""What an export costs and loses, and the budgets that limit it."""

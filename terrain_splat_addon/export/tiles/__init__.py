@@ -1,0 +1,1 @@
+"""Cut a terrain into tiles, and write the files of each."""
