@@ -3,7 +3,7 @@
 Scripts use `terrain_splat_addon.api`. Every other module is internal.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def register() -> None:

@@ -9,7 +9,7 @@ from terrain_splat_addon.terrain.model import export_settings, layer, rule, shad
 from terrain_splat_addon.terrain.model.schema import settings_of
 from tests.support import REPO
 
-PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
+PAGES = [REPO / "README.md", REPO / "CHANGELOG.md", *sorted((REPO / "docs").glob("*.md"))]
 
 
 def anchors(page):
@@ -19,7 +19,7 @@ def anchors(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    assert page.name in ("README.md", *re.findall(r"docs/([\w-]+\.md)", PAGES[0].read_text("utf-8")))
+    assert page.name in ("README.md", "CHANGELOG.md", *re.findall(r"docs/([\w-]+\.md)", PAGES[0].read_text("utf-8")))
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
         assert target.is_file()

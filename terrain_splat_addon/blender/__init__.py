@@ -2,6 +2,9 @@
 
 import atexit
 
+# In the pip module, Blender's other modules, such as `blf` and `bmesh`, exist only after this import.
+import bpy  # noqa: F401
+
 from . import preview, state, ui
 from .data import properties
 from .ground import surfaces

@@ -93,7 +93,7 @@ def _meta(subject: str) -> bytes:
     return f"fileFormatVersion: 2\nguid: {_guid(subject)}\n".encode()
 
 
-# Another package placements .ktx2.
+# Another package claims .ktx2.
 ENGINE = Engine(
     _add_files, Container(".splattex"), manifest_keys={"unity": {"prefab": PREFAB}}, add_level_files=_add_level_files
 )
