@@ -20,7 +20,12 @@ DIGEST_BYTES = 32
 # Only files with this suffix are ever removed, so the folder may hold other things.
 SUFFIX = ".splat-cache"
 # The file in which each library states its version. Reading it is far quicker than importing the library.
-VERSION_FILES = {"PIL": "_version.py", "astc_encoder": "__init__.py", "etcpak": "__init__.py"}
+VERSION_FILES = {
+    "PIL": "_version.py",
+    "astc_encoder": "__init__.py",
+    "etcpak": "__init__.py",
+    "texture2ddecoder": "__init__.py",
+}
 
 Contents = dict[str, bytes]
 

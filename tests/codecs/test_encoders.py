@@ -25,7 +25,7 @@ def test_an_independent_decoder_sees_the_picture_at_every_level(name):
 
 
 @pytest.mark.parametrize("name", ["etc2_rgb", "etc2_rgba"])
-def test_our_etc2_decoder_is_exact_in_every_mode(name):
+def test_etc2_decodes_as_in_opengl_in_every_mode(name):
     texture = Texture(FORMATS[name], 126, 127, 0, (noise(FORMATS[name].image_bytes(126, 127)).tobytes(),))
     np.testing.assert_array_equal(decode_image(texture), decode_independently(texture))
 

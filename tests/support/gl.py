@@ -71,6 +71,20 @@ def bind_ktx2(path, unit, filtering, wrap):
     return name
 
 
+def decode_etc2(data, width, height, has_alpha):
+    """Return the RGBA [row, column, channel] that the driver makes of one image's blocks."""
+    pixels, name = np.empty((height, width, 4), np.uint8), ctypes.c_uint()
+    with context():
+        _gl("glGenTextures", 1, ctypes.byref(name))
+        _gl("glBindTexture", TEXTURE_2D, name)
+        internal = COMPRESSED[151 if has_alpha else 147]
+        _gl("glCompressedTexImage2D", TEXTURE_2D, 0, internal, width, height, 0, len(data), data)
+        _gl("glGetTexImage", TEXTURE_2D, 0, PLAIN[37][1], UNSIGNED_BYTE, ctypes.c_void_p(pixels.ctypes.data))
+        _gl("glDeleteTextures", 1, ctypes.byref(name))
+        assert context().error == "GL_NO_ERROR"
+    return pixels
+
+
 @dataclass
 class Camera:
     """In Blender's world. `view_projection` is a 4 x 4 matrix that takes column vectors to clip space."""

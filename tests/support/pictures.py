@@ -84,21 +84,21 @@ def normal_map(heights, depth):
 
 
 def decode_independently(texture, level=0, layer=0):
-    """RGBA [row, column, channel], by texture2ddecoder."""
+    """RGBA [row, column, channel], by OpenGL for ETC2 and otherwise by texture2ddecoder."""
     kind, (width, height), data = texture.format, texture.mip_size(level), texture.image(level, layer)
     if kind.codec == "raw":
         return np.frombuffer(data, np.uint8).reshape(height, width, -1)
+    if kind.codec == "etc2":
+        from tests.support.gl import decode_etc2
+
+        return decode_etc2(data, width, height, has_alpha=kind.channels == 4)
     columns, rows = (max(width, 8), max(height, 8)) if kind.codec == "pvrtc" else (width, height)
     if kind.codec == "astc":
         bgra = texture2ddecoder.decode_astc(data, columns, rows, kind.block_width, kind.block_height)
     elif kind.codec == "bc7":
         bgra = texture2ddecoder.decode_bc7(data, columns, rows)
-    elif kind.codec == "pvrtc":
-        bgra = texture2ddecoder.decode_pvrtc(data, columns, rows, False)
     else:
-        bgra = (texture2ddecoder.decode_etc2a8 if kind.channels == 4 else texture2ddecoder.decode_etc2)(
-            data, columns, rows
-        )
+        bgra = texture2ddecoder.decode_pvrtc(data, columns, rows, False)
     return np.frombuffer(bgra, np.uint8).reshape(rows, columns, 4)[:height, :width, [2, 1, 0, 3]]
 
 

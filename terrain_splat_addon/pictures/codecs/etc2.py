@@ -1,12 +1,18 @@
-"""ETC2, by etcpak."""
+"""ETC2, encoded by etcpak and decoded by texture2ddecoder."""
 
 import etcpak
 import numpy as np
+import texture2ddecoder
 from numpy.typing import NDArray
 
 from ..images.color import Bytes
-from .etc2_decode import MODIFIERS, decode_blocks, widened
-from .formats import PixelFormat
+from .formats import PixelFormat, from_bgra
+
+# What a pixel's index adds to its half block's colour, for each of the eight tables.
+_MODIFIERS = np.array(
+    [(a, b, -a, -b) for a, b in ((2, 8), (5, 17), (9, 29), (13, 42), (18, 60), (24, 80), (33, 106), (47, 183))],
+    np.int32,
+)
 
 
 def encode(pixels: Bytes, pixel_format: PixelFormat, effort: str) -> bytes:
@@ -23,15 +29,15 @@ def encode(pixels: Bytes, pixel_format: PixelFormat, effort: str) -> bytes:
 
 
 def decode(data: bytes, pixel_format: PixelFormat, width: int, height: int) -> Bytes:
-    blocks = decode_blocks(data, has_alpha=pixel_format.channels == 4)
-    rows, columns = -(-height // 4), -(-width // 4)
-    pixels = blocks.reshape(rows, columns, 4, 4, 4).transpose(0, 3, 1, 2, 4).reshape(rows * 4, columns * 4, 4)
-    return np.ascontiguousarray(pixels[:height, :width])
+    """etcpak has a decoder too, but in 0.9.15 it crashes the process."""
+    decoder = texture2ddecoder.decode_etc2a8 if pixel_format.channels == 4 else texture2ddecoder.decode_etc2
+    return from_bgra(decoder(data, width, height), width)
 
 
 def _solid_words(colors: NDArray[np.uint32]) -> NDArray[np.uint64]:
-    """The nearest block for each colour 0xBBGGRR. etcpak is up to 9/255 off on these, which tints a flat layer."""
-    reachable = (widened(np.arange(32, dtype=np.int32), 5) + MODIFIERS.reshape(-1, 1)).clip(0, 255)
+    """Return the nearest block to each colour 0xBBGGRR. etcpak is up to 9/255 off, which tints a flat layer."""
+    bases = np.arange(32, dtype=np.int32)
+    reachable = ((bases << 3 | bases >> 2) + _MODIFIERS.reshape(-1, 1)).clip(0, 255)
     # [value, modifier, base]
     errors = np.square(np.arange(256)[:, None, None] - reachable)
     channels = colors[:, None] >> np.array([0, 8, 16]) & 255

@@ -78,6 +78,11 @@ class Texture:
         return self.mips[mip][layer * size : (layer + 1) * size]
 
 
+def from_bgra(data: bytes, width: int) -> Bytes:
+    """Turn the output of texture2ddecoder into RGBA [row, column, channel]."""
+    return np.frombuffer(data, np.uint8).reshape(-1, width, 4).take([2, 1, 0, 3], axis=-1)
+
+
 def uncompressed_texture(mips: Sequence[Bytes], srgb: bool = False) -> Texture:
     """A 2D texture from mips of [row, column, channel], with 1, 2 or 4 channels."""
     height, width, channels = mips[0].shape

@@ -6,10 +6,11 @@ fitting the colours to them by least squares.
 """
 
 import numpy as np
+import texture2ddecoder
 from numpy.typing import NDArray
 
 from ..images.color import Bytes, Floats
-from .formats import PixelFormat
+from .formats import PixelFormat, from_bgra
 
 Ints = NDArray[np.int32]
 
@@ -52,19 +53,8 @@ def encode(pixels: Bytes, pixel_format: PixelFormat, effort: str) -> bytes:
 
 
 def decode(data: bytes, pixel_format: PixelFormat, width: int, height: int) -> Bytes:
-    """Of our own blocks, which never use the punch-through mode."""
-    blocks = max(width, LEAST_SIZE) // 4
-    picks, codes = np.moveaxis(np.frombuffer(data, "<i4").reshape(-1, 2)[_block_order(blocks)], -1, 0)
-    mixes = MIXES[picks[..., None] >> np.arange(0, 32, 2, dtype=np.int32) & 3]
-    mixes = mixes.reshape(blocks, blocks, 4, 4).swapaxes(1, 2).reshape(blocks * 4, blocks * 4)
-    total = np.zeros((4, *mixes.shape), np.int32)
-    for which, share in enumerate((8 - mixes, mixes)):
-        sixteenths = (_enlarged(_unpacked(codes >> 16 * which & 0xFFFF, which).astype(np.float32)) * 16).astype(
-            np.int32
-        )
-        total[:3] += ((sixteenths[:3] >> 1) + (sixteenths[:3] >> 6)) * share
-        total[3] += (sixteenths[3] + (sixteenths[3] >> 4)) * share
-    return np.moveaxis(total >> 3, 0, -1)[:height, :width].astype(np.uint8, order="C")
+    side = max(width, LEAST_SIZE)
+    return from_bgra(texture2ddecoder.decode_pvrtc(data, side, side, False), side)[:height, :width]
 
 
 def _block_order(blocks: int) -> NDArray[np.intp]:
