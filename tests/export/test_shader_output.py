@@ -243,6 +243,31 @@ def test_the_far_shader_looks_like_the_full_one_from_afar(tmp_path):
     assert np.abs(near - far).mean() < 3 / 255
 
 
+@pytest.mark.parametrize(
+    ("shading", "side"),
+    [
+        ({"transition": 8}, 128),
+        ({"transition": 8, "anti_tiling": True}, 64),
+        ({"transition": 12}, 16),
+        ({"height_blend": True, "sharpness": 6}, 64),
+    ],
+)
+def test_the_far_colour_map_has_the_transitions_of_the_near_shader(tmp_path, shading, side):
+    layers = [
+        {"color": "#202020", "height": np.full((8, 8), 60, np.uint8)},
+        {"color": "#f0e0c0", "height": np.full((8, 8), 170, np.uint8), "height_offset": -0.1},
+        {"color": "#3070d0", "height_offset": 0.1},
+    ]
+    x, y = np.meshgrid(*[np.linspace(0, 1, 65)] * 2)
+    weights = np.dstack([1 - x, x, 0.9 * y])
+    recipe = write_recipe(tmp_path, layers, weights=weights / weights.sum(-1, keepdims=True), shading=shading)
+    export_recipe(recipe, tmp_path / "out", slots=4, color_map=side)
+    # The map takes over where each of its pixels covers two of the screen's.
+    near, far = (render_export(tmp_path / "out", size=(2 * side,) * 2, far=far)[..., :3] for far in (False, True))
+    assert near.std() > 0.1
+    assert np.percentile(np.abs(near - far), 99) < 8 / 255
+
+
 def test_control_mips_take_over_with_distance(tmp_path):
     checks = np.indices((256, 256)).sum(0) % 2
     recipe = write_recipe(tmp_path, ["#000000", "#ffffff"], ids=checks)

@@ -3,32 +3,53 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ...base.cache import Cache
+from ...pictures.codecs.encode import decode_image
 from ...pictures.codecs.formats import Texture
 from ...pictures.images.color import Bytes, Floats, linear_to_srgb, to_bytes, to_linear, to_unit
 from ...pictures.images.resample import resample_texels
 from ...terrain.ground.mesh import MeshAttribute
 from ...terrain.ground.raster import Raster
-from ...terrain.model.layer import Color
 from ...terrain.model.stage import Stage
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.grid import Shape
+from ...terrain.weights.resample import resampled
 from ..layers.pictures import encode_picture, stage_levels
-from ..layers.sources import DEFAULT_HEIGHT
 from ..package import Package
 from ..shader.cascade import combine
 from .map import Map
 from .tint import tint_at_texels
 
+# The loaders switch to this map at the distance where one of its pixels covers about this many of the screen's.
+_SCREEN_PIXELS_AT_SWITCH = 2
+
+
+class LayerMean(NamedTuple):
+    """What the shader reads of a layer from afar, with the layer's tint and height offset."""
+
+    color: Floats
+    height: float
+
+
+def _layer_means(package: Package) -> dict[int, LayerMean]:
+    arrays = package.layer_set.arrays[package.settings.targets[0]]
+    means = {}
+    for position, (layer, figures) in enumerate(zip(package.layers, arrays.layers, strict=True)):
+        height = arrays.finish.left_to_shader(layer).height_offset
+        if arrays.finish.with_height:
+            height += decode_image(arrays.albedo, len(arrays.albedo.mips) - 1, position)[..., 3].mean() / 255
+        means[layer.id] = LayerMean(np.multiply(figures.mean_color, layer.tint), min(max(height, 0), 1))
+    return means
+
 
 def _textures(package: Package, target: str) -> list[Texture]:
-    settings, figures = package.settings, package.layer_set.arrays[package.settings.targets[0]].layers
-    means = {layer.id: figure.mean_color for layer, figure in zip(package.layers, figures, strict=True)}
+    settings = package.settings
     shape = package.tiling.joined((settings.color_map, settings.color_map))
-    baked = bake_color_map(package.snapshot, means, shape, package.cache)
+    baked = bake_color_map(package.snapshot, _layer_means(package), shape, package.cache)
     parts = (np.ascontiguousarray(baked[tile.window(shape).slices]) for tile in package.tiling.tiles())
     return [
         encode_picture(part, srgb=True, target=target, settings=settings, cache=package.cache, wrap=False)
@@ -48,10 +69,10 @@ MAP = Map(
 
 
 def bake_color_map(
-    snapshot: TerrainSnapshot, mean_colors: Mapping[int, Color], shape: Shape, cache: Cache | None
+    snapshot: TerrainSnapshot, means: Mapping[int, LayerMean], shape: Shape, cache: Cache | None
 ) -> Bytes:
-    """sRGB [row, column, 3], from each layer's mean colour by id. The outermost pixel centres lie on the edges."""
-    color = resample_texels(_blended(snapshot, mean_colors), shape)
+    """Return sRGB [row, column, 3] whose outermost pixel centres lie on the edges. `means` goes by layer id."""
+    color = resample_texels(_blended(snapshot, means, shape), shape)
     if snapshot.tint:
         color *= tint_at_texels(snapshot.tint, shape)
     if stages := snapshot.spec.active_stages:
@@ -71,21 +92,23 @@ def bake_color_map(
     return to_bytes(linear_to_srgb(np.moveaxis(color, 0, -1)))
 
 
-def _blended(snapshot: TerrainSnapshot, mean_colors: Mapping[int, Color]) -> Floats:
+def _blended(snapshot: TerrainSnapshot, means: Mapping[int, LayerMean], shape: Shape) -> Floats:
+    """Blend the layers as `blend.glsl` does at the distance where the map takes over from it."""
     shading, weights = snapshot.spec.shading, snapshot.weights
-    sharpness = shading.sharpness if shading.height_blend else 0
-    terms = {
-        layer.id: np.array([*np.multiply(mean_colors[layer.id], layer.tint), 1], np.float32)
-        * np.float32(2 ** (sharpness * min(max(DEFAULT_HEIGHT + layer.height_offset, 0), 1)))
-        for layer in snapshot.spec.layers
-        if layer.id in mean_colors
-    }
+    texels_per_pixel = max(np.subtract(weights.shape, 1) / np.subtract(shape, 1)) / _SCREEN_PIXELS_AT_SWITCH
+    crispness = shading.transition * min(max(1.5 - texels_per_pixel, 0), 1)
+    sharpness = max(shading.sharpness if shading.height_blend else 0, crispness)
+    if sharpness:
+        # The shader filters the weights before it sharpens them, so an edge can be finer than a texel.
+        weights = resampled(weights, (max(weights.shape[0], shape[0]), max(weights.shape[1], shape[1])))
     color = np.empty((3, *weights.shape), np.float32)
     for key, block in weights.blocks.items():
-        total = np.zeros((4, *block.planes.shape[1:]), np.float32)
-        for layer_id, plane in zip(block.ids.tolist(), block.planes, strict=True):
-            total += terms[layer_id][:, None, None] * plane
-        color[:, *weights.block_window(key).slices] = total[:3] / total[3]
+        layers = [means[layer_id] for layer_id in block.ids.tolist()]
+        heights = np.array([layer.height for layer in layers], np.float32)[:, None, None]
+        fractions = block.fractions()
+        shares = fractions * np.exp2(np.float32(sharpness) * heights + np.float32(crispness) * fractions)
+        total = np.tensordot([layer.color for layer in layers], shares, (0, 0))
+        color[:, *weights.block_window(key).slices] = total / shares.sum(axis=0)
     return color
 
 
