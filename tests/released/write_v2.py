@@ -3,7 +3,7 @@
 python write_v2.py FOLDER
 """
 
-import dataclasses
+import dataclasses  # noqa: I001
 import json
 import os
 import sys
