@@ -25,6 +25,7 @@ _LEVELS_FORMAT = 2
 class Layout:
     """It refers to objects, so it must not be kept."""
 
+    # Empty for a terrain on its own.
     identity: str
     # By (row, column), row by row.
     members: dict[GridPosition, bpy.types.Object]
@@ -34,7 +35,8 @@ class Layout:
 
     @property
     def name(self) -> str:
-        return record_of(next(iter(self.members.values() or self.placements)))["name"]
+        first = next(iter(self.members.values() or self.placements))
+        return record_of(first)["name"] if self.identity else first.name
 
     def seen_from(self, obj: bpy.types.Object) -> dict[GridPosition, bpy.types.Object]:
         """Every member, by the step that leads to it."""
@@ -148,10 +150,17 @@ def layout_of(obj: bpy.types.Object) -> Layout | None:
     return layout if layout and obj in layout.members.values() else None
 
 
+def level_of(obj: bpy.types.Object) -> Layout:
+    """Return the terrain's level. A terrain on its own is a level of one, whose space is its object space."""
+    if layout := layout_of(obj):
+        return layout
+    transform = transform_of(obj)
+    placement = StoredPlacement(transform, HERE, (transform.rect.x_min, transform.rect.y_max), 0.0, unmoved=True)
+    return Layout("", {HERE: obj}, [], {obj: placement})
+
+
 def level_members_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    """All the members of the terrain's level, or itself alone."""
-    layout = layout_of(obj)
-    return list(layout.members.values()) if layout else [obj]
+    return list(level_of(obj).members.values())
 
 
 def place_of(obj: bpy.types.Object) -> LevelPlace | None:
