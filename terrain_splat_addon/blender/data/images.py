@@ -9,7 +9,9 @@ import bpy
 import numpy as np
 
 from ...errors import TerrainError
+from ...pictures.images.archive import archive_of
 from ...pictures.images.color import linear_to_srgb
+from ...pictures.images.read import in_memory
 from ...pictures.images.source import ImageSource, as_on_disk
 from ...pictures.images.write import png_bytes
 
@@ -50,15 +52,33 @@ def _remembered(image: bpy.types.Image, stamp: object, make: Callable[[], ImageS
 
 
 def image_of(source: ImageSource, *, is_color: bool) -> bpy.types.Image:
-    """The Blender image of a picture on disk, loaded if it is not there yet."""
+    """Return the Blender image of a picture, loaded if it is not there yet. One with no file of its own is packed."""
     count = len(bpy.data.images)
     try:
-        image = bpy.data.images.load(str(source.path), check_existing=True)
+        if source.data is not None or archive_of(source.path):
+            image = _packed_image(in_memory(source))
+        else:
+            image = bpy.data.images.load(str(source.path), check_existing=True)
     except RuntimeError:
         raise TerrainError(f"{source}: Blender cannot open this picture") from None
     if len(bpy.data.images) > count:
         image.alpha_mode = "CHANNEL_PACKED"
         image.colorspace_settings.is_data = not is_color
+    return image
+
+
+def _packed_image(source: ImageSource) -> bpy.types.Image:
+    assert source.data is not None
+    for image in bpy.data.images:
+        packed = image.packed_file
+        alike = packed and packed.size == len(source.data) and not (image.library or image.is_dirty)
+        if alike and source_of(image) == ImageSource(Path(source.path.name), source.data):
+            return image
+    image = bpy.data.images.new(source.path.name, 1, 1)
+    image.pack(data=source.data, data_len=len(source.data))
+    # This is where Unpack would put it.
+    image.filepath_raw = f"//textures/{source.path.name}"
+    image.source = "FILE"
     return image
 
 

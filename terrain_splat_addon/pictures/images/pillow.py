@@ -51,7 +51,7 @@ def opened(file: BinaryIO) -> Iterator[ImageFile.ImageFile]:
         image = reader(file)
     except SyntaxError as error:
         raise UnreadableError(
-            "the file is truncated or is not a PNG, JPEG, TGA, TIFF, DDS, EXR, BMP or WebP picture"
+            "the file is truncated or is not a PNG, JPEG, TGA, TIFF, DDS, EXR, BMP, WebP or PSD picture"
         ) from error
     limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:

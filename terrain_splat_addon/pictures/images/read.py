@@ -15,12 +15,15 @@ from numpy.typing import NDArray
 
 from ...base.inputs import note_input
 from ...errors import TerrainError
-from . import raw
+from . import archive, raw
 from .picture import Picture, UnreadableError
 from .raw import GUESSED, RawLayout
 from .source import ImageSource
 
-SUFFIXES = (".png", ".tga", ".tif", ".tiff", ".jpg", ".jpeg", ".dds", ".exr", ".bmp", ".webp", *raw.SAMPLE_TYPES)
+SUFFIXES = (
+    *(".png", ".tga", ".tif", ".tiff", ".jpg", ".jpeg", ".dds", ".exr", ".bmp", ".webp", ".psd", ".psb"),
+    *raw.SAMPLE_TYPES,
+)
 # A longer file has its header checked against the size limit before it is read whole.
 _READ_UNCHECKED_BYTES = 64 << 20
 
@@ -65,6 +68,8 @@ def in_memory(source: ImageSource) -> ImageSource:
 
 @contextmanager
 def _opened(source: ImageSource) -> Iterator[BinaryIO]:
+    if source.data is None and (zip_file := archive.archive_of(source.path)):
+        source = ImageSource(source.path, archive.member_bytes(zip_file, source.path))
     try:
         file = source.path.open("rb") if source.data is None else io.BytesIO(source.data)
     except (OSError, ValueError) as error:
@@ -113,6 +118,12 @@ def _reader(file: BinaryIO) -> ModuleType:
         from . import dds
 
         return dds
+    if start.startswith(b"8BPS"):
+        from . import psd
+
+        return psd
+    if start.startswith(b"PK\3\4"):
+        raise UnreadableError("this is a zip; name a picture inside it, as in 'Rock.zip/Rock_Color.jpg'")
     from . import pillow
 
     return pillow
