@@ -18,6 +18,7 @@ from terrain_splat_addon.blender.ui.shipping_panels import live_cost
 from terrain_splat_addon.terrain.brushes import effects
 from terrain_splat_addon.terrain.brushes.canvas import LayerCanvas
 from terrain_splat_addon.terrain.brushes.channel_canvas import color_goal, cutting
+from terrain_splat_addon.terrain.brushes.level_canvases import LevelCanvases
 from terrain_splat_addon.terrain.brushes.settings import Brush
 from terrain_splat_addon.terrain.brushes.stroke import Stroke, smoothing
 from terrain_splat_addon.terrain.ground.ray import cast
@@ -64,7 +65,7 @@ def one_stroke(obj, brush, canvas_of, row):
     """What the mouse operator does, with one dab a frame. Times in ms: start, dabs, frames and end."""
     start = clock()
     canvas = canvas_of(obj, surface_of(obj))
-    stroke = Stroke([canvas], brush)
+    stroke = Stroke(LevelCanvases.of_one(canvas), brush)
     started, dabs, frames = (clock() - start) * 1000, [], []
 
     def dab(x):

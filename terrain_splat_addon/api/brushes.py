@@ -99,7 +99,7 @@ class Brushes(TerrainBase):
             brush = cutting(brush)
         with naming(f"terrain {self.object.name!r}"):
             if path is None:
-                stroke.fill(painting.first, brush)
+                painting.fill(brush)
             else:
                 stroke.stroke_through(painting.stroke(brush), *path)
         painting.store()

@@ -1,12 +1,10 @@
 """The hard edge, the stabiliser, generated stamps, and strokes over several canvases."""
 
 import numpy as np
-import pytest
 
-from terrain_splat_addon.terrain.brushes.settings import SHAPES, Brush
-from terrain_splat_addon.terrain.brushes.stroke import Stroke, stroke_through
+from terrain_splat_addon.terrain.brushes.settings import SHAPES
 from terrain_splat_addon.terrain.ground.surface import bilinear
-from tests.paint.ground import plain_terrain, plane, texel_places, weight_at
+from tests.paint.ground import plane, texel_places, weight_at
 
 
 def test_a_hard_edge_filters_to_a_straight_line(field):
@@ -39,19 +37,3 @@ def test_each_generated_stamp_is_its_own_and_stays_within_the_brush(field):
         dabs.append(plane(field, "rock"))
         assert dabs[-1].max() > 0.7 and not dabs[-1][np.maximum(abs(x), abs(y)) > 20].any()
         assert all(np.abs(dabs[-1] - other).max() > 0.4 for other in dabs[:-1])
-
-
-def test_one_stroke_crosses_two_terrains(bpy, field):
-    from terrain_splat_addon.blender import state
-    from terrain_splat_addon.blender.paint import painting
-    from terrain_splat_addon.terrain.brushes.effects import Paint
-
-    east = plain_terrain(name="east")
-    east.object.location.x = 64
-    objects = field.object, east.object
-    canvases = [painting.layer_canvas(obj, painting.surface_for(obj, needs_ground=False), Paint(1)) for obj in objects]
-    stroke_through(Stroke(canvases, Brush(radius=6, strength=0.3)), np.array([[0.0, -9], [80, 9]]), np.ones(2))
-    for obj, canvas in zip(objects, canvases, strict=True):
-        state.store_paint(obj, canvas.paint)
-    assert plane(field, "rock")[:, -1] == pytest.approx(plane(east, "rock")[:, 0], abs=1e-4)
-    assert weight_at(east, "rock", 10, 7.5) > 0.5

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.terrain.brushes.effects import Paint
+from terrain_splat_addon.terrain.brushes.level_canvases import LevelCanvases
 from terrain_splat_addon.terrain.brushes.settings import Brush
 from terrain_splat_addon.terrain.brushes.stroke import Stroke
 from tests.paint.ground import LAYERS, painted_centre, plane, saved_picture, texel_places, weight_at
@@ -66,7 +67,7 @@ def test_a_stroke_keeps_its_spacing_however_the_mouse_moves(field):
 
     def stroked(places):
         canvas = layer_canvas(field.object, surface_for(field.object, needs_ground=False), Paint(1, 1.0))
-        stroke = Stroke([canvas], Brush(radius=2, spacing=1.25, strength=0.5))
+        stroke = Stroke(LevelCanvases.of_one(canvas), Brush(radius=2, spacing=1.25, strength=0.5))
         dabs = [window for x in places for window in stroke.move_to(np.array([x, 0.0, 0.0]))]
         return len(dabs), canvas.paint.to_dense([1])
 

@@ -171,11 +171,12 @@ def stroke(terrain, layer_id, points, **brush):
     from terrain_splat_addon.blender import preview
     from terrain_splat_addon.blender.paint.painting import layer_canvas, surface_for
     from terrain_splat_addon.terrain.brushes.effects import Paint
+    from terrain_splat_addon.terrain.brushes.level_canvases import LevelCanvases
     from terrain_splat_addon.terrain.brushes.settings import Brush
     from terrain_splat_addon.terrain.brushes.stroke import Stroke
 
     canvas = layer_canvas(terrain.object, surface_for(terrain.object, needs_ground=False), Paint(layer_id))
-    painting = Stroke([canvas], Brush(**{"strength": 1.0} | brush))
+    painting = Stroke(LevelCanvases.of_one(canvas), Brush(**{"strength": 1.0} | brush))
     for point in points:
         for _, window in painting.move_to(np.array([*point, 0.0])):
             preview.follow_stroke(terrain.object, canvas.weights, window)

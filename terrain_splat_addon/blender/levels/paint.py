@@ -8,7 +8,7 @@ from ...terrain.level.place import HERE, GridPosition
 from ...terrain.weights.channels import HOLES, LAYERS
 from ...terrain.weights.grid import Patch, WeightGrid, Window
 from .. import state
-from .layout import Layout, layer_ids_for, layout_of
+from .layout import Layout, layer_ids_for, level_of
 
 # The colour's pixels end at a terrain's edges, so none is shared.
 _SHARED_CHANNELS = LAYERS, HOLES.name
@@ -20,14 +20,11 @@ def store(obj: bpy.types.Object, paint: WeightGrid, channel: str = LAYERS) -> No
 
 
 def store_together(painted: dict[bpy.types.Object, WeightGrid], channel: str) -> None:
-    """Of terrains in one level. Where several changed a shared texel, the last counts."""
-    layout = layout_of(next(iter(painted))) if painted and channel in _SHARED_CHANNELS else None
+    """Store the paint of terrains in one level. Where several changed a shared texel, the last one counts."""
     grids = {obj: paint.copy() for obj, paint in painted.items()}
-    for obj, paint in painted.items():
-        if layout is None:
-            break
+    for obj, paint in painted.items() if channel in _SHARED_CHANNELS else ():
         old = state.paint_of(obj, channel)
-        for step, other in layout.around(obj).items():
+        for step, other in level_of(obj).around(obj).items():
             if step == HERE or other.library or not (border := changed_border(old, paint, step)):
                 continue
             changed, patch = border

@@ -10,10 +10,10 @@ from ...errors import TerrainError, naming
 from ...terrain.brushes.canvas import Canvas, LayerCanvas, strongest_layer
 from ...terrain.brushes.channel_canvas import Goal, HoleCanvas, TintCanvas
 from ...terrain.brushes.effects import Effect
-from ...terrain.brushes.level_stroke import LevelCanvases, LevelStroke
+from ...terrain.brushes.level_canvases import LevelCanvases
 from ...terrain.brushes.settings import Brush
-from ...terrain.brushes.stroke import Point, Stroke, smoothing
-from ...terrain.ground.surface import Surface
+from ...terrain.brushes.stroke import Point, Stroke, fill, smoothing
+from ...terrain.ground.surface import Floats, Surface
 from ...terrain.level.borders import differ
 from ...terrain.level.place import HERE, GridPosition
 from ...terrain.level.surfaces import LevelSurface
@@ -23,7 +23,7 @@ from .. import state
 from ..data import storage
 from ..ground.mesh import world_matrix
 from ..ground.surfaces import own_surface_of, surface_of
-from ..levels.layout import layer_ids_for, layout_of
+from ..levels.layout import layer_ids_for, level_of
 from ..levels.paint import store_together
 
 CanvasOf = Callable[[bpy.types.Object, Surface], Canvas]
@@ -41,27 +41,24 @@ class Ground:
     """All the ground that a brush in hand for a terrain can reach. Points are in that terrain's object space."""
 
     def __init__(self, obj: bpy.types.Object, read: Callable[[bpy.types.Object], Surface]) -> None:
-        layout = layout_of(obj)
-        self.terrains = layout.seen_from(obj) if layout else {HERE: obj}
+        level = level_of(obj)
+        self.terrains = level.seen_from(obj)
         self.surface_at = cache(lambda step: read(self.terrains[step]))
-        self.surface: Surface = self.surface_at(HERE)
-        if layout:
-            shifts = {step: layout.shift(obj, member) for step, member in self.terrains.items()}
-            self.surface = LevelSurface.over(shifts, self.surface_at)
+        shifts = {step: level.shift(obj, member) for step, member in self.terrains.items()}
+        self.surface = LevelSurface.over(shifts, self.surface_at)
 
     @classmethod
     def of(cls, obj: bpy.types.Object, *, needs_ground: bool) -> "Ground":
         return cls(obj, lambda terrain: surface_for(terrain, needs_ground=needs_ground))
 
-    def step_under(self, point: Point) -> GridPosition:
-        return self.surface.step_under(point) if isinstance(self.surface, LevelSurface) else HERE
-
     def layer_at(self, point: Point) -> str:
-        """The name of the layer with the most weight there."""
-        step = self.step_under(point)
-        obj, shift = self.terrains[step], self.surface.shifts[step] if isinstance(self.surface, LevelSurface) else 0
+        """Return the name of the layer with the most weight there."""
+        step = self.surface.step_under(point)
+        obj = self.terrains[step]
         spec = state.spec_of(obj)
-        found = strongest_layer(state.own_weights_of(obj, spec), self.surface_at(step), point - shift)
+        found = strongest_layer(
+            state.own_weights_of(obj, spec), self.surface_at(step), point - self.surface.shifts[step]
+        )
         return next(layer.name for layer in spec.layers if layer.id == found)
 
 
@@ -69,13 +66,14 @@ class Painting:
     """The canvases of one stroke. No terrain changes until `store`, and then only those that the stroke changed."""
 
     def __init__(self, ground: Ground, brush: Brush, canvas_of: CanvasOf) -> None:
-        self._ground, self._brush, self._canvas_of = ground, brush, canvas_of
+        self._ground = ground
+        self._brush = brush
+        self._canvas_of = canvas_of
         # Each canvas's terrain, and the paint that it started from.
         self.terrains: dict[Canvas, bpy.types.Object] = {}
         self._before: dict[Canvas, WeightGrid] = {}
-        surface = ground.surface
-        self._level = LevelCanvases(surface, self._open) if isinstance(surface, LevelSurface) else None
-        self.first = self._level.at(HERE) if self._level else self._open(HERE)
+        self._canvases = LevelCanvases(ground.surface, self._open)
+        self.first = self._canvases.at(HERE)
 
     def _open(self, step: GridPosition) -> Canvas:
         home, obj = self._ground.terrains[HERE], self._ground.terrains[step]
@@ -83,14 +81,15 @@ class Painting:
         canvas = self._canvas_of(obj, surface)
         if isinstance(canvas, LayerCanvas) and obj != home:
             _check_shared(canvas.effect, home, obj)
-        self.terrains[canvas], self._before[canvas] = obj, canvas.paint.copy()
+        self.terrains[canvas] = obj
+        self._before[canvas] = canvas.paint.copy()
         return canvas
 
-    def canvas_under(self, point: Point) -> Canvas:
-        return self._level.at(self._ground.step_under(point)) if self._level else self.first
+    def fill(self, brush: Brush, step: GridPosition = HERE, mask: Floats | None = None) -> None:
+        fill(self._canvases, step, brush, mask)
 
     def stroke(self, brush: Brush) -> Stroke:
-        return LevelStroke(self._level, brush) if self._level else Stroke([self.first], brush)
+        return Stroke(self._canvases, brush)
 
     def store(self) -> None:
         changed = [canvas for canvas, before in self._before.items() if differ(canvas.paint, before)]
@@ -108,7 +107,7 @@ def _check_shared(effect: Effect, home: bpy.types.Object, other: bpy.types.Objec
 
 
 def layer_canvas(obj: bpy.types.Object, surface: Surface, effect: Effect) -> LayerCanvas:
-    """A copy to paint on. The terrain changes only when the copy's paint is stored."""
+    """Return a copy to paint on. The terrain changes only when the copy's paint is stored."""
     storage.check_editable(obj)
     spec = state.spec_of(obj)
     grids = state.paint_of(obj), state.rules_of(obj, spec), state.own_weights_of(obj, spec)

@@ -1,6 +1,7 @@
 """Changes to all of a terrain's paint at once: its resolution and rectangle, baking, and imported maps."""
 
 from collections.abc import Callable
+from functools import partial
 
 import bpy
 
@@ -10,7 +11,6 @@ from ...pictures.images.resample import resize
 from ...pictures.images.source import ImageSource
 from ...terrain.brushes.effects import Paint
 from ...terrain.brushes.settings import Brush
-from ...terrain.brushes.stroke import fill
 from ...terrain.recipe.channel_maps import read_holes, read_tint
 from ...terrain.recipe.maps import Imported
 from ...terrain.rules.masks import read_mask
@@ -20,9 +20,9 @@ from ...terrain.weights.resample import refitted, refitted_shape, resampled, sha
 from .. import state
 from ..data import changes, storage
 from ..ground.mesh import bounding_rect
-from ..levels.layout import layout_of
+from ..levels.layout import layout_of, level_of
 from ..levels.paint import mend_borders, store
-from .painting import layer_canvas, surface_for
+from .painting import Ground, Painting, layer_canvas, surface_for
 
 
 def set_resolution(obj: bpy.types.Object, size: int | Shape) -> None:
@@ -31,14 +31,13 @@ def set_resolution(obj: bpy.types.Object, size: int | Shape) -> None:
     (down, across), (rows, columns) = surface_for(obj, needs_ground=False).texel_size, storage.shape_of(obj)
     shape = shape_for(size, across * (columns - 1), down * (rows - 1)) if isinstance(size, int) else size
     check_control_size(shape[1], shape[0], f"terrain {obj.name!r}")
-    layout = layout_of(obj)
-    terrains = list(layout.members.values()) if layout else [obj]
+    level = level_of(obj)
+    terrains = level.members.values()
     for terrain in terrains:
         storage.check_editable(terrain)
     for terrain, paint in [(terrain, resampled(state.paint_of(terrain), shape)) for terrain in terrains]:
         _store_resized(terrain, paint)
-    if layout:
-        mend_borders(layout)
+    mend_borders(level)
 
 
 def _store_resized(obj: bpy.types.Object, paint: WeightGrid) -> None:
@@ -100,10 +99,10 @@ def clear_paint(obj: bpy.types.Object, channel: str = LAYERS) -> None:
 
 
 def paint_through_mask(obj: bpy.types.Object, layer_id: int, source: ImageSource) -> None:
-    canvas = layer_canvas(obj, surface_for(obj, needs_ground=False), Paint(layer_id))
+    painting = Painting(Ground.of(obj, needs_ground=False), Brush(), partial(layer_canvas, effect=Paint(layer_id)))
     with naming(f"terrain {obj.name!r}"):
-        fill(canvas, Brush(), read_mask(source, canvas.paint.shape))
-    store(obj, canvas.paint)
+        painting.fill(Brush(), mask=read_mask(source, storage.shape_of(obj)))
+    painting.store()
 
 
 def import_maps(obj: bpy.types.Object, read: Callable[..., Imported], *maps: object, keep_size: bool) -> list[str]:

@@ -13,7 +13,7 @@ from bpy import props
 from ...errors import TerrainError
 from ...terrain.brushes.canvas import Canvas, LayerCanvas
 from ...terrain.brushes.channel_canvas import HoleCanvas, cutting
-from ...terrain.brushes.stroke import Changes, fill
+from ...terrain.brushes.stroke import Changes
 from ...terrain.ground.ray import Vector, cast
 from ...terrain.level.place import HERE
 from ...terrain.weights.grid import Window
@@ -65,7 +65,8 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
     def _start(self, context: Context, event: bpy.types.Event) -> set[str]:
         obj, chosen = context.object, context.workspace.terrain_splat_brush.mode
         mode = chosen if self.mode == "BRUSH" else self.mode
-        self._ground, brush = Ground.of(obj, needs_ground=True), brush_of(context)
+        self._ground = Ground.of(obj, needs_ground=True)
+        brush = brush_of(context)
         surface = self._ground.surface
         self._position, self._pressure = (event.mouse_region_x, event.mouse_region_y), event.pressure
         point = cursor.point_at(context, surface, self._position)
@@ -82,17 +83,19 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
         if isinstance(painting.first, HoleCanvas):
             brush = cutting(brush)
         if fills and point is not None:
-            fill(painting.canvas_under(point), replace(brush, strength=1.0))
+            painting.fill(replace(brush, strength=1.0), surface.step_under(point))
             painting.store()
             return {"FINISHED"}
-        self._stroke, self._button = painting.stroke(brush), event.type
+        self._stroke = painting.stroke(brush)
+        self._button = event.type
         self._point: Vector | None = None
         # The canvases that dabs have changed.
         self._painted: set[Canvas] = set()
         self._undrafted: dict[Canvas, list[Window]] = {}
         self._met_cover = False
         settings = context.workspace.terrain_splat_brush
-        self._surface, self._is_line = surface, settings.line
+        self._surface = surface
+        self._is_line = settings.line
         self._skips_covered = settings.skip_covered
         self._follow(context, event)
         context.workspace.status_text_set("Release to keep the stroke. Esc or right-click cancels it")
@@ -143,9 +146,9 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
             raise
 
     def _ground_at(self, context: Context, position: tuple[float, float]) -> Vector | None:
-        surface, ray = self._surface, cursor.ray_at(context, position)
-        point = cast(surface, *ray, self._stroke.brush.radius)
-        step = HERE if point is None else self._ground.step_under(point)
+        ray = cursor.ray_at(context, position)
+        point = cast(self._surface, *ray, self._stroke.brush.radius)
+        step = HERE if point is None else self._surface.step_under(point)
         surface = self._ground.surface_at(step)
         if not self._skips_covered or not surface.overlaps:
             return point
@@ -176,7 +179,7 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
             self._undrafted.setdefault(canvas, []).append(window)
 
     def _draft(self) -> None:
-        """All the dabs of a frame at once, which costs little more than one."""
+        """Draft all the dabs of a frame at once, which costs little more than one."""
         while self._undrafted:
             canvas, windows = self._undrafted.popitem()
             if isinstance(canvas, LayerCanvas):

@@ -14,7 +14,7 @@ from ..rules.evaluate import base_layer
 from ..weights.channels import LAYERS
 from ..weights.compose import paint_over_rules
 from ..weights.grid import FULL, Patch, WeightGrid, Window, quantize
-from .effects import TINY, Effect, Erase, Paint, Replace, Sharpen, Smooth, Under
+from .effects import TINY, Effect, Erase, Paint, Replace, Sharpen, Smooth, UnderBrush
 
 Reader = Callable[[Window], Patch]
 
@@ -24,22 +24,23 @@ class Canvas(Protocol):
 
     channel: str
     paint: WeightGrid
-    # The ground at each texel of the paint.
+    # This is the ground at each texel of the paint.
     surface: Surface
-    # Whether the goal moves with each dab, as in smoothing, so that dabs always build up.
+    # Dabs always build up if the goal moves with each of them, as it does in smoothing.
     builds_up: bool
-    # In a level, what smoothing reads: a window that may reach into the neighbours' canvases.
-    read_around: Reader | None
 
-    def apply(self, window: Window, amount: Floats) -> None:
-        """Move the window's paint `amount` of the way to the goal."""
+    def apply(self, window: Window, amount: Floats, read_around: Reader) -> None:
+        """Move the window's paint `amount` of the way to the goal.
+
+        Smoothing blurs what `read_around` gives, which may reach into the neighbours' canvases.
+        """
 
     def reader(self) -> Reader:
-        """Reads what smoothing blurs, as it is now."""
+        """Return a function that reads what smoothing blurs, as it is now."""
 
 
 class LayerCanvas:
-    """It changes `paint` and keeps `weights` in step, so they must be the caller's own copies."""
+    """The layers' canvas changes `paint` and `weights`, so both must be the caller's own copies."""
 
     def __init__(
         self,
@@ -56,16 +57,22 @@ class LayerCanvas:
         for layer in spec.layers:
             if layer.locked and layer.id in effect.layers:
                 raise TerrainError(f"layer {layer.name!r} is locked; unlock it to change its weight")
-        self.surface, self.paint, self.rules, self.weights = surface, paint, rules, weights
-        self.channel, self.effect, self._over_paint = LAYERS, effect, over_paint
+        self.channel = LAYERS
+        self.surface = surface
+        self.effect = effect
+        self.paint = paint
+        self.rules = rules
+        self.weights = weights
+        self._over_paint = over_paint
         self.builds_up = isinstance(effect, Smooth | Sharpen)
-        self.read_around: Reader | None = None
         self._known = frozenset(layer.id for layer in spec.layers)
         self._locked = frozenset(layer.id for layer in spec.layers if layer.locked)
         self._base = base_layer(spec).id
 
-    def apply(self, window: Window, amount: Floats) -> None:
-        effect, paint, rules = self.effect, self.paint.read(window), self.rules.read(window)
+    def apply(self, window: Window, amount: Floats, read_around: Reader) -> None:
+        effect = self.effect
+        paint = self.paint.read(window)
+        rules = self.rules.read(window)
         named = {self._base, *effect.layers}
         if isinstance(effect, Paint) and effect.target == 1 and not self._locked:
             # The usual stroke does not depend on what lies under it.
@@ -76,7 +83,7 @@ class LayerCanvas:
             ids = self._ids(named, paint)
             planes = _planes(paint, ids) * (1 - amount)
         else:
-            ids, planes = self._moved(window, amount, paint, named)
+            ids, planes = self._moved(window, amount, paint, rules, read_around)
         painted = quantize(ids, planes)
         self.paint.write(window, painted)
         weights = paint_over_rules(painted, rules, self._known)
@@ -97,26 +104,22 @@ class LayerCanvas:
         return any(key in self._over_paint.blocks for key, _ in self.paint.block_windows(window))
 
     def _moved(
-        self, window: Window, amount: Floats, paint: Patch, named: set[int]
+        self, window: Window, amount: Floats, paint: Patch, rules: Patch, read_around: Reader
     ) -> tuple[NDArray[np.uint16], Floats]:
         effect = self.effect
-        around = window.grown(effect.reach if isinstance(effect, Smooth) else 0)
-        if self.read_around and isinstance(effect, Smooth):
-            weights = self.read_around(around)
+        if isinstance(effect, Smooth):
+            weights = read_around(window.grown(effect.reach))
         else:
-            around = around.intersection(self.paint.window)
-            weights = self._uncovered(self.paint, self.weights, around)
-        rules = self.rules.read(around)
-        ids = self._ids(named, paint, weights, rules)
+            weights = self._uncovered(self.paint, self.weights, window)
+        ids = self._ids({self._base, *effect.layers}, paint, weights, rules)
         locked = np.array([layer_id in self._locked for layer_id in ids.tolist()])
-        under = Under(ids, _planes(weights, ids), partial(_planes, rules, ids), locked, self._base)
-        inner = (..., *window.within(around))
-        goal = effect.goal(under)[inner]
+        under = UnderBrush(ids, _planes(weights, ids), partial(_planes, rules, ids), locked, self._base)
+        goal = effect.goal(under)
         if isinstance(effect, Erase):
-            goal = _as_least_paint(goal, under.rules()[inner])
+            goal = _as_least_paint(goal, under.rules())
         elif isinstance(effect, Replace):
             # Where there is nothing to replace, the rules stay live.
-            amount = np.where(under.weights[inner][under.plane(effect.old)] > 0, amount, 0)
+            amount = np.where(under.weights[under.plane(effect.old)] > 0, amount, 0)
         moved = _planes(paint, ids)
         moved *= 1 - amount
         moved += goal * amount
@@ -128,7 +131,7 @@ class LayerCanvas:
 
 
 def _planes(patch: Patch, ids: NDArray[np.uint16]) -> Floats:
-    """The patch as 0..1, with one plane for each of `ids`."""
+    """Return the patch as 0..1, with one plane for each of `ids`."""
     planes = np.zeros((len(ids), *patch.planes.shape[1:]), np.float32)
     places = {layer_id: place for place, layer_id in enumerate(ids.tolist())}
     for layer_id, plane in zip(patch.ids.tolist(), patch.planes, strict=True):
@@ -138,13 +141,13 @@ def _planes(patch: Patch, ids: NDArray[np.uint16]) -> Floats:
 
 
 def _as_least_paint(weights: Floats, rules: Floats) -> Floats:
-    """The paint with the least coverage that gives `weights` over `rules`."""
+    """Return the paint with the least coverage that gives `weights` over `rules`."""
     bare = np.where(rules > 0, weights / np.maximum(rules, TINY), 1).min(axis=0)
     return np.maximum(weights - rules * bare, 0)
 
 
 def strongest_layer(weights: WeightGrid, surface: Surface, point: NDArray[np.float64]) -> int:
-    """The id of the layer with the most weight at the texel nearest to an object-space point."""
+    """Return the id of the layer with the most weight at the texel nearest to an object-space point."""
     row, column = np.clip(np.rint(surface.texel_at(point[0], point[1])), 0, np.array(weights.shape) - 1).astype(int)
     ids, planes = weights.read(Window(int(row), int(column), int(row) + 1, int(column) + 1))
     return int(ids[planes.argmax()])

@@ -32,15 +32,16 @@ def cutting(brush: Brush) -> Brush:
 class HoleCanvas:
     channel = HOLES.name
     builds_up = True
-    read_around: Reader | None = None
 
     def __init__(self, surface: Surface, paint: WeightGrid, *, cut: bool) -> None:
-        self.surface, self.paint, self._cut = surface, paint, cut
+        self.surface = surface
+        self.paint = paint
+        self._cut = cut
 
     def reader(self) -> Reader:
         return self.paint.copy().read
 
-    def apply(self, window: Window, amount: Floats) -> None:
+    def apply(self, window: Window, amount: Floats, read_around: Reader) -> None:
         # Only the strongest dab counts, so that going over an edge again neither moves nor roughens it.
         holes = HOLES.read(self.paint, window)
         HOLES.write(self.paint, window, np.maximum(holes, amount) if self._cut else np.minimum(holes, 1 - amount))
@@ -50,23 +51,23 @@ class TintCanvas:
     """With `smooth`, the goal's planes are blurred instead."""
 
     channel = TINT.name
-    read_around: Reader | None = None
 
     def __init__(self, surface: Surface, paint: WeightGrid, goal: Goal, smooth: Smooth | None = None) -> None:
-        self.surface, self.paint, self._goal, self._smooth = surface, paint, goal, smooth
+        self.surface = surface
+        self.paint = paint
+        self._goal = goal
+        self._smooth = smooth
         self.builds_up = smooth is not None
 
     def reader(self) -> Reader:
         return self.paint.copy().read
 
-    def apply(self, window: Window, amount: Floats) -> None:
-        tint, goal = TINT.read(self.paint, window), self._goal
+    def apply(self, window: Window, amount: Floats, read_around: Reader) -> None:
+        tint = TINT.read(self.paint, window)
+        goal = self._goal
         if self._smooth:
-            around = window.grown(self._smooth.reach)
-            if self.read_around is None:
-                around = around.intersection(self.paint.window)
-            blurred = self._smooth.blurred(TINT.values((self.read_around or self.paint.read)(around)))
-            goal = {plane: blurred[plane][window.within(around)] for plane in goal}
+            blurred = self._smooth.blurred(TINT.values(read_around(window.grown(self._smooth.reach))))
+            goal = {plane: blurred[plane] for plane in goal}
         for plane, value in goal.items():
             tint[plane] += (value - tint[plane]) * amount
         TINT.write(self.paint, window, tint)

@@ -1,7 +1,7 @@
 """What each brush does at full strength: the weights that it moves a window's weights toward."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -13,12 +13,12 @@ TINY = np.float32(1e-12)
 
 
 @dataclass(frozen=True)
-class Under:
-    """What lies under a dab, as planes [layer, row, column] of 0..1 for the ascending `ids`."""
+class UnderBrush:
+    """The weights under a dab, as planes [layer, row, column] of 0..1 for the ascending `ids`."""
 
     ids: NDArray[np.uint16]
     weights: Floats
-    # Most effects never ask.
+    # This is a function because most effects never read the rules.
     rules: Callable[[], Floats]
     locked: NDArray[np.bool_]
     base_layer: int
@@ -32,7 +32,7 @@ class Under:
         return self.weights[~self.locked].sum(axis=0)
 
     def keeping_locked(self, goal: Floats) -> Floats:
-        """`goal` with locked layers as they are now and the others scaled to fit. Where none fits, nothing moves."""
+        """Return `goal` with the locked layers unchanged and the others scaled to fit. If none fits, nothing moves."""
         if not self.locked.any():
             return goal
         total = goal[~self.locked].sum(axis=0)
@@ -46,7 +46,7 @@ class Effect(Protocol):
     def layers(self) -> tuple[int, ...]:
         """The ids of the layers that it names."""
 
-    def goal(self, under: Under) -> Floats: ...
+    def goal(self, under: UnderBrush) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Paint:
     def layers(self) -> tuple[int, ...]:
         return (self.layer,)
 
-    def goal(self, under: Under) -> Floats:
+    def goal(self, under: UnderBrush) -> Floats:
         own, goal = under.plane(self.layer), np.zeros_like(under.weights)
         free = under.free if under.locked.any() else np.float32(1)
         goal[own] = free
@@ -71,8 +71,8 @@ class Paint:
         goal[under.locked] = under.weights[under.locked]
         return goal
 
-    def _others(self, under: Under) -> Floats:
-        """Who gets what the layer gives up: those beside it, or else the rules, or else the base layer."""
+    def _others(self, under: UnderBrush) -> Floats:
+        """Return the layers that get what this one gives up: those beside it, or else the rules or the base layer."""
         allowed = (~under.locked & (under.ids != self.layer))[:, None, None]
         others = under.weights * allowed
         for fallback in under.rules(), (under.ids == under.base_layer)[:, None, None]:
@@ -89,7 +89,7 @@ class Replace:
     def layers(self) -> tuple[int, ...]:
         return self.old, self.new
 
-    def goal(self, under: Under) -> Floats:
+    def goal(self, under: UnderBrush) -> Floats:
         goal, old = under.weights.copy(), under.plane(self.old)
         goal[old] = 0
         goal[under.plane(self.new)] += under.weights[old]
@@ -100,7 +100,7 @@ class Replace:
 class Erase:
     layers = ()
 
-    def goal(self, under: Under) -> Floats:
+    def goal(self, under: UnderBrush) -> Floats:
         return under.keeping_locked(under.rules())
 
 
@@ -108,36 +108,41 @@ class Erase:
 class Sharpen:
     layers = ()
 
-    def goal(self, under: Under) -> Floats:
+    def goal(self, under: UnderBrush) -> Floats:
         squared = under.weights * under.weights
         return under.keeping_locked(squared / squared.sum(axis=0))
 
 
 @dataclass(frozen=True)
 class Smooth:
-    # In texels.
+    """Smoothing reads `reach` more texels on every side than it gives back."""
+
     reach: int
     layers = ()
 
-    def goal(self, under: Under) -> Floats:
+    def goal(self, under: UnderBrush) -> Floats:
         blurred = self.blurred(under.weights)
-        return under.keeping_locked(blurred / blurred.sum(axis=0))
+        blurred /= blurred.sum(axis=0)
+        inner = under.weights[:, self.reach : -self.reach, self.reach : -self.reach]
+        return replace(under, weights=inner).keeping_locked(blurred)
 
     def blurred(self, planes: Floats) -> Floats:
-        for _ in range(2):
-            planes = _mean_down_columns(planes, self.reach).swapaxes(1, 2)
-        return planes
+        span, width = 2 * self.reach + 1, planes.shape[2]
+        # Flat arrays add much faster. A sum that runs on into the next row or plane lies in the margin that is cut off.
+        sums = _running_sums(_running_sums(planes.ravel(), span, width), span, 1)
+        return sums.reshape(planes.shape)[:, : 1 - span, : 1 - span] / np.float32(span * span)
 
 
-def _mean_down_columns(planes: Floats, reach: int) -> Floats:
-    # Sums of runs that double in length, rather than differences of a running sum, so that zero stays exactly zero.
-    rows, span = planes.shape[1], 2 * reach + 1
-    runs = planes.take(np.arange(-reach, rows + reach), axis=1, mode="clip")
-    total, summed, length = runs[:, :rows].copy(), 1, 1
+def _running_sums(values: Floats, span: int, stride: int) -> Floats:
+    """Add to each value the next `span - 1` that lie `stride` apart. The span must be odd."""
+    # Runs double in length. Differences of a cumulative sum would be simpler, but zero must stay exactly zero.
+    total, runs = values.copy(), values
+    summed = length = 1
     while summed < span:
-        runs, length = runs[:, :-length] + runs[:, length:], 2 * length
+        runs = runs[: -length * stride] + runs[length * stride :]
+        length *= 2
         if span & length:
-            total += runs[:, summed : summed + rows]
+            added = runs[summed * stride :]
+            total[: len(added)] += added
             summed += length
-    total /= np.float32(span)
     return total

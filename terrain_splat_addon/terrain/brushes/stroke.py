@@ -1,7 +1,7 @@
 """A stroke: dabs spaced along a path."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from ...errors import TerrainError
 from ..ground.ray import point_under
 from ..ground.surface import Floats, Surface
+from ..level.place import HERE, GridPosition
 from ..weights.grid import BLOCK, BlockKey, Window
 from .canvas import Canvas
 from .dab import Dab, Stamp, dab_mask, footprint, limits_mask, tangents
 from .effects import Smooth
+from .level_canvases import LevelCanvases
 from .settings import Brush
 
 Point = NDArray[np.float64]
@@ -21,6 +23,8 @@ Changes = Iterator[tuple[Canvas, Window]]
 # A huge dab is worked in parts of this many texels a side, which bounds its memory.
 _PART = 4 * BLOCK
 _MOST_PULLS = 64
+# A dab may touch a terrain this many texels beyond its rim, which is more than a hard edge fades over.
+_SLACK = 2
 
 
 def smoothing(surface: Surface, brush: Brush) -> Smooth:
@@ -28,22 +32,22 @@ def smoothing(surface: Surface, brush: Brush) -> Smooth:
     return Smooth(int(np.clip(brush.radius / max(surface.texel_size) / 8, 1, 8)))
 
 
-def fill(canvas: Canvas, brush: Brush, mask: Floats | None = None) -> None:
-    """Work on the whole canvas, within the brush's limits and a mask of its texels."""
-    for part in _parts(canvas.surface.window):
-        amount = limits_mask(canvas.surface, brush, part) * np.float32(brush.strength)
-        canvas.apply(part, amount if mask is None else amount * mask[part.slices])
+def fill(canvases: LevelCanvases, step: GridPosition, brush: Brush, mask: Floats | None = None) -> None:
+    """Work on one terrain's whole canvas, within the brush's limits and a mask of its texels."""
+    surface = canvases.at(step).surface
+    for part in _parts(surface.window):
+        amount = limits_mask(surface, brush, part) * np.float32(brush.strength)
+        canvases.apply(step, part, amount if mask is None else amount * mask[part.slices])
 
 
 class Stroke:
-    """Points are in the first canvas's object space. Each method yields what it changes, as it is iterated."""
+    """Points are in the object space of the terrain at HERE. Each method yields what it changes, as it is iterated."""
 
-    def __init__(self, canvases: Sequence[Canvas], brush: Brush) -> None:
-        self.surface, self.brush = canvases[0].surface, brush
-        self._texel_size = self.surface.texel_size
-        # From the stroke's space into that of each canvas.
-        self._into = {canvas: canvas.surface.inverse @ self.surface.matrix for canvas in canvases}
-        self._into[canvases[0]] = np.eye(4)
+    def __init__(self, canvases: LevelCanvases, brush: Brush) -> None:
+        self.surface = canvases.surface
+        self.brush = brush
+        self._canvases = canvases
+        self._texel_size = canvases.at(HERE).surface.texel_size
         self._stamp = None if brush.is_round else Stamp(brush)
         self._random = np.random.default_rng(brush.seed)
         self._last: tuple[Point, float] | None = None
@@ -79,7 +83,7 @@ class Stroke:
                 yield from self._brush_to(hand + behind * (string / distance), pressure, end_on_dab=False)
 
     def _metres(self, way: Point) -> float:
-        """Seen from above."""
+        """Return the length of an object-space vector in metres, as seen from above."""
         return float(np.linalg.norm(self.surface.matrix[:3, :2] @ way[:2]))
 
     def _brush_to(self, point: Point, pressure: float, end_on_dab: bool) -> Changes:
@@ -100,25 +104,18 @@ class Stroke:
         self._since_dab = length - first - (count - 1) * step if count else self._since_dab + length
         if not count:
             return
-        # Only the part of the way that is near a canvas is walked, however long the rest is.
-        margin, near = brush.radius * (1.5 + brush.scatter) + step, set[int]()
-        for span in self._spans(start, way / length, margin):
-            enter, leave = (np.clip(span, -step, length + step) - first) / step
-            near.update(range(max(math.ceil(enter), 0), min(math.floor(leave) + 1, count)))
-        for index in sorted(near):
+        # Only the part of the way that is near the level is walked, however long the rest is.
+        span = surface.span_within(surface.bounds, start, way / length, brush.radius * (1.5 + brush.scatter) + step)
+        enter, leave = (np.clip(span, -step, length + step) - first) / step
+        for index in range(max(math.ceil(enter), 0), min(math.floor(leave) + 1, count)):
             share = (first + index * step) / length
             yield from self._dab(start + (end - start) * share, pressure + (end_pressure - pressure) * share)
 
-    def _spans(self, start: Point, way: Point, margin: float) -> Iterator[tuple[float, float]]:
-        """Where a line comes within so many metres of each canvas, and where it leaves."""
-        for canvas, into in self._into.items():
-            ground = canvas.surface
-            yield ground.span_within(ground.rect, into[:3] @ (*start, 1), into[:3, :3] @ way, margin)
-
-    def _within_reach(self, centre: Point, radius: float) -> Iterator[tuple[Canvas, Point]]:
-        """The canvases that a dab may touch, each with the dab's centre in its own space."""
-        for canvas, into in self._into.items():
-            yield canvas, into[:3] @ (*centre, 1)
+    def _steps_reached(self, centre: Point, radius: float) -> list[GridPosition]:
+        reach = (radius if self.brush.is_round else radius * math.sqrt(2)) + _SLACK * max(self._texel_size)
+        # A sheared terrain's axes are longer than they look.
+        reach *= max(np.linalg.norm(self.surface.inverse[:2, :3], axis=1) * self.surface.scale[:2])
+        return self.surface.steps_within(centre, reach)
 
     def _radius(self, pressure: float) -> float:
         # A dab smaller than a texel could fall between them.
@@ -136,8 +133,11 @@ class Stroke:
         turn = math.radians(brush.rotation + (turn - 0.5) * brush.random_rotation)
         strength = np.float32(brush.strength * (pressure if brush.pressure_strength else 1))
         normal = surface.normal_at(centre) if brush.follow_surface and not brush.is_round else None
-        for canvas, own_centre in self._within_reach(centre, radius):
-            ground, dab = canvas.surface, Dab(own_centre, radius, turn, normal)
+        self._canvases.start_dab()
+        for step in self._steps_reached(centre, radius):
+            canvas = self._canvases.at(step)
+            ground = canvas.surface
+            dab = Dab(centre - surface.shifts[step], radius, turn, normal)
             for part in _parts(footprint(ground, brush, dab)):
                 amount = dab_mask(ground, brush, dab, self._stamp, part) * limits_mask(ground, brush, part) * strength
                 if not brush.builds_up and not canvas.builds_up:
@@ -145,11 +145,11 @@ class Stroke:
                 if amount.any():
                     # A stamp leaves much of its footprint alone.
                     touched = part if brush.is_round else part.around(amount > 0)
-                    canvas.apply(touched, amount[touched.within(part)])
+                    self._canvases.apply(step, touched, amount[touched.within(part)])
                     yield canvas, touched
 
     def _beyond_reached(self, canvas: Canvas, window: Window, amount: Floats) -> Floats:
-        """The further move that leaves each texel at the strongest dab so far."""
+        """Return the further move that leaves each texel at the strongest dab so far."""
         for key, area in canvas.paint.block_windows(window):
             common = area.intersection(window)
             reached = self._reached.setdefault((canvas, key), np.zeros(area.shape, np.float32))[common.within(area)]
@@ -168,7 +168,7 @@ def _parts(window: Window) -> Iterator[Window]:
 
 
 def checked_path(points: ArrayLike, pressure: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """A script's points as [point, XY], and a pressure for each."""
+    """Return a script's points as [point, XY], and a pressure for each."""
     try:
         path = np.array(points, np.float64, ndmin=2)
         pressures = np.broadcast_to(np.asarray(pressure, np.float64), len(path))

@@ -92,7 +92,7 @@ class LevelSurface(Surface):
         return Rect(rect.x_min + x, rect.y_min + y, rect.x_max + x, rect.y_max + y)
 
     def _metres_outside(self, x: Any, y: Any) -> Floats:
-        """[..., terrain]"""
+        """Return how far each point lies outside each terrain, as [..., terrain]."""
         rect = self.rect
         across = np.abs(np.subtract.outer((x - rect.x_min) / rect.width - 0.5, self._steps[:, 1]))
         down = np.abs(np.subtract.outer((rect.y_max - y) / rect.depth - 0.5, self._steps[:, 0]))
@@ -100,7 +100,7 @@ class LevelSurface(Surface):
         return np.hypot(np.maximum(across - 0.5, 0) * width, np.maximum(down - 0.5, 0) * depth)
 
     def step_under(self, point: Vector) -> GridPosition:
-        """Of the terrain at a point, or else the nearest."""
+        """Return the grid position of the terrain at a point, or else of the nearest one."""
         return list(self.shifts)[self._metres_outside(point[0], point[1]).argmin()]
 
     def steps_within(self, point: Vector, metres: float) -> list[GridPosition]:
