@@ -15,6 +15,8 @@ LAYERS = "layers"
 HOLE_LEVEL = 0.5
 # What is left of the colour and of the roughness on soaked ground. With less roughness, normal maps sparkle.
 WET_COLOR, WET_ROUGHNESS = 0.5, 1 / 3
+# What white in the tint map multiplies the ground's colour by.
+TINT_RANGE = 1.0
 
 
 @dataclass(frozen=True)
