@@ -9,9 +9,7 @@ from ..base.progress import Progress
 from ..errors import naming
 from ..terrain.snapshot import TerrainSnapshot
 from .build import build_manifest
-from .control.fill_variants import varied
-from .control.in_level import solved_in_level
-from .control.slot_choice import solved
+from .control.in_level import solved
 from .engines import ENGINES
 from .formats.fingerprint import fingerprint_of
 from .formats.manifest import FORMAT, MANIFEST, SHARED_FOLDER, SHARED_MANIFEST, json_bytes
@@ -56,13 +54,7 @@ def export_snapshot(
         layer_set = shared or build_layer_set(
             [shipped_spec(snapshot)], cache, progress.step(0, 0.55, "Encoding layers")
         )
-        step = progress.step(0.55, 0.85, "Assigning slots")
-        if snapshot.surroundings:
-            snapshot, solution = solved_in_level(snapshot, snapshot.surroundings, cache, step)
-        else:
-            snapshot, solution = solved(snapshot, cache, step)
-            if snapshot.spec.has_variants:
-                solution = varied(solution, snapshot, cache)
+        snapshot, solution = solved(snapshot, cache, progress.step(0.55, 0.85, "Assigning slots"))
         progress.step(0.85, 0.95, "Building files")
         engine = ENGINES[settings.engine]
         package = Package(snapshot, layer_set, cache, Files(engine.container), list(snapshot.notes))

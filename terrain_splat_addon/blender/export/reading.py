@@ -8,9 +8,8 @@ from typing import Any
 import bpy
 
 from ...errors import naming
-from ...export.control.variant_table import variant_settings_of
 from ...export.level.agreement import check_heightmaps, check_layers, check_settings
-from ...export.level.gather import Member, vicinity_of, with_agreed_border
+from ...export.level.gather import member_of, vicinity_of, with_agreed_border
 from ...export.level.space import in_level_space
 from ...pictures.images.resample import resample_texels
 from ...terrain.ground.surface import Floats
@@ -18,7 +17,6 @@ from ...terrain.level.place import HERE, GridPosition
 from ...terrain.level.surroundings import Surroundings
 from ...terrain.model.export_settings import ExportSettings, overridden
 from ...terrain.model.spec import TerrainSpec
-from ...terrain.rules.evaluate import base_layer
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.channels import TINT
 from ...terrain.weights.grid import Patch, Shape, WeightGrid, Window
@@ -70,8 +68,7 @@ class LevelReader:
     def snapshot_of(self, obj: bpy.types.Object) -> TerrainSnapshot:
         snapshot, placement = state.snapshot_of(obj), self.layout.placements[obj]
         spec, mips = self.specs[placement.step], []
-        wishes = variant_settings_of(spec, 1) if spec.has_variants else ()
-        member = Member(self.grid, placement.step, self._slots, wishes, base_layer(spec).id)
+        member = member_of(self.grid, placement.step, spec, self._slots)
         for mip in range(len(self.grid.shapes)):
             weights_at, heights_at = cache(partial(self._weights, mip)), cache(partial(self._heights, mip))
             readers = partial(self._read_weights, spec, weights_at), partial(_read_heights, heights_at)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 import numpy as np
 
-from ...export.level.agreement import level_slots
+from ...export.control.slot_choice import SlotNeeds, allowed_loss, choose_slots
 from ...export.level.gather import Grid, mip_shapes
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.schema import AUTO
@@ -28,6 +28,9 @@ def slots_of(spec: TerrainSpec, members: Iterable[tuple[bpy.types.Object, Export
     """Only "auto" goes through `members`, whose weights must each be worked out by the time it is reached."""
     if spec.export.slots != AUTO:
         return spec.export.slots
-    return level_slots(
-        spec, ((settings, state.last_used_layers(obj), state.last_floors(obj)[3]) for obj, settings in members)
-    )
+    return choose_slots(spec, [slot_needs_of(obj, settings) for obj, settings in members])[0]
+
+
+def slot_needs_of(obj: bpy.types.Object, settings: ExportSettings) -> SlotNeeds:
+    """Describe the terrain's weights as they were last worked out."""
+    return SlotNeeds(state.last_floors(obj), state.last_used_layers(obj), allowed_loss(settings))

@@ -1,72 +1,121 @@
-"""A member's control maps: solved with the ground around it, as a part of the whole level, and then cut out."""
+"""Solve a terrain's control maps as a part of its level, and cut them out. A terrain on its own is a level of one."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ... import solver
 from ...base.cache import Cache, Contents, remembered
 from ...base.progress import Progress
 from ...solver import variants
-from ...terrain.level.surroundings import Surroundings, Vicinity
+from ...terrain.level.place import HERE
+from ...terrain.level.surroundings import Vicinity
 from ...terrain.model.schema import AUTO
+from ...terrain.model.spec import TerrainSpec
 from ...terrain.snapshot import TerrainSnapshot
-from ...terrain.weights.grid import Shape
+from ...terrain.weights.grid import Shape, WeightGrid, Window
+from ...terrain.weights.resample import resampled
+from ..level.gather import Grid, member_of, mip_shapes, vicinity_of
 from ..tiles.cutting import Tiling
 from .fill_variants import VariedSolution
-from .slot_choice import with_slots
-from .solution import Solution, solution_from, solution_parts, without_breaks_on_lines
+from .slot_choice import SlotNeeds, allowed_loss, choose_slots, with_slots
+from .solution import Solution, without_breaks_on_lines
 from .variant_table import variant_table
 
 
-def solved_in_level(
-    snapshot: TerrainSnapshot, surroundings: Surroundings, cache: Cache | None, progress: Progress
-) -> tuple[TerrainSnapshot, Solution]:
-    """The member with a number for its slots, and its control maps with their variants."""
-    spec, mips, slots = snapshot.spec, surroundings.mips, surroundings.slots
+def solved(snapshot: TerrainSnapshot, cache: Cache | None, progress: Progress) -> tuple[TerrainSnapshot, Solution]:
+    """Return the terrain with a number for its slots, and its control maps with their variants."""
+    spec = snapshot.spec
+    if snapshot.surroundings:
+        slots = snapshot.surroundings.slots
+        note = f"auto took {slots} slots for the whole level"
+    else:
+        slots, note = slots_alone(spec, snapshot.weights, cache, progress.step(0, 0))
     if spec.export.slots == AUTO:
-        notes = *snapshot.notes, f"auto took {slots} slots for the whole level"
-        snapshot = replace(snapshot, spec=with_slots(spec, slots), notes=notes)
+        snapshot = replace(snapshot, spec=with_slots(spec, slots), notes=(*snapshot.notes, note))
+    mips = snapshot.surroundings.mips if snapshot.surroundings else _level_of_one(snapshot)
     table = variant_table(spec, max(mips[0].texel_size)) if spec.has_variants else None
-    tiling, controls, parts = Tiling(*spec.export.tiles), [], []
     ends = np.cumsum([0, *(np.prod(mip.solved.shape) for mip in mips)])
+    controls = []
     for number, mip in enumerate(mips):
-
-        def solve(mip: Vicinity = mip, number: int = number) -> Contents:
-            step = progress.step(ends[number] / ends[-1], ends[number + 1] / ends[-1])
-            control, crowded = _own_part(mip, slots, table, tiling, step)
-            return {"layers": control.layers.tobytes(), "weights": control.weights.tobytes(), "crowded": crowded}
-
-        # Each mip on its own, since a far stroke reaches only the small ones.
-        parts.append(remembered(cache, ("member", mip, slots, table and table.wishes, tiling), solve))
-        layers, weights = np.frombuffer(parts[-1]["layers"], np.uint16), np.frombuffer(parts[-1]["weights"], np.uint8)
-        controls.append(solver.Control(layers.reshape(*mip.own.shape, slots), weights.reshape(*mip.own.shape, slots)))
-
-    def measure() -> Contents:
-        shown = solver.Control(table.layer_ids[controls[0].layers], controls[0].weights) if table else controls[0]
-        return solution_parts(Solution([], solver.measure(snapshot.weights, shown)))
-
-    inputs = "quality", snapshot.weights, controls[0], table and table.wishes
-    quality = solution_from(remembered(cache, inputs, measure), [], slots).quality
+        step = progress.step(ends[number] / ends[-1], ends[number + 1] / ends[-1])
+        control, crowded_here = _solved_mip(mip, slots, table, Tiling(*spec.export.tiles), cache, step)
+        controls.append(control)
+        if number == 0:
+            crowded = crowded_here
     if not table:
-        return snapshot, Solution(controls, quality)
-    crowded = np.frombuffer(parts[0]["crowded"], np.bool_).reshape(mips[0].own.shape)
-    return snapshot, VariedSolution(controls, quality, table, crowded)
+        return snapshot, Solution(controls, _quality(snapshot.weights, controls[0], cache))
+    as_layers = solver.Control(table.layer_ids[controls[0].layers], controls[0].weights)
+    return snapshot, VariedSolution(controls, _quality(snapshot.weights, as_layers, cache), table, crowded)
 
 
-def _own_part(
-    mip: Vicinity, slots: int, table: variants.Table | None, tiling: Tiling, progress: Progress
-) -> tuple[solver.Control, bytes]:
-    plain, varied = solve_vicinity(mip, slots, table, tiling.tile_shape(mip.own.shape), progress)
-    control = varied.control if varied else plain
-    layers = np.pad(control.layers[:-1, :-1], ((0, 1), (0, 1), (0, 0)), "edge")
-    return solver.Control(layers, control.weights), varied.crowded.tobytes() if varied else b""
+def slots_alone(spec: TerrainSpec, weights: WeightGrid, cache: Cache | None, progress: Progress) -> tuple[int, str]:
+    """Return the slot count of a level of one, and the reason for it. The preview calls this too."""
+    if spec.export.slots != AUTO:
+        return spec.export.slots, ""
+    whole = Vicinity(weights.window, weights.window, weights, None, (0, 0), (1, 1), (1, 1))
+
+    def measure(slots: int) -> solver.Quality:
+        control, _ = _solved_mip(whole, slots, None, Tiling(*spec.export.tiles), cache, progress)
+        return _quality(weights, control, cache)
+
+    needs = SlotNeeds(solver.floors(weights), weights.layer_ids(), allowed_loss(spec.export))
+    return choose_slots(spec, [needs], measure)
+
+
+def _level_of_one(snapshot: TerrainSnapshot) -> tuple[Vicinity, ...]:
+    """Gather the mips of a terrain that has no neighbours, as those of any member are gathered."""
+    spec = snapshot.spec
+    rect = snapshot.rect_in_metres
+    shapes = mip_shapes(snapshot.weights.shape, spec.export)
+    grid = Grid(frozenset([HERE]), (rect.depth, rect.width), shapes, float(snapshot.scale[2]))
+    member = member_of(grid, HERE, spec, spec.export.slots)
+
+    def gather(mip: int) -> Vicinity:
+        weights = resampled(snapshot.weights, shapes[mip])
+        heights = grid.in_metres(snapshot.heightmap, 0, mip)
+        return vicinity_of(member, mip, lambda _, part: weights.read(part), lambda _, part: heights[part.slices])
+
+    return tuple(map(gather, range(len(shapes))))
+
+
+def _solved_mip(
+    mip: Vicinity, slots: int, table: variants.Table | None, tiling: Tiling, cache: Cache | None, progress: Progress
+) -> tuple[solver.Control, NDArray[np.bool_]]:
+    """Return the terrain's own part, and where no slot is idle. Mips are cached apart, as a far stroke reaches few."""
+
+    def solve() -> Contents:
+        plain, varied = solve_vicinity(mip, slots, table, tiling.tile_shape(mip.own.shape), progress)
+        control = varied.control if varied else plain
+        layers = np.pad(control.layers[:-1, :-1], ((0, 1), (0, 1), (0, 0)), "edge")
+        crowded = varied.crowded.tobytes() if varied else b""
+        return {"layers": layers.tobytes(), "weights": control.weights.tobytes(), "crowded": crowded}
+
+    # Without variants, the place on the ground plays no part.
+    inputs = (mip, table.wishes) if table else (mip.own, mip.solved, mip.weights)
+    parts = remembered(cache, ("control", inputs, slots, tiling), solve)
+    layers = np.frombuffer(parts["layers"], np.uint16).reshape(*mip.own.shape, slots)
+    weights = np.frombuffer(parts["weights"], np.uint8).reshape(*mip.own.shape, slots)
+    return solver.Control(layers, weights), np.frombuffer(parts["crowded"], np.bool_).reshape(-1, mip.own.shape[1])
+
+
+def _quality(weights: WeightGrid, control: solver.Control, cache: Cache | None) -> solver.Quality:
+    def measure() -> Contents:
+        return {"quality": json.dumps(vars(solver.measure(weights, control))).encode()}
+
+    figures = json.loads(remembered(cache, ("quality", weights, control), measure)["quality"])
+    for name in "floor_by_slots", "lost_by_layer":
+        figures[name] = {int(key): value for key, value in figures[name].items()}
+    figures["worst"] = [(Window(*window), share) for window, share in figures["worst"]]
+    return solver.Quality(**figures)
 
 
 def solve_vicinity(
     mip: Vicinity, slots: int, table: variants.Table | None, tile: Shape, progress: Progress
 ) -> tuple[solver.Control, variants.Varied | None]:
-    """The maps of its own window, without variants and with them. The preview calls this too."""
+    """Return the maps of its own window, without variants and with them. The preview calls this too."""
     own, lines = mip.own.within(mip.solved), (tile, mip.solved[:2])
     control = without_breaks_on_lines(solver.solve_part(mip.weights, slots, mip.solved, progress), *lines)
     if not table:

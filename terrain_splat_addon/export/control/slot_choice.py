@@ -1,22 +1,21 @@
 """What `slots = "auto"` takes: the fewest slots that leave no seam and lose little enough."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ... import solver
-from ...base.cache import Cache
 from ...base.progress import Progress
 from ...terrain.model.export_settings import ExportSettings
-from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
-from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.grid import WeightGrid
-from ..tiles.cutting import Tiling
-from .solution import Solution, solve_mips
+from .solution import Solution
 
 # Percent, where no `max_lost` is stated.
 _USUAL_ALLOWANCE = 1.0
+
+# The solver loses up to about twice the floor on ground that is blended.
+_LOSS_OVER_FLOOR = 2
 
 Solve = Callable[[int, Progress], Solution]
 
@@ -25,6 +24,15 @@ class Choice(NamedTuple):
     slots: int
     solution: Solution
     note: str
+
+
+class SlotNeeds(NamedTuple):
+    """What the choice needs to know of one terrain's weights."""
+
+    # By slot count, the percentage of the weight that no solver can keep.
+    floors: dict[int, float]
+    layer_ids: set[int]
+    allowed_loss: float
 
 
 def allowed_loss(settings: ExportSettings) -> float:
@@ -38,6 +46,36 @@ def has_baked_cliffs(spec: TerrainSpec) -> bool:
 
 def with_slots(spec: TerrainSpec, slots: int) -> TerrainSpec:
     return dataclasses.replace(spec, export=dataclasses.replace(spec.export, slots=slots))
+
+
+def choose_slots(
+    spec: TerrainSpec, members: Sequence[SlotNeeds], measure: Callable[[int], solver.Quality] | None = None
+) -> tuple[int, str]:
+    """Return a level's slot count and the reason for it. If no count will do, that is the largest.
+
+    `measure` solves the level, which is affordable for a level of one. Without it, the floors give a cautious estimate.
+    """
+    layer_ids = set().union(*(member.layer_ids for member in members))
+
+    def fault_of(slots: int) -> str:
+        for floors, _, allowed in members:
+            if floors[slots] > allowed and not (measure and slots == 4):
+                return f"lose at least {floors[slots]:.3g}%"
+            if not measure and floors[slots] * _LOSS_OVER_FLOOR > allowed:
+                return f"lose up to {floors[slots] * _LOSS_OVER_FLOOR:.3g}%"
+        if slots == 2 and has_baked_cliffs(spec):
+            # Their projections come after the solve, and break where three of them meet.
+            return "leave seams on baked cliffs"
+        if measure:
+            return _fault(measure(slots), members[0].allowed_loss)
+        return "leave seams where three layers meet" if slots == 2 and len(layer_ids) > 2 else ""
+
+    reason = ""
+    for slots in 2, 3, 4:
+        if not (fault := fault_of(slots)):
+            return slots, f"auto took {slots} slots{reason}"
+        reason = f", since {slots} would {fault}"
+    return slots, f"auto took {slots} slots, which still {fault}: no count leaves no seam and loses little enough"
 
 
 def fewest_slots(
@@ -59,20 +97,6 @@ def fewest_slots(
             return Choice(slots, solution, f"auto took {slots} slots{reason}")
     aim = f"no count leaves no seam and loses {allowed:g}% or less"
     return Choice(slots, solution, f"auto took {slots} slots, which still {faults[slots]}: {aim}")
-
-
-def solved(snapshot: TerrainSnapshot, cache: Cache | None, progress: Progress) -> tuple[TerrainSnapshot, Solution]:
-    """The terrain with a number for its slots, and its control maps."""
-    settings = snapshot.spec.export
-
-    def solve(slots: int, step: Progress) -> Solution:
-        return solve_mips(snapshot.weights, slots, Tiling(*settings.tiles), settings.control_mips, cache, step)
-
-    if settings.slots != AUTO:
-        return snapshot, solve(settings.slots, progress)
-    baked = has_baked_cliffs(snapshot.spec)
-    slots, solution, note = fewest_slots(snapshot.weights, allowed_loss(settings), solve, progress, baked_cliffs=baked)
-    return dataclasses.replace(snapshot, spec=with_slots(snapshot.spec, slots), notes=(*snapshot.notes, note)), solution
 
 
 def _fault(quality: solver.Quality, allowed: float) -> str:

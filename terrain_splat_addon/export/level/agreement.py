@@ -1,19 +1,16 @@
 """The settings that a level's members must share for their exports to meet."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from ...errors import TerrainError
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.weights.grid import Shape
-from ..control.slot_choice import allowed_loss, has_baked_cliffs
 
 # They change nothing that is drawn.
 _FREE = {"max_fetches", "max_memory", "max_lost", "id_map", "density_maps", "classic", "unreal", "keep_unused"}
 SHARED_SETTINGS = tuple(field.name for field in dataclasses.fields(ExportSettings) if field.name not in _FREE)
-# The solver loses up to about twice the floor on ground that is blended.
-_LOSS_OVER_FLOOR = 2
 
 
 def check_settings(spec: TerrainSpec, other: TerrainSpec) -> None:
@@ -47,16 +44,3 @@ def check_layers(spec: TerrainSpec, other: TerrainSpec, ids: Sequence[int]) -> N
                 f"the layer {layer.name!r} of {other.name!r} lies near {spec.name!r}, which does not share it; "
                 "add it to the level's library"
             )
-
-
-def level_slots(spec: TerrainSpec, members: Iterable[tuple[ExportSettings, set[int], float]]) -> int:
-    """What "auto" takes for all, from each member's settings, layers in use, and floor at three slots.
-
-    It goes by the floors, since each member would otherwise have to solve every other.
-    """
-    layers: set[int] = set()
-    for settings, used, floor in members:
-        layers |= used
-        if floor * _LOSS_OVER_FLOOR > allowed_loss(settings):
-            return 4
-    return 2 if len(layers) <= 2 and not has_baked_cliffs(spec) else 3

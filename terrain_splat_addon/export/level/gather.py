@@ -13,9 +13,12 @@ from ...terrain.level.mosaic import Mosaic, Read
 from ...terrain.level.place import GridPosition
 from ...terrain.level.surroundings import Vicinity
 from ...terrain.model.export_settings import ExportSettings
+from ...terrain.model.spec import TerrainSpec
+from ...terrain.rules.evaluate import base_layer
 from ...terrain.weights.channels import TINT
 from ...terrain.weights.grid import BLOCK, FULL, Patch, Shape, WeightGrid, Window
 from ..control.solution import control_mip_shapes
+from ..control.variant_table import variant_settings_of
 from ..tiles.cutting import Tiling
 
 # Texels that the ground runs on into a gap in the level.
@@ -52,9 +55,9 @@ class Grid(NamedTuple):
         last = max(row for row, _ in self.steps), max(column for _, column in self.steps)
         return Window(0, 0, *self.window_of(last, mip)[2:])
 
-    def in_metres(self, heights: Floats, lift: float) -> Floats:
-        """A member's heights in the level's space, at the texels of the largest mip."""
-        return resample_texels((heights + np.float32(lift)) * np.float32(self.height_scale), self.shapes[0])
+    def in_metres(self, heights: Floats, lift: float, mip: int = 0) -> Floats:
+        """Return a member's heights in the level's space, at the texels of a mip."""
+        return resample_texels((heights + np.float32(lift)) * np.float32(self.height_scale), self.shapes[mip])
 
 
 class Member(NamedTuple):
@@ -90,6 +93,11 @@ class Member(NamedTuple):
         read = solver.window_read_for(wanted.grown(self.margin).intersection(bounds), bounds).grown(BLOCK + _INTO_GAPS)
         top, left = self.grid.first
         return [(top + row, left + column) for (row, column), *_ in self.grid.mosaic(0).parts(read)]
+
+
+def member_of(grid: Grid, step: GridPosition, spec: TerrainSpec, slots: int) -> Member:
+    wishes = variant_settings_of(spec, 1) if spec.has_variants else ()
+    return Member(grid, step, slots, wishes, base_layer(spec).id)
 
 
 def mip_shapes(shape: Shape, settings: ExportSettings) -> list[Shape]:
@@ -132,7 +140,7 @@ def vicinity_of(
 
     cells = np.subtract(grid.shapes[mip], 1)
     spacing = np.subtract(grid.shapes[0], 1) / cells
-    origin = (first * cells + solved[:2]) * spacing + _NUDGE
+    origin = (first * cells + solved[:2]) * spacing + (_NUDGE if len(grid.steps) > 1 else 0)
     return Vicinity(own, solved, weights, heights, _pair(origin), _pair(spacing), _pair(grid.size / cells))
 
 
