@@ -2,12 +2,7 @@
 import { parseKtx2 } from "./ktx2.js";
 import { HeightGrid, shippedChunks } from "./meshes.js";
 
-const FORMAT = 2;
-// Version 0.1 wrote no list of its maps.
-const FIRST_MAPS = [
-  { name: "normal_map", place: "tile", filter: "linear", wrap: "clamp", near: true },
-  { name: "color_map", place: "tile", filter: "linear", wrap: "clamp", near: false },
-];
+const FORMAT = 3;
 // Best first, by how a format's name starts, with the extension that each needs.
 const CODECS = {
   astc: "WEBGL_compressed_texture_astc",
@@ -75,8 +70,8 @@ export class Export {
       throw new Error(`${url.pathname} is cut short, or is not JSON; export again`);
     });
     if (!manifest?.tiles) throw new Error(`${url.pathname} was not written by Terrain Splat`);
-    if (manifest.format > FORMAT) {
-      throw new Error(`${url.pathname} is a format ${manifest.format} export; this loader knows up to ${FORMAT}`);
+    if (manifest.format !== FORMAT) {
+      throw new Error(`${url.pathname} is a format ${manifest.format} export; this loader reads ${FORMAT}, so export again`);
     }
     return new Export(url, manifest, verify);
   }
@@ -116,7 +111,7 @@ export class Export {
   }
 
   #maps(place) {
-    return (this.manifest.maps ?? FIRST_MAPS).filter((map) => map.place === place);
+    return this.manifest.maps.filter((map) => map.place === place);
   }
 
   /** The textures that all tiles read, as { uniform, file, filter, wrap }. */

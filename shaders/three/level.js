@@ -4,7 +4,7 @@
 import * as THREE from "three";
 import { TerrainLoader } from "./terrain-splat.js";
 
-const FORMAT = 1;
+const FORMAT = 2;
 
 export class LevelLoader {
   /** It takes what a TerrainLoader does. */

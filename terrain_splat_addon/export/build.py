@@ -11,8 +11,9 @@ from .control.indices import indices_of, variant_entries
 from .control.solution import Solution
 from .control.variant_table import UvTransform
 from .engines import Engine
-from .formats.manifest import FORMAT, NEWEST_FORMAT, checksum
+from .formats.manifest import MANIFEST, checksum
 from .formats.records import Fingerprint, Manifest, TargetEntry
+from .formats.upgrade import current_format
 from .handoff import classic, unreal
 from .maps import MAPS, add_map
 from .maps.stages import add_stage_textures
@@ -38,12 +39,10 @@ def build_manifest(
     indices = indices_of(package, solution)
     entries = variant_entries(package, indices) if spec.has_layings else []
     if entries:
-        optional["variants" if spec.has_variants else "layings"] = entries
+        optional["variants"] = entries
     layers = [_left_to_shader(package, layer) for layer in package.layers]
     table = packed_table(layers, [(each["layer"], UvTransform(**each["laying"])) for each in entries], spec.shading)
     maps = {each: add_map(package, each) for each in MAPS if each.wanted(spec, package.painted)}
-    if maps:
-        optional["maps"] = [{key: getattr(each, key) for key in _SAMPLING} for each in maps]
     of_tiles = {each.name: files for each, files in maps.items() if each.place == "tile"}
     tiles = add_tiles(package, solution, [index.key for index in indices], of_tiles)
     if spec.export.classic:
@@ -59,7 +58,7 @@ def build_manifest(
         by_target[target] = cast(TargetEntry, entry | files | engine.target_keys(spec.export, target))
     stages = spec.active_stages
     manifest = Manifest(
-        format=NEWEST_FORMAT if spec.has_variants else FORMAT,
+        format=current_format(MANIFEST),
         generator=f"Terrain Splat {__version__}",
         name=spec.name,
         engine=spec.export.engine,
@@ -71,6 +70,7 @@ def build_manifest(
         control=tiles[0]["control"],
         heightmap=tiles[0]["heightmap"],
         tiles=tiles,
+        maps=[{key: getattr(each, key) for key in _SAMPLING} for each in maps],
         targets=list(by_target),
         arrays=by_target[spec.export.targets[0]],
         arrays_by_target=by_target,

@@ -12,8 +12,9 @@ from .build import build_manifest
 from .control.in_level import solved
 from .engines import ENGINES
 from .formats.fingerprint import fingerprint_of
-from .formats.manifest import FORMAT, MANIFEST, SHARED_FOLDER, SHARED_MANIFEST, json_bytes
+from .formats.manifest import MANIFEST, SHARED_FOLDER, SHARED_MANIFEST, json_bytes
 from .formats.records import Report
+from .formats.upgrade import current_format
 from .layers.layer_set import build_layer_set, shipped_spec
 from .level.listing import border_digests
 from .output.publish import publish, publish_locked
@@ -31,7 +32,7 @@ def cache_for(use_cache: bool, *, writing: bool) -> Cache | None:
 
 def publish_shared(out: Path, shared: LayerSet) -> None:
     """For a caller that has reserved their folder."""
-    manifest = {"format": FORMAT, "layers": [{"name": layer.name} for layer in shared.layers]}
+    manifest = {"format": current_format(SHARED_MANIFEST), "layers": [{"name": layer.name} for layer in shared.layers]}
     publish_locked(out / SHARED_FOLDER, shared.files, SHARED_MANIFEST, manifest)
 
 

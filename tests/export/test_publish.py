@@ -94,7 +94,7 @@ def test_a_manifest_cannot_have_files_outside_its_folder_removed(tmp_path, recip
 def test_an_export_of_a_newer_format_is_left_alone(tmp_path, recipes):
     out = tmp_path / "out"
     export_recipe(recipes[0], out)
-    (out / "terrain.json").write_text((out / "terrain.json").read_text().replace('"format": 1', '"format": 99', 1))
+    (out / "terrain.json").write_text((out / "terrain.json").read_text().replace('"format": 3', '"format": 99', 1))
     before = folder_bytes(out)
     with pytest.raises(TerrainError, match="format 99"):
         export_recipe(recipes[1], out)

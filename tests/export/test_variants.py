@@ -37,7 +37,7 @@ def test_the_flag_asks_for_format_2_and_changes_no_weight_or_fetch(tmp_path):
     for name, flags in ("plain", []), ("varied", ["--anti-tiling"]):
         main("export", recipe, "--out", tmp_path / name, "--target", "raw", "--layer-size", "8", *flags)
     plain, varied = (read_manifest(tmp_path / name) for name in ("plain", "varied"))
-    assert (plain["format"], varied["format"]) == (1, 2) and "variants" not in plain
+    assert (plain["format"], varied["format"]) == (3, 3) and "variants" not in plain
     assert len(varied["variants"]) == 8 * len(varied["layers"])
     assert np.array_equal(layer_weights(tmp_path / "plain"), layer_weights(tmp_path / "varied"))
     report = json.loads((tmp_path / "varied" / "report.json").read_text())
@@ -71,13 +71,13 @@ def test_normals_turn_with_their_pictures(tmp_path):
     assert len(np.unique(np.rint(np.arctan2(lean[..., 1], lean[..., 0])))) > 5
 
 
-def test_an_angle_turns_anticlockwise_and_stays_in_format_1(tmp_path):
+def test_an_angle_turns_anticlockwise(tmp_path):
     picture = pictures.ground(32)[..., :3].copy()
     drawn = []
     for angle in 0, 90:
         layers = [{"albedo": picture, "tile_size": 16, "angle": angle, "tint": [1, 0.5, 0.7]}]
         export_recipe(write_recipe(tmp_path, layers, control_size=9), tmp_path / "out")
-        assert read_manifest(tmp_path / "out")["format"] == 1
+        assert read_manifest(tmp_path / "out")["format"] == 3
         drawn.append(render_export(tmp_path / "out", looking_down(-8, -8, 8, 8), (64, 64)))
     assert np.abs(np.rot90(drawn[0]) - drawn[1]).max() < 3 / 255
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.support import REPO, pictures, terrains
-from tests.support.exports import export_recipe, read_manifest, write_recipe
+from tests.support.exports import export_recipe, write_recipe
 from tests.support.gl import looking_at, looking_down, render_export
 from tests.support.half import in_half_precision
 
@@ -102,7 +102,6 @@ def test_the_shader_asks_for_nothing_that_a_loader_of_version_0_1_lacks(tmp_path
     documented += " index_map weight_map albedo normal"
     assert set(re.findall(r"(?m)^uniform [\w ]+ ts_(\w+);", source)) == set(documented.split())
     assert re.findall(r"uniform (\w+) \{", source) == ["TsLayers"]
-    assert read_manifest(folder)["format"] == 1
 
 
 def test_ground_2_km_out_stays_sharp_and_lit_in_half_precision(tmp_path):

@@ -1,4 +1,4 @@
-"""terrain.json: read it, and tell whether the files beside it are the ones that it lists."""
+"""Read a manifest, and tell whether the files beside it are the ones that it lists."""
 
 import hashlib
 import json
@@ -6,9 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...errors import TerrainError
+from .upgrade import current_format, upgraded
 
-# An export is in the newest format only if it has variants, so that older loaders go on reading the others.
-FORMAT, NEWEST_FORMAT = 1, 2
 MANIFEST = "terrain.json"
 # Lists the terrains of a level, whose folders lie beside it.
 LEVEL_MANIFEST = "level.json"
@@ -41,6 +40,7 @@ def stays_inside(name: str) -> bool:
 
 
 def read_manifest(path: Path) -> dict[str, Any]:
+    """Return it in the current format, whichever release wrote it."""
     try:
         manifest = json.loads(path.read_bytes())
     except OSError as error:
@@ -49,11 +49,11 @@ def read_manifest(path: Path) -> dict[str, Any]:
         raise DamagedManifestError(f"{path}: is not valid JSON ({error}); export again to mend it") from None
     if not isinstance(manifest, dict) or not isinstance(manifest.get("format"), int):
         raise TerrainError(f"{path}: was not written by Terrain Splat")
-    if manifest["format"] > NEWEST_FORMAT:
-        raise TerrainError(f"{path}: is a format {manifest['format']} export; this version knows up to {NEWEST_FORMAT}")
+    if not 1 <= manifest["format"] <= (newest := current_format(path.name)):
+        raise TerrainError(f"{path}: is a format {manifest['format']} export; this version knows up to {newest}")
     if not all(isinstance(listed, dict) for listed in (manifest.get("files"), manifest.get("shared_files", {}))):
         raise TerrainError(f"{path}: lists no files, so it was not written by Terrain Splat")
-    return manifest
+    return upgraded(path.name, manifest)
 
 
 def verify_export(folder: Path) -> dict[str, Any]:

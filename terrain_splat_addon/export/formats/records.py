@@ -114,9 +114,8 @@ class Manifest(TypedDict):
     uv_maps: list[str]
     vertex_colors: bool
     uniforms: dict[str, list[float]]
-    maps: NotRequired[list[dict[str, Any]]]
+    maps: list[dict[str, Any]]
     variants: NotRequired[list[VariantEntry]]
-    layings: NotRequired[list[VariantEntry]]
     shared_files: NotRequired[dict[str, str]]
     classic_layers: NotRequired[list[dict[str, str]]]
     unreal: NotRequired[dict[str, Any]]

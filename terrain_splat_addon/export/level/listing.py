@@ -12,11 +12,11 @@ from ...terrain.level.place import GridPosition
 from ..control.solution import Solution
 from ..engines import ENGINES
 from ..formats.manifest import LEVEL_MANIFEST, MANIFEST, SHARED_FOLDER, checksum_of, read_manifest, stays_inside
+from ..formats.upgrade import current_format
 from ..output.folders import folder_name
 from ..output.publish import publish
 from ..package import Files
 
-FORMAT = 1
 # No terrain may go into these.
 LEVEL_FOLDERS = {SHARED_FOLDER: "the shared layers", "three": "the level's loader"}
 
@@ -51,16 +51,13 @@ def publish_level(folder: Path, listing: LevelListing) -> list[str]:
     name = _members(folder, entries)[0]["engine"]
     files = Files(ENGINES[name].container)
     ENGINES[name].add_level_files(files, listing.name, [entry["folder"] for entry in entries])
-    return publish(
-        folder, files, LEVEL_MANIFEST, {"format": FORMAT, "name": listing.name, "engine": name, "terrains": entries}
-    )
+    manifest = {"format": current_format(LEVEL_MANIFEST), "name": listing.name, "engine": name, "terrains": entries}
+    return publish(folder, files, LEVEL_MANIFEST, manifest)
 
 
 def read_level(folder: Path) -> dict[str, Any]:
     path = folder / LEVEL_MANIFEST
     level = read_manifest(path)
-    if level["format"] > FORMAT:
-        raise TerrainError(f"{path}: is a format {level['format']} level; this version knows up to {FORMAT}")
     entries = level.get("terrains")
     if not isinstance(entries, list) or not entries or not all(map(_is_entry, entries)):
         raise TerrainError(f"{path}: its list of terrains is damaged; export again to mend it")

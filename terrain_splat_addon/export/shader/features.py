@@ -48,10 +48,7 @@ class Features:
             stages=tuple(updated(Stage(), stage) for stage in manifest["stages"]),
             caves="mesh" in manifest["tiles"][0] and "caves" in manifest["tiles"][0]["mesh"],
             maps=tuple(each for each in MAPS if each.name in arrays or each.name in manifest["tiles"][0]),
-            layings=tuple(
-                (each["layer"], UvTransform(**each["laying"]))
-                for each in manifest.get("variants") or manifest.get("layings", [])
-            ),
+            layings=tuple((each["layer"], UvTransform(**each["laying"])) for each in manifest.get("variants", [])),
         )
 
     @property

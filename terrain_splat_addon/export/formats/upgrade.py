@@ -1,0 +1,54 @@
+"""Bring an older manifest up to date as it is read. Each function is one step of a format."""
+
+from collections.abc import Callable
+from typing import Any
+
+Json = dict[str, Any]
+
+# The only file that older exports wrote once and could later remove.
+_FIRST_SEEDS = {".gitattributes": "5a356398a0eca7443e6d8c8e495a0de9b5276d570059dd4b7d14104d1807295d"}
+
+
+def terrain_1_to_2(manifest: Json) -> Json:
+    """A turned layer's transform had a key of its own, and version 0.1 wrote no list of its maps."""
+    upgraded = {"variants" if key == "layings" else key: value for key, value in manifest.items()}
+    first_tile: Json = next(iter(manifest.get("tiles", [])), {})
+    maps = [
+        {"name": name, "place": "tile", "filter": "linear", "wrap": "clamp", "near": near, "far": True}
+        for name, near in (("normal_map", True), ("color_map", False))
+        if name in first_tile
+    ]
+    return {"maps": maps} | upgraded
+
+
+def terrain_2_to_3(manifest: Json) -> Json:
+    """The list of maps was left out when it was empty, and no seeds were listed."""
+    return {"maps": [], "seeds": _FIRST_SEEDS} | manifest
+
+
+def level_1_to_2(manifest: Json) -> Json:
+    """A level was known only by its name, and no seeds were listed."""
+    return {"identity": None, "seeds": _FIRST_SEEDS} | manifest
+
+
+def layers_1_to_2(manifest: Json) -> Json:
+    """No seeds were listed."""
+    return {"seeds": _FIRST_SEEDS} | manifest
+
+
+# By the file's name. The first step leads from format 1.
+_STEPS: dict[str, list[Callable[[Json], Json]]] = {
+    "terrain.json": [terrain_1_to_2, terrain_2_to_3],
+    "level.json": [level_1_to_2],
+    "layers.json": [layers_1_to_2],
+}
+
+
+def current_format(file_name: str) -> int:
+    return len(_STEPS[file_name]) + 1
+
+
+def upgraded(file_name: str, manifest: Json) -> Json:
+    for step in _STEPS[file_name][manifest["format"] - 1 :]:
+        manifest = step(manifest)
+    return manifest | {"format": current_format(file_name)}
