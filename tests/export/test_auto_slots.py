@@ -6,11 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from terrain_splat_addon import solver
-from terrain_splat_addon.base.progress import Progress
 from terrain_splat_addon.errors import TerrainError
-from terrain_splat_addon.export.control.slot_choice import fewest_slots
-from terrain_splat_addon.export.control.solution import solve_mips
-from terrain_splat_addon.export.tiles.cutting import Tiling
+from terrain_splat_addon.export.control.slot_choice import SlotNeeds, choose_slots
+from terrain_splat_addon.terrain.model.layer import Layer
+from terrain_splat_addon.terrain.model.spec import Rect, TerrainSpec
 from terrain_splat_addon.terrain.weights.grid import WeightGrid
 from tests.preview import scenes
 from tests.preview.test_following import assert_shows_the_export, run_timer
@@ -31,11 +30,13 @@ def mixed(folder, *shares, **export):
 @given(st.integers(2, 7), st.integers(0, 99), st.sampled_from([0.1, 1, 5]))
 def test_it_takes_the_first_count_that_will_do_and_solves_none_that_cannot(layers, seed, allowed):
     grid = WeightGrid.from_dense(terrains.soft((24, 31), layers, seed, feature=14))
-    solutions = {slots: solve_mips(grid, slots, Tiling(1, 1), False, None, Progress()) for slots in (2, 3, 4)}
-    floors, asked = solutions[2].quality.floor_by_slots, []
-    choice = fewest_slots(grid, allowed, lambda slots, _: asked.append(slots) or solutions[slots], Progress())
-    good = [slots for slots, found in solutions.items() if not found.quality.seams and found.quality.lost <= allowed]
-    assert choice.slots == min(good, default=4) and choice.solution is solutions[choice.slots]
+    found = {slots: solver.measure(grid, solver.solve(grid, slots)) for slots in (2, 3, 4)}
+    floors, asked = found[2].floor_by_slots, []
+    spec = TerrainSpec("field", Rect(0, 0, 1, 1), (Layer(0),))
+    needs = SlotNeeds(floors, grid.layer_ids(), allowed)
+    chosen, _ = choose_slots(spec, [needs], lambda slots: asked.append(slots) or found[slots])
+    good = [slots for slots, quality in found.items() if not quality.seams and quality.lost <= allowed]
+    assert chosen == min(good, default=4)
     assert solver.floors(grid) == floors
     assert all(floors[slots] <= allowed for slots in asked if slots < 4)
 

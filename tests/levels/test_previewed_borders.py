@@ -95,9 +95,7 @@ def test_a_stroke_leaves_far_previews_solved(api, bpy, tmp_path):
     row[0].paint("sand", [(SIZE / 2 - 5, 0)], radius=3)
     solved_again = set()
     while follow.step():
-        solved_again |= {
-            each.object.name for each in row if not follow.followed[each.object.session_uid].preview.maps.settled
-        }
+        solved_again |= {each.object.name for each in row if follow.followed[each.object.session_uid].stale.windows}
         time.sleep(0.01)
     assert solved_again == {"r0c0", "r0c1"}
 

@@ -237,7 +237,7 @@ def test_the_preview_follows_the_curve_and_then_rests(bpy, field, monkeypatch, h
             follow.step()
         bpy.context.view_layer.update()
         entry = follow.followed[field.object.session_uid]
-        assert entry.weights_due == np.inf
+        assert follow.Part.WEIGHTS not in entry.stale
         control = entry.preview.maps.control
         return np.flatnonzero((control.weights * (control.layers == 1)).sum(axis=-1)[:, 64] > 127).mean()
 

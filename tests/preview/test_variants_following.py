@@ -1,10 +1,12 @@
 """A terrain's variants in Blender, as its mesh and settings change."""
 
 import numpy as np
+import pytest
 
+from tests.levels.test_previewed_borders import assert_previews_show_exports
 from tests.paint.ground import hill, sculpt
 from tests.preview import scenes
-from tests.support import renders
+from tests.support import renders, terrains
 
 ALL_ON = {"anti_tiling": True, "cliffs": "baked", "transition": 8.0}
 
@@ -27,6 +29,21 @@ def test_baked_cliffs_follow_the_mesh(bpy, tmp_path):
     assert np.mean(scenes.shown_control(terrain.object, 3)[0] != flat) > 0.1
     renders.set_camera((0, 0, 100), width=60)
     assert _differences(terrain, tmp_path / "out")[0] <= 2
+
+
+@pytest.mark.parametrize("export", [{}, {"tiles": [3, 2]}, {"slots": "auto"}])
+def test_the_preview_of_a_terrain_on_its_own_is_its_export(bpy, tmp_path, export):
+    """The heightmap has another size than the control maps."""
+    from terrain_splat_addon.blender import preview
+
+    layers = [{"color": "#808080", "cliff": True}, "#206020", "#e0c080"]
+    weights = terrains.soft((50, 50), 3)
+    terrain = scenes.make(tmp_path, layers=layers, weights=weights, heights=scenes.hills(), shading=ALL_ON)
+    terrain.set_export(keep_unused=True, **export)
+    terrain.object.scale = 1, 1, 4
+    scenes.update_depsgraph()
+    preview.refresh(terrain.object)
+    assert_previews_show_exports([terrain], tmp_path)
 
 
 def test_values_leave_the_nodes_as_they_are(bpy, tmp_path):

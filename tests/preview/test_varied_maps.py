@@ -3,25 +3,25 @@
 import numpy as np
 import pytest
 
-from terrain_splat_addon.base.progress import Progress
-from terrain_splat_addon.export.control.solution import solve_mips
-from terrain_splat_addon.export.control.variant_table import site_of
 from terrain_splat_addon.export.tiles.cutting import Tiling
 from terrain_splat_addon.solver import variants
 from terrain_splat_addon.terrain.weights.grid import WeightGrid, Window
 from terrain_splat_addon.views.preview.control_maps import ControlMaps, Plan
+from terrain_splat_addon.views.preview.stale import Stale
 from terrain_splat_addon.views.preview.varied_maps import VariantPlan
 from terrain_splat_addon.views.preview.views import View
+from tests.preview.alone import settle, solved_whole
 from tests.support import terrains
 
 SHAPE = 40, 700
-SIZE = 39.0, 699.0
 IDS = 0, 1, 2, 3
 DAB = Window(10, 400, 22, 420)
 
 
-def plan_of(ids=IDS, repeat=6.0, cliff=None, origin=(-39, 699)):
-    return VariantPlan(variants.Table(variants.VariantSettings(n, repeat, cliff=n == cliff) for n in ids), SIZE, origin)
+def plan_of(ids=IDS, repeat=6.0, cliff=None):
+    return VariantPlan(
+        variants.Table(variants.VariantSettings(n, repeat, cliff=n == cliff) for n in ids),
+    )
 
 
 def hills(seed):
@@ -29,11 +29,10 @@ def hills(seed):
 
 
 def settled(dense, plan, heights, view="shipped", slots=3):
-    maps = ControlMaps(Plan(SHAPE, slots, Tiling(1, 1), False), View(view, IDS))
+    maps = ControlMaps(Plan(SHAPE, slots, Tiling(1, 1), False), View(view, IDS), Stale())
     maps.set_view(maps.view, plan)
     maps.follow(WeightGrid.from_dense(dense), draft=True)
-    maps.varied.follow_heights(heights)
-    maps.settle()
+    settle(maps, WeightGrid.from_dense(dense), heights)
     return maps
 
 
@@ -43,9 +42,8 @@ def shown(maps):
 
 def assert_shows(maps, dense, plan, heights):
     weights = WeightGrid.from_dense(dense)
-    (solved,) = solve_mips(weights, maps.control.slots, Tiling(1, 1), False, None, Progress()).mips
-    varied = variants.vary(solved, plan.table, site_of(heights, SIZE, SHAPE, SHAPE, plan.origin)).control
-    assert maps.settled
+    solved = solved_whole(weights, maps.control.slots, Tiling(1, 1))
+    varied = variants.vary(solved, plan.table, variants.Site(heights=heights)).control
     assert all(map(np.array_equal, shown(maps), (varied.layers, varied.weights)))
 
 
@@ -57,13 +55,12 @@ def test_dabs_sculpting_and_settings_settle_to_what_varying_the_whole_gives(clif
     maps.follow_dab(WeightGrid.from_dense(dense), DAB)
     heights = heights.copy()
     heights[:, 20:40] += 9
-    maps.varied.follow_heights(heights)
-    maps.settle()
+    settle(maps, WeightGrid.from_dense(dense), heights)
     assert_shows(maps, dense, plan, heights)
 
     plan = plan_of(repeat=15.0, cliff=cliff)
     maps.set_view(maps.view, plan)
-    maps.settle()
+    settle(maps, WeightGrid.from_dense(dense), heights)
     assert_shows(maps, dense, plan, heights)
 
 
@@ -78,7 +75,7 @@ def test_removing_a_layer_keeps_the_others_variants_until_the_maps_settle():
     dense[..., 1] += dense[..., 0]
     dense[..., 0] = 0
     maps.follow(WeightGrid.from_dense(dense), draft=True)
-    maps.settle()
+    settle(maps, WeightGrid.from_dense(dense))
     assert_shows(maps, dense, after, hills(1))
 
 
@@ -93,7 +90,7 @@ def test_the_pattern_does_not_jump_when_a_stroke_ends():
         return np.take_along_axis(indices, weights.argmax(axis=-1)[..., None], -1)
 
     drafted = strongest()
-    maps.settle()
+    settle(maps, WeightGrid.from_dense(dense))
     assert len(np.unique(drafted)) > 4
     assert np.mean(drafted == strongest()) > 0.95
 

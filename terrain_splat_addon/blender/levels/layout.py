@@ -163,11 +163,6 @@ def level_members_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
     return list(level_of(obj).members.values())
 
 
-def place_of(obj: bpy.types.Object) -> LevelPlace | None:
-    layout = layout_of(obj)
-    return layout.place(obj) if layout else None
-
-
 def astray_notes(obj: bpy.types.Object) -> list[str]:
     """What a user should know of the terrains that have dropped out of this one's level, itself among them."""
     if not (layout := claimed_by(obj)):

@@ -5,14 +5,14 @@ from bpy.app import handlers
 
 from ...terrain.level.place import LevelPlace
 from ..handlers import Listeners
-from .layout import layout_of, levels, record_of
+from .layout import level_of, levels, record_of
 
-# Where each member lay when last looked at, by session id.
+# This has where each member lay when it was last looked at, by its session id.
 _places: dict[int, LevelPlace] = {}
 
 
 def replaced(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> set[int]:
-    """The session ids of the terrains whose place or neighbours this update changed."""
+    """Return the session ids of the terrains whose place or neighbours this update changed."""
     changed = [update.id.original for update in depsgraph.updates]
     # Deleting an object is reported as a change of its collection.
     if not any(record_of(each) or (_places and isinstance(each, bpy.types.Collection)) for each in changed):
@@ -24,9 +24,8 @@ def replaced(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> set[int]
 
 
 def neighbours_of(obj: bpy.types.Object) -> set[int]:
-    """The session ids of the terrains whose rules and normals read this one's ground."""
-    layout = layout_of(obj)
-    return {other.session_uid for other in layout.around(obj).values() if other != obj} if layout else set()
+    """Return the session ids of the terrains whose rules and normals read this one's ground."""
+    return {other.session_uid for other in level_of(obj).around(obj).values() if other != obj}
 
 
 @handlers.persistent

@@ -1,64 +1,65 @@
-"""What each terrain's preview still has to catch up with, and the steps in which it does."""
+"""Bring the previews up to date, a step at a time or all at once.
 
-import math
+Each preview's `stale` is the one record of what it lacks. `triggers` marks parts there, and `step` works them off.
+"""
+
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 import bpy
 
 from ...errors import TerrainError
 from ...terrain.weights.grid import WeightGrid, Window
-from ...views.preview.member_maps import MemberMaps
+from ...views.preview import background
+from ...views.preview.stale import Part, Stale
 from .. import state
 from ..data import storage
 from ..data.properties import pointed_at
-from ..levels.layout import layout_of
 from . import pictures, weight_nodes
 from .members import WeightsOf, current_weights, follow_level, previewed_weights
 from .sync import Preview
 
 # Weights are dear to work out, so they wait for a drag or a run of strokes to pause this long.
 PAUSE = 0.2
+# These parts follow an edit, so they are tried again after a failure. The others wait until they have succeeded.
+_EDITED = Part.LOOK, Part.TEXTURES, Part.WEIGHTS
 
 
 @dataclass
 class Followed:
     preview: Preview = field(default_factory=Preview)
-    # The look is all but the weights, and is quick to bring up to date.
-    look_is_stale: bool = True
-    # When to work the weights out again, by `time.monotonic`; never, while they are current.
-    weights_due: float = 0.0
-    # Another process is reading the layers' pictures, and the old look stays until it is done.
-    awaits_layers: bool = False
     # The brush is drawing into the preview, which is ahead of the stored paint.
     in_stroke: bool = False
-    # Why the last update stopped. Nothing is tried again before the next edit.
+    # This says why the last update stopped. Nothing is tried again before the next edit.
     failure: str = ""
     # Before this time a stroke does not upload a channel again, so that a large picture cannot hold up the dabs.
     next_upload: float = 0.0
-    # The session ids of the other objects and collections that the weights depend on.
+    # The weights depend on the objects and collections with these session ids.
     watched: frozenset[int] = frozenset()
-    # Those of the terrains that a level's member is solved with, and whether one of them may have changed.
-    fellows: frozenset[int] = frozenset()
-    level_is_stale: bool = False
+    # The control maps are solved with the terrains that have these session ids.
+    solved_with: frozenset[int] = frozenset()
+
+    @property
+    def stale(self) -> Stale:
+        return self.preview.stale
+
+    def awaits(self, part: Part) -> bool:
+        return part in self.stale and (part in _EDITED or not self.failure)
 
     def mark_weights_dirty(self, pause_share: float = 1) -> None:
-        self.weights_due = time.monotonic() + pause_share * PAUSE
+        self.stale.mark(Part.WEIGHTS, pause=pause_share * PAUSE)
 
-    def mark(self) -> None:
-        self.look_is_stale = True
+    def mark_edited(self) -> None:
+        self.stale.mark(Part.LOOK)
         self.mark_weights_dirty()
 
-    def take_as_current(self) -> None:
-        self.look_is_stale = self.awaits_layers = False
-        self.weights_due = math.inf
 
-
-# By session id, which outlives undo.
+# The keys are session ids, which outlive undo.
 followed: dict[int, Followed] = defaultdict(Followed)
 
 
@@ -74,27 +75,27 @@ def terrains() -> list[bpy.types.Object]:
 @contextmanager
 def _reporting(obj: bpy.types.Object, entry: Followed) -> Iterator[None]:
     """Handlers and timers have nobody to raise to, so the sidebar tells."""
-    told = problem(obj), entry.awaits_layers
+    told = problem(obj), is_loading(obj)
     try:
         yield
     except TerrainError as error:
         entry.failure = str(error)
-        entry.take_as_current()
-    if (problem(obj), entry.awaits_layers) != told:
+        entry.stale.clear(*_EDITED)
+    if (problem(obj), is_loading(obj)) != told:
         for window in bpy.context.window_manager.windows:
             for area in window.screen.areas:
                 area.tag_redraw()
 
 
 def problem(obj: bpy.types.Object) -> str:
-    """Why the preview is not all that the settings ask for, a line for each cause; empty if it is."""
+    """Say why the preview is not all that the settings ask for, with a line for each cause."""
     entry = followed.get(obj.session_uid)
     return "\n".join(filter(None, [entry.failure, *entry.preview.problems])) if entry else ""
 
 
 def refresh(*objects: bpy.types.Object) -> None:
     """Make the previews if need be, and bring them exactly up to date now. Trouble is told by `problem`."""
-    # So that a level's terrains are each read once, however many of the others they border.
+    # A level's terrains are each read once, however many of the others they border.
     weights_of = cache(current_weights)
     for obj in filter(_is_previewed, objects):
         entry = followed[obj.session_uid]
@@ -102,23 +103,25 @@ def refresh(*objects: bpy.types.Object) -> None:
             _catch_up(obj, entry, with_weights=True, exactly_with=weights_of)
             weight_nodes.follow(obj)
             entry.in_stroke = False
-            entry.take_as_current()
+            entry.stale.clear(*_EDITED)
 
 
 def follow_stroke(obj: bpy.types.Object, weights: WeightGrid, *windows: Window) -> None:
-    """After dabs that changed `weights` inside these windows."""
+    """Draft the control maps after dabs that changed `weights` inside these windows."""
     entry = followed[obj.session_uid]
-    if not entry.in_stroke and (entry.look_is_stale or entry.weights_due < math.inf):
+    if not entry.in_stroke and any(map(entry.awaits, _EDITED)):
         with _reporting(obj, entry):
-            entry.take_as_current()
+            entry.stale.clear(*_EDITED)
             _catch_up(obj, entry, with_weights=True)
     entry.in_stroke = True
+    # The dabs need the processor, and would most likely outdate the job.
+    background.cancel()
     if (maps := entry.preview.maps) and maps.plan.shape == weights.shape and not entry.failure:
         maps.follow_dab(weights, *windows)
 
 
 def show_stroke(obj: bpy.types.Object) -> None:
-    """Once a frame."""
+    """Upload what a stroke has drafted. Call it once a frame."""
     preview = followed[obj.session_uid].preview
     if preview.maps and preview.maps.changed:
         # Tagging the images would have EEVEE translate the whole material again.
@@ -126,9 +129,11 @@ def show_stroke(obj: bpy.types.Object) -> None:
 
 
 def show_channel_stroke(obj: bpy.types.Object, channel: str, paint: WeightGrid) -> None:
-    """Once a frame, during a stroke on a channel other than the layers."""
-    entry, started = followed[obj.session_uid], time.monotonic()
-    entry.preview.unstored, entry.in_stroke = {channel: paint}, True
+    """Show a stroke on a channel other than the layers. Call it once a frame."""
+    started = time.monotonic()
+    entry = followed[obj.session_uid]
+    entry.preview.unstored = {channel: paint}
+    entry.in_stroke = True
     if started >= entry.next_upload and not entry.failure:
         with _reporting(obj, entry):
             entry.preview.show_unstored(obj)
@@ -137,83 +142,108 @@ def show_channel_stroke(obj: bpy.types.Object, channel: str, paint: WeightGrid) 
 
 
 def end_stroke(obj: bpy.types.Object) -> None:
-    """After the paint was stored, or the stroke cancelled."""
+    """Call this after the paint was stored, or the stroke cancelled."""
     entry = followed[obj.session_uid]
     entry.in_stroke = False
     entry.preview.unstored = {}
-    entry.mark()
+    entry.mark_edited()
 
 
 def is_loading(obj: bpy.types.Object) -> bool:
-    """Whether the preview still shows the layers as they were, while their pictures are read."""
-    return obj.session_uid in followed and followed[obj.session_uid].awaits_layers
+    """Tell whether the preview still shows the layers as they were, while their pictures are read."""
+    return obj.session_uid in followed and Part.TEXTURES in followed[obj.session_uid].stale
 
 
 def shown_slots(obj: bpy.types.Object) -> int | None:
-    """The slot count that the preview draws with, once there is one."""
+    """Return the slot count that the preview draws with, once there is one."""
     entry = followed.get(obj.session_uid)
     return entry.preview.maps.slots if entry and entry.preview.maps else None
 
 
 def lag(obj: bpy.types.Object) -> str:
-    """Why the preview does not yet show the terrain as it is; empty if it does, and during a stroke."""
+    """Say why the preview does not yet show the terrain as it is. During a stroke there is nothing to say."""
     entry = followed.get(obj.session_uid)
     if entry is None or entry.in_stroke:
         return ""
     if entry.failure:
         return "it has stopped; see the sidebar"
-    if entry.awaits_layers:
-        return "reading the layers' textures"
-    if entry.look_is_stale or entry.weights_due < math.inf:
-        return "working out the weights"
-    solving = entry.level_is_stale or (entry.preview.maps and not entry.preview.maps.settled)
-    return "solving the slots" if solving else ""
+    return next((_STEPS[part].doing for part in Part if part in entry.stale), "")
 
 
 def step() -> bool:
-    """Do the next piece of waiting work, and tell whether there was any. Terrains take turns."""
-    shown = terrains()
+    """Do the next piece of waiting work, and tell whether there was any.
+
+    A part is brought up to date in every preview before the next part is begun, since it may read the neighbours'.
+    """
+    shown = {obj: followed[obj.session_uid] for obj in terrains()}
     for gone in followed.keys() - {obj.session_uid for obj in shown}:
-        followed.pop(gone).preview.stop()
-    if any(entry.in_stroke for entry in followed.values()):
+        del followed[gone]
+    if any(entry.in_stroke for entry in shown.values()):
         return False
-    return any(_follow_edits(obj, followed[obj.session_uid]) for obj in shown) or any(map(_settle, shown))
+    for obj, entry in shown.items():
+        settings = obj.terrain_splat_preview
+        shows_active = (settings.solo or settings.view == "layer") and not entry.failure and not is_loading(obj)
+        if shows_active and entry.preview.active_layer != obj.terrain_splat.active_layer:
+            entry.stale.mark(Part.LOOK)
+    for part in Part:
+        if waiting := {obj: entry.stale.due_at(part) for obj, entry in shown.items() if entry.awaits(part)}:
+            obj = min(waiting, key=waiting.__getitem__)
+            if shown[obj].stale.is_due(part):
+                with _reporting(obj, shown[obj]):
+                    _STEPS[part].run(obj, shown[obj])
+            return True
+    background.cancel()
+    return False
 
 
-def _follow_edits(obj: bpy.types.Object, entry: Followed) -> bool:
-    settings, preview = obj.terrain_splat_preview, entry.preview
-    if entry.awaits_layers and preview.loading.running and not entry.look_is_stale:
-        return True
-    shows_active = (settings.solo or settings.view == "layer") and not entry.failure
-    stale = entry.look_is_stale or entry.awaits_layers
-    stale |= shows_active and preview.active_layer != obj.terrain_splat.active_layer
-    due = time.monotonic() >= entry.weights_due
-    if stale or due:
-        with _reporting(obj, entry):
-            # Cleared first, so that a fault is met once and not at every tick.
-            entry.look_is_stale = entry.awaits_layers = False
-            if due:
-                entry.weights_due = math.inf
-            if preview.has_layers(obj):
-                _catch_up(obj, entry, with_weights=due)
-                if due:
-                    weight_nodes.follow(obj)
-            else:
-                entry.awaits_layers, entry.weights_due = True, 0.0
-    return stale or entry.weights_due < math.inf
+def _follow_edits(obj: bpy.types.Object, entry: Followed) -> None:
+    with_weights = entry.stale.is_due(Part.WEIGHTS)
+    # They are cleared first, so that a fault is met once and not at every tick.
+    entry.stale.clear(Part.LOOK, Part.TEXTURES)
+    if with_weights:
+        entry.stale.clear(Part.WEIGHTS)
+    if not entry.preview.has_layers(obj):
+        entry.stale.mark(Part.TEXTURES, Part.WEIGHTS)
+        return
+    _catch_up(obj, entry, with_weights=with_weights)
+    if with_weights:
+        weight_nodes.follow(obj)
 
 
-def _settle(obj: bpy.types.Object) -> bool:
-    entry = followed[obj.session_uid]
-    if (maps := entry.preview.maps) is None or (maps.settled and not entry.level_is_stale) or entry.failure:
-        return False
-    with _reporting(obj, entry):
-        if entry.level_is_stale:
-            _follow_level(obj, entry, previewed_weights)
-        elif maps.can_settle_at_once():
-            entry.preview.settle(obj, maps)
-            entry.preview.upload(obj, whole=bool(maps.mip_shapes))
-    return True
+def _load_textures(obj: bpy.types.Object, entry: Followed) -> None:
+    """The old look stays until the pictures are there."""
+    if entry.preview.load_layers():
+        _follow_edits(obj, entry)
+
+
+def _follow_neighbours(obj: bpy.types.Object, entry: Followed, weights_of: WeightsOf = previewed_weights) -> None:
+    entry.stale.clear(Part.NEIGHBOURS)
+    if maps := entry.preview.maps:
+        entry.solved_with = follow_level(obj, maps, weights_of)
+
+
+def _solve_slots(obj: bpy.types.Object, entry: Followed) -> None:
+    maps = entry.preview.maps
+    assert maps
+    if maps.solve_in_background():
+        entry.preview.settle(obj, maps)
+        entry.preview.upload(obj, whole=bool(maps.mip_shapes))
+
+
+class _Step(NamedTuple):
+    # It is called at each tick until it has cleared its part. Slow work goes to `background`.
+    run: Callable[[bpy.types.Object, Followed], None]
+    # The viewport says this meanwhile.
+    doing: str
+
+
+_STEPS = {
+    Part.LOOK: _Step(_follow_edits, "working out the weights"),
+    Part.TEXTURES: _Step(_load_textures, "reading the layers' textures"),
+    Part.WEIGHTS: _Step(_follow_edits, "working out the weights"),
+    Part.NEIGHBOURS: _Step(_follow_neighbours, "solving the slots"),
+    Part.SLOTS: _Step(_solve_slots, "solving the slots"),
+}
 
 
 def _catch_up(
@@ -221,28 +251,21 @@ def _catch_up(
 ) -> None:
     """The maps are drafted, unless `exactly_with` says how to read the terrains that they are solved with."""
     entry.watched = frozenset(other.session_uid for other in pointed_at(obj.terrain_splat))
-    preview, before = entry.preview, entry.preview.maps
+    entry.stale.mark(Part.NEIGHBOURS)
+    preview = entry.preview
+    before = preview.maps
     maps = preview.update_look(obj)
     try:
         if with_weights or maps is not before:
             maps.follow(state.weights_of(obj, state.spec_of(obj)), draft=not exactly_with)
             preview.follow_ground(obj)
             entry.failure = ""
-            entry.level_is_stale = isinstance(maps, MemberMaps)
             for other in followed.values():
-                other.level_is_stale |= obj.session_uid in other.fellows
+                if obj.session_uid in other.solved_with:
+                    other.stale.mark(Part.NEIGHBOURS)
         if exactly_with:
-            _follow_level(obj, entry, exactly_with)
+            _follow_neighbours(obj, entry, exactly_with)
             preview.settle(obj, maps)
     finally:
         preview.upload(obj, whole=bool(exactly_with))
     pictures.remove_unused()
-
-
-def _follow_level(obj: bpy.types.Object, entry: Followed, weights_of: WeightsOf) -> None:
-    maps, layout, entry.level_is_stale = entry.preview.maps, layout_of(obj), False
-    if isinstance(maps, MemberMaps) and layout:
-        entry.fellows = follow_level(obj, layout, maps, weights_of)
-    elif isinstance(maps, MemberMaps):
-        # It has left its level, and Blender has not yet told of that.
-        entry.mark()

@@ -1,19 +1,24 @@
-"""Give the control maps of a level's member the terrains that they are solved with."""
+"""Gather the terrains that a preview's control maps are solved with."""
 
 from collections.abc import Callable
 
 import bpy
 
 from ...export.level.gather import Member
+from ...export.tiles.cutting import Tiling
+from ...pictures.images.color import Floats
+from ...pictures.images.resample import resample_texels
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.schema import AUTO
 from ...terrain.rules.evaluate import base_layer
 from ...terrain.weights.grid import WeightGrid
-from ...views.preview.member_maps import MemberMaps, Neighbour
+from ...views.preview.control_maps import ControlMaps
+from ...views.preview.exact_solve import Neighbour, Neighbourhood
 from .. import state
+from ..data import storage
 from ..data.stored_values import read
-from ..ground.surfaces import own_surface_of
-from ..levels.layout import Layout, layer_ids_for
+from ..ground.surfaces import heightmap_of, own_surface_of
+from ..levels.layout import layer_ids_for, level_of
 from ..levels.solving import grid_of, slots_of
 
 WeightsOf = Callable[[bpy.types.Object], WeightGrid]
@@ -24,27 +29,42 @@ def current_weights(obj: bpy.types.Object) -> WeightGrid:
 
 
 def previewed_weights(obj: bpy.types.Object) -> WeightGrid:
-    """Once every preview has caught up. None keeps a linked terrain up to date."""
+    """Use this once every preview has its weights. A linked terrain has no preview, so it is read afresh."""
     return current_weights(obj) if obj.library else state.last_weights_of(obj)
 
 
-def follow_level(obj: bpy.types.Object, layout: Layout, maps: MemberMaps, weights_of: WeightsOf) -> frozenset[int]:
-    """Returns the session ids of the terrains read."""
+def follow_level(obj: bpy.types.Object, maps: ControlMaps, weights_of: WeightsOf) -> frozenset[int]:
+    """Give the maps their neighbourhood, and return the session ids of the terrains that were read."""
 
     def worked_out(other: bpy.types.Object) -> tuple[bpy.types.Object, ExportSettings]:
         weights_of(other)
         return other, read(other.terrain_splat.export, ExportSettings)
 
-    def fellow(other: bpy.types.Object) -> Neighbour:
-        weights, lift = weights_of(other), float(layout.placements[other].offset[2])
+    def neighbour(other: bpy.types.Object) -> Neighbour:
+        weights = weights_of(other)
         # The export refuses a layer that the two do not share.
-        ids = dict.fromkeys(state.last_used_layers(other), base) | layer_ids_for(obj, other)
-        return Neighbour(weights, ids, own_surface_of(other).heights, lift)
+        ids = dict.fromkeys(state.last_used_layers(other), member.base_layer) | layer_ids_for(obj, other)
+        if not member.bakes_cliffs:
+            return Neighbour(weights, ids)
+        heights = own_surface_of(other).heights if level.identity else _shipped_heights(other, maps.plan.tiling)
+        return Neighbour(weights, ids, heights, float(level.placements[other].offset[2]))
 
     spec = state.spec_of(obj)
-    grid, step, base = grid_of(layout, spec.export), layout.placements[obj].step, base_layer(spec).id
-    slots = slots_of(spec, map(worked_out, layout.members.values()))
-    member = Member(grid, step, slots, maps.varied.plan.table.wishes if maps.varied else (), base)
-    near = {step: layout.members[step] for step in member.steps_read(grid.window_of(step, 0))}
-    maps.follow_level(member, {step: fellow(other) for step, other in near.items()})
-    return frozenset(other.session_uid for other in (layout.members if spec.export.slots == AUTO else near).values())
+    level = level_of(obj)
+    grid = grid_of(level, spec.export)
+    step = level.placements[obj].step
+    slots = slots_of(spec, map(worked_out, level.members.values()))
+    member = Member(grid, step, slots, maps.varied.plan.table.wishes if maps.varied else (), base_layer(spec).id)
+    near = {step: level.members[step] for step in member.steps_read(grid.window_of(step, 0))}
+    neighbours = {step: neighbour(other) for step, other in near.items()}
+    # Trying each count means solving the whole level, which is affordable only for a terrain on its own.
+    measured = spec if spec.export.slots == AUTO and not level.identity else None
+    maps.follow_level(Neighbourhood(member, neighbours, measured))
+    return frozenset(other.session_uid for other in (level.members if spec.export.slots == AUTO else near).values())
+
+
+def _shipped_heights(obj: bpy.types.Object, tiling: Tiling) -> Floats:
+    """The export bakes the cliffs of a terrain on its own from the heightmap that it ships."""
+    width, height = obj.terrain_splat.heightmap_size
+    shape = (height, width) if min(width, height) >= 2 else storage.shape_of(obj)
+    return resample_texels(heightmap_of(obj, shape), tiling.fitted(shape))

@@ -7,29 +7,26 @@ import numpy as np
 
 from ...base.cache import Cache
 from ...errors import TerrainError, naming
-from ...export.control.slot_choice import allowed_loss
 from ...export.control.variant_table import variant_table
 from ...export.layers.pictures import stage_levels
 from ...export.tiles.cutting import Tiling
 from ...terrain.macro import Macro
-from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.model.stage import Stage
 from ...terrain.weights.channels import CHANNELS, HOLES, TINT
 from ...terrain.weights.grid import Shape, WeightGrid, Window
-from ...views.preview.background_task import BackgroundTask
+from ...views.preview import background
 from ...views.preview.channel_pictures import ChannelPicture
 from ...views.preview.control_maps import ControlMaps, Plan
 from ...views.preview.control_pixels import ControlPatch
-from ...views.preview.layer_atlas import PATCH_PLACE, TABLE_SHAPE, Atlases, LayerAtlas, fingerprint
-from ...views.preview.member_maps import MemberMaps
+from ...views.preview.layer_atlas import PATCH_PLACE, TABLE_SHAPE, LayerAtlas, fingerprint
+from ...views.preview.stale import Stale
 from ...views.preview.varied_maps import VariantPlan
 from ...views.preview.views import View, layer_color
 from .. import state
 from ..data import storage
 from ..ground.mesh import world_matrix
-from ..ground.surfaces import heightmap_of
-from ..levels.layout import place_of, record_of
+from ..levels.layout import level_of, record_of
 from . import group as nodes
 from . import pictures
 from .borders import BENDS, NO_BENDS, bend_pixels
@@ -46,42 +43,43 @@ class Preview:
 
     def __init__(self) -> None:
         self.maps: ControlMaps | None = None
+        self.stale = Stale()
         self.problems: list[str] = []
         self.active_layer = -1
-        # Those of the nodes.
+        # The nodes were built for this many slots.
         self._slots = 0
-        self.loading: BackgroundTask[Atlases] = BackgroundTask("the preview's layers")
-        self._table, self._patch = np.zeros(TABLE_SHAPE, np.float32), ControlPatch()
+        self._wanted_layers: LayerAtlas | None = None
+        self._table = np.zeros(TABLE_SHAPE, np.float32)
+        self._patch = ControlPatch()
         self._channels = {name: ChannelPicture(channel) for name, channel in CHANNELS.items()}
-        # None unless the terrain was joined to a level.
+        # This is None unless the terrain was joined to a level.
         self._bends: np.ndarray | None = None
-        # The paint that a stroke is changing, by channel, which shows in place of what is stored.
+        # The paint that a stroke is changing is kept by channel, and shows in place of what is stored.
         self.unstored: dict[str, WeightGrid] = {}
-        # What the full control image lacks, and the patch shows.
+        # The full control image lacks this window, so the patch shows it.
         self._unsent: Window | None = None
-        # The session ids of the images that hold our pixels, by role.
+        # For each role, this has the session id of the image that holds our pixels.
         self._uploaded: dict[str, int] = {}
 
     def forget_uploads(self) -> None:
         """Undo can bring back an image with other pixels."""
         self._uploaded.clear()
 
-    def stop(self) -> None:
-        self.loading.cancel()
-        if self.maps:
-            self.maps.stop()
-
     def has_layers(self, obj: bpy.types.Object) -> bool:
-        """Whether `update_look` would be quick. If not, another process is now reading the layers' pictures."""
-        layers = _layer_atlas(obj, state.spec_of(obj))
-        if layers.reads_pictures and not _found_atlases(layers):
-            return self.loading.is_ready(layers.key, lambda: layers.load)
-        self.loading.cancel()
-        return True
+        """Tell whether `update_look` would be quick. If not, `load_layers` should come first."""
+        layers = self._wanted_layers = _layer_atlas(obj, state.spec_of(obj))
+        return not layers.reads_pictures or bool(_found_atlases(layers)) or background.has_ended(layers.key)
+
+    def load_layers(self) -> bool:
+        """Have another process read the layers' pictures, and tell whether they are there."""
+        layers = self._wanted_layers
+        assert layers
+        return bool(_found_atlases(layers)) or background.run(layers.key, "the preview's layers", lambda: layers.load)
 
     def update_look(self, obj: bpy.types.Object) -> ControlMaps:
         """Follow everything but the weights."""
-        spec, self.problems = state.spec_of(obj), []
+        spec = state.spec_of(obj)
+        self.problems = []
         settings = obj.terrain_splat_preview
         self.active_layer = obj.terrain_splat.active_layer
         active = spec.layers[min(max(self.active_layer, 0), len(spec.layers) - 1)].id
@@ -93,19 +91,16 @@ class Preview:
         has_colors = any(source.color_attributes.default_color_name for source in (mesh, obj.data))
 
         plan = Plan(storage.shape_of(obj), spec.export.slots, Tiling(*spec.export.tiles), spec.export.control_mips)
-        if plan.slots == AUTO:
-            plan = plan._replace(allowed_loss=allowed_loss(spec.export))
         view = _view(settings.view, layers, active, images["albedo"]["means"])
         maps = self.maps
-        scale, place = _scale_of(obj), place_of(obj)
-        if maps is None or maps.plan != plan or isinstance(maps, MemberMaps) != bool(place):
-            self.stop()
-            maps = self.maps = MemberMaps(plan, view) if place else ControlMaps(plan, view)
+        if maps is None or maps.plan != plan:
+            maps = self.maps = ControlMaps(plan, view, self.stale)
             self._patch = ControlPatch(maps.shape)
             self.forget_uploads()
         # In a level, patterns and pictures run on across the borders.
-        origin, offset = (place.first_texel, place.offset) if place else ((0, 0), (0, 0, 0))
-        variant_plan = _variant_plan(spec, size_in_metres(spec, scale), maps.shape, origin)
+        place = level_of(obj).place(obj)
+        scale = _scale_of(obj)
+        variant_plan = _variant_plan(spec, size_in_metres(spec, scale), maps.shape, place.first_texel)
         maps.set_view(view, variant_plan)
         table = layers.table(active if settings.solo else None, variant_plan.table.variants if variant_plan else ())
         if not np.array_equal(table[:PATCH_PLACE], self._table[:PATCH_PLACE]):
@@ -131,7 +126,7 @@ class Preview:
         lookups = tuple(map(lookup_of, stages))
         nodes.build(group, nodes.Structure(options, lookups, vertex_colors, painted, joined, self._patch.side))
         nodes.set_images(group, images)
-        values = blend_values(spec, layers, maps, scale) | {"position offset": offset}
+        values = blend_values(spec, layers, maps, scale) | {"position offset": place.offset}
         nodes.set_values(group, values | cascade_values(stages, has_vertex_colors=vertex_colors))
         if HOLES.name in painted:
             nodes.set_values(group, hole_values(storage.shape_of(obj, HOLES.name)))
@@ -139,24 +134,19 @@ class Preview:
         return maps
 
     def settle(self, obj: bpy.types.Object, maps: ControlMaps) -> None:
-        """Another slot count needs other nodes."""
+        """Make the control maps exact. Another slot count then needs other nodes."""
         maps.settle()
         if maps.slots != self._slots:
             self.update_look(obj)
 
     def follow_ground(self, obj: bpy.types.Object) -> None:
-        """Baked cliffs follow the mesh, and so does the light along a level's borders."""
+        """The light along a level's borders follows the meshes."""
         if self._bends is not None and not np.array_equal(bends := bend_pixels(obj), self._bends):
             self._bends = bends
             self._uploaded.pop(BENDS, None)
-        varied = None if self.maps is None or isinstance(self.maps, MemberMaps) else self.maps.varied
-        if varied and varied.plan.table.has_cliffs:
-            width, height = obj.terrain_splat.heightmap_size
-            shape = (height, width) if min(width, height) >= 2 else storage.shape_of(obj)
-            varied.follow_heights(heightmap_of(obj, shape) * np.float32(_scale_of(obj)[2]))
 
     def show_unstored(self, obj: bpy.types.Object) -> None:
-        """During a stroke. A channel's first paint needs new nodes, and so does erasing its last."""
+        """Show a stroke in progress. A channel's first paint needs new nodes, and so does erasing its last."""
         painted = self._channel_pixels().keys()
         for name, paint in self.unstored.items():
             self._draw_channel(name, paint)
@@ -176,7 +166,8 @@ class Preview:
         maps, group = self.maps, obj.terrain_splat_preview.node_group
         if maps is None or group is None:
             return
-        images, changed, maps.changed = nodes.images_of(group), maps.changed, None
+        images = nodes.images_of(group)
+        changed, maps.changed = maps.changed, None
         wanted: dict[str, np.ndarray] = {
             "control": maps.picture,
             "patch": self._patch.pixels,
@@ -212,7 +203,7 @@ class Preview:
 
     def _atlases(self, layers: LayerAtlas) -> dict[str, bpy.types.Image]:
         if not (images := _found_atlases(layers)):
-            loaded = self.loading.result(layers.key, lambda: layers.load)
+            loaded = background.result(layers.key, lambda: layers.load)
             for role, pixels in loaded.by_role.items():
                 key = f"{role} {layers.key}"
                 images[role] = pictures.find(key) or pictures.create(role, pixels, srgb=role == "albedo", key=key)
@@ -228,7 +219,7 @@ class Preview:
     def _stages(
         self, spec: TerrainSpec, target: str, mesh: bpy.types.Mesh, images: dict[str, bpy.types.Image]
     ) -> list[Stage]:
-        """The stages that can be shown. Their pictures are added to `images`."""
+        """Return the stages that can be shown, and add their pictures to `images`."""
         running: tuple[Stage, ...] = ()
         shown: list[Stage] = []
         try:
@@ -262,11 +253,11 @@ def _variant_plan(
     if not spec.has_variants:
         return None
     texel_size = max(metres / (texels - 1) for metres, texels in zip(size, shape, strict=True))
-    return VariantPlan(variant_table(spec, texel_size), size, origin)
+    return VariantPlan(variant_table(spec, texel_size), origin)
 
 
 def _found_atlases(layers: LayerAtlas) -> dict[str, bpy.types.Image]:
-    """All of them or none."""
+    """Return the image of every role, or nothing if one is missing."""
     found = {role: pictures.find(f"{role} {layers.key}") for role in layers.roles}
     return found if all(found.values()) else {}
 

@@ -3,6 +3,8 @@
 import bpy
 from bpy.app import handlers
 
+from ...views.preview import background
+from ...views.preview.stale import Part
 from ..data import changes
 from ..ground.mesh import is_standing_in
 from ..handlers import Listeners
@@ -11,10 +13,10 @@ from ..levels.layout import level_members_of
 from . import pictures
 from .follow import followed, refresh, step, terrains
 
-# Seconds between steps while there is work, and between looks at the active layer while there is none.
+# These many seconds pass between steps while there is work, and between looks at the active layer while there is none.
 BUSY_TICK = 0.02
 IDLE_TICK = 0.1
-# The share of the usual pause after a change to what a rule follows. A road is quicker to work out than all rules.
+# A change to what a rule follows waits this share of the usual pause. A road is quicker than all the rules.
 GUIDE_PAUSE_SHARE = 0.5
 
 
@@ -31,10 +33,10 @@ def _restart() -> None:
 
 
 def _edited(obj: bpy.types.Object) -> None:
-    followed[obj.session_uid].mark()
+    followed[obj.session_uid].mark_edited()
     if stopped := {uid for uid, entry in followed.items() if entry.failure}:
         # A fault in one member of a level stops the previews that read it.
-        for uid in stopped & {fellow.session_uid for fellow in level_members_of(obj)}:
+        for uid in stopped & {member.session_uid for member in level_members_of(obj)}:
             followed[uid].mark_weights_dirty()
 
 
@@ -45,9 +47,9 @@ def _depsgraph_updated(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -
     if replaced := watch.replaced(scene, depsgraph):
         for uid, entry in followed.items():
             # The solver's blocks lie by the level's bounds, so a far terrain counts too.
-            entry.level_is_stale |= bool(entry.fellows)
+            entry.stale.mark(Part.NEIGHBOURS)
             if uid in replaced:
-                entry.mark()
+                entry.mark_edited()
     for update in depsgraph.updates:
         changed = update.id.original
         is_picture = isinstance(changed, bpy.types.Image) and not pictures.is_ours(changed)
@@ -71,16 +73,15 @@ def _depsgraph_updated(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -
 @handlers.persistent
 def _undone(*_: object) -> None:
     for entry in followed.values():
-        entry.look_is_stale = True
-        entry.weights_due = 0.0
+        entry.stale.mark(Part.LOOK, Part.WEIGHTS)
         entry.in_stroke = False
         entry.preview.forget_uploads()
 
 
 @handlers.persistent
 def _forget(*_: object) -> None:
-    while followed:
-        followed.popitem()[1].preview.stop()
+    followed.clear()
+    background.cancel()
 
 
 @handlers.persistent

@@ -5,25 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ... import solver
-from ...base.progress import Progress
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.spec import TerrainSpec
-from ...terrain.weights.grid import WeightGrid
-from .solution import Solution
 
 # Percent, where no `max_lost` is stated.
 _USUAL_ALLOWANCE = 1.0
 
 # The solver loses up to about twice the floor on ground that is blended.
 _LOSS_OVER_FLOOR = 2
-
-Solve = Callable[[int, Progress], Solution]
-
-
-class Choice(NamedTuple):
-    slots: int
-    solution: Solution
-    note: str
 
 
 class SlotNeeds(NamedTuple):
@@ -76,27 +65,6 @@ def choose_slots(
             return slots, f"auto took {slots} slots{reason}"
         reason = f", since {slots} would {fault}"
     return slots, f"auto took {slots} slots, which still {fault}: no count leaves no seam and loses little enough"
-
-
-def fewest_slots(
-    weights: WeightGrid, allowed: float, solve: Solve, progress: Progress, *, baked_cliffs: bool = False
-) -> Choice:
-    """The most slots, if no count will do. A count whose floor is above `allowed` is never solved."""
-    floors = solver.floors(weights)
-    faults = {slots: f"lose at least {floor:.3g}%" for slots, floor in floors.items() if floor > allowed}
-    if baked_cliffs:
-        # Their projections come after the solve, and break where three of them meet.
-        faults.setdefault(2, "leave seams on baked cliffs")
-    tried = [slots for slots in floors if slots not in faults] or [max(floors)]
-    for number, slots in enumerate(tried):
-        solution = solve(slots, progress.step(number / len(tried), (number + 1) / len(tried)))
-        if fault := _fault(solution.quality, allowed):
-            faults[slots] = fault
-        else:
-            reason = f", since {slots - 1} would {faults[slots - 1]}" if faults else ""
-            return Choice(slots, solution, f"auto took {slots} slots{reason}")
-    aim = f"no count leaves no seam and loses {allowed:g}% or less"
-    return Choice(slots, solution, f"auto took {slots} slots, which still {faults[slots]}: {aim}")
 
 
 def _fault(quality: solver.Quality, allowed: float) -> str:

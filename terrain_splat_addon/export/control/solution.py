@@ -1,6 +1,5 @@
-"""Solve the control maps of every mip, and pack them for the GPU."""
+"""A terrain's solved control maps, and how they are packed for the GPU."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,11 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ... import solver
-from ...base.cache import Cache, Contents, remembered
-from ...base.progress import Progress
-from ...terrain.weights.grid import Shape, WeightGrid, Window
-from ...terrain.weights.resample import resampled
-from ..tiles.cutting import Tiling
+from ...terrain.weights.grid import Shape, Window
 
 # Under distance LOD, mip 1 starts this many texels from the camera: about where a texel is one pixel at 1080p.
 TEXELS_TO_FIRST_MIP = 1024
@@ -48,52 +43,11 @@ def _channels(needed: int) -> int:
     return 4 if needed > 2 else needed
 
 
-def solve_mips(
-    weights: WeightGrid, slots: int, tiling: Tiling, with_mips: bool, store: Cache | None, progress: Progress
-) -> Solution:
-    """Tiles are cut from one solution a mip, which is why they agree along their borders."""
-    shapes = [tiling.joined(shape) for shape in control_mip_shapes(tiling.tile_shape(weights.shape), with_mips)]
-
-    def solve() -> Contents:
-        ends, mips = np.cumsum([0, *(rows * columns for rows, columns in shapes)]), []
-        for mip, shape in enumerate(shapes):
-            step = progress.step(ends[mip] / ends[-1], ends[mip + 1] / ends[-1])
-            mips.append(without_breaks_on_borders(solver.solve(resampled(weights, shape), slots, step), tiling))
-        return solution_parts(Solution(mips, solver.measure(weights, mips[0])))
-
-    return solution_from(remembered(store, ("control", weights, slots, tiling, shapes), solve), shapes, slots)
-
-
-def solution_parts(solution: Solution) -> Contents:
-    contents = {"quality": json.dumps(vars(solution.quality)).encode()}
-    for number, mip in enumerate(solution.mips):
-        contents[f"layers {number}"] = mip.layers.astype("<u2").tobytes()
-        contents[f"weights {number}"] = mip.weights.tobytes()
-    return contents
-
-
-def solution_from(contents: Contents, shapes: Sequence[Shape], slots: int) -> Solution:
-    mips = [
-        solver.Control(
-            np.frombuffer(contents[f"layers {mip}"], "<u2").reshape(*shape, slots),
-            np.frombuffer(contents[f"weights {mip}"], np.uint8).reshape(*shape, slots),
-        )
-        for mip, shape in enumerate(shapes)
-    ]
-    figures = json.loads(contents["quality"])
-    for name in "floor_by_slots", "lost_by_layer":
-        figures[name] = {int(key): value for key, value in figures[name].items()}
-    figures["worst"] = [(Window(*window), share) for window, share in figures["worst"]]
-    return Solution(mips, solver.Quality(**figures))
-
-
-def without_breaks_on_borders(control: solver.Control, tiling: Tiling) -> solver.Control:
-    """Two slots must break at a junction of three layers. Move any break that lies between two tiles into one."""
-    return without_breaks_on_lines(control, tiling.tile_shape(control.weights.shape), (0, 0))
-
-
 def without_breaks_on_lines(control: solver.Control, tile: Shape, first_texel: tuple[int, int]) -> solver.Control:
-    """The same for a part of a map, which starts at `first_texel` and has tiles of that shape."""
+    """Two slots must break at a junction of three layers. Move any break that lies between two tiles into one.
+
+    The maps may be a part of a level's, which starts at `first_texel`.
+    """
     layers = control.layers.copy()
     cells, weights = layers[:-1, :-1], control.weights
     sides = (cells, weights), (cells.swapaxes(0, 1), weights.swapaxes(0, 1))

@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...pictures.images.resample import resample_texels
 from ...solver import variants
 from ...solver.variants.table import pattern_counts
 from ...terrain.model.layer import Layer
 from ...terrain.model.spec import TerrainSpec
-from ...terrain.weights.grid import Shape
 
 PATTERNS = 8
 # A shift shares a float with its layer's position, and must stay clear of the next position.
@@ -54,15 +52,6 @@ def index_count(spec: TerrainSpec, layers: Sequence[Layer]) -> int:
         return len(layers)
     shipped = {layer.id for layer in layers}
     return sum(sum(pattern_counts(wish)) for wish in variant_settings_of(spec, 1) if wish.layer in shipped)
-
-
-def site_of(
-    heights: np.ndarray, size: tuple[float, float], full: Shape, shape: Shape, origin: tuple[int, int] = (0, 0)
-) -> variants.Site:
-    """For a control map of `shape`, a mip of `full`. `heights`, of any shape, and the depth and width are in metres."""
-    spacing = (full[0] - 1) / (shape[0] - 1), (full[1] - 1) / (shape[1] - 1)
-    texel_size = size[0] / (shape[0] - 1), size[1] / (shape[1] - 1)
-    return variants.Site(origin, spacing, resample_texels(heights, shape), texel_size)
 
 
 def laying_of(layer: Layer, variant: variants.Variant) -> UvTransform:
