@@ -1,7 +1,8 @@
 import numpy as np
 
+from terrain_splat_addon.export.layers.convention import apparent_convention
 from terrain_splat_addon.export.layers.naming import recognise_maps
-from terrain_splat_addon.export.layers.normals import apparent_convention, unit_vectors
+from terrain_splat_addon.export.layers.normals import unit_vectors
 from terrain_splat_addon.pictures.images.read import read_image
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe

@@ -22,12 +22,6 @@ def levels_of(settings=SMALL, **fields):
     return layer_mips(Layer(0, **fields), settings, finish=Finish(with_height=True))
 
 
-def notes_of(**fields):
-    return "\n".join(
-        build_arrays([Layer(0, **fields)], SMALL, "raw", finish=Finish(with_height=True), cache=None).layers[0].notes
-    )
-
-
 def checker(first, second, size=32):
     return np.where((np.indices((size, size)).sum(axis=0) % 2)[..., None], first, second).astype(np.uint8)
 
@@ -76,10 +70,11 @@ def test_the_figures_and_the_preview_are_true_to_the_shipped_blocks(material, ta
     cosines = (shipped * source).sum(axis=-1) / np.linalg.norm(source, axis=-1)
     angle = np.degrees(np.arccos(cosines.clip(-1, 1))).mean()
     assert arrays.layers[1].normal_error == pytest.approx(angle, abs=0.1)
-    assert angle < (12 if target == "ios-pvrtc" else 6)
+    assert angle < (12 if target in ("android", "ios", "ios-pvrtc") else 6)
     assert arrays.layers[1].psnr == pytest.approx(min(99, psnr(albedo[..., :3], ground(32)[..., :3])), abs=0.1)
     assert np.corrcoef(albedo[..., 3].ravel(), hills(32).ravel())[0, 1] > 0.9
-    assert np.abs(roughness - (hills(32, 5) * 100 + 100)).mean() < (20 if target == "android-etc2" else 10)
+    unencoded = layer_mips(material, SMALL, finish=Finish()).normal[0][..., 2].astype(int)
+    assert np.abs(roughness - unencoded).mean() < (20 if target == "android-etc2" else 10)
 
     preview = layer_mips(material, SMALL, finish=Finish(with_height=True), target=target)
     assert [level.shape for level in preview.normal] == [(32 >> level, 32 >> level, 4) for level in range(6)]
@@ -133,16 +128,6 @@ def test_normals_are_found_wherever_they_are_stored(tmp_path, layout):
         planes |= {name: np.full((32, 32), value, np.uint8) for name, value in {"0": 0, "h": 128, "1": 255}.items()}
         source = save(tmp_path / "a.png", np.dstack([planes[name] for name in layout]))
     np.testing.assert_allclose(levels_of(normal=source).normal[0][..., :2].astype(int), opengl[..., :2], atol=1)
-    assert "?" not in notes_of(normal=source)
-
-
-def test_a_picture_that_cannot_be_a_normal_map_is_questioned(tmp_path, material):
-    opengl, shade = normal_map(hills(32), 4), hills(32)[..., None] * 40
-    colors = (90, 60, 30), (200, 180, 150), (110, 105, 100), (210, 210, 215), (170, 165, 180), (40, 90, 30)
-    y_up, with_gamma = opengl[..., [0, 2, 1]], (opengl / 255) ** (1 / 2.2) * 255
-    for pixels in y_up, with_gamma, noise((32, 32, 3)), *(shade + color for color in colors):
-        assert "; is it a" in notes_of(normal=save(tmp_path / "a.png", pixels.astype(np.uint8)))
-    assert "; is it a" not in notes_of(normal=material.normal)
 
 
 def test_gloss_is_inverted_roughness_and_is_cached_apart(tmp_path):
@@ -151,12 +136,6 @@ def test_gloss_is_inverted_roughness_and_is_cached_apart(tmp_path):
         levels = layer_mips(replace(layer, invert_roughness=invert), SMALL, finish=Finish(), cache=cache)
         assert (levels.normal[0][..., 2] == expected).all()
     assert (levels_of(invert_roughness=True).normal[0] == levels_of().normal[0]).all()
-
-
-def test_a_wrong_normal_convention_is_pointed_out(tmp_path, material):
-    assert "looks like" not in notes_of(normal=material.normal)
-    assert "looks like OpenGL" in notes_of(normal=material.normal, normal_convention="directx")
-    assert "looks like" not in notes_of(normal=save(tmp_path / "noise.png", noise((32, 32, 3)) | np.uint8([0, 0, 128])))
 
 
 def test_a_note_is_given_once_for_all_the_maps_and_layers_that_share_it(material):
@@ -171,7 +150,8 @@ def test_channels(tmp_path):
     for channel, value in {"auto": 90, "red": 10, "green": 20, "blue": 240, "alpha": 40}.items():
         levels = levels_of(height=source, height_channel=channel, roughness=source, roughness_channel=channel)
         assert (levels.albedo[0][0, 0, 3], levels.normal[0][0, 0, 2]) == (value, value)
-    assert levels_of(normal=source, height=source).albedo[0][0, 0, 3] == 40
+    normal = save(tmp_path / "normal.png", np.full((4, 4, 4), (128, 128, 255, 40), np.uint8))
+    assert levels_of(normal=normal, height=normal).albedo[0][0, 0, 3] == 40
     assert levels_of(albedo=source).albedo[0][0, 0, 3] == 128
 
 

@@ -58,7 +58,7 @@ def test_names_places_and_shader_values_are_not_in_the_key(tmp_path, layer, cach
 
 def test_whatever_changes_the_bytes_is_in_the_key(layer, cache):
     first = build(layer, cache)
-    settings = {"layer_size": 8, "mips": False, "effort": "medium", "albedo_block": "6x6", "normal_block": "6x6"}
+    settings = {"layer_size": 8, "mips": False, "effort": "medium", "albedo_block": "6x6", "normal_block": "4x4"}
     fields = {"normal_convention": "directx", "height_channel": "red", "roughness_channel": "red", "roughness": None}
     for arguments in (
         *({"layer": layer, "settings": replace(SETTINGS, **{name: value})} for name, value in settings.items()),
@@ -179,7 +179,7 @@ def test_no_entry_outlives_the_code_that_made_it(tmp_path):
 
     first = entries_after_export()
     assert entries_after_export() == first > 0
-    for edits, name in enumerate(["export/control.py", "terrain/weights/resample.py"], 1):
+    for edits, name in enumerate(["export/build.py", "terrain/weights/resample.py"], 1):
         module = tmp_path / "terrain_splat_addon" / name
         module.write_text(module.read_text("utf-8") + "EDITED = True\n", "utf-8")
         assert entries_after_export() == first * (1 + edits)

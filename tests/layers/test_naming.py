@@ -1,14 +1,10 @@
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from terrain_splat_addon.export.layers.naming import MaterialFiles, recognise_maps, recognise_with_strays
-from terrain_splat_addon.pictures.images.color import grey_of
-from terrain_splat_addon.pictures.images.read import read_image
-from terrain_splat_addon.terrain.model.layer import Layer
 from tests.support.pictures import noise, save
 
 
@@ -28,11 +24,11 @@ def test_an_ambientcg_download():
 @pytest.mark.parametrize("name", ["aerial_rocks_02", "rough_plaster", "metal_plate", "rock_face_d", "dry_mud_rough"])
 def test_a_poly_haven_download(name):
     (material,) = recognised(name + "_{}_4k.png", "diff nor_dx arm disp ao spec")
-    assert (material.name, material.normal_convention, material.roughness_channel) == (name, "directx", "green")
+    assert (material.name, material.roughness_channel) == (name, "green")
     files = material.albedo, material.normal, material.roughness, material.height
     assert [path.stem for path in files] == [f"{name}_{word}_4k" for word in ("diff", "nor_dx", "arm", "disp")]
     (material,) = recognised(name + "_{}_4k.png", "diff nor_dx nor_gl arm rough")
-    assert (material.normal.stem, material.normal_convention) == (f"{name}_nor_gl_4k", "opengl")
+    assert material.normal.stem == f"{name}_nor_gl_4k"
     assert (material.roughness.stem, material.roughness_channel) == (f"{name}_rough_4k", "auto")
 
 
@@ -177,15 +173,8 @@ def test_any_names_give_one_result_in_any_order(stems):
     assert all(each.name for each in materials)
 
 
-def test_the_corpus_is_recognised_with_the_conventions_that_its_heights_show(corpus):
+def test_the_corpus_is_recognised(corpus):
     materials = recognise_maps(corpus.glob("materials/*/*"))
     assert len(materials) == 16
     used = {path for each in materials for path in (each.albedo, each.normal, each.height, each.roughness) if path}
     assert used == {path for path in corpus.glob("materials/*/*") if path.suffix != ".md"}
-    for layer in (Layer(0, **each.layer_fields()) for each in materials if each.normal):
-        pixels = read_image(layer.height)
-        heights = pixels[..., 3].astype(float) if layer.height_channel == "alpha" else grey_of(pixels)
-        green = read_image(layer.normal)[..., 1]
-        # Ground that rises down the picture faces up it.
-        agreement = np.corrcoef(np.gradient(heights, axis=0).ravel(), green.ravel())[0, 1]
-        assert layer.normal_convention == ("opengl" if agreement > 0 else "directx"), layer.name

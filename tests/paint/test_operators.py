@@ -32,7 +32,7 @@ def test_from_a_mesh_to_an_export(bpy, api, ops, tmp_path):
     ops.slope_blend()
     terrain, (grass, rock) = api.Terrain(obj), obj.terrain_splat.layers
     assert terrain.control_size == (65, 33) and terrain.layers == ["Grass001", "rock"]
-    assert (grass.normal_convention, rock.normal_convention) == ("opengl", "directx")
+    assert (grass.normal_convention, rock.normal_convention) == ("auto", "auto")
     obj.terrain_splat.export.layer_size_menu = "16"
     ops.export(directory=str(tmp_path / "out"))
     assert [layer["name"] for layer in read_manifest(tmp_path / "out")["layers"]] == terrain.layers

@@ -22,11 +22,11 @@ def test_a_replaced_material_keeps_the_layer_and_none_of_the_old_pictures(field,
     field.set_layer("rock", tile_size=7, rule={"noise": {}})
     field.paint("rock", [(0, 0)])
     before, layer = field.weights(), field.object.terrain_splat.layers["rock"]
-    assert (layer.normal_convention, layer.height.name) == ("directx", "Old_Displacement.png")
+    assert (layer.normal_convention, layer.height.name) == ("auto", "Old_Displacement.png")
     field.object.terrain_splat.active_layer = 1
     bpy.ops.terrain_splat.replace_material(directory=str(material(tmp_path / "new", "New_Color", "New_NormalGL")))
     assert (layer.albedo.name, layer.normal.name, layer.height) == ("New_Color.png", "New_NormalGL.png", None)
-    assert (field.layers, layer.tile_size, layer.normal_convention) == (LAYERS, 7, "opengl")
+    assert (field.layers, layer.tile_size, layer.normal_convention) == (LAYERS, 7, "auto")
     assert np.array_equal(field.weights(), before)
 
     (material(tmp_path / "broken", "Bad_Color") / "Bad_Normal.png").write_text("no picture")

@@ -4,6 +4,7 @@ import bpy
 
 from .. import preview
 from ..data import storage
+from ..layers import anti_tiling
 from ..preview.material import is_shown
 from . import brush, channels
 from .base import Context, Layout, Panel, active_layer, draw_message, draw_properties, refusal, shows_textures
@@ -157,7 +158,9 @@ class LookPanel(Panel):
         layout.operator("terrain_splat.replace_material", text="Replace Material...", icon="FILE_FOLDER")
         shading = context.object.terrain_splat.shading
         draw_properties(layout, layer, "tile_size", "angle", "offset")
-        draw_properties(layout, layer, "anti_tiling", active=shading.anti_tiling)
+        column = draw_properties(layout, layer, "anti_tiling", active=shading.anti_tiling)
+        if shading.anti_tiling and layer.anti_tiling == "auto":
+            column.label(text=anti_tiling.REASONS[anti_tiling.choice_of(layer)], icon="INFO")
         draw_properties(layout, layer, "cliff")
         if layer.cliff and shading.cliffs == "blended":
             draw_message(layout, context, "blended cliffs double the layer fetches; see Shading")

@@ -18,6 +18,7 @@ from ...terrain.weights.channels import CHANNELS
 from .. import preview, state
 from ..data import storage
 from ..data.stored_values import read
+from ..layers.anti_tiling import choice_of
 from ..preview.follow import shown_slots
 from . import export, viewer
 from .base import Context, Layout, Panel, draw_message, draw_properties, redraw_sidebars
@@ -105,7 +106,7 @@ def _sketch_of(obj: bpy.types.Object) -> TerrainSpec:
     return TerrainSpec(
         obj.name,
         storage.rect_of(obj),
-        tuple(Layer(each.id, each.name, cliff=each.cliff, anti_tiling=each.anti_tiling) for each in settings.layers),
+        tuple(Layer(each.id, each.name, cliff=each.cliff, anti_tiling=choice_of(each)) for each in settings.layers),
         stages=tuple(read(stage, Stage) for stage in settings.stages),
         shading=read(settings.shading, Shading),
         export=read(settings.export, ExportSettings),

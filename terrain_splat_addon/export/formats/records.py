@@ -129,6 +129,8 @@ class LayerFigures(TypedDict):
     lost: float
     psnr: dict[str, float]
     normal_error: dict[str, float | None]
+    # "turn", "shift" or "off".
+    anti_tiling: str
     notes: list[str]
 
 

@@ -44,6 +44,8 @@ def recipe_text(
     for layer, pictures in zip(package.layers, layer_pictures, strict=True):
         paths = {role: to_export + name for role, name in pictures.items() if getattr(layer, role)}
         look = {key: getattr(layer, key) for key in (_LOOK if layer.albedo else _FLAT_LOOK)}
+        if layer.normal:
+            look["normal_convention"] = "opengl"
         tables.append(_table("[[layer]]", look | paths))
     for stage, picture in zip(spec.active_stages, stage_pictures, strict=True):
         settings = {key: value for key, value in vars(stage).items() if key not in ("texture", "source_stage")}

@@ -16,8 +16,9 @@ from ...pictures.images.resample import mip_chain, mip_shapes
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.layer import Color, Layer
 from . import colors, normals, relief
+from .convention import likely_convention, named_convention
 from .encoded import Encoded, cached
-from .finish import Finish
+from .finish import Finish, normals_need_height
 from .notes import merged
 from .sources import LayerSources, channel_of
 from .targets import color_format, normal_format, normal_layout
@@ -116,7 +117,7 @@ def _albedo(layer: Layer, settings: ExportSettings, target: str, finish: Finish,
     pixel_format = color_format(target, settings, srgb=True, alpha=finish.with_height)
     channel = channel_of(layer, "height")
     albedo = layer.albedo and in_memory(layer.albedo)
-    height = layer.height and in_memory(layer.height)
+    height = in_memory(layer.height) if layer.height and finish.with_height else None
     grade = layer.brightness, layer.saturation, layer.contrast
 
     def encode() -> Encoded:
@@ -145,17 +146,23 @@ def _albedo(layer: Layer, settings: ExportSettings, target: str, finish: Finish,
 
 
 def _normal(layer: Layer, settings: ExportSettings, target: str, cache: Cache | None) -> Encoded:
-    pixel_format, layout = normal_format(target, settings), normal_layout(target)
+    pixel_format = normal_format(target, settings)
+    layout = normal_layout(target)
     channel = channel_of(layer, "roughness")
+    height_channel = channel_of(layer, "height")
     normal = layer.normal and in_memory(layer.normal)
     roughness = layer.roughness and in_memory(layer.roughness)
+    height = in_memory(layer.height) if layer.height and settings.normals and normals_need_height(layer) else None
 
     def encode() -> Encoded:
-        sources = LayerSources(settings.layer_size if normal or roughness else FLAT_SIZE)
-        vectors = sources.normal(normal, layer.normal_convention)
+        sources = LayerSources(settings.layer_size if normal or roughness or height else FLAT_SIZE)
+        vectors = sources.normal(normal, layer.normal_convention, height, height_channel)
         planes = np.concatenate([vectors, sources.roughness(roughness, channel, invert=layer.invert_roughness)])
         chain = [
-            (normals.strengthened(mip[:3], layer.normal_strength), mip[3] * np.float32(layer.roughness_scale))
+            (
+                normals.strengthened(mip[:3], layer.normal_strength),
+                normals.filtered_roughness(mip[:3], mip[3]) * np.float32(layer.roughness_scale),
+            )
             for mip in _mips(_moved(planes, layer.offset), settings)
         ]
         texture = encode_texture([normals.packed(*mip, layout) for mip in chain], pixel_format, settings.effort)
@@ -165,7 +172,10 @@ def _normal(layer: Layer, settings: ExportSettings, target: str, cache: Cache | 
     inputs = (
         layout,
         normal,
-        normal and layer.normal_convention,
+        # The cache's key holds no file name, but the name can give the convention.
+        normal and (layer.normal_convention, named_convention(normal.path), likely_convention(normal.path)),
+        height,
+        height and height_channel,
         roughness,
         roughness and (channel, layer.invert_roughness),
         *_numbers(*layer.offset, layer.normal_strength, layer.roughness_scale),

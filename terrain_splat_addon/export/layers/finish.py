@@ -12,6 +12,11 @@ LOOKS = ("tint", "normal_strength", "roughness_scale", "height_offset")
 _NEUTRAL = Layer(0)
 
 
+def normals_need_height(layer: Layer) -> bool:
+    """A height map gives a layer its normals, or helps to tell its normal map's convention."""
+    return not layer.normal or layer.normal_convention == "auto"
+
+
 @dataclass(frozen=True)
 class Finish:
     # The albedo array's alpha holds heights.
@@ -30,7 +35,7 @@ class Finish:
         names = ["albedo", "contrast"] if layer.albedo else ["albedo", "color"]
         names += ["brightness", "saturation", "offset"]
         names += ["normal", "normal_convention", "roughness", "roughness_channel", "invert_roughness"]
-        if self.with_height:
+        if self.with_height or normals_need_height(layer):
             names += ["height", "height_channel"]
         if self.with_relief:
             names.append("levelling")

@@ -14,6 +14,7 @@ from ...terrain.model.spec import TerrainSpec
 from ...terrain.snapshot import TerrainSnapshot
 from ..engines import ENGINES
 from ..package import Files, LayerSet, target_stems
+from .anti_tiling import store_anti_tiling
 from .arrays import LayerArrays, build_arrays
 from .finish import LOOKS, Finish
 from .targets import CODECS
@@ -36,6 +37,9 @@ def build_layer_set(specs: Sequence[TerrainSpec], cache: Cache | None, progress:
     settings, layers = specs[0].export, _union(specs, finish)
     engine = ENGINES[settings.engine]
     engine.refuse(settings)
+    if any(spec.shading.anti_tiling for spec in specs):
+        for layer in layers:
+            store_anti_tiling(layer, cache)
     by_codec: dict[str, LayerArrays] = {}
     codecs = {CODECS[target]: target for target in settings.targets}
     for number, (codec, target) in enumerate(codecs.items()):

@@ -13,10 +13,7 @@ from ...pictures.images.color import has_alpha
 from ...pictures.images.read import SUFFIXES, read_image
 from ...pictures.images.source import ImageSource
 from .map_names import ROLES, WORDS, MapName, channels_of, parse_name
-from .normals import apparent_convention, storage_of
 
-# Before ambientCG shipped NormalGL and NormalDX, its one normal map was DirectX style.
-_OLD_AMBIENTCG_NORMAL = re.compile(r"[A-Z][A-Za-z]+\d{3}[A-Z]?_\d+K_Normal")
 # Of two files for one map, the lossless one is taken.
 _LOSSY = (".jpg", ".jpeg", ".dds", ".webp")
 # Base colour, colour or albedo in Unreal projects, but only where a material has no other: "rock_b" is a rock.
@@ -28,7 +25,7 @@ class MaterialFiles:
     name: str
     albedo: Path | None = None
     normal: Path | None = None
-    normal_convention: str = "opengl"
+    normal_convention: str = "auto"
     height: Path | None = None
     height_channel: str = "auto"
     roughness: Path | None = None
@@ -169,9 +166,7 @@ def _best(role: str, files: Group, variant: str) -> dict[str, Any]:
         if channel == "alpha" and _lacks_alpha(path):
             continue
         fields: dict[str, Any] = {role: path}
-        if role == "normal":
-            fields["normal_convention"] = files[path].convention or _unnamed_convention(path)
-        elif role != "albedo":
+        if role in ("height", "roughness"):
             fields[f"{role}_channel"] = channel
         if gloss:
             fields["invert_roughness"] = True
@@ -188,12 +183,3 @@ def _lacks_alpha(path: Path) -> bool:
     with contextlib.suppress(TerrainError):
         return not has_alpha(read_image(ImageSource(path)))
     return False
-
-
-def _unnamed_convention(path: Path) -> str:
-    """What the pixels show, if they can be read."""
-    with contextlib.suppress(TerrainError):
-        corner = read_image(ImageSource(path))[:512, :512]
-        if corner.shape[-1] >= 3 and (seen := apparent_convention(storage_of(corner).vectors(corner))):
-            return seen
-    return "directx" if _OLD_AMBIENTCG_NORMAL.fullmatch(path.stem) else "opengl"

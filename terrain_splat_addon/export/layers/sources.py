@@ -6,18 +6,20 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import TerrainError
-from ...pictures.images.color import Floats, color_of, grey_of, has_alpha, is_grey, to_linear
+from ...errors import TerrainError, naming
+from ...pictures.images.color import Floats, color_of, grey_of, has_alpha, to_linear
 from ...pictures.images.read import read_image
 from ...pictures.images.resample import resize_stored
 from ...pictures.images.source import ImageSource
 from ...terrain.model.layer import Color, Layer
-from .normals import apparent_convention, storage_of
+from . import normals
+from .convention import apparent_convention, convention_beside, likely_convention, named_convention
+from .normal_storage import Storage, storage_of
 from .notes import MISSING, RESIZED, Change
 
 DEFAULT_HEIGHT = 0.5
 DEFAULT_ROUGHNESS = 0.8
-CONVENTION_NAMES = {"opengl": "OpenGL", "directx": "DirectX"}
+_JUDGED_SIZE = 512
 
 
 def channel_of(layer: Layer, role: str) -> str:
@@ -46,26 +48,55 @@ class LayerSources:
         planes = self._resized("albedo", pixels, lambda strip: to_linear(np.moveaxis(color_of(strip), -1, 0)))
         return np.broadcast_to(planes, (3, self.size, self.size))
 
-    def normal(self, source: ImageSource | None, convention: str) -> Floats:
-        """X, y and z, OpenGL style. They are averages of unit vectors, so that their mips weigh every pixel alike."""
+    def normal(
+        self, source: ImageSource | None, convention: str, height: ImageSource | None, height_channel: str
+    ) -> Floats:
+        """Return x, y and z, OpenGL style, as averages of unit vectors whose length tells how much those differ."""
+        if source is None and height is not None:
+            self.changes.append(("{}s derived from the height map", "normal"))
+            return normals.from_heights(self._unlisted(self.size).height(height, height_channel))
         if source is None:
             self.changes.append((MISSING, "normal"))
             return self._flat(0, 0, 1)
-        pixels = self._read(source)
-        if is_grey(pixels):
-            raise TerrainError(f"{source}: a grey picture is not a normal map; is it the layer's height?")
-        storage = storage_of(pixels)
-        planes = self._resized("normal", pixels, storage.vectors)
-        if storage.x_in_alpha:
-            self.changes.append(("{} map read with x in alpha", "normal"))
-        if storage.doubt:
-            self.changes.append(("{} map " + storage.doubt, "normal"))
-        elif (apparent := apparent_convention(planes)) not in (None, convention):
-            advice = f'looks like {CONVENTION_NAMES[apparent]}; try normal_convention = "{apparent}"'
-            self.changes.append(("{} map " + advice, "normal"))
+        planes = self.stored_normal(source)
+        if convention == "auto":
+            convention = named_convention(source.path) or self._judged_convention(source, height, height_channel)
+            if convention == "directx":
+                self.changes.append(("{} map read as DirectX", "normal"))
         if convention == "directx":
             planes[1] *= -1
         return planes
+
+    def stored_normal(self, source: ImageSource) -> Floats:
+        """Return x, y and z in the picture's own convention."""
+        storage = self._storage(source)
+        if storage.x_in_alpha:
+            self.changes.append(("{} map read with x in alpha", "normal"))
+        if storage.curve in ("from_srgb", "to_srgb"):
+            self.changes.append(("{} map read without the gamma that it was saved with", "normal"))
+        return self._resized("normal", self._read(source), storage.vectors)
+
+    def _judged_convention(self, source: ImageSource, height: ImageSource | None, height_channel: str) -> str:
+        """Judge at sizes of its own, so that the layer size plays no part."""
+        pixels = self._read(source)
+        corner = self._storage(source).vectors(pixels[:_JUDGED_SIZE, :_JUDGED_SIZE])
+        if found := apparent_convention(corner):
+            return found
+        whole = self._unlisted(min(_JUDGED_SIZE // 2, *pixels.shape[:2]))
+        vectors = whole.stored_normal(source)
+        found = apparent_convention(vectors)
+        if not found and height:
+            found = convention_beside(vectors, normals.from_heights(whole.height(height, height_channel)))
+        return found or likely_convention(source.path)
+
+    def _storage(self, source: ImageSource) -> Storage:
+        pixels = self._read(source)
+        with naming(source.path):
+            return storage_of(pixels)
+
+    def _unlisted(self, size: int) -> "LayerSources":
+        """Return a reader of the same pictures whose changes go into no note."""
+        return LayerSources(size, _pixels=self._pixels)
 
     def height(self, source: ImageSource | None, channel: str) -> Floats:
         return self._scalar("height", source, channel, DEFAULT_HEIGHT)
@@ -85,9 +116,19 @@ class LayerSources:
             raise TerrainError(f"{source}: {role}_channel is alpha, but the picture has none")
         elif channel in ("red", "green", "blue") and pixels.shape[-1] >= 3:
             pixels = pixels[..., ("red", "green", "blue").index(channel), None]
-        if pixels.dtype.kind == "f" and (pixels.min() < -0.01 or pixels.max() > 1.01):
-            self.changes.append((f"{{}} clipped to 0..1 from {pixels.min():.3g}..{pixels.max():.3g}", role))
+        if pixels.dtype.kind == "f":
+            pixels = self._in_unit_range(role, source, color_of(pixels))
         return self._resized(role, pixels, lambda strip: grey_of(strip)[None])
+
+    def _in_unit_range(self, role: str, source: ImageSource, pixels: NDArray) -> NDArray:
+        """Float heights may be in any unit, or signed. Roughness may only overshoot a little."""
+        low, high = float(pixels.min()), float(pixels.max())
+        if role == "roughness" and (low < -0.5 or high > 2):
+            raise TerrainError(f"{source}: roughness runs from 0 to 1, but this picture holds {low:.3g} to {high:.3g}")
+        if role == "roughness" or (low >= -0.01 and high <= 1.01):
+            return pixels
+        self.changes.append((f"{{}} scaled to 0..1 from {low:.3g}..{high:.3g}", role))
+        return (pixels - low) / (high - low) if high > low else np.full_like(pixels, DEFAULT_HEIGHT)
 
     def _read(self, source: ImageSource) -> NDArray:
         if source not in self._pixels:

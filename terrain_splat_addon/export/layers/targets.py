@@ -13,7 +13,9 @@ CODECS = {
 }
 NORMAL_LAYOUTS = {"astc": "xyr1", "etc2": "xxry", "pvrtc": "xyr1", "raw": "xyr1", "bc7": "xxry"}
 AUTO_ALBEDO_BLOCK = "8x8"
-AUTO_NORMAL_BLOCK = "4x4"
+AUTO_NORMAL_BLOCK = "6x6"
+# Godot has no 6x6 blocks.
+AUTO_NORMAL_BLOCK_IN_GODOT = "8x8"
 
 
 def color_format(target: str, settings: ExportSettings, *, srgb: bool, alpha: bool) -> PixelFormat:
@@ -23,7 +25,8 @@ def color_format(target: str, settings: ExportSettings, *, srgb: bool, alpha: bo
 
 
 def normal_format(target: str, settings: ExportSettings) -> PixelFormat:
-    block = AUTO_NORMAL_BLOCK if settings.normal_block == "auto" else settings.normal_block
+    auto = AUTO_NORMAL_BLOCK_IN_GODOT if settings.engine == "godot" else AUTO_NORMAL_BLOCK
+    block = auto if settings.normal_block == "auto" else settings.normal_block
     return _format(target, block, srgb=False, alpha=normal_layout(target)[3] != "1")
 
 

@@ -8,6 +8,7 @@ from ..control.fill_variants import VariedSolution
 from ..control.solution import Solution
 from ..control.variant_table import PATTERNS
 from ..formats.records import LayerFigures, Manifest, Place, Report, VariantFigures
+from ..layers.anti_tiling import anti_tiling_of
 from ..layers.notes import note_lines
 from ..maps import file_of
 from ..package import Package
@@ -58,6 +59,7 @@ def make_report(package: Package, manifest: Manifest, solution: Solution) -> Rep
                 "normal_error": {
                     target: arrays.layers[index].normal_error for target, arrays in layer_set.arrays.items()
                 },
+                "anti_tiling": anti_tiling_of(layer) if snapshot.spec.shading.anti_tiling else "off",
                 "notes": list(layer_set.arrays[settings.targets[0]].layers[index].notes),
             }
             for index, layer in enumerate(package.layers)
@@ -84,7 +86,8 @@ def _variant_figures(package: Package, count: int, crowded: np.ndarray) -> Varia
 
 def _variant_notes(package: Package, solution: VariedSolution, figures: VariantFigures) -> list[str]:
     notes, most = [], max(wish.patterns for wish in solution.table.wishes)
-    if package.snapshot.spec.shading.anti_tiling and most < PATTERNS:
+    spec = package.snapshot.spec
+    if spec.shading.anti_tiling and most < PATTERNS and any(anti_tiling_of(layer) != "off" for layer in spec.layers):
         notes.append(f"an index map names at most 256 variants, so a layer has {most} of its {PATTERNS} patterns")
     if figures["crowded"] > _TOO_CROWDED:
         remedy = "erase faint layers there" + (", or take another slot" if package.settings.slots < 4 else "")
@@ -171,12 +174,13 @@ def _layer_lines(layers: list[LayerFigures]) -> list[str]:
         layers if len(layers) <= _LISTED_LAYERS else sorted(layers, key=lambda layer: -layer["lost"])[:_LISTED_LAYERS]
     )
     width = max(len("Layer"), *(len(layer["name"]) for layer in listed))
-    lines = [f"  {'Layer':{width}}    Lost     PSNR  Normal error"]
+    lines = [f"  {'Layer':{width}}    Lost     PSNR  Normal error  Anti-tiling"]
     for layer in listed:
         errors = [error for error in layer["normal_error"].values() if error is not None]
         normal = f"{max(errors):8.1f} deg" if errors else f"{'-':>12}"
         lines.append(
             f"  {layer['name']:{width}}  {layer['lost']:5.1f}%  {min(layer['psnr'].values()):4.1f} dB  {normal}"
+            f"  {layer['anti_tiling']}"
         )
     if len(listed) < len(layers):
         lines.append(f"  ... and {len(layers) - len(listed)} more that lose less, in report.json")

@@ -24,9 +24,13 @@ class Layer(Checked):
     color: Color = setting((0.2, 0.2, 0.2), "Flat colour of a layer with no albedo", low=0, high=1, unit="color")
     normal: ImageSource | None = setting(None, "Tangent-space normal map")
     normal_convention: str = setting(
-        "opengl", "Whether the normal map's green points up (OpenGL) or down (DirectX)", choices=("opengl", "directx")
+        "auto",
+        "Whether the normal map's green points up (OpenGL) or down (DirectX). Auto tells from its name and its slopes",
+        choices=("opengl", "directx", "auto"),
     )
-    height: ImageSource | None = setting(None, "Height texture, which shapes transitions under height blending")
+    height: ImageSource | None = setting(
+        None, "Height texture, which shapes transitions and stands in for a missing normal map"
+    )
     height_channel: str = setting("auto", "Channel of the height texture to read", choices=CHANNELS)
     roughness: ImageSource | None = setting(None, "Roughness texture")
     roughness_channel: str = setting("auto", "Channel of the roughness texture to read", choices=CHANNELS)
@@ -45,12 +49,17 @@ class Layer(Checked):
     saturation: float = setting(1.0, "0 is grey, and 1 the colour as it is", low=0, high=2)
     contrast: float = setting(1.0, "Scales the differences from the layer's mean colour", low=0, high=2)
     anti_tiling: str = setting(
-        "turn",
-        "Under anti-tiling: turn and shift, only shift (ripples, strata), or tile plainly (paving)",
-        choices=("turn", "shift", "off"),
+        "auto",
+        "Turn and shift, only shift (ripples, strata), or tile plainly (paving). Auto tells from the pictures",
+        choices=("turn", "shift", "off", "auto"),
         label="Anti-Tiling",
     )
-    cliff: bool = setting(False, "Project from the side on steep faces")
+    cliff: bool = setting(False, "Keep this layer first where a steep face is short of slots")
+    from_above: bool = setting(
+        False,
+        "Keep the pictures laid from above on steep faces too, as an aerial photograph needs",
+        label="Always From Above",
+    )
     locked: bool = setting(False, "Keep brushes from changing this layer's weight")
     rule: Rule = setting(Rule(), "Where the layer appears without being painted")
     more_rules: tuple[Rule, ...] = setting((), "Other places where it appears", items=Rule)
@@ -59,6 +68,10 @@ class Layer(Checked):
         super().__post_init__()
         if len(self.rules) > MAX_RULES:
             raise TerrainError(f"a layer has at most {MAX_RULES} rules")
+
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self.albedo or self.normal or self.height or self.roughness)
 
     @property
     def rules(self) -> tuple[Rule, ...]:

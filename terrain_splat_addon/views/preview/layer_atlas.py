@@ -13,6 +13,7 @@ from ...base.limits import MAX_LAYERS
 from ...base.progress import Progress
 from ...errors import TerrainError
 from ...export.control.variant_table import laying_of
+from ...export.layers.anti_tiling import store_anti_tiling
 from ...export.layers.arrays import LayerMips, layer_mips
 from ...export.layers.colors import graded
 from ...export.layers.finish import LOOKS, Finish
@@ -81,7 +82,7 @@ class LayerAtlas:
         self.roles = ("albedo", "surface") if spec.export.normals or self.finish.with_height else ("albedo",)
         self.reads_pictures = any(map(_has_maps, self._distinct))
         self._mips = spec.export.mips
-        encoding = ("albedo_block", "normal_block", "effort") if target != "raw" else ()
+        encoding = ("albedo_block", "normal_block", "effort", "engine") if target != "raw" else ()
         self._settings = ExportSettings(
             layer_size=spec.export.layer_size,
             mips=spec.export.mips or self.dropped_levels > 0,
@@ -96,6 +97,7 @@ class LayerAtlas:
             left_out += ["color", "brightness", "saturation"]
         if not self._has_normals:
             left_out += ["normal", "normal_convention", "roughness", "roughness_channel", "invert_roughness"]
+            left_out += [] if self.finish.with_height else ["height", "height_channel"]
         return dataclasses.replace(self.finish.baked(layer), **{name: getattr(_WHITE, name) for name in left_out})
 
     def _table_looks(self, layer: Layer) -> list[str]:
@@ -121,6 +123,9 @@ class LayerAtlas:
         for position in range(len(self._distinct)):
             progress(position / len(self._distinct))
             loaded.append(self._mips_of(position, cache, problems))
+        # Blender's own process then finds the choices without decoding a picture.
+        for layer in self.layers:
+            store_anti_tiling(layer, cache)
         means = np.array([to_linear(mips.albedo[-1][..., :3]).mean(axis=(0, 1)) for mips in loaded])
         by_role = {"albedo": atlas.albedo_atlas(self.layout, loaded)}
         if "surface" in self.roles:
