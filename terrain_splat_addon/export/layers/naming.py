@@ -32,8 +32,13 @@ class MaterialFiles:
     roughness_channel: str = "auto"
     invert_roughness: bool = False
 
+    @property
+    def files(self) -> list[Path]:
+        """Its different files, the colour map first."""
+        return [path for path in dict.fromkeys((self.albedo, self.normal, self.height, self.roughness)) if path]
+
     def layer_fields(self) -> dict[str, Any]:
-        """Keyword arguments for a Layer, all but its id."""
+        """Return the keyword arguments for a Layer, all but its id."""
         return {name: ImageSource(value) if isinstance(value, Path) else value for name, value in vars(self).items()}
 
 
@@ -140,7 +145,7 @@ def _materials(group: Group) -> Iterator[MaterialFiles]:
     # ambientCG's preview is named after the material alone, so any true albedo outranks a plain picture.
     albedos = {path: name for path, name in group.items() if _is_albedo(name)} or _plain_pictures(group)
     first_path, first = next(iter((albedos or group).items()))
-    material = first.material or first_path.absolute().parent.name
+    material = first.material or re.sub(r"(?i)\.zip$", "", first_path.absolute().parent.name)
     variants = sorted({name.variant for name in albedos.values()}) or [""]
     for variant in variants:
         own = {path: name for path, name in albedos.items() if name.variant == variant}
