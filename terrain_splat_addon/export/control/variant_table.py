@@ -10,6 +10,7 @@ from ...solver import variants
 from ...solver.variants.table import pattern_counts
 from ...terrain.model.layer import Layer
 from ...terrain.model.spec import TerrainSpec
+from ..layers.anti_tiling import anti_tiling_of
 
 PATTERNS = 8
 # A shift shares a float with its layer's position, and must stay clear of the next position.
@@ -39,7 +40,7 @@ def variant_settings_of(spec: TerrainSpec, texel_size: float) -> tuple[variants.
     """Of all the terrain's layers, so that it follows the settings and not the paint. `texel_size` is in metres."""
 
     def wish(layer: Layer) -> variants.VariantSettings:
-        patterns = PATTERNS if spec.shading.anti_tiling and layer.anti_tiling != "off" else 1
+        patterns = PATTERNS if spec.shading.anti_tiling and anti_tiling_of(layer) != "off" else 1
         baked = layer.cliff and spec.shading.cliffs == "baked"
         return variants.VariantSettings(layer.id, layer.tile_size / texel_size, patterns, baked)
 
@@ -56,7 +57,7 @@ def index_count(spec: TerrainSpec, layers: Sequence[Layer]) -> int:
 
 def laying_of(layer: Layer, variant: variants.Variant) -> UvTransform:
     """The very numbers that the shader reads. A layer's angle turns only its view from above."""
-    pattern = variants.laying(variant, layer.anti_tiling == "shift")
+    pattern = variants.laying(variant, variant.pattern > 0 and anti_tiling_of(layer) == "shift")
     right, up = variants.axes(variant.projection)
     if variant.projection == 0:
         turn = math.radians(layer.angle + pattern.turn)
