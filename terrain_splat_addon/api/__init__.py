@@ -113,10 +113,16 @@ def make_terrain(
     return Terrain(obj)
 
 
-def make_library(terrains: Terrain | Sequence[Terrain], name: str = libraries.DEFAULT_NAME) -> Library:
-    """A library of the terrains' layers, merged by name, which they all link. Warns of each look that changes."""
-    listed = terrains if isinstance(terrains, list | tuple) else [terrains]
-    library, notes = libraries.make_library([object_of(item) for item in listed], as_scalar("name", name, str))
+def make_library(
+    terrains: Terrain | Sequence[Terrain],
+    name: str = libraries.DEFAULT_NAME,
+    *,
+    adopt: bool = False,
+    take_shading: bool = False,
+) -> Library:
+    """A library of the terrains' layers, which they all link. With `adopt`, they take the first one's settings."""
+    options = libraries.Options(adopt=adopt, take_shading=take_shading)
+    library, notes = libraries.make_library(_objects_of(terrains), as_scalar("name", name, str), options)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return Library(library)
@@ -127,10 +133,16 @@ def load_library(path: str | os.PathLike[str], name: str | None = None, *, link:
     return Library(library_files.load_library(full_path(path), name, link=link))
 
 
-def join(terrains: Sequence[Terrain], name: str | None = None) -> Level:
-    """Make adjoining terrains one level with one library, or add to a level. Warns of each look that changes."""
-    listed = terrains if isinstance(terrains, list | tuple) else [terrains]
-    objects = [object_of(item) for item in listed]
-    for note in joining.join(objects, None if name is None else as_scalar("name", name, str)):
+def join(
+    terrains: Sequence[Terrain], name: str | None = None, *, adopt: bool = False, take_shading: bool = False
+) -> Level:
+    """Make adjoining terrains one level with one library, or add to a level. The rest is as for `make_library`."""
+    objects = _objects_of(terrains)
+    options = libraries.Options(adopt=adopt, take_shading=take_shading)
+    for note in joining.join(objects, None if name is None else as_scalar("name", name, str), options):
         warnings.warn(note, stacklevel=2)
     return Level(objects[0])
+
+
+def _objects_of(terrains: Terrain | Sequence[Terrain]) -> list[bpy.types.Object]:
+    return [object_of(item) for item in (terrains if isinstance(terrains, list | tuple) else [terrains])]

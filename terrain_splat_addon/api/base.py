@@ -2,7 +2,8 @@
 
 import bpy
 
-from ..blender.data import changes, storage
+from ..blender.data import storage
+from ..blender.data.contents import Item, layers_of
 from ..blender.layers import edit
 from ..errors import TerrainError
 
@@ -12,20 +13,16 @@ class TerrainBase:
         storage.check_terrain(obj)
         if not hasattr(obj, "terrain_splat"):
             raise TerrainError("the add-on is not enabled; call terrain_splat_addon.register() first")
+        storage.upgrade(obj)
         self.object = obj
 
     @property
     def layers(self) -> list[str]:
         """The layers' names, in the order of `weights()`."""
-        return [layer.name for layer in self._settings.layers]
-
-    @property
-    def _settings(self) -> bpy.types.PropertyGroup:
-        changes.catch_up(self.object)
-        return self.object.terrain_splat
+        return [layer.name for layer in layers_of(self.object)]
 
     def _position(self, name: str) -> int:
-        return edit.position_of(self._settings.layers, "layer", name)
+        return edit.position_of(self.object, name)
 
-    def _layer(self, name: str) -> bpy.types.PropertyGroup:
-        return self._settings.layers[self._position(name)]
+    def _layer(self, name: str) -> Item:
+        return layers_of(self.object)[self._position(name)]

@@ -8,6 +8,8 @@ from typing import Any
 
 import bpy
 
+from ..blender.data import storage
+from ..blender.data.contents import contents_of, layers_of
 from ..blender.data.images import full_path
 from ..blender.export.export_all import export_now
 from ..blender.export.reading import snapshot_to_export
@@ -25,7 +27,6 @@ from ..export.output.replacing import replacement_notes
 from ..export.run import export_snapshot
 from ..terrain.model.export_settings import ExportSettings
 from ..terrain.model.layer import Layer
-from ..terrain.model.rule import Rule
 from ..terrain.model.shading import Shading
 from ..terrain.model.stage import Stage
 from ..terrain.model.tables import as_scalar
@@ -39,11 +40,12 @@ class Library:
 
     def __init__(self, obj: bpy.types.Object) -> None:
         references.check_library(obj)
+        storage.upgrade(obj)
         self.object = obj
 
     @property
     def layers(self) -> list[str]:
-        return [layer.name for layer in self.object.terrain_splat.layers]
+        return [layer.name for layer in layers_of(self.object)]
 
     @property
     def terrains(self) -> "list[Terrain]":
@@ -53,12 +55,11 @@ class Library:
         return edit.add_layer(self.object, {"name": name, **self._without_points(settings)}).name
 
     def set_layer(self, layer: str, /, **settings: Any) -> None:
-        layers = self.object.terrain_splat.layers
-        edit.set_values(layers[edit.position_of(layers, "layer", layer)], Layer, self._without_points(settings))
+        edit.set_layer(self.object, edit.position_of(self.object, layer), self._without_points(settings))
 
     def remove_layer(self, layer: str) -> None:
         """A terrain that has paint of it keeps it as its own."""
-        edit.remove_layer(self.object, edit.position_of(self.object.terrain_splat.layers, "layer", layer))
+        edit.remove_layer(self.object, edit.position_of(self.object, layer))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .blend that holds only the library, as an asset."""
@@ -107,7 +108,7 @@ class Terrain(Brushes, Maps):
 
     @property
     def stages(self) -> list[str]:
-        return [stage.name for stage in self._settings.stages]
+        return [stage.name for stage in contents_of(self.object).stages]
 
     @property
     def library(self) -> Library | None:
@@ -115,9 +116,11 @@ class Terrain(Brushes, Maps):
         library = references.library_of(self.object)
         return Library(library) if library else None
 
-    def link_library(self, library: Library, *, merge: bool = False) -> list[str]:
-        """Map the paint by layer name, and return what changed. `merge` adds to the library the layers it lacks."""
-        return libraries.link([self.object], object_of(library), merge=merge)
+    def link_library(
+        self, library: Library, *, merge: bool = False, adopt: bool = False, take_shading: bool = False
+    ) -> list[str]:
+        """Follow a library, and return what changed. The ground stays as it is, unless the terrain is to `adopt` it."""
+        return libraries.link([self.object], object_of(library), libraries.Options(merge, adopt, take_shading))
 
     def unlink_library(self) -> None:
         """Keep the layers as they are, and follow the library no longer."""
@@ -161,7 +164,7 @@ class Terrain(Brushes, Maps):
         return edit.duplicate_layer(self.object, self._position(layer)).name
 
     def set_layer(self, layer: str, /, **settings: Any) -> None:
-        edit.set_values(self._layer(layer), Layer, settings)
+        edit.set_layer(self.object, self._position(layer), settings)
 
     def remove_layer(self, layer: str) -> None:
         """What lay under its paint shows again."""
@@ -169,7 +172,7 @@ class Terrain(Brushes, Maps):
 
     def move_layer(self, layer: str, position: int) -> None:
         """A later layer's rule lies over an earlier one's. Paint is not affected."""
-        edit.move_layer(self.object, self._position(layer), as_scalar("position", position, int))
+        edit.move(self.object, self._position(layer), as_scalar("position", position, int))
 
     def set_base_layer(self, layer: str) -> None:
         """Choose the layer that lies beneath all rules."""
@@ -177,14 +180,14 @@ class Terrain(Brushes, Maps):
 
     def set_rule(self, layer: str, position: int = 0, /, **settings: Any) -> None:
         """For example `set_rule("rock", slope={"min": 40, "fade": 10})`. A part set to None is cleared."""
-        edit.set_values(rules.rule_at(self._layer(layer), as_scalar("position", position, int)), Rule, settings)
+        rules.set_rule(self.object, self._position(layer), as_scalar("position", position, int), settings)
 
     def add_rule(self, layer: str, /, **settings: Any) -> int:
         """Give the layer one more place to lie, and return that rule's position."""
-        return rules.add_rule(self._layer(layer), settings)
+        return rules.add_rule(self.object, self._position(layer), settings)
 
     def remove_rule(self, layer: str, position: int) -> None:
-        rules.remove_rule(self._layer(layer), as_scalar("position", position, int))
+        rules.remove_rule(self.object, self._position(layer), as_scalar("position", position, int))
 
     def add_road(self, layer: str, /, *, level: bool = False, **near: Any) -> bpy.types.Object:
         """Lay the layer, which may be new, over the paint along an `object` or through `points`. Returns the curve."""
@@ -207,18 +210,18 @@ class Terrain(Brushes, Maps):
         return edit.add_stage(self.object, preset, settings).name
 
     def set_stage(self, stage: str, /, **settings: Any) -> None:
-        stages = self._settings.stages
-        edit.set_values(stages[edit.position_of(stages, "stage", stage)], Stage, settings)
+        found = edit.editable(self.object, edit.position_of(self.object, stage, "stage"), "stage")
+        edit.set_values(self.object, found.settings, Stage, settings)
 
     def remove_stage(self, stage: str) -> None:
-        edit.remove_stage(self.object, edit.position_of(self._settings.stages, "stage", stage))
+        edit.remove(self.object, edit.position_of(self.object, stage, "stage"), "stage")
 
     def set_shading(self, **settings: Any) -> None:
-        edit.set_values(self._settings.shading, Shading, settings)
+        edit.set_values(self.object, contents_of(self.object).shading, Shading, settings)
 
     def set_export(self, **settings: Any) -> None:
         """Store export settings with the terrain. The preview follows them."""
-        edit.set_values(self._settings.export, ExportSettings, settings)
+        edit.set_values(self.object, self.object.terrain_splat.export, ExportSettings, settings)
 
     def export(self, folder: str | os.PathLike[str], *, cache: bool = True, **settings: Any) -> dict[str, Any]:
         """Write an export and return its report. `settings` override the stored ones for this export only."""

@@ -6,13 +6,13 @@ import atexit
 import bpy  # noqa: F401
 
 from . import preview, state, ui
-from .data import properties
+from .data import migrations, properties
 from .ground import surfaces
 from .levels import watch
-from .library import library_sync
+from .library import fallback
 
 # Each module registers itself. Later ones may rely on earlier ones.
-_MODULES = (properties, surfaces, state, library_sync, watch, preview, ui)
+_MODULES = (properties, surfaces, state, migrations, fallback, watch, preview, ui)
 _registered: list[object] = []
 
 

@@ -27,9 +27,8 @@ from .data.stored_values import write
 from .ground.mesh import bounding_rect, grid_mesh, world_matrix
 from .ground.orientation import check_upright
 from .library import linking
+from .library.linking import FIRST_LAYER
 from .roads.point_curves import lay_points
-
-FIRST_LAYER = "Ground"
 
 
 def make_terrain(obj: bpy.types.Object, spec: TerrainSpec, paint: WeightGrid) -> None:
@@ -54,7 +53,7 @@ def make_terrain(obj: bpy.types.Object, spec: TerrainSpec, paint: WeightGrid) ->
         settings.base_layer, settings.next_layer_id = spec.base_layer, max(layer.id for layer in spec.layers) + 1
         storage.create(obj, spec.rect, paint.shape)
         state.store_paint(obj, paint)
-        lay_points(zip(settings.layers, spec.layers, strict=True))
+        lay_points(obj, zip(settings.layers, spec.layers, strict=True))
 
 
 def terrain_from_mesh(obj: bpy.types.Object, size: int | Shape, first_layer: str = FIRST_LAYER) -> None:

@@ -19,18 +19,17 @@ from ..terrain.level.borders import translated, with_owners_borders
 from ..terrain.level.mosaic import Mosaic, Read
 from ..terrain.level.place import GridPosition
 from ..terrain.model.export_settings import ExportSettings
-from ..terrain.model.layer import Layer
 from ..terrain.model.shading import Shading
 from ..terrain.model.spec import Rect, TerrainSpec
-from ..terrain.model.stage import Stage, uv_map_names
+from ..terrain.model.stage import uv_map_names
 from ..terrain.rules.evaluate import active_rules, base_layer, rule_weights, ruled_layers
 from ..terrain.snapshot import TerrainSnapshot
 from ..terrain.weights.channels import HOLES, LAYERS, TINT, checked_holes
-from ..terrain.weights.compose import paint_over_rules
+from ..terrain.weights.compose import paint_over_rules, renumbered
 from ..terrain.weights.grid import BlockKey, Patch, WeightGrid, Window
 from ..terrain.weights.resample import resampled
 from .data import changes, images, storage
-from .data.later_settings import mark_later_settings
+from .data.contents import contents_of
 from .data.stored_values import read
 from .ground.mesh import read_mesh, world_matrix
 from .ground.modifier_inputs import check_modifier_inputs
@@ -39,7 +38,7 @@ from .ground.surfaces import heightmap_of, surface_of
 from .handlers import Listeners
 from .levels.ground import placed
 from .levels.layout import astray_notes, layer_ids_for, layout_of
-from .library import references
+from .library import fallback
 from .roads.outlines import Guides
 
 
@@ -61,13 +60,14 @@ class _Composed(NamedTuple):
 
 @dataclass
 class _Derived:
-    paint: dict[str, storage.StoredPaint] = field(default_factory=dict)
+    # While the library numbers the layers differently: the stored paint's revision and the new ids, and the result.
+    renumbered: tuple[object, WeightGrid] | None = None
     # By whether they lie over the paint.
     rules: dict[bool, _Rules] = field(default_factory=lambda: defaultdict(_Rules))
     layer_ids: frozenset[int] = frozenset()
     composed: dict[BlockKey, _Composed] = field(default_factory=dict)
     weights: WeightGrid | None = None
-    # Both of `weights`, until a block of it changes.
+    # These two are worked out from `weights`, and forgotten when a block of it changes.
     used_ids: set[int] | None = None
     floors: dict[int, float] | None = None
     # The weights as they were last given out, with the borders that a level's other terrains own.
@@ -84,36 +84,36 @@ def _derived_of(obj: bpy.types.Object) -> _Derived:
 
 def spec_of(obj: bpy.types.Object) -> TerrainSpec:
     storage.check_terrain(obj)
-    changes.catch_up(obj)
-    settings = obj.terrain_splat
+    contents = contents_of(obj)
     with naming(f"terrain {obj.name!r}"):
         return TerrainSpec(
             obj.name,
             storage.rect_of(obj),
-            layers=tuple(read(layer, Layer) for layer in settings.layers),
-            base_layer=settings.base_layer,
-            stages=tuple(read(stage, Stage) for stage in settings.stages),
-            shading=read(settings.shading, Shading),
-            export=read(settings.export, ExportSettings),
+            layers=tuple(layer.read_layer() for layer in contents.layers),
+            base_layer=contents.base_layer,
+            stages=tuple(stage.read_stage() for stage in contents.stages),
+            shading=read(contents.shading, Shading),
+            export=read(obj.terrain_splat.export, ExportSettings),
         )
 
 
-def _stored_paint(obj: bpy.types.Object, channel: str) -> storage.StoredPaint:
-    known = _derived_of(obj).paint
-    known[channel] = storage.load(obj, channel, known.get(channel))
-    return known[channel]
-
-
 def paint_of(obj: bpy.types.Object, channel: str = LAYERS) -> WeightGrid:
-    """A copy of the stored paint, free to change."""
-    return _stored_paint(obj, channel).grid.copy()
+    """A copy of the stored paint, free to change. The layers have the ids that the spec gives them."""
+    derived = _derived_of(obj)
+    stored = storage.load(obj, channel)
+    if channel != LAYERS or not (new_ids := contents_of(obj).new_ids):
+        return stored.grid.copy()
+    if derived.renumbered is None or derived.renumbered[0] != (stored.revision, new_ids):
+        derived.renumbered = (stored.revision, new_ids), renumbered(stored.grid, new_ids)
+    return derived.renumbered[1].copy()
 
 
 def store_paint(obj: bpy.types.Object, paint: WeightGrid, rect: Rect | None = None, *, channel: str = LAYERS) -> None:
     """Replace a channel's paint, which may have another shape and lie on another rectangle."""
     storage.check_editable(obj)
-    _derived_of(obj).paint[channel] = storage.save(obj, channel, paint, _stored_paint(obj, channel), rect)
-    changes.announce(obj)
+    with changes.as_one(obj):
+        fallback.update(obj)
+        storage.save(obj, channel, paint, rect)
 
 
 def rules_of(obj: bpy.types.Object, spec: TerrainSpec, *, over_paint: bool = False) -> WeightGrid:
@@ -148,13 +148,13 @@ def weights_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
 
 def _weights_reader(obj: bpy.types.Object, around: Mapping[GridPosition, bpy.types.Object], own: WeightGrid) -> Read:
     """Reads the own weights of the terrains around one, with that one's ids for the layers."""
-    layers = obj.terrain_splat.layers
-    base = next((layer.id for layer in layers if layer.id == obj.terrain_splat.base_layer), layers[0].id)
+    contents = contents_of(obj)
+    base = next((layer.id for layer in contents.layers if layer.id == contents.base_layer), contents.layers[0].id)
 
     @cache
     def weights_at(step: GridPosition) -> tuple[WeightGrid, dict[int, int]]:
         other = around[step]
-        ids = {layer.id: base for layer in other.terrain_splat.layers} | layer_ids_for(obj, other)
+        ids = {layer.id: base for layer in contents_of(other).layers} | layer_ids_for(obj, other)
         return own if other == obj else own_weights_of(other, spec_of(other)), ids
 
     def read(step: GridPosition, window: Window) -> Patch:
@@ -166,7 +166,9 @@ def _weights_reader(obj: bpy.types.Object, around: Mapping[GridPosition, bpy.typ
 
 def own_weights_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
     """The same, from this terrain's paint and rules alone."""
-    derived, paint, rules = _derived_of(obj), _stored_paint(obj, LAYERS).grid, rules_of(obj, spec)
+    derived = _derived_of(obj)
+    paint = paint_of(obj)
+    rules = rules_of(obj, spec)
     ids = frozenset(layer.id for layer in spec.layers)
     covering, composed = rules_of(obj, spec, over_paint=True), {}
     for key, beneath in rules.blocks.items():
@@ -228,10 +230,12 @@ def has_weights(obj: bpy.types.Object) -> bool:
 def release(obj: bpy.types.Object) -> None:
     """Free the memory. All is derived again when it is next wanted."""
     _derived.pop(obj.session_uid, None)
+    storage.release(obj)
 
 
 def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
-    spec, library_notes = spec_of(obj), references.export_notes(obj)
+    spec = spec_of(obj)
+    library_notes = fallback.export_notes(obj)
     with naming(f"terrain {obj.name!r}"):
         check_modifier_inputs(obj)
         stages = spec.active_stages
@@ -253,10 +257,11 @@ def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
 @bpy.app.handlers.persistent
 def _forget(*_: object) -> None:
     _derived.clear()
+    storage.release()
     images.forget()
 
 
-_LISTENERS = Listeners((bpy.app.handlers.load_pre, _forget), (changes.listeners, mark_later_settings))
+_LISTENERS = Listeners((bpy.app.handlers.load_pre, _forget))
 
 
 def register() -> None:

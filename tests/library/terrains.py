@@ -15,6 +15,16 @@ def painted(base, *others):
     return terrain
 
 
+def spec(terrain):
+    from terrain_splat_addon.blender import state
+
+    return state.spec_of(terrain.object)
+
+
+def layer(terrain, name):
+    return spec(terrain).layers[terrain.layers.index(name)]
+
+
 def planes(terrain):
     return dict(zip(terrain.layers, np.moveaxis(terrain.weights(), -1, 0), strict=True))
 

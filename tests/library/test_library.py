@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from terrain_splat_addon.errors import TerrainError
-from tests.library.terrains import assert_same_paint, painted, planes, saved_color
+from tests.library.terrains import assert_same_paint, layer, painted, planes, saved_color, spec
 from tests.paint.ground import plane
 
 
@@ -13,19 +13,17 @@ def test_making_a_library_merges_layers_by_name_and_keeps_all_paint(api):
     west, east = painted("grass", "rock", "sand"), painted("grass", "snow", "sand", "rock")
     east.set_layer("rock", tile_size=9)
     before = planes(west), planes(east)
-    assert west.object["terrain_splat_data"]["format"] == 1
     with pytest.warns(UserWarning, match="takes the library's settings for 'rock'"):
         library = api.make_library([west, east])
     assert library.layers == west.layers == east.layers == ["grass", "rock", "sand", "snow"]
     assert_same_paint(west, before[0])
     assert_same_paint(east, before[1])
-    assert [terrain.object["terrain_splat_data"]["format"] for terrain in library.terrains] == [2, 2]
 
 
 def test_an_edit_on_any_side_reaches_all(api, shared, tmp_path):
     library, west, east = shared
     west.set_layer("rock", albedo=saved_color(tmp_path / "red.png", (255, 0, 0)))
-    east.object.terrain_splat.layers["sand"].tile_size = 7
+    library.object.terrain_splat.layers["sand"].tile_size = 7
     library.set_layer("grass", name="meadow")
     east.add_rule("sand", slope={"min": 20})
     east.add_stage("detail")
@@ -33,12 +31,11 @@ def test_an_edit_on_any_side_reaches_all(api, shared, tmp_path):
     west.move_layer("sand", 0)
     west.set_base_layer("rock")
     west.set_export(layer_size=16)
-    for holder in shared:
-        settings = holder.object.terrain_splat
-        assert holder.layers == ["sand", "meadow", "rock"]
-        assert settings.layers["rock"].albedo.name == "red.png"
-        assert (settings.layers["sand"].tile_size, len(settings.layers["sand"].more_rules)) == (7, 1)
-        assert (len(settings.stages), settings.shading.height_blend, settings.base_layer) == (1, True, 1)
+    for terrain in west, east:
+        assert terrain.layers == library.layers == ["sand", "meadow", "rock"]
+        assert layer(terrain, "rock").albedo.path.name == "red.png"
+        assert (layer(terrain, "sand").tile_size, len(layer(terrain, "sand").more_rules)) == (7, 1)
+        assert (terrain.stages, spec(terrain).shading.height_blend, spec(terrain).base_layer) == (["detail"], True, 1)
     assert east.object.terrain_splat.export.layer_size == 8
 
 
@@ -109,9 +106,7 @@ def test_undo_takes_back_an_edit_from_the_library_and_every_terrain(bpy, api, sh
     bpy.ops.ed.undo()
     east = api.Terrain(bpy.data.objects[name])
     assert east.library.layers == east.layers == ["grass", "rock", "sand"]
-    assert {item.object.terrain_splat.layers["sand"].tile_size for item in (east.library, *east.library.terrains)} == {
-        4
-    }
+    assert [layer(terrain, "sand").tile_size for terrain in east.library.terrains] == [4, 4]
     assert_same_paint(east, before)
     bpy.ops.ed.redo()
     east = api.Terrain(bpy.data.objects[name])

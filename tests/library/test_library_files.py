@@ -3,7 +3,7 @@
 import pytest
 
 from terrain_splat_addon.errors import TerrainError
-from tests.library.terrains import assert_same_paint, painted, planes, saved_color
+from tests.library.terrains import assert_same_paint, layer, painted, planes, saved_color
 
 pytestmark = pytest.mark.every_blender
 
@@ -39,15 +39,13 @@ def test_a_linked_library_is_an_asset_and_read_only(linked):
     ):
         with pytest.raises(TerrainError, match=r"'Alpine' in .*layers\.blend is linked and read-only"):
             edit()
-    rock = linked.object.terrain_splat.layers["rock"]
-    rock.tile_size = 2
-    assert rock.tile_size == 4
+    assert layer(linked, "rock").tile_size == 4
     assert_same_paint(linked, before)
     linked.set_layer("rock", locked=True)
     linked.add_layer("mud")
     linked.set_layer("mud", tile_size=2)
     linked.paint("mud", [(0, 20)], radius=4)
-    assert (linked.pick((0, 20)), linked.object.terrain_splat.layers["rock"].locked) == ("mud", True)
+    assert (linked.pick((0, 20)), layer(linked, "rock").locked) == ("mud", True)
 
 
 def test_a_library_that_changed_while_the_file_was_closed(bpy, api, linked, tmp_path):
@@ -61,11 +59,11 @@ def test_a_library_that_changed_while_the_file_was_closed(bpy, api, linked, tmp_
     library.remove_layer("sand")
     library.add_layer("snow")
     bpy.ops.wm.save_mainfile()
-    layers = reopened(bpy, api, tmp_path).object.terrain_splat.layers
-    assert sorted(layers.keys()) == ["granite", "grass", "mud", "sand", "snow"]
-    assert layers["granite"].albedo.name == "blue.png"
+    terrain = reopened(bpy, api, tmp_path)
+    assert sorted(terrain.layers) == ["granite", "grass", "mud", "sand", "snow"]
+    assert layer(terrain, "granite").albedo.path.name == "blue.png"
     before["granite"] = before.pop("rock")
-    assert_same_paint(api.Terrain(layers.id_data), before)
+    assert_same_paint(terrain, before)
 
 
 def test_a_library_made_anew_under_its_name_is_matched_by_name_on_reload(bpy, api, linked, tmp_path):
@@ -140,16 +138,15 @@ def test_a_file_without_the_library_changes_nothing(bpy, api, shared, tmp_path):
     assert not bpy.data.libraries
 
 
-def test_a_terrain_linked_from_a_file_that_is_behind_its_library_is_not_exported(bpy, api, linked, tmp_path):
+def test_a_terrain_from_a_file_that_is_older_than_its_library_has_the_library_as_it_is_now(bpy, api, linked, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "layers.blend"))
     api.Library(bpy.data.objects["Alpine"]).set_layer("rock", tile_size=9)
     bpy.ops.wm.save_mainfile()
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.wm.link(directory=str(tmp_path / "map.blend" / "Object"), filename="field")
-    with pytest.raises(TerrainError, match="behind"):
-        api.Terrain(bpy.data.objects["field"]).export(tmp_path / "out")
+    terrain = api.Terrain(bpy.data.objects["field"])
+    terrain.export(tmp_path / "out")
+    assert layer(terrain, "rock").tile_size == 9
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.wm.append(directory=str(tmp_path / "map.blend" / "Object"), filename="field")
-    appended = api.Terrain(bpy.data.objects["field"])
-    appended.export(tmp_path / "out")
-    assert appended.object.terrain_splat.layers["rock"].tile_size == 9
+    assert layer(api.Terrain(bpy.data.objects["field"]), "rock").tile_size == 9

@@ -161,5 +161,5 @@ def test_the_command_saves_a_level_with_a_librarys_layers(bpy, api, island):
     bpy.ops.wm.open_mainfile(filepath=str(island / "out.blend"))
     terrain = api.Terrain(bpy.data.objects["island x1 y0"])
     assert (len(terrain.level.terrains), terrain.layers) == (4, [*"abcd"])
-    assert terrain.object.terrain_splat.layers["d"].tile_size == 7
+    assert terrain.library.object.terrain_splat.layers["d"].tile_size == 7
     assert cli.main("import", island, "--out", island / "other.blend") == 2

@@ -1,35 +1,41 @@
 """Tell whoever shows a terrain that it was edited."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 import bpy
 
+from ..library import references
+
 listeners: list[Callable[[bpy.types.Object], None]] = []
-# Each brings a terrain up to date with what it follows.
-updaters: list[Callable[[bpy.types.Object], None]] = []
-_held: list[bpy.types.Object] = []
+# Each is told the new id of every layer of a terrain, when some have changed.
+renumbering_listeners: list[Callable[[bpy.types.Object, Mapping[int, int]], None]] = []
+# For each `as_one` that is open, the objects that were edited in it.
+_held: list[dict[bpy.types.Object, None]] = []
 
 
 def announce(obj: bpy.types.Object) -> None:
-    if obj not in _held:
+    """An edit of a library counts as one of each terrain that links it."""
+    if _held:
+        _held[0][obj] = None
+    else:
+        _notify([obj])
+
+
+def _notify(edited: list[bpy.types.Object]) -> None:
+    reached = (references.terrains_of(obj) if references.is_library(obj) else [obj] for obj in edited)
+    for terrain in dict.fromkeys(terrain for terrains in reached for terrain in terrains):
         for listener in listeners:
-            listener(obj)
-
-
-def catch_up(obj: bpy.types.Object) -> None:
-    """Before a terrain's settings are read. In a script, no turn of Blender's event loop does this."""
-    if obj not in _held:
-        for updater in updaters:
-            updater(obj)
+            listener(terrain)
 
 
 @contextmanager
 def as_one(obj: bpy.types.Object) -> Iterator[None]:
-    """Announce many edits once, so that no listener sees the terrain half changed."""
-    _held.append(obj)
+    """Announce many edits at the end, so that no listener sees a terrain or its library half changed."""
+    _held.append({})
     try:
+        announce(obj)
         yield
     finally:
-        _held.pop()
-    announce(obj)
+        edited = _held.pop()
+    _notify(list(edited))

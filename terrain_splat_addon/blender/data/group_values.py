@@ -1,6 +1,8 @@
 """Property groups as plain values, to compare and copy. A packed picture has no path, so the model cannot carry it."""
 
 import functools
+import hashlib
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -36,8 +38,28 @@ def values_of(group: bpy.types.PropertyGroup) -> Values:
     return values
 
 
-def assign(group: bpy.types.PropertyGroup, values: Values, held: Values) -> None:
-    """Write only what differs from `held`, which is what the group holds now."""
+def fingerprint(group: bpy.types.PropertyGroup) -> str:
+    """A short hash of the settings that differ from their defaults. It is empty if none does."""
+    changed = list(_changed_values(group))
+    return hashlib.sha256(repr(changed).encode()).hexdigest()[:16] if changed else ""
+
+
+def _changed_values(group: bpy.types.PropertyGroup) -> Iterator[tuple[str, Any]]:
+    for name, kind in _properties(group.bl_rna):
+        value = getattr(group, name)
+        if kind == "GROUP":
+            yield from ((f"{name}.{inner}", setting) for inner, setting in _changed_values(value))
+        elif isinstance(value, bpy.types.ID):
+            yield name, value.name_full
+        elif kind == "ARRAY" and value[:] != group.bl_rna.properties[name].default_array[:]:
+            yield name, value[:]
+        elif kind == "VALUE" and value != getattr(group.bl_rna.properties[name], "default", None):
+            yield name, value
+
+
+def assign(group: bpy.types.PropertyGroup, values: Values, held: Values | None = None) -> None:
+    """Write only what differs. `held` is what the group holds now, if the caller has read that."""
+    held = held or values_of(group)
     for name, value in values.items():
         if value == held[name]:
             continue
@@ -49,7 +71,8 @@ def assign(group: bpy.types.PropertyGroup, values: Values, held: Values) -> None
             setattr(group, name, value)
 
 
-def assign_items(items: bpy.types.bpy_prop_collection, values: list[Values], held: list[Values]) -> None:
+def assign_items(items: bpy.types.bpy_prop_collection, values: list[Values], held: list[Values] | None = None) -> None:
+    held = held or [values_of(item) for item in items]
     while len(items) > len(values):
         items.remove(len(items) - 1)
     for position, wanted in enumerate(values):

@@ -40,7 +40,8 @@ def title(word: str) -> str:
 
 
 def unique_name(wanted: str, taken: set[str]) -> str:
-    name, number = wanted, 0
+    name = wanted
+    number = 0
     while name in taken:
         number += 1
         name = f"{wanted}.{number:03}"
@@ -86,12 +87,13 @@ def _masked(rule: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     _changed(rule, context)
 
 
-def _mask_names(rule: bpy.types.PropertyGroup, _context: bpy.types.Context, _typed: str) -> list[str]:
-    return [*rule.id_data.vertex_groups.keys(), *rule.id_data.data.color_attributes.keys()]
+def _mask_names(_rule: bpy.types.PropertyGroup, context: bpy.types.Context, _typed: str) -> list[str]:
+    # The rule may be a library's, which has no mesh.
+    return [*context.object.vertex_groups.keys(), *context.object.data.color_attributes.keys()]
 
 
-def _uv_map_names(stage: bpy.types.PropertyGroup, _context: bpy.types.Context, _typed: str) -> list[str]:
-    return stage.id_data.data.uv_layers.keys()
+def _uv_map_names(_stage: bpy.types.PropertyGroup, context: bpy.types.Context, _typed: str) -> list[str]:
+    return context.object.data.uv_layers.keys()
 
 
 def _earlier_stages(stage: bpy.types.PropertyGroup, _context: bpy.types.Context, _typed: str) -> list[str]:
@@ -192,10 +194,17 @@ _ExportGroup = _group(
     layer_size_menu=_menu("layer_size", _SIZES),
     color_map_menu=_menu("color_map", {0: "None"} | _SIZES),
 )
-_LayerGroup = _group(Layer, id=_hidden(props.IntProperty, name="Id", description="The layer's permanent number"))
+_IN_LIBRARY = {
+    "uid": _hidden(props.StringProperty, description="Tells a library's item from any other, in every copy of a file"),
+    "from_library": _hidden(props.BoolProperty, description="This only stands in for the library's item"),
+}
+_LayerGroup = _group(
+    Layer, id=_hidden(props.IntProperty, name="Id", description="The layer's permanent number"), **_IN_LIBRARY
+)
+_StageGroup = _group(Stage, **_IN_LIBRARY)
 _TERRAIN = {
     "layers": props.CollectionProperty(type=_LayerGroup, name="Layers", description="The ground materials"),
-    "stages": props.CollectionProperty(type=_group(Stage), name="Stages", description="Steps after the layer blend"),
+    "stages": props.CollectionProperty(type=_StageGroup, name="Stages", description="Steps after the layer blend"),
     "shading": props.PointerProperty(type=_group(Shading), name="Shading", description="How layers are drawn"),
     "export": props.PointerProperty(type=_ExportGroup, name="Export", description="What an export writes"),
     # With a getter and a setter, choosing a layer does not make Blender evaluate and upload the mesh again.

@@ -6,6 +6,7 @@ its own and replacing the mesh loses none.
 """
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,10 +19,11 @@ from ...terrain.weights.channels import CHANNELS, LAYERS
 from ...terrain.weights.grid import BlockKey, Shape, WeightGrid
 
 KEY = "terrain_splat_data"
-# Covers the settings in `Object.terrain_splat` too.
-FORMAT = 2
-# A terrain is stamped with the oldest format that holds it, so that older add-ons refuse only what they would damage.
-_FIRST_FORMAT, _CHANNELS_FORMAT = 1, 2
+LIBRARY_KEY = "terrain_splat_library"
+# Of terrains and libraries alike. It covers the settings in `Object.terrain_splat` too.
+FORMAT = 3
+# `migrations` puts itself here, since it imports what it upgrades.
+upgraders: list[Callable[[bpy.types.Object], None]] = []
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,22 @@ class StoredPaint:
     grid: WeightGrid
     revision: str = ""
     encoded: dict[BlockKey, bytes] = field(default_factory=dict)
+
+
+# By session id and channel.
+_loaded: dict[int, dict[str, StoredPaint]] = {}
+
+
+def header_of(obj: bpy.types.Object) -> Any:
+    """The custom property that holds a terrain's or a library's format, or None for any other object."""
+    return obj.get(KEY) or obj.get(LIBRARY_KEY)
+
+
+def upgrade(obj: bpy.types.Object) -> None:
+    """Blender gives no notice of data that a script appends, links or reloads, so its first reader has it upgraded."""
+    if (header := header_of(obj)) and header["format"] < FORMAT:
+        for upgrader in upgraders:
+            upgrader(obj)
 
 
 def is_terrain(obj: bpy.types.Object | None) -> bool:
@@ -57,11 +75,7 @@ def check_editable(obj: bpy.types.Object) -> None:
 
 
 def create(obj: bpy.types.Object, rect: Rect, shape: Shape) -> None:
-    obj[KEY] = {"format": _FIRST_FORMAT, "rect": list(map(float, rect)), **_unpainted(shape)}
-
-
-def require_format(obj: bpy.types.Object, version: int) -> None:
-    obj[KEY]["format"] = max(obj[KEY]["format"], version)
+    obj[KEY] = {"format": FORMAT, "rect": list(map(float, rect)), **_unpainted(shape)}
 
 
 def _unpainted(shape: Shape) -> dict[str, Any]:
@@ -96,9 +110,25 @@ def notes_of(obj: bpy.types.Object) -> tuple[str, ...]:
     return tuple(obj[KEY].get("notes", "").splitlines())
 
 
-def load(obj: bpy.types.Object, channel: str, known: StoredPaint | None) -> StoredPaint:
+def load(obj: bpy.types.Object, channel: str) -> StoredPaint:
+    """The channel as it is stored. The caller must not change the grid."""
+    known = _loaded.setdefault(obj.session_uid, {})
+    known[channel] = _decoded(obj, channel, known.get(channel))
+    return known[channel]
+
+
+def release(obj: bpy.types.Object | None = None) -> None:
+    """Free the decoded paint of one terrain, or of all."""
+    if obj is None:
+        _loaded.clear()
+    else:
+        _loaded.pop(obj.session_uid, None)
+
+
+def _decoded(obj: bpy.types.Object, channel: str, known: StoredPaint | None) -> StoredPaint:
     data = _group(obj, channel) or _unpainted(shape_of(obj, channel))
-    grid, encoded = WeightGrid(tuple(data["shape"])), {}
+    grid = WeightGrid(tuple(data["shape"]))
+    encoded = {}
     if known is None or known.grid.shape != grid.shape:
         known = StoredPaint(WeightGrid(grid.shape))
     if known.revision == data["revision"]:
@@ -115,8 +145,9 @@ def load(obj: bpy.types.Object, channel: str, known: StoredPaint | None) -> Stor
     return StoredPaint(grid, data["revision"], encoded)
 
 
-def save(obj: bpy.types.Object, channel: str, paint: WeightGrid, known: StoredPaint, rect: Rect | None) -> StoredPaint:
-    """Store `paint` in place of `known`, which is what the object holds now."""
+def save(obj: bpy.types.Object, channel: str, paint: WeightGrid, rect: Rect | None = None) -> None:
+    """Replace the channel. Only the blocks that differ are encoded."""
+    known = load(obj, channel)
     resized = paint.shape != known.grid.shape
     # Everything is encoded before anything is written, so a failure leaves the old paint whole.
     changed = {
@@ -128,8 +159,6 @@ def save(obj: bpy.types.Object, channel: str, paint: WeightGrid, known: StoredPa
     digest = hashlib.sha256(repr((known.revision, paint.shape, list(changed), removed)).encode())
     if _group(obj, channel) is None:
         obj[KEY][channel] = _unpainted(paint.shape)
-    if channel != LAYERS and paint.blocks:
-        require_format(obj, _CHANNELS_FORMAT)
     data = _group(obj, channel)
     for row, column in removed:
         del data["tiles"][str(row)][str(column)]
@@ -141,10 +170,11 @@ def save(obj: bpy.types.Object, channel: str, paint: WeightGrid, known: StoredPa
         data["tiles"][str(row)].pop(str(column), None)
         data["tiles"][str(row)][str(column)] = block
         digest.update(block)
-    data["shape"], data["revision"] = list(paint.shape), digest.hexdigest()[:32]
+    data["shape"] = list(paint.shape)
+    data["revision"] = digest.hexdigest()[:32]
     if rect is not None:
         obj[KEY]["rect"] = list(map(float, rect))
     # Without a tag, undo can take the object for unchanged and keep it as it is.
     obj.update_tag(refresh={"OBJECT"})
     encoded = {key: changed.get(key) or known.encoded[key] for key in paint.blocks}
-    return StoredPaint(paint.copy(), data["revision"], encoded)
+    _loaded[obj.session_uid][channel] = StoredPaint(paint.copy(), data["revision"], encoded)

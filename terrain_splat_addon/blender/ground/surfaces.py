@@ -15,6 +15,7 @@ from ...terrain.ground.surface import Floats, Surface
 from ...terrain.level.surfaces import MemberSurface
 from ...terrain.weights.grid import Shape
 from ..data import storage
+from ..data.contents import layers_of
 from ..handlers import Listeners
 from ..levels.layout import layout_of, level_members_of
 from .mesh import (
@@ -53,7 +54,7 @@ _known: dict[int, _Known] = {}
 
 
 def _wanted(obj: bpy.types.Object) -> tuple[object, object, _Masks]:
-    rules = [rule for layer in obj.terrain_splat.layers for rule in (layer.rule, *layer.more_rules)]
+    rules = [rule for layer in layers_of(obj) for rule in layer.applied_rules]
     masks = frozenset(
         (rule.mask_attribute, rule.mask_channel) for rule in rules if rule.enabled and rule.mask_attribute
     )

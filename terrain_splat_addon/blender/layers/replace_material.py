@@ -5,7 +5,6 @@ from pathlib import Path
 import bpy
 
 from ...errors import TerrainError
-from ...terrain.model.layer import Layer
 from . import edit
 from .texture_layers import materials_in
 
@@ -17,4 +16,4 @@ def replace_from_files(obj: bpy.types.Object, position: int, paths: list[Path]) 
         names = ", ".join(material.name for material in found)
         raise TerrainError(f"{paths[0]}: found {len(found)} materials ({names}); choose the folder or the files of one")
     pictures = {key: value for key, value in vars(found[0]).items() if key != "name"}
-    edit.set_values(obj.terrain_splat.layers[position], Layer, pictures)
+    edit.set_layer(obj, position, pictures)

@@ -11,6 +11,8 @@ from ...errors import TerrainError, naming
 from ...terrain.model.layer import Layer
 from ...terrain.model.rule import Near, Rule
 from ..data import changes, storage
+from ..data.contents import Group, Item, layers_of
+from ..data.group_values import assign, values_of
 from ..data.stored_values import check_writable, read, write
 from ..ground.mesh import world_matrix
 from ..levels.layout import level_members_of
@@ -24,36 +26,44 @@ _FIRST_BENDS = ((0.0, 0.45), (0.33, 0.58), (0.67, 0.42), (1.0, 0.55))
 _ROAD_COLOR = "#9c8464"
 
 
-def rule_at(layer: bpy.types.PropertyGroup, position: int) -> bpy.types.PropertyGroup:
-    rules = layer.rule, *layer.more_rules
-    if not 0 <= position < len(rules):
-        raise TerrainError(f"layer {layer.name!r} has rules 0 to {len(rules) - 1}, not {position}")
-    return rules[position]
+def _rule_at(layer: Item, position: int) -> Group:
+    if not 0 <= position < len(layer.rules):
+        raise TerrainError(f"layer {layer.name!r} has rules 0 to {len(layer.rules) - 1}, not {position}")
+    return layer.rules[position]
 
 
-def add_rule(layer: bpy.types.PropertyGroup, values: Mapping[str, Any]) -> int:
-    """Returns the new rule's position."""
-    obj = layer.id_data
-    references.check_settings_editable(obj, shared=references.is_shared(layer))
-    with naming(f"terrain {obj.name!r}"):
-        rule, before = edit.checked(Rule(), values), read(layer, Layer)
-        check_writable(replace(before, more_rules=(*before.more_rules, rule)), before)
+def set_rule(obj: bpy.types.Object, layer_position: int, position: int, values: Mapping[str, Any]) -> None:
+    layer = edit.editable(obj, layer_position)
     with changes.as_one(obj):
-        edit.set_values(layer.more_rules.add(), Rule, values)
+        edit.set_values(obj, _rule_at(layer, position), Rule, values)
+        edit.stop_skipping(obj, layer, [layer.rules[position]])
+
+
+def add_rule(obj: bpy.types.Object, layer_position: int, values: Mapping[str, Any]) -> int:
+    """Returns the new rule's position."""
+    layer = edit.editable(obj, layer_position).settings
+    with naming(references.label(obj)):
+        before = read(layer, Layer)
+        check_writable(replace(before, more_rules=(*before.more_rules, edit.checked(Rule(), values))), before)
+    with changes.as_one(layer.id_data):
+        layer.more_rules.add()
+        set_rule(obj, layer_position, len(layer.more_rules), values)
     return len(layer.more_rules)
 
 
-def remove_rule(layer: bpy.types.PropertyGroup, position: int) -> None:
+def remove_rule(obj: bpy.types.Object, layer_position: int, position: int) -> None:
     """The later ones move up. A layer's only rule is emptied."""
-    references.check_settings_editable(layer.id_data, shared=references.is_shared(layer))
-    rule_at(layer, position)
+    item = edit.editable(obj, layer_position)
+    _rule_at(item, position)
+    layer = item.settings
     with changes.as_one(layer.id_data):
         if not layer.more_rules:
             write(layer.rule, Rule())
             return
         if position == 0:
-            edit.copy_settings(layer.more_rules[0], layer.rule)
+            assign(layer.rule, values_of(layer.more_rules[0]))
         layer.more_rules.remove(max(position - 1, 0))
+        layer.id_data.update_tag(refresh={"OBJECT"})
 
 
 def add_road(obj: bpy.types.Object, layer_name: str, values: Mapping[str, Any], *, level: bool) -> bpy.types.Object:
@@ -62,9 +72,9 @@ def add_road(obj: bpy.types.Object, layer_name: str, values: Mapping[str, Any], 
     The layer is made if there is none of that name, and so is the curve if the values name no object.
     """
     storage.check_editable(obj)
-    changes.catch_up(obj)
-    layers = obj.terrain_splat.layers
-    references.check_settings_editable(obj, shared=layer_name in layers and references.is_shared(layers[layer_name]))
+    names = [layer.name for layer in layers_of(obj)]
+    if layer_name in names:
+        edit.editable(obj, names.index(layer_name))
     with naming(f"terrain {obj.name!r}"):
         near = edit.checked(Near(), values)
         check_writable(near)
@@ -74,14 +84,17 @@ def add_road(obj: bpy.types.Object, layer_name: str, values: Mapping[str, Any], 
         if curve and level:
             flattening.check_levels(curve)
     with changes.as_one(obj):
-        if layer_name not in layers:
+        if layer_name not in names:
             layer_name = edit.add_layer(obj, {"name": layer_name, "color": _ROAD_COLOR}).name
-        layer = layers[layer_name]
-        rule = rule_at(layer, add_rule(layer, {})) if read(layer.rule, Rule) != Rule() else layer.rule
+        position = edit.position_of(obj, layer_name)
+        layer = layers_of(obj)[position]
+        is_free = read(layer.settings.rule, Rule) == Rule()
+        rule = _rule_at(layer, 0 if is_free else add_rule(obj, position, {}))
         points = near.points or _across(obj)
         curve = curve or curve_on_ground(obj, layer_name, points, cyclic=near.fill, smooth=True)
         write(rule, Rule(over_paint=True, near=replace(near, enabled=True)))
-        rule.near.object, obj.terrain_splat.active_layer = curve, layers.find(layer_name)
+        rule.near.object = curve
+        obj.terrain_splat.active_layer = position
         if level:
             for terrain in level_members_of(obj):
                 flattening.level_under(terrain, curve, near.distance + near.fade / 2, 2 * near.distance)

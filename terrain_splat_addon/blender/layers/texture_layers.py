@@ -12,8 +12,9 @@ from ...errors import TerrainError, naming
 from ...export.layers.naming import Recognised, recognise_maps, recognise_with_strays
 from ...pictures.images.read import SUFFIXES
 from ...terrain.model.layer import Layer
-from ..create import FIRST_LAYER
 from ..data import changes, storage
+from ..data.contents import layers_of
+from ..library.linking import has_only_placeholder
 from . import edit
 
 
@@ -71,7 +72,7 @@ def _pictures_in(folder: Path) -> list[Path]:
 def _add(obj: bpy.types.Object, materials: list[Mapping[str, Any]]) -> list[str]:
     """All of them or none. The first takes the place of a new terrain's plain grey layer."""
     storage.check_editable(obj)
-    layers = obj.terrain_splat.layers
+    layers = layers_of(obj)
     placeholder = has_only_placeholder(obj)
     added = materials[1:] if placeholder else materials
     with naming(f"terrain {obj.name!r}"):
@@ -79,21 +80,10 @@ def _add(obj: bpy.types.Object, materials: list[Mapping[str, Any]]) -> list[str]
             raise TerrainError(f"that would make {count} layers; a terrain has at most {MAX_LAYERS}")
         for values in materials:
             edit.checked(Layer(0), values)
-    tile_size = layers[-1].tile_size
+    tile_size = layers[-1].settings.tile_size
     with changes.as_one(obj):
         if placeholder:
-            edit.set_values(layers[0], Layer, materials[0])
+            edit.set_layer(obj, 0, materials[0])
         for values in added:
             edit.add_layer(obj, {**values, "tile_size": tile_size})
-    return [layer.name for layer in layers[-len(materials) :]]
-
-
-def has_only_placeholder(obj: bpy.types.Object) -> bool:
-    """Whether its one layer is the plain grey one that a new terrain starts with."""
-    layers = obj.terrain_splat.layers
-    return len(layers) == 1 and layers[0].name == FIRST_LAYER and _is_plain(layers[0])
-
-
-def _is_plain(layer: bpy.types.PropertyGroup) -> bool:
-    default = layer.bl_rna.properties["color"].default_array
-    return not (layer.albedo or layer.normal or layer.height or layer.roughness) and layer.color[:] == default[:]
+    return [layer.name for layer in layers_of(obj)[-len(materials) :]]

@@ -10,11 +10,9 @@ from ...errors import TerrainError, naming
 from ...terrain.level.fit import TerrainTransform, arranged
 from ...terrain.level.membership import StoredPlacement
 from ...terrain.level.place import HERE
-from .. import state
 from ..data import changes, storage
-from ..layers.texture_layers import has_only_placeholder
 from ..library import linking
-from ..library.references import has_library, library_of
+from ..library.references import library_of
 from ..roads import flattening
 from . import layout as layouts
 from .ground import height_steps
@@ -22,7 +20,9 @@ from .layout import Layout, layout_of, transform_of
 from .paint import mend_borders
 
 
-def join(objects: Sequence[bpy.types.Object], name: str | None = None) -> list[str]:
+def join(
+    objects: Sequence[bpy.types.Object], name: str | None = None, options: linking.Options = linking.KEEP_GROUND
+) -> list[str]:
     """Make them one level with one library, and return notes. A member brings its whole level, and the first stays."""
     terrains = _with_their_levels(objects)
     existing = next(filter(None, map(layout_of, terrains)), None)
@@ -35,13 +35,13 @@ def join(objects: Sequence[bpy.types.Object], name: str | None = None) -> list[s
         joined = {steps[transforms[obj]]: obj for obj in (*members.values(), *added)}
     name = _checked_name(name, existing, terrains)
     first = next(iter(members.values()))
-    reference = existing.placements[first] if existing else _first_claim(transforms[first])
+    reference = existing.placements[first] if existing else _first_placement(transforms[first])
 
     with flattening.shared_among(terrains):
         with naming("the terrains do not line up"):
             for fault in height_steps(joined, added):
                 raise TerrainError(fault)
-        notes = _share_layers(list(joined.values()), f"{name} Layers")
+        notes = linking.share(list(joined.values()), f"{name} Layers", options)
     identity = existing.identity if existing else uuid.uuid4().hex
     for step, obj in joined.items():
         lift = reference.lift + reference.transform.way_to(transforms[obj])[2]
@@ -52,42 +52,26 @@ def join(objects: Sequence[bpy.types.Object], name: str | None = None) -> list[s
     return notes
 
 
-def _share_layers(terrains: Sequence[bpy.types.Object], name: str) -> list[str]:
-    """A terrain that was only just made brings no grey layer, and its settings never win."""
-    dressed = [obj for obj in terrains if not _is_bare(obj)] or terrains
-    shared, notes = linking.share(dressed, name)
-    for obj in terrains:
-        if obj not in dressed:
-            # Layers are matched by name, so this one gives way to the library's.
-            obj.terrain_splat.layers[0].name = shared.terrain_splat.layers[0].name
-            linking.link([obj], shared)
-    return notes
-
-
-def _is_bare(obj: bpy.types.Object) -> bool:
-    return has_only_placeholder(obj) and not (
-        has_library(obj) or obj.terrain_splat.stages or state.paint_of(obj).blocks
-    )
-
-
 def _with_their_levels(objects: Sequence[bpy.types.Object]) -> list[bpy.types.Object]:
     for obj in objects:
         storage.check_terrain(obj)
     if len(set(objects)) < 2:
         raise TerrainError("a level needs two or more different terrains")
     bpy.context.view_layer.update()
-    fellows = [member for layout in map(layout_of, objects) if layout for member in layout.members.values()]
-    terrains, scene = list(dict.fromkeys([*objects, *fellows])), layouts.scene_of(objects[0])
+    members = [member for layout in map(layout_of, objects) if layout for member in layout.members.values()]
+    terrains = list(dict.fromkeys([*objects, *members]))
+    scenes = set(objects[0].users_scene)
     for obj in terrains:
         storage.check_editable(obj)
-        if scene is None or layouts.scene_of(obj) != scene:
+        scenes &= set(obj.users_scene)
+        if not scenes:
             raise TerrainError(f"terrain {obj.name!r} is not in the same scene as the others")
         if not transform_of(obj).scale.all():
             raise TerrainError(f"terrain {obj.name!r} is scaled to nothing")
     return terrains
 
 
-def _first_claim(transform: TerrainTransform) -> StoredPlacement:
+def _first_placement(transform: TerrainTransform) -> StoredPlacement:
     """The level's space is this terrain's, so that its patterns stay where they are."""
     return StoredPlacement(transform, HERE, (transform.rect.x_min, transform.rect.y_max), 0.0, unmoved=True)
 
@@ -114,7 +98,7 @@ def _settle(obj: bpy.types.Object) -> None:
             changes.announce(member)
 
 
-def _claimed(obj: bpy.types.Object) -> Layout:
+def _joined_level(obj: bpy.types.Object) -> Layout:
     storage.check_editable(obj)
     if (layout := layouts.claimed_by(obj)) is None:
         raise TerrainError(f"terrain {obj.name!r} is not part of a level")
@@ -122,7 +106,7 @@ def _claimed(obj: bpy.types.Object) -> Layout:
 
 
 def rename(obj: bpy.types.Object, name: str) -> None:
-    layout = _claimed(obj)
+    layout = _joined_level(obj)
     name = _checked_name(name, layout, list(layout.placements))
     for member in layout.placements:
         layouts.record_of(member)["name"] = name
@@ -131,7 +115,7 @@ def rename(obj: bpy.types.Object, name: str) -> None:
 
 def leave(obj: bpy.types.Object) -> None:
     """The terrain keeps its paint and its library."""
-    affected = _claimed(obj).around(obj).values()
+    affected = _joined_level(obj).around(obj).values()
     layouts.erase_record(obj)
     for other in {obj, *affected}:
         changes.announce(other)
@@ -149,7 +133,7 @@ def can_put_back(layout: Layout, obj: bpy.types.Object) -> bool:
 
 def put_back(obj: bpy.types.Object) -> None:
     """Move, turn and scale a terrain that is astray to its place."""
-    layout = _claimed(obj)
+    layout = _joined_level(obj)
     if not can_put_back(layout, obj):
         raise TerrainError(f"terrain {obj.name!r} has no free place in level {layout.name!r} that it fits")
     layouts.set_matrix(

@@ -15,10 +15,9 @@ from ...terrain.level.fit import TerrainTransform, Vector
 from ...terrain.level.membership import StoredPlacement, faults
 from ...terrain.level.place import AROUND, HERE, GridPosition, LevelPlace
 from ..data import storage
+from ..data.contents import layers_of
 
 _KEY = "level"
-# An add-on that knows no levels would paint one side of a border alone.
-_LEVELS_FORMAT = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +64,6 @@ def record_of(obj: bpy.types.Object) -> Any:
 
 
 def write_record(obj: bpy.types.Object, identity: str, name: str, placement: StoredPlacement) -> None:
-    storage.require_format(obj, _LEVELS_FORMAT)
     before = record_of(obj)
     # What else the level remembers, such as its export's folder, outlasts a new member.
     kept = before.to_dict() if before and before["identity"] == identity else {}
@@ -175,5 +173,5 @@ def astray_notes(obj: bpy.types.Object) -> list[str]:
 
 def layer_ids_for(obj: bpy.types.Object, other: bpy.types.Object) -> dict[int, int]:
     """For the other's layers, the id of the layer of that name on `obj`. One library makes them the same."""
-    ids = {layer.name: layer.id for layer in obj.terrain_splat.layers}
-    return {layer.id: ids[layer.name] for layer in other.terrain_splat.layers if layer.name in ids}
+    ids = {layer.name: layer.id for layer in layers_of(obj)}
+    return {layer.id: ids[layer.name] for layer in layers_of(other) if layer.name in ids}

@@ -9,6 +9,7 @@ from ...terrain.model.layer import Layer
 from ...terrain.recipe.tiled import TiledImport, load_set
 from .. import create
 from ..data import changes
+from ..data.contents import layers_of
 from ..data.properties import unique_name
 from ..data.stored_values import check_writable, write
 from ..roads.point_curves import lay_points
@@ -37,11 +38,11 @@ def import_level(request: TiledImport) -> tuple[list[bpy.types.Object], list[str
         except TerrainError:
             bpy.data.batch_remove([*made, *(obj.data for obj in made)])
             raise
-    written = list(zip(made[0].terrain_splat.layers, loaded.spec.layers, strict=True))
+    written = list(zip((layer.settings for layer in layers_of(made[0])), loaded.spec.layers, strict=True))
     with changes.as_one(made[0]):
         for item, layer in written:
             write(item, layer)
-        lay_points(written)
+        lay_points(made[0], written)
     for obj in made:
         obj.select_set(True)
     bpy.context.view_layer.objects.active = made[0]

@@ -21,6 +21,7 @@ from ...terrain.weights.channels import HOLES, TINT, Channel
 from ...terrain.weights.grid import WeightGrid
 from .. import state
 from ..data import storage
+from ..data.contents import layers_of
 from ..ground.mesh import world_matrix
 from ..ground.surfaces import own_surface_of, surface_of
 from ..levels.layout import layer_ids_for, level_of
@@ -98,7 +99,7 @@ class Painting:
 
 def _check_shared(effect: Effect, home: bpy.types.Object, other: bpy.types.Object) -> None:
     ids = layer_ids_for(other, home)
-    for layer in home.terrain_splat.layers:
+    for layer in layers_of(home):
         if layer.id in effect.layers and ids.get(layer.id) != layer.id:
             raise TerrainError(
                 f"the stroke reaches terrain {other.name!r}, which does not share layer {layer.name!r}; "

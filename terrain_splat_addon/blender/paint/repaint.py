@@ -19,9 +19,12 @@ from ...terrain.weights.grid import Shape, WeightGrid
 from ...terrain.weights.resample import refitted, refitted_shape, resampled, shape_for
 from .. import state
 from ..data import changes, storage
+from ..data.contents import layers_of
+from ..data.group_values import fingerprint
 from ..ground.mesh import bounding_rect
 from ..levels.layout import layout_of, level_of
 from ..levels.paint import mend_borders, store
+from ..library import references
 from .painting import Ground, Painting, layer_canvas, surface_for
 
 
@@ -88,9 +91,13 @@ def refit(obj: bpy.types.Object, *, stretch: bool) -> None:
 def bake_rules(obj: bpy.types.Object) -> None:
     with changes.as_one(obj):
         store(obj, state.weights_of(obj, state.spec_of(obj)))
-        for layer in obj.terrain_splat.layers:
-            for rule in layer.rule, *layer.more_rules:
-                rule.over_paint = False
+        for layer in layers_of(obj):
+            for rule in layer.applied_rules:
+                if rule.over_paint and layer.shared:
+                    # The library's other terrains still need it over their paint.
+                    references.skip_rule(obj, layer.settings.uid, fingerprint(rule))
+                elif rule.over_paint:
+                    rule.over_paint = False
 
 
 def clear_paint(obj: bpy.types.Object, channel: str = LAYERS) -> None:

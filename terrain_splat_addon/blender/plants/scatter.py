@@ -7,6 +7,7 @@ import bpy
 
 from ...errors import TerrainError
 from ..data import storage
+from ..data.contents import Item
 from ..preview import weight_nodes
 
 # Unless told otherwise: points a square metre, and over the whole terrain, which a viewport still draws with ease.
@@ -16,7 +17,7 @@ _MAX_POINTS = 20_000_000
 
 
 def add_scatter(
-    obj: bpy.types.Object, layer: bpy.types.PropertyGroup, instance: bpy.types.Object | None, density: float | None
+    obj: bpy.types.Object, layer: Item, instance: bpy.types.Object | None, density: float | None
 ) -> bpy.types.Object:
     """`density` is in instances a square metre at full weight. With no `instance`, a small cone stands in."""
     storage.check_editable(obj)

@@ -19,6 +19,7 @@ from ...views.preview import background
 from ...views.preview.stale import Part, Stale
 from .. import state
 from ..data import storage
+from ..data.contents import layers_of
 from ..data.properties import pointed_at
 from . import pictures, weight_nodes
 from .members import WeightsOf, current_weights, follow_level, previewed_weights
@@ -250,7 +251,7 @@ def _catch_up(
     obj: bpy.types.Object, entry: Followed, *, with_weights: bool, exactly_with: WeightsOf | None = None
 ) -> None:
     """The maps are drafted, unless `exactly_with` says how to read the terrains that they are solved with."""
-    entry.watched = frozenset(other.session_uid for other in pointed_at(obj.terrain_splat))
+    entry.watched = frozenset(other.session_uid for layer in layers_of(obj) for other in pointed_at(layer.settings))
     entry.stale.mark(Part.NEIGHBOURS)
     preview = entry.preview
     before = preview.maps

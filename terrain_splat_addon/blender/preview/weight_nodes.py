@@ -5,6 +5,7 @@ and upload the whole mesh again after every stroke.
 """
 
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 
 import bpy
@@ -18,6 +19,7 @@ from ...terrain.weights.channels import HOLES, near_holes
 from ...terrain.weights.resample import resampled
 from .. import state
 from ..data import changes
+from ..data.contents import Item
 from . import pictures
 
 # On a group: whose weight it gives, and a checksum of what it holds.
@@ -25,7 +27,7 @@ _TERRAIN, LAYER, _SHOWN = "terrain_splat_terrain", "terrain_splat_layer", "terra
 _PICTURE, _MAPPING = "Weights", "To Picture"
 
 
-def group_for(obj: bpy.types.Object, layer: bpy.types.PropertyGroup) -> bpy.types.NodeTree:
+def group_for(obj: bpy.types.Object, layer: Item) -> bpy.types.NodeTree:
     """Made if need be, and up to date."""
     # First, so that rules that cannot be worked out leave nothing behind.
     state.weights_of(obj, state.spec_of(obj))
@@ -57,6 +59,12 @@ def _follow_script(obj: bpy.types.Object) -> None:
     if bpy.app.background:
         with suppress(TerrainError):
             follow(obj)
+
+
+def _renumber(obj: bpy.types.Object, new_ids: Mapping[int, int]) -> None:
+    for group in _groups_of(obj):
+        # No layer has the id -1, so a removed one does not come back as another.
+        group[LAYER] = new_ids.get(group[LAYER], -1)
 
 
 def _groups_of(obj: bpy.types.Object) -> list[bpy.types.NodeTree]:
@@ -100,7 +108,9 @@ def _show(group: bpy.types.NodeTree, plane: Bytes, rect: Rect) -> None:
 
 def register() -> None:
     changes.listeners.append(_follow_script)
+    changes.renumbering_listeners.append(_renumber)
 
 
 def unregister() -> None:
+    changes.renumbering_listeners.remove(_renumber)
     changes.listeners.remove(_follow_script)

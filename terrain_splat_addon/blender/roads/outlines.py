@@ -14,6 +14,7 @@ from ...terrain.model.rule import Near
 from ...terrain.rules.fields import Ruled
 from ...terrain.rules.outline import Outline, from_mesh, from_paths, joined
 from ..data import storage
+from ..data.contents import layers_of
 from ..ground.mesh import array_of, evaluated_object, is_evaluated, read_shape, shape_fingerprint, world_matrix
 from .splines import Matrix, Spline, read_splines, traced
 
@@ -30,9 +31,9 @@ class Guides:
 
     def outlines(self, terrain: bpy.types.Object, ruled: Sequence[Ruled]) -> dict[Near, Outline]:
         found, self._used = {}, {}
+        items = {item.id: item for item in layers_of(terrain)}
         for layer, rules in ruled:
-            item = terrain.terrain_splat.layers[layer.name]
-            for rule, stored in zip(layer.rules, (item.rule, *item.more_rules), strict=True):
+            for rule, stored in zip(layer.rules, items[layer.id].rules, strict=True):
                 if rule.near.enabled and rule in rules:
                     with naming(f"layer {layer.name!r}"):
                         found[rule.near] = self._outline(stored.near)

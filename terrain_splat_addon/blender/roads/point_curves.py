@@ -14,7 +14,7 @@ from ..ground.mesh import world_matrix
 from ..ground.surfaces import surface_of
 
 
-def lay_points(written: Iterable[tuple[bpy.types.PropertyGroup, Checked]]) -> None:
+def lay_points(terrain: bpy.types.Object, written: Iterable[tuple[bpy.types.PropertyGroup, Checked]]) -> None:
     """For layers or rules that were just stored in these groups. Rules with the same points share a curve."""
     curves = {}
     for group, model in written:
@@ -23,7 +23,7 @@ def lay_points(written: Iterable[tuple[bpy.types.PropertyGroup, Checked]]) -> No
                 key = near.points, closes(near.points, near.fill)
                 if key not in curves:
                     name = group.id_data.path_resolve(stored.path_from_id().partition("]")[0] + "]").name
-                    curves[key] = curve_on_ground(group.id_data, name, near.points, cyclic=key[1])
+                    curves[key] = curve_on_ground(terrain, name, near.points, cyclic=key[1])
                 stored.object = curves[key]
 
 

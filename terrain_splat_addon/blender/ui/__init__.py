@@ -9,6 +9,7 @@ from . import (
     brush,
     channels,
     export,
+    item_lists,
     layers,
     level,
     library,
@@ -56,6 +57,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
 def register() -> None:
     _register_classes()
     brush.register()
+    item_lists.register()
     changes.listeners.append(shipping_panels.redraw_cost_soon)
     bpy.types.TOPBAR_MT_file_import.append(make.draw_import_menu)
     bpy.types.TOPBAR_MT_file_export.append(export.draw_export_menu)
@@ -69,5 +71,6 @@ def unregister() -> None:
     changes.listeners.remove(shipping_panels.redraw_cost_soon)
     if bpy.app.timers.is_registered(base.redraw_sidebars):
         bpy.app.timers.unregister(base.redraw_sidebars)
+    item_lists.unregister()
     brush.unregister()
     _unregister_classes()

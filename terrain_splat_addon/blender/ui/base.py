@@ -12,6 +12,7 @@ from ...errors import TerrainError
 from ...pictures.images.read import SUFFIXES
 from ..compat import RELATIVE_PATH
 from ..data import storage
+from ..data.contents import Item, layers_of
 from ..data.images import full_path
 from ..library import references
 
@@ -39,11 +40,16 @@ def sentence(message: object) -> str:
 
 
 def active_position(obj: bpy.types.Object) -> int:
-    return max(min(obj.terrain_splat.active_layer, len(obj.terrain_splat.layers) - 1), 0)
+    return max(min(obj.terrain_splat.active_layer, len(layers_of(obj)) - 1), 0)
 
 
-def active_layer(obj: bpy.types.Object) -> bpy.types.PropertyGroup:
-    return obj.terrain_splat.layers[active_position(obj)]
+def active_layer(obj: bpy.types.Object) -> Item:
+    return layers_of(obj)[active_position(obj)]
+
+
+def layer_names(_owner: object, context: Context, _typed: str) -> list[str]:
+    """For a text property that offers the active terrain's layers."""
+    return [layer.name for layer in layers_of(context.object)]
 
 
 def selected_terrains(context: Context) -> list[bpy.types.Object]:
@@ -149,9 +155,9 @@ class Panel(bpy.types.Panel):
 
 
 def can_edit(group: Any) -> bool:
-    """False for what a terrain has from a read-only or missing library."""
-    obj = group.id_data
-    return not (references.has_library(obj) and references.why_fixed(obj) and references.is_shared(group))
+    """False for a read-only library, and for a terrain's fallback."""
+    owner = group.id_data
+    return not references.why_fixed(owner) if references.is_library(owner) else not references.is_shared(group)
 
 
 def draw_properties(layout: Layout, group: Any, *names: str, active: bool = True) -> Layout:
@@ -179,15 +185,16 @@ def draw_picture(layout: Layout, group: Any, name: str) -> None:
 
 
 def address_of(group: Any) -> str:
-    """Tells an operator of a group of settings on the active object, scene or workspace."""
-    root = group.id_data.id_type.lower()
+    """Tells an operator of a group of settings on the active object, its library, the scene or the workspace."""
+    root = "library" if references.is_library(group.id_data) else group.id_data.id_type.lower()
     return root if group == group.id_data else f"{root}.{group.path_from_id()}"
 
 
 def addressed(context: Context, address: str) -> Any:
     root, _, path = address.partition(".")
     try:
-        return getattr(context, root).path_resolve(path) if path else getattr(context, root)
+        owner: Any = references.library_of(context.object) if root == "library" else getattr(context, root)
+        return owner.path_resolve(path) if path else owner
     except (AttributeError, ValueError):
         raise TerrainError(f"there is no setting at {address!r}") from None
 

@@ -13,6 +13,7 @@ from ...terrain.rules.autoblend import HeightBlend, SlopeBlend
 from ...terrain.weights.compose import covered_share
 from .. import state
 from ..data import changes
+from ..data.contents import layers_of
 from ..data.properties import annotations_of
 from ..data.stored_values import read
 from ..ground.surfaces import surface_of
@@ -92,13 +93,12 @@ class HeightBlendOperator(_Blend):
             band.name, band.use = name, use
 
     def blend(self, obj: bpy.types.Object) -> None:
-        settings = obj.terrain_splat
         if not self.bands:
             self._offer(height_bands.listed_bands(obj))
-        places = {band.name: edit.position_of(settings.layers, "layer", band.name) for band in self.bands}
+        places = {band.name: edit.position_of(obj, band.name) for band in self.bands}
         autoblend.height_blend(obj, [places[band.name] for band in self.bands if band.use], read(self, HeightBlend))
         for band in self.bands:
-            if not band.use and (rule := settings.layers[band.name].rule).height.enabled:
+            if not band.use and (rule := layers_of(obj)[edit.position_of(obj, band.name)].settings.rule).height.enabled:
                 rule.enabled = False
 
     def draw(self, _context: Context) -> None:
@@ -139,7 +139,7 @@ class FitHeights(TerrainOperator):
         obj, surface = context.object, surface_of(context.object)
         heights = surface.world_axis(2, surface.window)
         low, high = float(heights.min()), float(heights.max())
-        limits = (context.workspace.terrain_splat_brush if self.brush else active_layer(obj).rule).height
+        limits = (context.workspace.terrain_splat_brush if self.brush else active_layer(obj).settings.rule).height
         if self.part:
             limits = addressed(context, self.part)
         with changes.as_one(obj):

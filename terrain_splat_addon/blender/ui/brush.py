@@ -16,7 +16,7 @@ from ..data.images import source_of
 from ..data.properties import annotations_of
 from ..data.stored_values import read
 from . import cursor
-from .base import Context, Layout, active_layer, refusal
+from .base import Context, Layout, active_layer, layer_names, refusal
 
 TOOL = "terrain_splat.brush"
 _MODES = (
@@ -47,7 +47,9 @@ class BrushSettings(bpy.types.PropertyGroup):
         ),
         "mode": props.EnumProperty(name="Brush", description="What a stroke does", items=_MODES),
         "replaced": props.StringProperty(
-            name="Replace", description="The layer to replace. With none, it is the one where the stroke starts"
+            name="Replace",
+            description="The layer to replace. With none, it is the one where the stroke starts",
+            search=layer_names,
         ),
     }
 
@@ -128,7 +130,7 @@ class BrushTool(bpy.types.WorkSpaceTool):
             layout.label(text="Select a terrain, or make one in the sidebar's Terrain tab")
             return
         settings = context.workspace.terrain_splat_brush
-        layer = active_layer(context.object)
+        layer = active_layer(context.object).settings
         icon = layout.icon(layer.albedo) if layer.albedo else 0
         layout.popover("TERRAIN_SPLAT_PT_layers", text=layer.name, icon_value=icon, translate=False)
         layout.prop(settings, "mode", text="")

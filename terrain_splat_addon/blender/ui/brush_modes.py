@@ -8,6 +8,7 @@ from ...terrain.brushes.channel_canvas import color_goal, wetness_goal
 from ...terrain.brushes.settings import Brush
 from ...terrain.brushes.stroke import smoothing
 from ...terrain.ground.surface import Surface
+from ..data.contents import layers_of
 from ..layers import edit
 from ..paint.painting import CanvasOf, hole_canvas, layer_canvas, tint_canvas
 from .base import Context, active_layer
@@ -32,10 +33,10 @@ def canvases_for(context: Context, mode: str, surface: Surface, brush: Brush, un
 def _effect(
     obj: bpy.types.Object, replaced: str, mode: str, surface: Surface, brush: Brush, under: str | None
 ) -> effects.Effect:
-    layers, active = obj.terrain_splat.layers, active_layer(obj).id
+    active = active_layer(obj).id
     if mode == "REPLACE":
         name = replaced or under
-        old = None if name is None else layers[edit.position_of(layers, "layer", name)].id
+        old = None if name is None else layers_of(obj)[edit.position_of(obj, name)].id
         if old is None or (old == active and not replaced):
             raise TerrainError("start the stroke on the layer to replace, or choose that layer in the Brush panel")
         return effects.Replace(old, active)

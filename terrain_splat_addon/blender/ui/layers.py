@@ -10,8 +10,10 @@ from bpy import props
 
 from ...errors import TerrainError
 from ...terrain.model.stage import PRESETS
+from ..data.contents import contents_of, layers_of
 from ..data.properties import title
 from ..layers import edit, texture_layers
+from ..library import references
 from .base import Context, TerrainOperator, active_layer, active_position, hidden, show_textures
 from .materials import AddTextureLayers
 
@@ -50,8 +52,10 @@ class AddColorLayer(TerrainOperator):
     def run(self, context: Context) -> None:
         obj = context.object
         # Steps of the golden ratio keep any number of hues apart.
-        color = colorsys.hsv_to_rgb((obj.terrain_splat.next_layer_id * 0.618 - 0.35) % 1, 0.75, 0.3)
-        edit.add_layer(obj, {"color": color, "tile_size": active_layer(obj).tile_size})
+        color = colorsys.hsv_to_rgb(
+            (references.owner_of_new(obj).terrain_splat.next_layer_id * 0.618 - 0.35) % 1, 0.75, 0.3
+        )
+        edit.add_layer(obj, {"color": color, "tile_size": active_layer(obj).settings.tile_size})
 
 
 class RemoveLayer(TerrainOperator):
@@ -75,8 +79,8 @@ class MoveLayer(TerrainOperator):
 
     def run(self, context: Context) -> None:
         position = active_position(context.object)
-        to = _stepped(position, self.direction, len(context.object.terrain_splat.layers))
-        edit.move_layer(context.object, position, to)
+        to = _stepped(position, self.direction, len(layers_of(context.object)))
+        edit.move(context.object, position, to)
 
 
 class SetBaseLayer(TerrainOperator):
@@ -100,7 +104,7 @@ class SoloLayer(TerrainOperator):
 
     def run(self, context: Context) -> None:
         obj = context.object
-        if self.position >= len(obj.terrain_splat.layers):
+        if self.position >= len(layers_of(obj)):
             raise TerrainError(f"terrain {obj.name!r} has no layer at position {self.position}")
         solo = not (obj.terrain_splat_preview.solo and active_position(obj) == self.position)
         obj.terrain_splat.active_layer = self.position
@@ -135,7 +139,7 @@ class _StageOperator(TerrainOperator):
     def poll(cls, context: Context) -> bool:
         if not super().poll(context):
             return False
-        return 0 <= context.object.terrain_splat.active_stage < len(context.object.terrain_splat.stages)
+        return 0 <= context.object.terrain_splat.active_stage < len(contents_of(context.object).stages)
 
 
 class RemoveStage(_StageOperator):
@@ -145,7 +149,7 @@ class RemoveStage(_StageOperator):
     bl_label = "Remove Stage"
 
     def run(self, context: Context) -> None:
-        edit.remove_stage(context.object, context.object.terrain_splat.active_stage)
+        edit.remove(context.object, context.object.terrain_splat.active_stage, "stage")
 
 
 class MoveStage(_StageOperator):
@@ -158,8 +162,8 @@ class MoveStage(_StageOperator):
 
     def run(self, context: Context) -> None:
         settings = context.object.terrain_splat
-        to = _stepped(settings.active_stage, self.direction, len(settings.stages))
-        edit.move_stage(context.object, settings.active_stage, to)
+        to = _stepped(settings.active_stage, self.direction, len(contents_of(context.object).stages))
+        edit.move(context.object, settings.active_stage, to, "stage")
 
 
 def _stepped(position: int, direction: str, count: int) -> int:

@@ -10,9 +10,10 @@ from ..levels import join
 from ..levels.layout import astray_notes, claimed_by, record_of
 from . import export_level
 from .base import Context, Panel, TerrainOperator, draw_message, selected_terrains
+from .library import Linking
 
 
-class JoinLevel(TerrainOperator):
+class JoinLevel(Linking, TerrainOperator):
     """Make the selected terrains one level with one library. They must adjoin, and be of one size and resolution"""
 
     bl_idname = "terrain_splat.join_level"
@@ -26,7 +27,7 @@ class JoinLevel(TerrainOperator):
         return super().poll(context)
 
     def run(self, context: Context) -> None:
-        self.warn(join.join(selected_terrains(context)))
+        self.warn(join.join(selected_terrains(context), options=self.link_options()))
 
 
 class OnLevel(TerrainOperator):
@@ -85,7 +86,8 @@ class LevelPanel(Panel):
             self.layout.label(text="", icon="ERROR")
 
     def draw(self, context: Context) -> None:
-        layout, obj = self.layout, context.object
+        layout = self.layout
+        obj = context.object
         level = claimed_by(obj)
         if level is None:
             layout.operator(JoinLevel.bl_idname, icon="MESH_GRID")

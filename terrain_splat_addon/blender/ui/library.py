@@ -3,11 +3,14 @@
 # Blender declares properties as annotations.
 # mypy: disable-error-code="valid-type"
 
+from typing import Any
+
 import bpy
 from bpy import props
 
 from ...errors import TerrainError
 from ..data import storage
+from ..data.contents import contents_of, layers_of
 from ..library import library_files, linking, references
 from .base import (
     Browsing,
@@ -19,7 +22,9 @@ from .base import (
     full_path,
     hidden,
     refusal,
+    refuse,
     selected_terrains,
+    sentence,
 )
 
 
@@ -34,7 +39,36 @@ class _OnTerrains(Operator):
         return bool(selected_terrains(context))
 
 
-class MakeLibrary(_OnTerrains):
+class Linking:
+    """For an operator that gives terrains a library. It asks before a terrain's shading is replaced."""
+
+    adopt: props.BoolProperty(
+        name="Adopt Settings",
+        description="Take the library's layers by name, and its rules, stages and base layer. The ground may change",
+        options={"SKIP_SAVE"},
+    )
+    take_shading: props.BoolProperty(
+        name="Take Shading", description="Replace shading that differs from the library's", options={"SKIP_SAVE"}
+    )
+
+    def link_options(self, *, merge: bool = False) -> linking.Options:
+        return linking.Options(merge, self.adopt, self.take_shading)
+
+    def invoke(self: Any, context: Context, event: bpy.types.Event) -> set[str]:
+        try:
+            self.run(context)
+        except linking.ShadingConflict as conflict:
+            self.take_shading = True
+            message = sentence(str(conflict).partition(";")[0])
+            return context.window_manager.invoke_confirm(
+                self, event, title="Replace the shading?", message=message, confirm_text="Replace", translate=False
+            )
+        except TerrainError as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+
+class MakeLibrary(Linking, _OnTerrains):
     """Put the selected terrains' layers, stages and shading in a library that they all follow"""
 
     bl_idname = "terrain_splat.make_library"
@@ -43,11 +77,11 @@ class MakeLibrary(_OnTerrains):
     name: props.StringProperty(name="Name", description="The library's name", default=linking.DEFAULT_NAME)
 
     def run(self, context: Context) -> None:
-        self.warn(linking.make_library(selected_terrains(context), self.name)[1])
+        self.warn(linking.make_library(selected_terrains(context), self.name, self.link_options())[1])
 
 
-class LinkLibrary(_OnTerrains):
-    """Have the selected terrains follow this library. Their paint goes by layer name"""
+class LinkLibrary(Linking, _OnTerrains):
+    """Have the selected terrains follow this library. The ground stays as it is"""
 
     bl_idname = "terrain_splat.link_library"
     bl_label = "Link Library"
@@ -61,7 +95,7 @@ class LinkLibrary(_OnTerrains):
         found = {obj.name: obj for obj in _libraries()} | {obj.name_full: obj for obj in _libraries()}
         if self.library not in found:
             raise TerrainError(f"there is no layer library named {self.library!r}")
-        self.warn(linking.link(selected_terrains(context), found[self.library], merge=self.merge))
+        self.warn(linking.link(selected_terrains(context), found[self.library], self.link_options(merge=self.merge)))
 
 
 class UnlinkLibrary(_OnTerrains):
@@ -78,7 +112,7 @@ class UnlinkLibrary(_OnTerrains):
             linking.unlink(obj)
 
 
-class LoadLibrary(Browsing, _OnTerrains):
+class LoadLibrary(Browsing, Linking, _OnTerrains):
     """Have the selected terrains follow the library in another .blend"""
 
     bl_idname = "terrain_splat.load_library"
@@ -92,7 +126,7 @@ class LoadLibrary(Browsing, _OnTerrains):
 
     def run(self, context: Context) -> None:
         loaded = library_files.load_library(full_path(self.filepath), self.name or None, link=self.link)
-        self.warn(linking.link(selected_terrains(context), loaded))
+        self.warn(linking.link(selected_terrains(context), loaded, self.link_options()))
 
 
 def _active_library(context: Context) -> bpy.types.Object | None:
@@ -156,6 +190,14 @@ class LibraryMenu(bpy.types.Menu):
         layout.operator(MakeLibrary.bl_idname, text="New from Selected Terrains", icon="ADD")
 
 
+def _departures(obj: bpy.types.Object, library: bpy.types.Object) -> list[str]:
+    own = contents_of(obj)
+    shared = contents_of(library)
+    rules = [f"a rule of {layer.name}" for layer in own.layers if layer.shared and layer.rules_off]
+    stages = [f"stage {stage.name}" for stage in shared.stages if stage.settings.uid in references.skipped(obj)]
+    return rules + stages + (["the base layer"] if own.base_layer != shared.base_layer else [])
+
+
 class LibraryPanel(Panel):
     bl_idname = "TERRAIN_SPLAT_PT_library"
     bl_label = "Layer Library"
@@ -172,9 +214,11 @@ class LibraryPanel(Panel):
             self.layout.label(text="Read-only", icon="LINKED")
 
     def draw(self, context: Context) -> None:
-        layout, obj, found = self.layout, context.object, _active_library(context)
+        layout = self.layout
+        obj = context.object
+        found = _active_library(context)
         if obj == found:
-            draw_message(layout, context, "layers: " + ", ".join(obj.terrain_splat.layers.keys()))
+            draw_message(layout, context, "layers: " + ", ".join(layer.name for layer in layers_of(obj)))
             layout.operator(LinkLibrary.bl_idname, text="Link Selected Terrains").library = obj.name_full
             return
         row = layout.row(align=True)
@@ -185,12 +229,20 @@ class LibraryPanel(Panel):
             layout.operator(MakeLibrary.bl_idname, icon="ADD")
         if reason := references.why_fixed(obj):
             draw_message(layout, context, reason, "LOCKED" if found else "ERROR")
-        if own := references.own_layers(obj):
-            draw_message(layout, context, "only on this terrain: " + ", ".join(layer.name for layer in own))
+        contents = contents_of(obj)
+        own = [item.name for item in (*contents.layers, *contents.stages) if not item.shared]
+        if own and references.has_library(obj):
+            draw_message(layout, context, "only on this terrain: " + ", ".join(own))
+        if found and (departures := _departures(obj, found)):
+            draw_message(layout, context, "not taken from the library: " + ", ".join(departures))
+            button = layout.operator(LinkLibrary.bl_idname, text="Adopt the Library's Settings")
+            button.library = found.name_full
+            button.adopt = True
         if found and not reason:
             if own:
                 button = layout.operator(LinkLibrary.bl_idname, text="Add Them to the Library")
-                button.library, button.merge = found.name_full, True
+                button.library = found.name_full
+                button.merge = True
             layout.prop(found, "name")
             layout.label(text=f"Terrains that follow it: {len(references.terrains_of(found))}")
             row = layout.row(align=True)

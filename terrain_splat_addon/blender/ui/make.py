@@ -13,6 +13,7 @@ from ...pictures.images.source import ImageSource
 from ...terrain.model.shading import SIDEBAR_SHADING
 from .. import create
 from ..data import storage
+from ..data.contents import contents_of
 from ..data.stored_values import write
 from ..ground import orientation
 from ..ground.shape_notes import shape_notes
@@ -82,7 +83,7 @@ class MakeTerrain(Operator):
             orientation.apply_rotation(context.object)
         create.terrain_from_mesh(context.object, self.resolution)
         if self.best_look:
-            write(context.object.terrain_splat.shading, SIDEBAR_SHADING)
+            write(contents_of(context.object).shading, SIDEBAR_SHADING)
         self.warn(shape_notes(context.object))
         fit_radius(context, context.object)
 
@@ -152,7 +153,7 @@ class ImportHeightmap(ImportOperator):
         source = ImageSource(full_path(self.filepath))
         obj = create.import_heightmap(source, self.size, self.height, self.resolution, layout)
         if self.best_look:
-            write(obj.terrain_splat.shading, SIDEBAR_SHADING)
+            write(contents_of(obj).shading, SIDEBAR_SHADING)
         return obj
 
 

@@ -4,10 +4,12 @@ import bpy
 
 from .. import preview
 from ..data import storage
+from ..data.contents import contents_of, layers_of
 from ..layers import anti_tiling
 from ..preview.material import is_shown
 from . import brush, channels
-from .base import Context, Layout, Panel, active_layer, draw_message, draw_properties, refusal, shows_textures
+from .base import Context, Layout, Panel, active_layer, can_edit, draw_message, draw_properties, refusal, shows_textures
+from .item_lists import ItemList, draw_list
 from .layers import AddMenu
 from .rule_panels import draw_part, rule_icon
 
@@ -77,42 +79,51 @@ class TerrainPanel(Panel):
             layout.operator("terrain_splat.show_preview", icon="SHADING_TEXTURE")
 
 
-class LayerList(bpy.types.UIList):
+class LayerList(ItemList, bpy.types.UIList):
     bl_idname = "TERRAIN_SPLAT_UL_layers"
+
+    items_of = staticmethod(layers_of)
 
     def draw_item(
         self,
-        _context: Context,
+        context: Context,
         layout: Layout,
-        settings: bpy.types.PropertyGroup,
-        layer: bpy.types.PropertyGroup,
+        _rows: object,
+        _row: object,
         _icon: int,
         _active_data: object,
         _active_property: str,
         position: int,
     ) -> None:
+        obj = context.object
+        contents = contents_of(obj)
+        item = contents.layers[position]
+        layer = item.settings
         row = layout.row(align=True)
-        thumbnail = row.row()
+        named = row.row(align=True)
+        named.enabled = can_edit(layer)
+        thumbnail = named.row()
         thumbnail.ui_units_x = thumbnail.scale_x = _THUMBNAIL_ROWS
         if layer.albedo:
             thumbnail.template_icon(layout.icon(layer.albedo))
         else:
             thumbnail.prop(layer, "color", text="")
-        row.prop(layer, "name", text="", emboss=False)
+        named.prop(layer, "name", text="", emboss=False)
         row = row.row(align=True)
         row.alignment, row.scale_x = "RIGHT", _SWITCH_WIDTH
-        if layer.id == settings.base_layer:
+        if item.id == contents.base_layer:
             note = row.row()
             note.active, note.alignment = False, "RIGHT"
             note.label(text="base")
         elif icon := rule_icon(layer.rule):
             switch = row.row(align=True)
-            switch.active = layer.rule.enabled
+            switch.enabled = can_edit(layer)
+            switch.active = layer.rule.enabled and 0 not in item.rules_off
             switch.prop(layer.rule, "enabled", text="", icon=icon, emboss=False)
-        solo = settings.id_data.terrain_splat_preview.solo and position == settings.active_layer
+        solo = obj.terrain_splat_preview.solo and position == obj.terrain_splat.active_layer
         icon = "SOLO_ON" if solo else "SOLO_OFF"
         row.operator("terrain_splat.solo_layer", text="", icon=icon, emboss=False).position = position
-        row.prop(layer, "locked", text="", icon="LOCKED" if layer.locked else "UNLOCKED", emboss=False)
+        row.prop(item.lock, "locked", text="", icon="LOCKED" if item.lock.locked else "UNLOCKED", emboss=False)
 
 
 class LayersPanel(Panel):
@@ -120,13 +131,14 @@ class LayersPanel(Panel):
     bl_label = "Layers"
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.layout, context.object.terrain_splat
+        layout = self.layout
+        count = len(layers_of(context.object))
         row = layout.row()
         # More rows would push the brush off a small screen. The list's corner drags it longer.
-        rows = min(max(len(settings.layers), 3), 5)
+        rows = min(max(count, 3), 5)
         tall = row.row()
         tall.scale_y = _THUMBNAIL_ROWS
-        tall.template_list(LayerList.bl_idname, "", settings, "layers", settings, "active_layer", rows=rows, maxrows=5)
+        draw_list(tall, context, LayerList.bl_idname, "layer", count, rows=rows, maxrows=5)
         buttons = row.column(align=True)
         buttons.menu(AddMenu.bl_idname, text="", icon="ADD")
         buttons.operator("terrain_splat.remove_layer", text="", icon="REMOVE")
@@ -135,7 +147,7 @@ class LayersPanel(Panel):
         buttons.separator()
         for direction in "UP", "DOWN":
             buttons.operator("terrain_splat.move_layer", text="", icon=f"TRIA_{direction}").direction = direction
-        if len(settings.layers) == 1:
+        if count == 1:
             layout.operator("terrain_splat.add_texture_layers", text="Add Layers from Textures...", icon="FILE_FOLDER")
         else:
             row = layout.row(align=True)
@@ -152,11 +164,12 @@ class LookPanel(Panel):
         self.layout.label(text=active_layer(context.object).name, translate=False)
 
     def draw(self, context: Context) -> None:
-        layout, layer = self.layout, active_layer(context.object)
+        layout = self.layout
+        layer = active_layer(context.object).settings
         if layer.albedo:
             layout.template_icon(layout.icon(layer.albedo), scale=_PICTURE_ROWS)
         layout.operator("terrain_splat.replace_material", text="Replace Material...", icon="FILE_FOLDER")
-        shading = context.object.terrain_splat.shading
+        shading = contents_of(context.object).shading
         draw_properties(layout, layer, "tile_size", "angle", "offset")
         column = draw_properties(layout, layer, "anti_tiling", active=shading.anti_tiling)
         if shading.anti_tiling and layer.anti_tiling == "auto":
@@ -203,7 +216,7 @@ class BrushPanel(Panel):
         if settings.mode in ("PAINT", "FILL"):
             column.prop(settings, "target")
         elif settings.mode == "REPLACE":
-            column.prop_search(settings, "replaced", context.object.terrain_splat, "layers")
+            column.prop(settings, "replaced")
         channels.draw_settings(column, context.object, settings)
 
 

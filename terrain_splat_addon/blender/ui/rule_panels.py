@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..data.contents import contents_of
 from .base import Context, Layout, Panel, active_layer, address_of, can_edit, draw_message, draw_properties
 from .limits import draw_limits, is_open
 
@@ -42,19 +43,24 @@ class RulePanel(Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header(self, context: Context) -> None:
-        if not (layer := active_layer(context.object)).more_rules:
+        if not (layer := active_layer(context.object).settings).more_rules:
+            self.layout.enabled = can_edit(layer)
             self.layout.prop(layer.rule, "enabled", text="")
 
     def draw_header_preset(self, context: Context) -> None:
         self.layout.label(text=active_layer(context.object).name, translate=False)
 
     def draw(self, context: Context) -> None:
-        layout, layer = self.layout, active_layer(context.object)
+        layout = self.layout
+        item = active_layer(context.object)
+        layer = item.settings
         layout.enabled = can_edit(layer)
-        if layer.id == context.object.terrain_splat.base_layer:
+        if item.id == contents_of(context.object).base_layer:
             draw_message(layout, context, "the base layer needs no rule: it shows wherever nothing else does")
+        for position in sorted(item.rules_off):
+            draw_message(layout, context, f"rule {position + 1} does not apply to this terrain; see Layer Library")
         if layer.more_rules:
-            for position, rule in enumerate((layer.rule, *layer.more_rules)):
+            for position, rule in enumerate(item.rules):
                 header, body = layout.panel(f"terrain_splat_rule_{position}")
                 header.prop(rule, "enabled", text=f"Rule {position + 1}")
                 header.operator("terrain_splat.remove_rule", text="", icon="X", emboss=False).position = position
@@ -64,7 +70,7 @@ class RulePanel(Panel):
             _draw_rule(layout, layer.rule)
         row = layout.row(align=True)
         row.operator("terrain_splat.add_rule", icon="ADD")
-        row.operator("terrain_splat.add_road", icon="CURVE_DATA").layer = layer.name
+        row.operator("terrain_splat.add_road", icon="CURVE_DATA").layer = item.name
 
 
 def _draw_rule(layout: Layout, rule: bpy.types.PropertyGroup) -> None:

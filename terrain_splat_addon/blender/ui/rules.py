@@ -6,9 +6,10 @@
 from bpy import props
 
 from ...terrain.model.rule import Near
+from ..data.contents import layers_of
 from ..data.properties import annotations_of, unique_name
 from ..layers import rules
-from .base import Context, TerrainOperator, active_layer, hidden, show_textures
+from .base import Context, TerrainOperator, active_position, hidden, layer_names, show_textures
 
 
 class AddRule(TerrainOperator):
@@ -19,7 +20,7 @@ class AddRule(TerrainOperator):
     bl_options = {"UNDO"}
 
     def run(self, context: Context) -> None:
-        rules.add_rule(active_layer(context.object), {})
+        rules.add_rule(context.object, active_position(context.object), {})
 
 
 class RemoveRule(TerrainOperator):
@@ -32,11 +33,7 @@ class RemoveRule(TerrainOperator):
     position: hidden(props.IntProperty, "The rule's place among those of the active layer", min=0)
 
     def run(self, context: Context) -> None:
-        rules.remove_rule(active_layer(context.object), self.position)
-
-
-def _layer_names(_operator: object, context: Context, _typed: str) -> list[str]:
-    return context.object.terrain_splat.layers.keys()
+        rules.remove_rule(context.object, active_position(context.object), self.position)
 
 
 class AddRoad(TerrainOperator):
@@ -48,7 +45,7 @@ class AddRoad(TerrainOperator):
         "layer": props.StringProperty(
             name="Layer",
             description="The layer to lay, or a name for a new one",
-            search=_layer_names,
+            search=layer_names,
             options={"SKIP_SAVE"},
         ),
         **annotations_of(Near, without=("enabled", "object", "collection", "fill")),
@@ -64,7 +61,7 @@ class AddRoad(TerrainOperator):
 
     def run(self, context: Context) -> None:
         obj = context.object
-        self.layer: str = self.layer or unique_name("Road", set(obj.terrain_splat.layers.keys()))
+        self.layer: str = self.layer or unique_name("Road", {layer.name for layer in layers_of(obj)})
         curves = [other for other in context.selected_objects if other.type == "CURVE"]
         for curve in curves or [None]:
             near = {"object": curve, "distance": self.distance, "fade": self.fade}

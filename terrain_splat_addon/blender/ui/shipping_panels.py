@@ -17,11 +17,13 @@ from ...terrain.model.stage import Stage
 from ...terrain.weights.channels import CHANNELS
 from .. import preview, state
 from ..data import storage
+from ..data.contents import Item, contents_of
 from ..data.stored_values import read
 from ..layers.anti_tiling import choice_of
 from ..preview.follow import shown_slots
 from . import export, viewer
-from .base import Context, Layout, Panel, draw_message, draw_properties, redraw_sidebars
+from .base import Context, Layout, Panel, can_edit, draw_message, draw_properties, redraw_sidebars
+from .item_lists import ItemList, draw_list
 
 
 class ShadingPanel(Panel):
@@ -30,7 +32,8 @@ class ShadingPanel(Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, shading = self.layout, context.object.terrain_splat.shading
+        layout = self.layout
+        shading = contents_of(context.object).shading
         draw_properties(layout, shading, "anti_tiling").row().prop(shading, "cliffs", expand=True)
         try:
             if note := patterns_note(context.object):
@@ -50,19 +53,25 @@ class ShadingPanel(Panel):
         draw_properties(layout, shading, "lod_distance", "lod_max", active=shading.lod == "distance")
 
 
-class StageList(bpy.types.UIList):
+class StageList(ItemList, bpy.types.UIList):
     bl_idname = "TERRAIN_SPLAT_UL_stages"
+
+    def items_of(self, obj: bpy.types.Object) -> list[Item]:
+        return contents_of(obj).stages
 
     def draw_item(
         self,
-        _context: Context,
+        context: Context,
         layout: Layout,
-        _settings: object,
-        stage: bpy.types.PropertyGroup,
+        _rows: object,
+        _row: object,
         _icon: int,
         _active_data: object,
         _active_property: str,
+        position: int,
     ) -> None:
+        stage = self.items_of(context.object)[position].settings
+        layout.enabled = can_edit(stage)
         layout.prop(stage, "name", text="", emboss=False, icon_value=layout.icon(stage.texture) if stage.texture else 0)
         layout.prop(stage, "enabled", text="")
 
@@ -73,17 +82,19 @@ class StagesPanel(Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.layout, context.object.terrain_splat
+        layout = self.layout
+        stages = contents_of(context.object).stages
+        active = context.object.terrain_splat.active_stage
         row = layout.row()
-        row.template_list(StageList.bl_idname, "", settings, "stages", settings, "active_stage", rows=4)
+        draw_list(row, context, StageList.bl_idname, "stage", len(stages), rows=4)
         buttons = row.column(align=True)
         buttons.operator_menu_enum("terrain_splat.add_stage", "preset", text="", icon="ADD")
         buttons.operator("terrain_splat.remove_stage", text="", icon="REMOVE")
         buttons.separator()
         for direction in "UP", "DOWN":
             buttons.operator("terrain_splat.move_stage", text="", icon=f"TRIA_{direction}").direction = direction
-        if 0 <= settings.active_stage < len(settings.stages):
-            stage = settings.stages[settings.active_stage]
+        if 0 <= active < len(stages):
+            stage = stages[active].settings
             source = {"uv": ("uv_map",), "stage": ("source_stage",)}.get(stage.coordinates, ())
             draw_properties(layout, stage, "texture", "color_space", "coordinates", *source, "scale", "offset")
             draw_properties(layout, stage, "filter", "wrap")

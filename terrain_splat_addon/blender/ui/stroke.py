@@ -73,7 +73,7 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
         under = None if point is None else self._ground.layer_at(point)
         fills = chosen == "FILL" and mode in ("FILL", "ERASE")
         if mode == "PICK" and under is not None:
-            obj.terrain_splat.active_layer = edit.position_of(obj.terrain_splat.layers, "layer", under)
+            obj.terrain_splat.active_layer = edit.position_of(obj, under)
             context.area.tag_redraw()
             self.report({"INFO"}, f"Picked {active_layer(obj).name}")
             return {"FINISHED"}

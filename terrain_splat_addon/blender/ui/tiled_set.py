@@ -9,6 +9,7 @@ from bpy import props
 from ...base.limits import MAX_CONTROL_SIZE
 from ...terrain.model.shading import SIDEBAR_SHADING
 from ...terrain.recipe.tiled import TiledImport
+from ..data.contents import contents_of
 from ..data.stored_values import write
 from ..levels.tiled_set import import_level
 from .base import Context, chosen_files, full_path, hidden, picture_filter
@@ -80,7 +81,7 @@ class ImportLevel(ImportOperator):
         )
         terrains, notes = import_level(request)
         if self.best_look:
-            write(terrains[0].terrain_splat.shading, SIDEBAR_SHADING)
+            write(contents_of(terrains[0]).shading, SIDEBAR_SHADING)
         self.warn(notes)
         welcome(context, terrains[0], self.size)
 

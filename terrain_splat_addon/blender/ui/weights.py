@@ -15,6 +15,7 @@ from ...errors import TerrainError
 from ...pictures.images.source import ImageSource
 from ...terrain.recipe.maps import read_id_map, read_masks, read_splatmaps
 from ..data import storage
+from ..data.contents import layers_of
 from ..paint import repaint
 from .base import (
     Browsing,
@@ -76,7 +77,7 @@ class ImportMaps(Browsing, TerrainOperator):
 
     def run(self, context: Context) -> None:
         obj, sources = context.object, [ImageSource(path) for path in sorted(chosen_files(self), key=_natural_order)]
-        ids = [layer.id for layer in obj.terrain_splat.layers]
+        ids = [layer.id for layer in layers_of(obj)]
         if not sources or (len(sources) > 1 and self.kind in ("ID_MAP", "MASK")):
             raise TerrainError("choose one picture" if sources else "choose a picture")
         if self.kind == "MASK":
@@ -100,7 +101,7 @@ def _by_layer(obj: bpy.types.Object, sources: list[ImageSource]) -> dict[int, Im
 
     found: dict[int, ImageSource] = {}
     for source in sources:
-        named = [layer for layer in obj.terrain_splat.layers if letters(layer.name) in letters(source.path.stem)]
+        named = [layer for layer in layers_of(obj) if letters(layer.name) in letters(source.path.stem)]
         if not named:
             raise TerrainError(f"{source}: no layer's name is part of this file's name")
         layer = max(named, key=lambda layer: len(layer.name))

@@ -1,0 +1,92 @@
+"""Upgrade the terrains and libraries that older releases stored, one format at a time.
+
+Linked and overridden data is upgraded in memory only, and so again each time that it is opened.
+"""
+
+from collections.abc import Callable
+
+import bpy
+from bpy.app import handlers
+
+from ..handlers import Listeners
+from ..library import references
+from . import changes, storage
+
+
+def _from_format_1(_obj: bpy.types.Object) -> None:
+    """Format 2 only added settings, channels, libraries and levels, whose absence means what it did."""
+
+
+def _from_format_2(obj: bpy.types.Object) -> None:
+    _give_library_its_layers(obj)
+    for layer in obj.terrain_splat.layers:
+        _keep_defaults(layer, anti_tiling="turn", normal_convention="opengl")
+
+
+def _keep_defaults(group: bpy.types.PropertyGroup, **old_defaults: object) -> None:
+    """Blender stores no setting that was never touched, so one whose default has changed is given the old one."""
+    for name, value in old_defaults.items():
+        if not group.is_property_set(name):
+            setattr(group, name, value)
+
+
+def _give_library_its_layers(obj: bpy.types.Object) -> None:
+    """A terrain's copy of its library becomes its fallback. Each side works out the same uids without the other."""
+    is_library = references.is_library(obj)
+    if not (is_library or references.has_library(obj)):
+        return
+    settings = obj.terrain_splat
+    identity = (storage.header_of(obj) if is_library else references.link_of(obj))["identity"]
+    shared = [(layer, layer.id) for layer in settings.layers if layer.id < references.FIRST_OWN_ID]
+    for item, key in (*shared, *((stage, f"stage{number}") for number, stage in enumerate(settings.stages))):
+        item.uid = f"{identity}-{key}"
+        item.from_library = not is_library
+    references.set_own_base(obj, settings.base_layer >= references.FIRST_OWN_ID)
+
+
+# By the format that each step upgrades from. A step is given a terrain or a library.
+_STEPS: dict[int, Callable[[bpy.types.Object], None]] = {1: _from_format_1, 2: _from_format_2}
+
+
+def _upgrade(obj: bpy.types.Object) -> None:
+    header = storage.header_of(obj)
+    first = header["format"]
+    # The stamp comes first, so that a step can read the object without starting the upgrade again.
+    header["format"] = storage.FORMAT
+    with changes.as_one(obj):
+        for version in range(first, storage.FORMAT):
+            _STEPS[version](obj)
+
+
+@handlers.persistent
+def _upgrade_all(*_: object) -> None:
+    for obj in bpy.data.objects.values():
+        storage.upgrade(obj)
+
+
+@handlers.persistent
+def _upgrade_arrived(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    """What was appended or linked must be upgraded before a panel reads it, as drawing cannot write."""
+    if depsgraph.id_type_updated("COLLECTION"):
+        _upgrade_all()
+
+
+_LISTENERS = Listeners(
+    (storage.upgraders, _upgrade),
+    (handlers.load_post, _upgrade_all),
+    (handlers.save_pre, _upgrade_all),
+    (handlers.undo_post, _upgrade_all),
+    (handlers.depsgraph_update_post, _upgrade_arrived),
+)
+
+
+def register() -> None:
+    _LISTENERS.add()
+    # A file may be open already, and its data is out of reach while an add-on is being enabled.
+    bpy.app.timers.register(_upgrade_all)
+
+
+def unregister() -> None:
+    if bpy.app.timers.is_registered(_upgrade_all):
+        bpy.app.timers.unregister(_upgrade_all)
+    _LISTENERS.remove()
