@@ -75,6 +75,8 @@ def import_level(
     raw_size: tuple[int, int] | None = None,
     raw_byte_order: str = "auto",
     name: str = "",
+    pattern: str = "",
+    colors: str = "",
 ) -> Level:
     """A level from the folder or files of a tiled set. `size` is its whole longer side. Warns of what was assumed."""
     request = TiledImport(
@@ -90,6 +92,8 @@ def import_level(
         None if control_size is None else as_scalar("control_size", control_size, int),
         _raw_layout(raw_size, raw_byte_order),
         as_scalar("name", name, str),
+        as_scalar("pattern", pattern, str),
+        as_scalar("colors", colors, str),
     )
     terrains, notes = tiled_set.import_level(request)
     warnings.warn("; ".join(notes), stacklevel=2)

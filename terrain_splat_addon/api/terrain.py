@@ -140,7 +140,7 @@ class Terrain(Brushes, Maps):
         return weight_nodes.group_for(self.object, self._layer(layer))
 
     def scatter(
-        self, layer: str, instance: bpy.types.Object | None = None, *, density: float | None = None
+        self, layer: str, instance: bpy.types.Object | None = None, density: float | None = None
     ) -> bpy.types.Object:
         """A new object that strews `instance` by the layer's live weight, at most `density` a square metre."""
         density = None if density is None else as_scalar("density", density, float)

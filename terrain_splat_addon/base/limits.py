@@ -15,6 +15,8 @@ MAX_CONTROL_SIZE = 4097
 MAX_MESH_SIDE = 1025
 MAX_SET_TILES = 256
 MAX_SOURCE_SIZE = 16384
+# Of all the tiles of one terrain together.
+MAX_HEIGHTS = (MAX_SOURCE_SIZE + 1) ** 2
 # Of all targets together. An export is put together in memory.
 MAX_ARRAY_BYTES = 4 << 30
 # Of a mesh that is made to a budget.

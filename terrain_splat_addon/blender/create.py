@@ -78,7 +78,7 @@ def import_heightmap(
     source: ImageSource, extent: float, height: float, resolution: int, layout: RawLayout
 ) -> bpy.types.Object:
     """`extent` and `resolution` are along the longer side, and `height` is that of white above black."""
-    heightmap, notes = read_heightmap(source, (0, height), layout)
+    heightmap, notes = read_heightmap(source, (0, height), layout, prefer_metres=True)
     depth, width = ((side - 1) * extent / (max(heightmap.shape) - 1) for side in heightmap.shape)
     rect = Rect(-width / 2, -depth / 2, width / 2, depth / 2)
     spec = TerrainSpec(source.path.stem, rect, (_plain_layer(FIRST_LAYER, extent),))

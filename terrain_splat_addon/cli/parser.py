@@ -69,6 +69,8 @@ def _add_import(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("tiled set").add_argument
     add("--size", type=float, metavar="METRES", help="The whole level's longer side; required")
     add("--height", type=float, metavar="METRES", help="White above black (default: 100)")
+    add("--pattern", metavar="TEXT", help="How the tiles are numbered, such as section_{x}-{y}")
+    add("--colors", metavar="NAME", help="The colour map, or none")
     add("--heights", metavar="NAME", help="The map of heights, named without its numbers")
     add("--map", dest="maps", action="append", metavar="NAME", help="A map of paint; may repeat")
     add("--layer", dest="layers", action="append", metavar="NAME", help="The next channel's layer; may repeat")

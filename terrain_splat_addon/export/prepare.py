@@ -1,9 +1,11 @@
 """A terrain with an export's settings on it, checked before any slow work."""
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from typing import Any
 
+from ..base.limits import MAX_HEIGHTS
 from ..errors import TerrainError, naming
 from ..pictures.images.resample import resample_texels
 from ..terrain.macro import with_macro_in_tint
@@ -12,6 +14,7 @@ from ..terrain.snapshot import TerrainSnapshot
 from ..terrain.weights.resample import resampled
 from .control.variant_table import index_count
 from .geometry.budget import without_needless_budget
+from .geometry.grid import shipped_shape
 from .geometry.simplified import check_triangle_budget
 from .layers.layer_set import shipped_spec
 from .report.budgets import check_estimate
@@ -30,19 +33,34 @@ def prepared(snapshot: TerrainSnapshot, overrides: Mapping[str, Any]) -> Terrain
         spec = dataclasses.replace(snapshot.spec, export=export, shading=shading)
         # Refuses more variants than an index map can name.
         index_count(spec, spec.layers)
-        snapshot = with_macro_in_tint(dataclasses.replace(snapshot, spec=spec))
+        snapshot = dataclasses.replace(snapshot, spec=spec)
+        _check_total_sizes(snapshot)
+        snapshot = with_macro_in_tint(snapshot)
         snapshot = without_needless_budget(fitted_to_tiles(snapshot))
         check_triangle_budget(snapshot)
     check_estimate(snapshot.spec, snapshot.weights.shape, shipped_spec(snapshot).layers)
     return snapshot
 
 
+def _check_total_sizes(snapshot: TerrainSnapshot) -> None:
+    """Refuse settings that are each within their range, but too large together."""
+    settings = snapshot.spec.export
+    tiles = f"{settings.tiles[0]} x {settings.tiles[1]} tiles"
+    count = math.prod(settings.tiles)
+    if count * settings.color_map**2 > _MAX_COLOR_MAP_PIXELS:
+        raise TerrainError("the tiles' colour maps together exceed 8192 x 8192 pixels; lower color_map")
+    rows, columns = shipped_shape(snapshot)
+    if settings.heightmap_side and rows * columns > MAX_HEIGHTS:
+        raise TerrainError(
+            f"{tiles} with a heightmap_side of {settings.heightmap_side} make {columns} x {rows} heights, and the "
+            f"limit is {math.isqrt(MAX_HEIGHTS)} x {math.isqrt(MAX_HEIGHTS)}; lower heightmap_side or tiles"
+        )
+
+
 def fitted_to_tiles(snapshot: TerrainSnapshot) -> TerrainSnapshot:
     """The terrain with weights and heights at sizes that cut evenly into its tiles."""
     settings, weights, heights = snapshot.spec.export, snapshot.weights, snapshot.heightmap
     tiling, notes = Tiling(*settings.tiles), list(snapshot.notes)
-    if tiling.columns * tiling.rows * settings.color_map**2 > _MAX_COLOR_MAP_PIXELS:
-        raise TerrainError("the tiles' colour maps together exceed 8192 x 8192 pixels; lower color_map")
     for kind, shape in ("control maps", weights.shape), ("heightmap", heights.shape):
         if (fitted := tiling.fitted(shape)) != shape:
             notes.append(f"{kind}: {shape[1]} x {shape[0]} became {fitted[1]} x {fitted[0]}, to cut into equal tiles")

@@ -45,7 +45,9 @@ def test_a_recipe_takes_changes_and_adds_to_its_librarys_layers(recipe, tmp_path
 
 
 def test_named_channels_outlast_a_change_of_the_librarys_order(recipe):
-    assert "map_layers" in load_recipe(parse_recipe(recipe('splatmaps = "splat.png"'))).notes[-1]
+    for key in "splatmaps", "id_map":
+        with pytest.raises(TerrainError, match=r'map_layers = \["grass", "rock"\]'):
+            parse_recipe(recipe(f'{key} = "splat.png"'))
     text = 'splatmaps = "splat.png"\nmap_layers = ["grass", "rock"]'
     for library in GRASS + ROCK, ROCK + GRASS:
         assert np.all(load_recipe(parse_recipe(recipe(text, library))).paint.to_dense([7]) == 1)

@@ -8,7 +8,8 @@ from PIL import Image
 
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.terrain.recipe.tiled import TiledImport, load_set
-from tests.support import cli
+from terrain_splat_addon.terrain.weights.channels import TINT
+from tests.support import cli, pictures
 
 CELLS = 16
 GUID = "3f2a9c1e-77b0-4c55-9d1a-0e6b5f4a2c88"
@@ -27,6 +28,8 @@ def save(path, values):
     path.parent.mkdir(exist_ok=True)
     if path.suffix in (".raw", ".r16", ".r32"):
         (values.astype("<f4") if path.suffix == ".r32" else np.rint(values * 65535).astype("<u2")).tofile(path)
+    elif path.suffix == ".tif":
+        pictures.save(path, np.float32(values))
     else:
         kind = np.uint8 if values.ndim == 3 else np.uint16
         Image.fromarray(np.rint(values * np.iinfo(kind).max).astype(kind)).save(path)
@@ -108,6 +111,101 @@ def test_a_grey_mask_leaves_the_ground_unpainted_where_it_is_dark(tmp_path):
     assert_shows(loaded, (2, 2), heights, weights[..., [0, 0]] * [0, 1])
 
 
+def island_in_the_sea(seed, centre=(16, 16)):
+    y, x = np.indices((2 * CELLS + 1,) * 2)
+    relief = landscape(2, 2, seed=seed)[0] if seed else 0.5
+    return np.maximum(1 - np.hypot(x - centre[0], y - centre[1]) / 11, 0) * relief
+
+
+@pytest.mark.parametrize("north", [True, False])
+@pytest.mark.parametrize("overlap", [0, 1])
+@pytest.mark.parametrize("pattern", ["h_x{x}_y{y}.png", "h_y{y}_x{x}.r16", "h_{x}_{y}.png", "land_{x:02}_{y:02}.tif"])
+def test_an_island_in_a_flat_sea_stays_whole(tmp_path_factory, pattern, overlap, north):
+    for seed, centre in enumerate([(15.5, 16.5), (14, 18), (18, 13), (16, 16)]):
+        folder = tmp_path_factory.mktemp("set")
+        heights = island_in_the_sea(seed, centre)
+        cut(folder, pattern, heights, (2, 2), overlap, north)
+        for y_axis in "auto", "north" if north else "south":
+            assert_shows(loaded_from(folder, y_axis=y_axis), (2, 2), heights)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "north"), [("h_x{x}_y{y}.png", True), ("h_y{y}_x{x}.png", False), ("h_{x:02}_{y:02}.png", False)]
+)
+def test_where_the_borders_are_all_sea_the_programs_convention_decides(tmp_path, pattern, north):
+    heights = np.zeros((33, 33))
+    heights[4:9, 5:11] = 0.5
+    cut(tmp_path, pattern, heights, (2, 2), 0, north)
+    assert_shows(loaded_from(tmp_path), (2, 2), heights)
+    cut(tmp_path / "plain", "h_{x}_{y}.png", heights, (2, 2), 0, north)
+    with pytest.raises(TerrainError, match="set y_axis"):
+        loaded_from(tmp_path / "plain")
+
+
+def test_terrain3d_regions_on_both_sides_of_the_origin(tmp_path):
+    heights, _ = landscape(4, 4)
+    for row, column in np.ndindex(4, 4):
+        name = "".join(f"{number:03}" if number < 0 else f"_{number:02}" for number in (column - 2, row - 2))
+        save(tmp_path / f"land{name}.tif", heights[row * CELLS + 1 :, column * CELLS :][:CELLS, :CELLS])
+    assert_shows(loaded_from(tmp_path, (4, 4)), (4, 4), heights)
+
+
+@pytest.mark.parametrize("first", [(0, 0), (-500, -500)])
+def test_unitys_neighbours_lie_around_the_terrain_without_a_position(tmp_path, first):
+    heights, _ = landscape(2, 2)
+    cut(tmp_path, "{x}{y}.raw", heights, (2, 2), overlap=0, upside_down=True)
+    for x, y in np.ndindex(2, 2):
+        position = f"_({first[0] + 1000 * x:.2f}, 0.00, {first[1] + 1000 * y:.2f})" if x or y else ""
+        (tmp_path / f"{x}{y}.raw").rename(tmp_path / f"Terrain{position}_heightmap.raw")
+    assert_shows(loaded_from(tmp_path), (2, 2), heights)
+
+
+def test_other_names_take_a_pattern(tmp_path):
+    heights, _ = landscape(3, 2)
+    cut(tmp_path, "section_{y}-{x}.png", heights, (3, 2), north=False)
+    with pytest.raises(TerrainError, match="set a pattern"):
+        loaded_from(tmp_path)
+    assert_shows(loaded_from(tmp_path, (3, 2), pattern="section_{y}-{x}"), (3, 2), heights)
+
+
+@pytest.mark.parametrize("dtype", ["<f4", ">f4", "u1", ">u2"])
+def test_a_raw_set_with_tiles_of_flat_sea_has_one_layout(tmp_path, dtype):
+    heights = np.pad(island_in_the_sea(1), ((0, 0), (0, CELLS))) + 0.1
+    full = 1 if "f" in dtype else np.iinfo(dtype).max
+    for row, column in np.ndindex(2, 3):
+        tile = heights[row * CELLS + 1 :, column * CELLS :][:CELLS, :CELLS]
+        (tile * full).astype(dtype).tofile(tmp_path / f"h_x{column}_y{1 - row}.raw")
+    tile = loaded_from(tmp_path, (3, 2)).tiles[4]
+    np.testing.assert_allclose(tile.heightmap, 100 * heights[CELLS:, CELLS : 2 * CELLS + 1], atol=0.6)
+
+
+@pytest.mark.parametrize("missing", [["x1_y1"], ["x2_y2", "x0_y1"], ["x1_y0", "x1_y1", "x1_y2"]])
+def test_a_set_with_gaps_a_partial_map_and_colours_is_one_level(bpy, api, tmp_path, missing):
+    from terrain_splat_addon.blender import state
+
+    heights, weights = landscape(3, 3)
+    cut(tmp_path, "height_x{x}_y{y}.png", heights, (3, 3), overlap=0)
+    cut(tmp_path, "splat0_x{x}_y{y}.png", weights, (3, 3), overlap=0)
+    cut(tmp_path, "color_x{x}_y{y}.png", np.broadcast_to([1, 0, 1], (49, 49, 3)), (3, 3), overlap=0)
+    save(tmp_path / "splat1_x0_y0.png", np.broadcast_to([1, 0, 0, 0], (CELLS, CELLS, 4)))
+    for numbers in missing:
+        for file in tmp_path.glob(f"*{numbers}.png"):
+            file.unlink()
+    with pytest.warns(UserWarning, match="gaps"):
+        level = api.import_level(tmp_path, 48, name="a")
+    assert len(level.terrains) == 9 - len(missing)
+    shares = {terrain.object.name: terrain.weights()[8, 8, 4] for terrain in level.terrains}
+    assert shares.pop("a x0 y0") == pytest.approx(0.5, abs=0.01) and not any(shares.values())
+    tint = state.paint_of(level.terrains[0].object, TINT.name)
+    np.testing.assert_allclose(TINT.read(tint)[:, 3, 3], [0, 1, 0, 0], atol=1e-3)
+
+
+def test_too_many_texels_in_all_are_refused(tmp_path):
+    cut(tmp_path, "h_x{x}_y{y}.png", landscape(5, 5)[0], (5, 5))
+    with pytest.raises(TerrainError, match="too large together"):
+        loaded_from(tmp_path, control_size=4097)
+
+
 @pytest.fixture
 def island(tmp_path):
     heights, weights = landscape(2, 2)
@@ -119,8 +217,8 @@ def island(tmp_path):
 @pytest.mark.parametrize(
     ("name", "values", "message"),
     [
-        ("island_height_x1_y0.png", None, "'island_height' lacks 1 of its 2 x 2 tiles: x1 y0"),
-        ("island_splat_x0_y1.png", None, "'island_splat' lacks 1"),
+        ("island_height_x1_y0.png", None, "'island_height' lacks the tile x1 y0"),
+        ("island_height_x1-y~2.png", np.zeros((17, 17)), "looks like a tile"),
         ("island_height_x1_y1.png", np.zeros((9, 9)), "x1_y1.png is 9 x 9 pixels, but .* 17 x 17"),
         ("island_height_x1_y1.png", np.zeros((17, 17)), "x1_y1.png do not meet"),
         ("island_height_x01_y01.png", np.zeros((17, 17)), "the same tile"),

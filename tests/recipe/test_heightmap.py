@@ -43,8 +43,38 @@ def test_a_16_bit_ramp_keeps_its_1025_heights(tmp_path, name, pixels):
 def test_8_bit_input_gets_a_warning(tmp_path, name):
     pixels = (hills(64) * 255).astype(np.uint8)
     heights, (note,) = read_heightmap(save(tmp_path / name, pixels), (0, 255))
-    np.testing.assert_allclose(heights, pixels, atol=1e-4)
+    np.testing.assert_allclose(heights, pixels, atol=0.5)
     assert note.startswith(f"{name}: 8-bit")
+
+
+@pytest.mark.parametrize("widened", [False, True])
+@pytest.mark.parametrize("levels", [12, 40, 120])
+def test_8_bit_slopes_have_no_terraces(tmp_path, levels, widened):
+    y, x = np.indices((200, 200)) / 199
+    truth = levels * (0.6 * x + 0.2 * y + 0.05 * np.sin(5 * x + 4 * y)) + 20
+    pixels = np.rint(truth).astype(np.uint8)
+    heights, _ = read_heightmap(save(tmp_path / "a.png", pixels * np.uint16(257) if widened else pixels), (0, 255))
+    assert np.abs(heights - pixels).max() <= 0.5
+    assert np.diff(heights - truth).std() < 0.15 * np.diff(pixels - truth).std()
+
+
+def test_8_bit_plateaus_stay_flat_beside_their_cliffs(tmp_path):
+    pixels = np.uint8(np.indices((99, 99))[1] // 33 * 70)
+    np.testing.assert_allclose(read_heightmap(save(tmp_path / "a.png", pixels), (0, 255))[0], pixels, atol=1e-4)
+
+
+def test_a_picture_in_colour_is_no_heightmap_but_a_tinted_grey_is(tmp_path):
+    words = (hills(64) * 65535).astype(np.uint16)
+    with pytest.raises(TerrainError, match=r"packed\.png: .*in colour"):
+        read_heightmap(save(tmp_path / "packed.png", np.uint8(np.dstack([words >> 8, words & 255, words * 0]))), None)
+    heights, _ = read_heightmap(save(tmp_path / "sepia.png", np.dstack([words, words // 2, words * 0])), (0, 65535))
+    np.testing.assert_allclose(heights, words, atol=0.01)
+
+
+def test_a_geotiffs_metres_overrule_a_default_height(tmp_path):
+    metres = np.uint16([[650, 3180], [700, 800]])
+    source = save(tmp_path / "dem.tif", metres, extratags=[GEO_KEYS])
+    np.testing.assert_array_equal(read_heightmap(source, (0, 100), prefer_metres=True)[0], metres)
 
 
 def test_a_raw_file_that_is_not_square_needs_its_size(tmp_path):
@@ -129,5 +159,7 @@ def test_the_corpus_heightmaps(corpus):
         if path.suffix == ".exr":
             assert (heights.min(), heights.max()) == pytest.approx((0, 255), abs=2)
         else:
-            np.testing.assert_allclose(heights, np.atleast_3d(Image.open(path))[..., 0], atol=1e-4)
+            np.testing.assert_allclose(
+                heights, np.atleast_3d(Image.open(path))[..., 0], atol=0.5 if path.suffix == ".png" else 1e-4
+            )
         assert ["8-bit" in note for note in notes] == {".png": [True], ".tif": [False], ".exr": []}[path.suffix]

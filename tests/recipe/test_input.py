@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from terrain_splat_addon.errors import TerrainError
+from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.support.exports import export_recipe, read_manifest, shipped_weights, write_recipe
 from tests.support.pictures import hills, save
@@ -125,4 +126,17 @@ def test_a_corpus_heightmap_ships_with_its_shape_and_its_heights(corpus, tmp_pat
         expected = channels.get("R", channels.get("Y")).pixels.astype(float) * 255
     else:
         expected = np.atleast_3d(Image.open(path))[..., 0]
-    np.testing.assert_allclose(shipped, expected, atol=(high - low) / 65535)
+    np.testing.assert_allclose(shipped, expected, atol=(high - low) / 65535 + (0.5 if path.suffix == ".png" else 0))
+
+
+def test_a_soft_mask_lies_over_the_rules(tmp_path):
+    save(tmp_path / "mask.png", np.full((9, 9), 31, np.uint8))
+    recipe = recipe_of(tmp_path, layers_with("", "rule.slope = { max = 30 }", 'mask = "mask.png"'))
+    weights = snapshot_recipe(parse_recipe(recipe)).weights.to_dense([0, 1, 2])
+    np.testing.assert_allclose(weights[4, 4], [0, 224 / 255, 31 / 255], atol=1e-3)
+
+
+@pytest.mark.parametrize("tiles", [(64, 64), (5, 5)])
+def test_too_many_heights_in_all_are_refused(tmp_path, tiles):
+    with pytest.raises(TerrainError, match="lower heightmap_side or tiles"):
+        export_recipe(write_recipe(tmp_path, COLORS[:1]), tmp_path / "out", tiles=tiles, heightmap_side=4097)

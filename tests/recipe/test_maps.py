@@ -43,11 +43,26 @@ def test_maps_saved_with_opaque_alpha_read_like_rgb_ones(tmp_path, second, layer
     assert weights[0, 0, 4] == pytest.approx(second[1] / (100 + second[1]), abs=1e-4)
 
 
-@pytest.mark.parametrize("red", [0, 85])
-def test_opaque_alpha_that_may_be_a_layer_is_kept_and_pointed_out(tmp_path, red):
-    weights, notes = imported(tmp_path, [filled(red, 0, 0, 255), filled(0, 0, 0, 0)], 8)
-    assert weights[0, 0, 3] == pytest.approx(255 / (255 + red), abs=1e-4)
-    assert "splat0.png: alpha is opaque throughout, but" in notes
+def test_opaque_alpha_is_a_layer_if_it_alone_has_weight_and_is_refused_if_unclear(tmp_path):
+    weights, _ = imported(tmp_path, [filled(0, 0, 0, 255), filled(0, 0, 0, 0)], 8)
+    assert weights[0, 0, 3] == 1
+    with pytest.raises(TerrainError, match=r"splat0\.png: alpha is opaque throughout, but"):
+        imported(tmp_path, [filled(85, 0, 0, 255), filled(0, 0, 0, 0)], 8)
+
+
+@given(st.lists(st.integers(0, 255), min_size=1, max_size=4))
+def test_masks_keep_their_values_unless_they_sum_past_one(tmp_path, values):
+    paint, _ = read_masks({index: save(tmp_path / f"{index}.png", filled(value)) for index, value in enumerate(values)})
+    weights = paint.to_dense(list(range(len(values))))[0, 0]
+    np.testing.assert_allclose(weights, np.divide(values, max(sum(values), 255)), atol=len(values) / 255 - 0.003)
+
+
+def test_a_mask_in_one_colour_has_its_full_weight_and_one_in_several_is_refused(tmp_path):
+    ramp = np.tile(np.uint8([0, 60, 255]), (3, 1))
+    paint, _ = read_masks({0: save(tmp_path / "green.png", np.dstack([ramp * 0, ramp, ramp // 3]))})
+    np.testing.assert_allclose(paint.to_dense([0])[..., 0], ramp / 255, atol=1e-4)
+    with pytest.raises(TerrainError, match=r"splat\.png: a mask must be grey"):
+        read_masks({0: save(tmp_path / "splat.png", np.dstack([ramp, 255 - ramp, ramp * 0]))})
 
 
 def test_spare_channels_are_ignored_and_mentioned(tmp_path):
@@ -122,7 +137,7 @@ def test_bad_id_maps_are_named(tmp_path):
 
 
 def test_a_map_past_the_control_limit_needs_a_smaller_shape(tmp_path):
-    source = save(tmp_path / "wide.png", np.ones((2, 4098), np.uint8))
+    source = save(tmp_path / "wide.png", np.full((2, 4098), 255, np.uint8))
     with pytest.raises(TerrainError, match=r"wide\.png: .*4098 x 2.*4097"):
         read_masks({0: source})
     assert (read_masks({0: source}, (2, 100))[0].to_dense([0]) == 1).all()

@@ -21,16 +21,24 @@ from .paint import mend_borders
 
 
 def join(
-    objects: Sequence[bpy.types.Object], name: str | None = None, options: linking.Options = linking.KEEP_GROUND
+    objects: Sequence[bpy.types.Object],
+    name: str | None = None,
+    options: linking.Options = linking.KEEP_GROUND,
+    *,
+    touching: bool = True,
 ) -> list[str]:
-    """Make them one level with one library, and return notes. A member brings its whole level, and the first stays."""
+    """Make them one level with one library, and return notes. A member brings its whole level, and the first stays.
+
+    Unless they must be `touching`, terrains may lie anywhere on the level's grid, as islands do.
+    """
     terrains = _with_their_levels(objects)
     existing = next(filter(None, map(layout_of, terrains)), None)
     members = existing.members if existing else {HERE: terrains[0]}
     transforms = {obj: transform_of(obj) for obj in terrains}
     added = [obj for obj in terrains if obj not in members.values()]
     with naming("the terrains do not line up"):
-        grid = arranged({step: transforms[obj] for step, obj in members.items()}, [transforms[obj] for obj in added])
+        placed = {step: transforms[obj] for step, obj in members.items()}
+        grid = arranged(placed, [transforms[obj] for obj in added], touching=touching)
         steps = {transform: step for step, transform in grid.items()}
         joined = {steps[transforms[obj]]: obj for obj in (*members.values(), *added)}
     name = _checked_name(name, existing, terrains)

@@ -7,7 +7,8 @@ import bpy
 from ...errors import TerrainError, naming
 from ...terrain.model.layer import Layer
 from ...terrain.recipe.tiled import TiledImport, load_set
-from .. import create
+from ...terrain.weights.channels import TINT
+from .. import create, state
 from ..data import changes
 from ..data.contents import layers_of
 from ..data.properties import unique_name
@@ -34,7 +35,9 @@ def import_level(request: TiledImport) -> tuple[list[bpy.types.Object], list[str
                 spec = replace(loaded.spec, name=f"{name} x{x} y{y}", layers=bare)
                 made.append(create.terrain_from_heightmap(spec, tile.heightmap, tile.paint))
                 made[-1].location.xy = tile.centre
-            notes = loaded.notes + join(made, name)
+                if tile.tint:
+                    state.store_paint(made[-1], tile.tint, channel=TINT.name)
+            notes = loaded.notes + join(made, name, touching=False)
         except TerrainError:
             bpy.data.batch_remove([*made, *(obj.data for obj in made)])
             raise

@@ -26,7 +26,7 @@ def _names(text: str) -> tuple[str, ...] | None:
 
 
 class ImportLevel(ImportOperator):
-    """Make a level from a folder of tiled heightmaps and splat maps, as Gaea, World Machine and Unity write them"""
+    """Make a level from a folder of tiled heightmaps and splat maps, as Gaea, Unity and other tools write them"""
 
     bl_idname = "terrain_splat.import_level"
     bl_label = "Import Tiled Set"
@@ -50,11 +50,13 @@ class ImportLevel(ImportOperator):
     heights: _of_this_set(props.StringProperty, "Heights", "The heights' name without numbers, if it lacks 'height'")
     maps: _of_this_set(props.StringProperty, "Maps", "The maps of paint, with commas. Else splat maps and masks")
     layers: _of_this_set(props.StringProperty, "Layers", "Names for the maps' channels in order, with commas")
+    colors: _of_this_set(props.StringProperty, "Colors", "The color map's name if it lacks 'color', or 'none'")
+    pattern: _of_this_set(props.StringProperty, "Pattern", "How other names are numbered, such as section_{x}-{y}")
     y_axis: props.EnumProperty(
         name="Y Numbers Rise",
         description="Which way the Y numbers in the names run. Set the other if north and south come out swapped",
         items=(
-            ("auto", "Auto", "As the borders tell"),
+            ("auto", "Auto", "As the names and the borders tell"),
             ("north", "North", "The numbers rise toward +Y"),
             ("south", "South", "The numbers rise toward -Y"),
         ),
@@ -78,6 +80,8 @@ class ImportLevel(ImportOperator):
             y_axis=self.y_axis,
             overlap=None if self.overlap < 0 else self.overlap,
             control_size=self.resolution or None,
+            pattern=self.pattern.strip(),
+            colors=self.colors.strip(),
         )
         terrains, notes = import_level(request)
         if self.best_look:

@@ -85,9 +85,9 @@ def _sides(values: Vector | Shape) -> str:
 
 
 def arranged(
-    placed: Mapping[GridPosition, TerrainTransform], added: Sequence[TerrainTransform]
+    placed: Mapping[GridPosition, TerrainTransform], added: Sequence[TerrainTransform], *, touching: bool = True
 ) -> dict[GridPosition, TerrainTransform]:
-    """Those that have their places, and the added ones, each of which must come to share an edge with another."""
+    """Those that have their places, and the added ones, each of which must share an edge if `touching`."""
     grid, waiting = dict(placed), list(added)
     (origin, reference), *_ = placed.items()
     for transform in added:
@@ -100,7 +100,12 @@ def arranged(
         step = round(-way[1] / reference.rect.depth), round(way[0] / reference.rect.width)
         miss = np.abs((way - reference.way_over(step)) * reference.scale)[:2].max()
         row, column = origin[0] + step[0], origin[1] + step[1]
-        beside = grid.keys() & {(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)}
+        beside = not touching or grid.keys() & {
+            (row - 1, column),
+            (row + 1, column),
+            (row, column - 1),
+            (row, column + 1),
+        }
         return (row, column) if miss <= transform.tolerance and beside and (row, column) not in grid else None
 
     def apart(pair: tuple[TerrainTransform, TerrainTransform]) -> Vector:

@@ -26,20 +26,24 @@ def read_holes(source: ImageSource, shape: Shape) -> tuple[WeightGrid, list[str]
 
 def tint_size_for(*sources: ImageSource) -> int:
     """The power of two that is nearest to the longest side."""
-    longest = max(max(image_size(source)) for source in sources)
-    return min(max(1 << round(math.log2(longest)), MIN_TINT_SIZE), MAX_TINT_SIZE)
+    return nearest_tint_size(max(max(image_size(source)) for source in sources))
+
+
+def nearest_tint_size(side: int) -> int:
+    return min(max(1 << round(math.log2(side)), MIN_TINT_SIZE), MAX_TINT_SIZE)
 
 
 def read_tint(old: WeightGrid, color: ImageSource | None, wetness: ImageSource | None) -> WeightGrid:
     """`old` with the parts that the pictures give. White or clear leaves the colour alone, and white is soaked."""
     planes = TINT.read(old)
     if color:
-        planes[:WETNESS_PLANE] = resize_stored(read_image(color), _light_taken, old.shape, wrap=False)
+        planes[:WETNESS_PLANE] = resize_stored(read_image(color), light_taken, old.shape, wrap=False)
     if wetness:
         planes[WETNESS_PLANE] = resize(mask_of(read_image(wetness)), old.shape, wrap=False)
     return TINT.grid(planes)
 
 
-def _light_taken(pixels: np.ndarray) -> Floats:
+def light_taken(pixels: np.ndarray) -> Floats:
+    """The share of each channel's light that a picture of colour takes away, as planes."""
     taken = 1 - np.moveaxis(to_linear(color_of(pixels)), -1, 0)
     return taken * to_unit(pixels[..., -1]) if has_alpha(pixels) else taken

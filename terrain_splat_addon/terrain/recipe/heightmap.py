@@ -10,24 +10,38 @@ from ...pictures.images.raw import GUESSED, RawLayout
 from ...pictures.images.read import read_picture
 from ...pictures.images.resample import resample_texels, resize
 from ...pictures.images.source import ImageSource
+from .terraces import without_terraces
 
 DEFAULT_RANGE = (0.0, 100.0)
 # Undeclared holes are -9999, -32768 or the like. Only the deepest trenches are in between, so -9999 is listed.
 USUAL_NO_DATA, LOWEST_GROUND, HIGHEST_GROUND = -9999, -32766, 1e30
 # Floats that are meant as 0..1 overshoot a little; beyond this they are metres.
 UNIT_FLOATS = (-1.0, 2.0)
+# No mountain is higher, so a GeoTIFF with greater integers does not hold metres.
+_HIGHEST_SUMMIT = 9000
+# An 8-bit value that is saved at 16 bits is multiplied by this.
+_WIDENED_STEP = 257
 
 
 def read_heightmap(
-    source: ImageSource, height_range: tuple[float, float] | None, layout: RawLayout = GUESSED
+    source: ImageSource,
+    height_range: tuple[float, float] | None,
+    layout: RawLayout = GUESSED,
+    *,
+    prefer_metres: bool = False,
+    smooth: bool = True,
 ) -> tuple[Floats, list[str]]:
-    """Heights as [row, column] with the first row along the +Y edge, and notes for the report."""
+    """Heights as [row, column] with the first row along the +Y edge, and notes for the report.
+
+    `prefer_metres` is for a range that may be only a default, which a GeoTIFF's own metres overrule.
+    `smooth` takes the terraces out of 8-bit heights.
+    """
     picture = read_picture(source, layout, with_holes=True)
-    notes = list(picture.notes)
+    notes: list[str] = []
     height, width, _ = picture.pixels.shape
     if min(width, height) < 2:
         raise TerrainError(f"{source}: a heightmap needs at least 2 x 2 pixels, not {width} x {height}")
-    stored = _height_channel(picture.pixels, notes)
+    stored = _height_channel(source, picture.pixels)
     values = stored.astype(np.float32)
     holes = _holes(stored, picture)
     if holes.all():
@@ -37,12 +51,15 @@ def read_heightmap(
         notes.append(f"{np.count_nonzero(holes)} no-data pixels are filled from the ground around them")
     elif has_alpha(picture.pixels) and (clear := np.count_nonzero(picture.pixels[..., -1] == 0)):
         notes.append(f"{clear} transparent pixels keep their heights; alpha marks holes only in a GeoTIFF")
-    if stored.dtype.itemsize == 1:
-        notes.append("8-bit heights have only 256 steps, which show as terraces; use 16 bits or floats")
+    if step := _eight_bit_step(stored):
+        notes.append("8-bit heights have only 256 steps; their terraces are smoothed, but 16 bits hold more detail")
+        if smooth:
+            values = without_terraces(values / step) * step
 
     lowest, highest = float(values.min()), float(values.max())
     if stored.dtype.kind == "u":
-        in_metres = picture.georeferenced and height_range is None
+        may_be_metres = prefer_metres and stored.dtype.itemsize > 1 and highest < _HIGHEST_SUMMIT
+        in_metres = picture.georeferenced and (height_range is None or may_be_metres)
         full = float(np.iinfo(stored.dtype).max)
     else:
         in_metres = height_range is None or lowest < UNIT_FLOATS[0] or highest > UNIT_FLOATS[1]
@@ -60,13 +77,28 @@ def read_heightmap(
     return values, [f"{source.path.name}: {note}" for note in notes]
 
 
-def _height_channel(pixels: NDArray, notes: list[str]) -> NDArray:
+def _height_channel(source: ImageSource, pixels: NDArray) -> NDArray:
+    """Red, if green and blue say nothing else: they are constant, or rise with it as in a tinted or dithered grey."""
     color = color_of(pixels)
-    sample = color[::4, ::4].astype(np.float64)
-    # Dithered greys differ by a step or two between channels.
-    if color[..., 1:].any() and np.ptp(sample, axis=-1).max() > 0.01 * np.abs(sample).max():
-        notes.append("the picture is in colour, and only its red channel is read")
+    stride = 1 + max(color.shape) // 256
+    red, *others = np.nan_to_num(color[::stride, ::stride].reshape(-1, color.shape[-1]).T.astype(np.float64))
+    for other in others:
+        is_grey = np.abs(other - red).max() <= 0.02 * np.abs(red).max()
+        if np.ptp(other) and not is_grey and not (np.ptp(red) and np.corrcoef(red, other)[0, 1] > 0.98):
+            raise TerrainError(
+                f"{source}: the picture is in colour, so it may be a painted map or heights packed into several "
+                "channels; save the heights as grey, at 16 bits or as floats"
+            )
     return color[..., 0]
+
+
+def _eight_bit_step(stored: NDArray) -> int:
+    """The stored distance between neighbouring levels if there are only 256 of them, and otherwise 0."""
+    if stored.dtype.itemsize == 1:
+        return 1
+    is_widened = stored.dtype == np.uint16 and not (stored % _WIDENED_STEP).any()
+    # Ground of a few flat levels has the same values at any depth.
+    return _WIDENED_STEP if is_widened and np.count_nonzero(np.bincount(stored[::2, ::2].ravel())) > 8 else 0
 
 
 def _holes(stored: NDArray, picture: Picture) -> NDArray[np.bool_]:

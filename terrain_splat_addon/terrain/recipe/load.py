@@ -36,19 +36,19 @@ def load_recipe(recipe: Recipe) -> LoadedRecipe:
         height_notes: list[str] = []
         if recipe.heightmap:
             heightmap, height_notes = read_heightmap(recipe.heightmap, recipe.height_range, recipe.raw_layout)
-        ids, shape = recipe.map_layers or [layer.id for layer in recipe.spec.layers], recipe.control_shape
+        ids = recipe.map_layers or [layer.id for layer in recipe.spec.layers]
+        shape = recipe.control_shape
+        aspect = recipe.raw_layout.aspect
         if recipe.splatmaps:
-            paint, notes = read_splatmaps(recipe.splatmaps, ids, shape)
+            paint, notes = read_splatmaps(recipe.splatmaps, ids, shape, aspect=aspect)
         elif recipe.id_map:
-            paint, notes = read_id_map(recipe.id_map, ids, shape)
+            paint, notes = read_id_map(recipe.id_map, ids, shape, aspect=aspect)
         elif recipe.masks:
-            paint, notes = read_masks(recipe.masks, shape)
+            paint, notes = read_masks(recipe.masks, shape, aspect=aspect)
         else:
             paint, notes = WeightGrid(shape or _unpainted_shape(recipe, heightmap)), []
-        if recipe.library.path and (recipe.splatmaps or recipe.id_map) and not recipe.map_layers:
-            order = [layer.name for layer in recipe.spec.layers]
-            notes.append(f"the maps follow the library's order, which can change; pin it with map_layers = {order}")
-        channels, hole_notes = {}, list[str]()
+        channels = {}
+        hole_notes: list[str] = []
         if recipe.holes:
             channels[HOLES.name], hole_notes = read_holes(recipe.holes, paint.shape)
         pictures = [source for source in (recipe.tint_map, recipe.wetness_map) if source]
@@ -59,7 +59,8 @@ def load_recipe(recipe: Recipe) -> LoadedRecipe:
 
 
 def snapshot_recipe(recipe: Recipe) -> TerrainSnapshot:
-    loaded, spec = load_recipe(recipe), recipe.spec
+    loaded = load_recipe(recipe)
+    spec = recipe.spec
     shape = loaded.paint.shape
     with naming(recipe.path):
         surface = Surface.from_heightmap(spec.rect, loaded.heightmap, shape) if ruled_layers(spec) else None

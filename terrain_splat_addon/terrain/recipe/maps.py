@@ -8,18 +8,20 @@ from numpy.typing import NDArray
 
 from ...base.limits import check_control_size
 from ...errors import TerrainError
-from ...pictures.images.color import Floats, color_of, grey_of, has_alpha, is_grey, to_unit
+from ...pictures.images.color import Floats, color_of, has_alpha, is_grey, to_unit
 from ...pictures.images.picture import Picture
-from ...pictures.images.read import image_size, read_image, read_picture
+from ...pictures.images.raw import SAMPLE_TYPES, RawLayout
+from ...pictures.images.read import image_size, read_picture
 from ...pictures.images.resample import resample_texels, texel_taps
 from ...pictures.images.source import ImageSource
-from ..weights.compose import renumbered
-from ..weights.grid import BLOCK, FULL, BlockKey, Shape, WeightGrid, quantize
+from ..weights.grid import BLOCK, BlockKey, Shape, WeightGrid, quantize
 
 Imported = tuple[WeightGrid, list[str]]
 
 # Weights "already sum to 255" when this share of the painted texels is this close, which allows for rounding.
 SUM_SHARE, SUM_TOLERANCE = 0.9, 0.03
+# How far a mask's colours may stray from one hue, which allows for JPEG.
+_HUE_TOLERANCE = 0.15
 
 
 class _SparsePlane(dict[BlockKey, NDArray]):
@@ -34,14 +36,18 @@ class _SparsePlane(dict[BlockKey, NDArray]):
                 self[row, column] = band[:, column * BLOCK : (column + 1) * BLOCK].copy()
 
 
-def read_splatmaps(sources: Sequence[ImageSource], layer_ids: Sequence[int], shape: Shape | None = None) -> Imported:
-    """The maps' channels, in order, are the weights of `layer_ids`."""
-    shape, notes = _control_shape(sources, shape)
+def read_splatmaps(
+    sources: Sequence[ImageSource], layer_ids: Sequence[int], shape: Shape | None = None, *, aspect: float = 1.0
+) -> Imported:
+    """The maps' channels, in order, are the weights of `layer_ids`. `aspect` is the ground's width over its depth."""
+    # A lone map holds all the layers. Of several, the last is usually padded to four channels like the others.
+    layout = RawLayout(aspect=aspect, weight_channels=min(max(len(layer_ids), 3), 4))
+    shape, notes = _control_shape(sources, shape, layout)
     channels: list[_SparsePlane] = []
     # The maps whose alpha is opaque throughout, by the place that it would take among the channels.
     opaque: list[tuple[int, ImageSource]] = []
     for source in sources:
-        pixels = read_image(source)
+        pixels = read_picture(source, layout).pixels
         if has_alpha(pixels) and to_unit(pixels[..., -1].min(keepdims=True)) == 1:
             pixels = color_of(pixels)
             opaque.append((len(channels) + pixels.shape[-1], source))
@@ -49,15 +55,18 @@ def read_splatmaps(sources: Sequence[ImageSource], layer_ids: Sequence[int], sha
             notes.append(f"{source.path.name} has no alpha, so it holds three layers, not four")
         channels += [_SparsePlane(pixels[..., channel], shape) for channel in range(pixels.shape[-1])]
 
-    if opaque and any(channels) and (len(channels) >= len(layer_ids) or _sum_to_one(channels)):
+    if opaque and (len(channels) >= len(layer_ids) or (any(channels) and _sum_to_one(channels))):
         notes += [f"{source.path.name}: alpha is opaque throughout, so it is not a layer" for _, source in opaque]
-    else:
-        for place, source in reversed(opaque):
-            channels.insert(place, _SparsePlane(np.full(shape, 255, np.uint8), shape))
-            notes.append(
-                f"{source.path.name}: alpha is opaque throughout, but the other weights do not sum to 255, so it is "
-                "read as a layer that covers everything; save the map without alpha if it is not one"
+    elif opaque:
+        if any(channels) or len(opaque) > 1:
+            raise TerrainError(
+                f"{opaque[0][1]}: alpha is opaque throughout, but the other weights do not sum to 255, so it may or "
+                "may not be a layer; save the map without alpha, or name the layers of the other channels "
+                "(map_layers in a recipe)"
             )
+        place, source = opaque[0]
+        channels.insert(place, _SparsePlane(np.full(shape, 255, np.uint8), shape))
+        notes.append(f"{source.path.name}: only alpha holds weight, so its layer covers everything")
     if (missing := len(layer_ids) - len(channels)) > 0:
         notes.append(f"the splat maps have {len(channels)} channels, so the last {missing} of the layers get no paint")
     if spare := sum(map(bool, channels[len(layer_ids) :])):
@@ -65,28 +74,44 @@ def read_splatmaps(sources: Sequence[ImageSource], layer_ids: Sequence[int], sha
     return _normalised(dict(zip(layer_ids, channels, strict=False)), shape), notes
 
 
-def read_masks(sources_by_layer_id: Mapping[int, ImageSource], shape: Shape | None = None) -> Imported:
-    """Each grey picture is one layer's weight."""
-    shape, notes = _control_shape(list(sources_by_layer_id.values()), shape)
+def read_masks(
+    sources_by_layer_id: Mapping[int, ImageSource], shape: Shape | None = None, *, aspect: float = 1.0
+) -> Imported:
+    """Each grey picture is one layer's weight. What they lack of 1 stays unpainted, and shows what lies beneath."""
+    layout = RawLayout(aspect=aspect, weight_channels=1)
+    shape, notes = _control_shape(list(sources_by_layer_id.values()), shape, layout)
     planes = {}
     for layer_id, source in sources_by_layer_id.items():
-        pixels = read_image(source)
-        if has_alpha(pixels) and np.ptp(pixels[..., -1]) > 0 and _is_one_color_where_visible(pixels):
-            notes.append(f"{source.path.name} is one colour on transparency, so its alpha is read as the mask")
-            plane = pixels[..., -1]
-        elif is_grey(pixels):
-            plane = pixels[..., 0]
-        else:
-            notes.append(f"{source.path.name} is in colour, so the mean of red, green and blue is read as the mask")
-            plane = grey_of(pixels)
-        planes[layer_id] = _SparsePlane(plane, shape)
-    return _normalised(planes, shape), notes
+        planes[layer_id] = _SparsePlane(_mask_plane(source, read_picture(source, layout).pixels, notes), shape)
+    return _normalised(planes, shape, covering=False), notes
 
 
-def read_id_map(source: ImageSource, layer_ids: Sequence[int], shape: Shape | None = None) -> Imported:
+def _mask_plane(source: ImageSource, pixels: NDArray, notes: list[str]) -> NDArray:
+    has_transparency = has_alpha(pixels) and np.ptp(pixels[..., -1]) > 0
+    if has_transparency and _is_one_color_where_visible(pixels):
+        notes.append(f"{source.path.name} is one colour on transparency, so its alpha is read as the mask")
+        return pixels[..., -1]
+    plane = pixels[..., 0]
+    if not is_grey(pixels):
+        stride = 1 + max(pixels.shape) // 512
+        colors = to_unit(color_of(pixels)[::stride, ::stride]).reshape(-1, 3)
+        totals = colors.sum(axis=0)
+        channel = int(totals.argmax())
+        hue = totals / max(totals[channel], 1e-9)
+        if np.quantile(np.abs(colors - colors[:, channel, None] * hue), 0.999) > _HUE_TOLERANCE:
+            raise TerrainError(f"{source}: a mask must be grey or one colour on black; import this as a splat map")
+        plane = pixels[..., channel]
+        notes.append(f"{source.path.name} is one colour on black, so its strongest channel is read as the mask")
+    return to_unit(plane) * to_unit(pixels[..., -1]) if has_transparency else plane
+
+
+def read_id_map(
+    source: ImageSource, layer_ids: Sequence[int], shape: Shape | None = None, *, aspect: float = 1.0
+) -> Imported:
     """Each pixel's value is a position in `layer_ids`. At another size the layers' shares are resampled."""
-    shape, notes = _control_shape([source], shape)
-    positions = _positions(source, read_picture(source), len(layer_ids), notes)
+    layout = RawLayout(aspect=aspect, weight_channels=1)
+    shape, notes = _control_shape([source], shape, layout)
+    positions = _positions(source, read_picture(source, layout), len(layer_ids), notes)
     ids = np.array(layer_ids, np.uint16)
     down, across = texel_taps(positions.shape[0], shape[0]), texel_taps(positions.shape[1], shape[1])
     paint = WeightGrid(shape)
@@ -102,18 +127,14 @@ def read_id_map(source: ImageSource, layer_ids: Sequence[int], shape: Shape | No
 def paint_of_planes(planes: Mapping[int, Floats], shape: Shape, *, covering: bool) -> WeightGrid:
     """From weights by layer id. Unless they are `covering`, what they lack of 1 stays unpainted."""
     sparse = {layer_id: _SparsePlane(plane, shape) for layer_id, plane in planes.items()}
-    if covering or not planes:
-        return _normalised(sparse, shape)
-    rest = 1 - np.sum(list(planes.values()), axis=0)
-    sparse[max(planes) + 1] = _SparsePlane(np.where(rest > SUM_TOLERANCE, rest, 0), shape)
-    return renumbered(_normalised(sparse, shape), {layer_id: layer_id for layer_id in planes})
+    return _normalised(sparse, shape, covering=covering)
 
 
-def _control_shape(sources: Sequence[ImageSource], shape: Shape | None) -> tuple[Shape, list[str]]:
+def _control_shape(sources: Sequence[ImageSource], shape: Shape | None, layout: RawLayout) -> tuple[Shape, list[str]]:
     """`shape`, or else the largest source's, with a note for each source that differs from it."""
     if not sources:
         raise TerrainError("there is no map to import")
-    sizes = [image_size(source) for source in sources]
+    sizes = [_size(source, layout) for source in sources]
     largest = max(range(len(sizes)), key=lambda index: sizes[index][0] * sizes[index][1])
     height, width = shape or sizes[largest][::-1]
     try:
@@ -126,6 +147,13 @@ def _control_shape(sources: Sequence[ImageSource], shape: Shape | None) -> tuple
         if size != (width, height)
     ]
     return (height, width), notes
+
+
+def _size(source: ImageSource, layout: RawLayout) -> tuple[int, int]:
+    if source.path.suffix.lower() not in SAMPLE_TYPES:
+        return image_size(source)
+    height, width, _ = read_picture(source, layout).pixels.shape
+    return width, height
 
 
 def _weights(stored: NDArray) -> Floats:
@@ -146,8 +174,11 @@ def _is_one_color_where_visible(pixels: NDArray) -> bool:
     return not np.ptp(color_of(pixels)[pixels[..., -1] > 0], axis=0).any()
 
 
-def _normalised(planes: Mapping[int, _SparsePlane], shape: Shape) -> WeightGrid:
-    """Paint from `planes`, which are emptied on the way to save memory."""
+def _normalised(planes: Mapping[int, _SparsePlane], shape: Shape, *, covering: bool = True) -> WeightGrid:
+    """Paint from `planes`, which are emptied on the way to save memory.
+
+    Unless they are `covering`, weights are only ever scaled down, or up by their rounding.
+    """
     present = defaultdict(list)
     for layer_id in sorted(planes):
         for key in planes[layer_id]:
@@ -156,7 +187,8 @@ def _normalised(planes: Mapping[int, _SparsePlane], shape: Shape) -> WeightGrid:
     for key, ids in sorted(present.items()):
         weights = np.stack([_weights(planes[layer_id].pop(key)) for layer_id in ids])
         total = weights.sum(axis=0)
-        patch = quantize(np.array(ids, np.uint16), weights / np.where(total > 0, total, FULL))
+        least = 0 if covering else 1 - np.maximum(np.count_nonzero(weights, axis=0) - 1, 0) / 255 - 1e-6
+        patch = quantize(np.array(ids, np.uint16), weights / np.where(total > least, total, 1))
         paint.write(paint.block_window(key), patch)
     return paint
 

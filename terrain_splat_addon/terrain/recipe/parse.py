@@ -1,6 +1,7 @@
 """Read a recipe's text into checked settings, without opening any picture."""
 
 import itertools
+import json
 import math
 import os
 from collections.abc import Mapping
@@ -118,6 +119,13 @@ class _Parser:
         control_size = pair_under(table, "control_size", int)
         if control_size:
             check_control_size(control_size[0], control_size[1], "control_size")
+        map_layers = _map_layers(table, spec)
+        if library.path and (splatmaps or "id_map" in table) and not map_layers:
+            raise TerrainError(
+                f"the order of the layers in {library.path} can change, so say which layers the maps stand for; "
+                f"in today's order that is map_layers = {_toml_list([layer.name for layer in spec.layers])}"
+            )
+        aspect = spec.rect.width / spec.rect.depth
         byte_order = as_scalar("raw_byte_order", table.get("raw_byte_order", "auto"), str)
         tint_size = as_scalar("tint_size", table["tint_size"], int) if "tint_size" in table else None
         if tint_size is not None:
@@ -128,7 +136,7 @@ class _Parser:
             control_shape=control_size[::-1] if control_size else None,
             heightmap=self.image("heightmap", table.get("heightmap")),
             height_range=_height_range(table),
-            raw_layout=RawLayout(pair_under(table, "raw_size", int), byte_order.lower()),
+            raw_layout=RawLayout(pair_under(table, "raw_size", int), byte_order.lower(), aspect),
             splatmaps=tuple(map(self.find_image, splatmaps)),
             id_map=self.image("id_map", table.get("id_map")),
             masks=self.masks,
@@ -137,7 +145,7 @@ class _Parser:
             wetness_map=self.image("wetness_map", table.get("wetness_map")),
             tint_size=tint_size,
             library=library,
-            map_layers=_map_layers(table, spec),
+            map_layers=map_layers,
         )
 
     def spec(self, table: dict[str, Any], library: LayerLibrary) -> TerrainSpec:
@@ -166,7 +174,8 @@ class _Parser:
         """The library with this file's layers, stages and shading. A layer of a name that it has changes that one."""
         if len(layer_tables := tables_under(table, "layer")) > MAX_LAYERS:
             raise TerrainError(f"has {len(layer_tables)} layers; the limit is {MAX_LAYERS}")
-        layers, added = [], layer_tables
+        layers = []
+        added = layer_tables
         for layer in library.layers:
             if change := next((item for item in added if item.get("name") == layer.name), None):
                 added = [item for item in added if item is not change]
@@ -228,13 +237,18 @@ def _layer_ids(tables: list[dict[str, Any]], taken: set[int]) -> list[int]:
 
 
 def _map_layers(table: dict[str, Any], spec: TerrainSpec) -> tuple[int, ...]:
-    names, ids = table.get("map_layers", []), {layer.name: layer.id for layer in spec.layers}
+    names = table.get("map_layers", [])
+    ids = {layer.name: layer.id for layer in spec.layers}
     if not isinstance(names, list) or len({as_scalar("map_layers", name, str) for name in names}) < len(names):
         raise TerrainError(f"map_layers must be a list of different layers' names, not {names!r}")
     for name in names:
         if name not in ids:
             raise TerrainError(f"map_layers: there is no layer {name!r}; {suggestion(name, ids)}")
     return tuple(ids[name] for name in names)
+
+
+def _toml_list(names: list[str]) -> str:
+    return json.dumps(names, ensure_ascii=False)
 
 
 def _height_range(table: dict[str, Any]) -> tuple[float, float] | None:

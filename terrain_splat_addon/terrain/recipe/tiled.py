@@ -1,33 +1,30 @@
 """Turn a tiled set of heightmaps and weight maps into the heights and paint of a level's terrains."""
 
-import colorsys
-from collections import defaultdict
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from ...base.limits import MAX_CONTROL_SIZE, MAX_MESH_SIDE, check_control_size
+from ...base.limits import MAX_CONTROL_SIZE, MAX_MESH_SIDE, MAX_SOURCE_SIZE, check_control_size
 from ...errors import TerrainError
-from ...pictures.images.color import Floats, color_of, has_alpha, to_unit
+from ...pictures.images.color import Floats
 from ...pictures.images.raw import GUESSED, RawLayout
-from ...pictures.images.read import read_picture
 from ...pictures.images.resample import resample_texels
 from ...pictures.images.source import ImageSource
-from ..model.layer import Layer
 from ..model.schema import suggestion
 from ..model.spec import Rect, TerrainSpec
-from ..weights.grid import Shape, WeightGrid
+from ..weights.grid import WeightGrid
 from ..weights.resample import shape_for
 from .heightmap import UNIT_FLOATS, read_heightmap
-from .maps import paint_of_planes
 from .parse import LayerLibrary, parse_library
-from .tiled_map import SurveyedMap
-from .tiled_names import Numbers, find_set, layer_name, level_name
+from .tiled_map import SurveyedMap, raw_layout_of
+from .tiled_names import TiledSet, find_set, level_name
+from .tiled_namings import Numbers
+from .tiled_paint import layers_of, paint_of, survey_colors, survey_weights, tint_of
 
 Y_AXES = ("auto", "north", "south")
-_CHANNELS = ("red", "green", "blue", "alpha")
 
 
 @dataclass(frozen=True)
@@ -46,6 +43,8 @@ class TiledImport:
     control_size: int | None = None
     raw_layout: RawLayout = GUESSED
     name: str = ""
+    pattern: str = ""
+    colors: str = ""
 
     def __post_init__(self) -> None:
         if not self.paths:
@@ -71,6 +70,7 @@ class LoadedTile:
     centre: tuple[float, float]
     heightmap: Floats
     paint: WeightGrid
+    tint: WeightGrid | None
 
 
 @dataclass(frozen=True)
@@ -82,134 +82,128 @@ class LoadedSet:
 
 
 def load_set(request: TiledImport) -> LoadedSet:
-    found = find_set(request.paths, request.heights, request.maps)
+    found = find_set(request.paths, request.heights, request.maps, request.colors, request.pattern)
+    # All tiles together hold no more cells than the largest picture has pixels.
+    finest_allowed = min(MAX_SOURCE_SIZE // math.isqrt(len(found.heights.files)) + 1, MAX_CONTROL_SIZE)
+    if request.control_size and request.control_size > finest_allowed:
+        raise TerrainError(
+            f"{len(found.heights.files)} tiles with a control_size of {request.control_size} are too large together; "
+            f"the most is {finest_allowed}"
+        )
     library = parse_library(request.library) if request.library else LayerLibrary()
-    height_notes: dict[str, str] = {}
+    heights = _HeightReader(raw_layout_of(found.heights, request.raw_layout))
+    ground = SurveyedMap(found.heights, heights.as_stored, request.overlap)
+    how = request.raw_layout.byte_order, ground.shape[1] / ground.shape[0], request.overlap
+    maps = [survey_weights(tiled, *how) for tiled in found.paint]
+    colors = [survey_colors(found.colors, *how)] if found.colors else []
+    y_north = _settle_layout(request.y_axis, ground, [*maps, *colors])
+    notes = [*_layout_notes(found, [ground, *maps, *colors], y_north=y_north), *heights.notes.values()]
 
-    def read_heights(file: Path) -> Floats:
-        # Whether the values are metres is decided for all tiles together.
-        values, notes = read_heightmap(ImageSource(file), (0, 1), request.raw_layout)
-        for note in notes:
-            if "read as metres" not in note:
-                height_notes.setdefault(note.removeprefix(file.name), note)
-        return values[None]
-
-    ground = SurveyedMap(found.heights, read_heights, request.overlap)
-    maps = [SurveyedMap(tiled, lambda file: _read_weights(file, request), request.overlap) for tiled in found.paint]
-    for surveyed in maps:
-        # One build writes all its maps alike, and heights tell more than paint does.
-        if surveyed.shape == ground.shape and surveyed.tiled.naming != "Unity":
-            surveyed.overlap = ground.overlap
-    y_north = _runs_north(request.y_axis, [ground, *maps])
-    ground.check_borders(y_north=y_north)
-    notes = [f"the tiles' Y numbers are read as rising toward the {'north (+Y)' if y_north else 'south (-Y)'}"]
-    notes += [_how_read(surveyed, y_north) for surveyed in (ground, *maps)]
-    notes += height_notes.values()
-    if found.left_out:
-        notes.append(f"{', '.join(found.left_out)}: left out; name in maps those that are paint")
-
-    across, along = (sorted(set(numbers)) for numbers in zip(*found.heights.files, strict=True))
+    places = found.heights.files.keys()
+    across, along = (range(min(axis), max(axis) + 1) for axis in zip(*places, strict=True))
     rows, columns = ground.cells
-    cell = request.size / max(rows * len(along), columns * len(across))
-    width, depth = columns * cell, rows * cell
+    aspect = found.aspect if found.aspect and abs(found.aspect - 1) > 0.01 else columns / rows
+    depth = request.size / max(len(along), aspect * len(across))
+    width = aspect * depth
     finest = max(max(surveyed.cells) for surveyed in maps or [ground]) + 1
-    shape = shape_for(request.control_size or min(finest, MAX_CONTROL_SIZE), width, depth)
-    layers, layer_ids = _layers(maps, request.layers, library)
-    rect, name = Rect(-width / 2, -depth / 2, width / 2, depth / 2), request.name or level_name(found.heights)
+    shape = shape_for(request.control_size or min(finest, finest_allowed), width, depth)
+    layers, layer_ids = layers_of(maps, request.layers, library)
+    if colors and not library.layers:
+        # The painted colour multiplies the layers', so made-up colours would spoil it.
+        layers = tuple(replace(layer, color=(1.0, 1.0, 1.0)) for layer in layers)
+    rect = Rect(-width / 2, -depth / 2, width / 2, depth / 2)
+    name = request.name or level_name(found.heights)
     spec = TerrainSpec(name, rect, layers, layers[0].id, library.stages, library.shading)
 
     in_metres = ground.lows[0] < UNIT_FLOATS[0] or ground.highs[0] > UNIT_FLOATS[1]
     if in_metres:
         notes.append(f"the heights, {ground.lows[0]:.6g} to {ground.highs[0]:.6g}, are read as metres")
-    vertices = shape_for(min(max(rows, columns) + 1, MAX_MESH_SIDE), width, depth)
+    vertices = shape_for(min(max(rows, columns) + 1, MAX_MESH_SIDE), columns, rows)
     if vertices != (rows + 1, columns + 1):
         notes.append(f"each tile's heights became {vertices[1]} x {vertices[0]} vertices")
     tiles = []
-    for ((x, y), heights), *weights in zip(*(item.tiles(y_north=y_north) for item in (ground, *maps)), strict=True):
-        east, north = x - (across[0] + across[-1]) / 2, y - (along[0] + along[-1]) / 2
-        centre = east * width, north * depth if y_north else -north * depth
-        heightmap = resample_texels(heights[0], vertices) * np.float32(1 if in_metres else request.height)
-        paint = _paint(maps, [planes for _, planes in weights], layer_ids, shape)
-        tiles.append(LoadedTile((x, y), centre, heightmap, paint))
+    others = [item.tiles(places, y_north=y_north) for item in (*maps, *colors)]
+    for (x, y), planes in ground.tiles(places, y_north=y_north, read=heights.smoothed):
+        east = x - (across[0] + across[-1]) / 2
+        north = (y - (along[0] + along[-1]) / 2) * (1 if y_north else -1)
+        heightmap = resample_texels(planes[0], vertices) * np.float32(1 if in_metres else request.height)
+        painted = [next(tiles_of_map)[1] for tiles_of_map in others]
+        paint = paint_of(maps, painted[: len(maps)], layer_ids, shape)
+        tint = tint_of(colors[0], painted[-1]) if colors else None
+        tiles.append(LoadedTile((x, y), (east * width, north * depth), heightmap, paint, tint))
     return LoadedSet(spec, sorted(tiles, key=lambda tile: (-tile.centre[1], tile.centre[0])), notes)
 
 
-def _read_weights(file: Path, request: TiledImport) -> Floats:
-    """Always as RGBA, since an optimiser stores each tile with as few channels as that one needs."""
-    pixels = read_picture(ImageSource(file), RawLayout(None, request.raw_layout.byte_order)).pixels
-    planes = np.ones((4, *pixels.shape[:2]), np.float32)
-    planes[:3] = np.moveaxis(to_unit(color_of(pixels)), -1, 0)
-    if has_alpha(pixels):
-        planes[3] = to_unit(pixels[..., -1])
-    return planes
+class _HeightReader:
+    """Reads tiles as 0 to 1, or as metres. Which of the two is decided for all tiles together."""
+
+    def __init__(self, layout: RawLayout) -> None:
+        self._layout = layout
+        # Each kind of note once, by its text without the file's name.
+        self.notes: dict[str, str] = {}
+
+    def as_stored(self, file: Path) -> Floats:
+        values, notes = read_heightmap(ImageSource(file), (0, 1), self._layout, prefer_metres=True, smooth=False)
+        for note in notes:
+            if "read as metres" not in note:
+                self.notes.setdefault(note.removeprefix(file.name), note)
+        return values[None]
+
+    def smoothed(self, file: Path) -> Floats:
+        return read_heightmap(ImageSource(file), (0, 1), self._layout, prefer_metres=True)[0][None]
 
 
-def _runs_north(y_axis: str, maps: list[SurveyedMap]) -> bool:
-    if y_axis != "auto":
-        return y_axis == "north"
+def _settle_layout(y_axis: str, ground: SurveyedMap, others: Sequence[SurveyedMap]) -> bool:
+    """Give every map its overlap and its first row, and return whether the Y numbers rise toward the north."""
+    is_unity = ground.tiled.naming.is_unity
+    for surveyed in others:
+        # One build writes all its maps alike, and heights tell more than paint does.
+        if surveyed.shape == ground.shape and not is_unity:
+            surveyed.overlap = ground.overlap
+    y_north = _runs_north([ground, *others]) if y_axis == "auto" else y_axis == "north"
+    for is_raw in True, False:
+        alike = [surveyed for surveyed in (ground, *others) if surveyed.is_raw == is_raw]
+        with_rows = next((way for surveyed in alike if (way := surveyed.with_rows) is not None), None)
+        for surveyed in alike:
+            surveyed.is_upside_down = is_raw and is_unity if with_rows is None else with_rows == y_north
+    ground.check_borders(y_north=y_north)
+    return y_north
+
+
+def _runs_north(maps: Sequence[SurveyedMap]) -> bool:
+    """By the program's convention, unless the borders show that its option to flip Y was on. The heights come first."""
     naming = maps[0].tiled.naming
-    # A picture's first row is its northern one. A RAW file's can be either.
+    # A picture's first row is its northern one. A RAW file's is too, unless the set's pictures say otherwise.
     telling = sorted((item for item in maps if item.with_rows is not None), key=lambda item: item.is_raw)
-    return not telling[0].with_rows if telling and naming != "Unity" else naming != "Gaea"
+    if naming.is_unity:
+        if telling and not telling[0].is_raw and telling[0].with_rows:
+            raise TerrainError(
+                f"the names are like Unity's, whose Y rises toward the north, but the pictures of "
+                f"{telling[0].tiled.name!r} join as if it rose toward the south; set y_axis to south, or to north if "
+                "they were flipped on export"
+            )
+        return True
+    if telling:
+        return not telling[0].with_rows
+    if naming.y_north is None and len({y for _, y in maps[0].tiled.files}) > 1:
+        raise TerrainError(
+            "neither the names nor the borders tell which way the Y numbers rise; set y_axis to north or south"
+        )
+    return naming.y_north is not False
 
 
-def _how_read(surveyed: SurveyedMap, y_north: bool) -> str:
-    turned = ", and their southern row first" if surveyed.is_upside_down(y_north=y_north) else ""
-    return f"{surveyed.tiled.name}: the tiles are read with an overlap of {surveyed.overlap} px{turned}"
-
-
-def _channel_count(surveyed: SurveyedMap) -> int:
-    """An alpha that is opaque in every tile is no layer."""
-    from_unity = surveyed.tiled.naming == "Unity" and "splatmap" in surveyed.tiled.name
-    has_color = surveyed.highs[:3].any()
-    if surveyed.lows[3] < 1 or (from_unity and not has_color):
-        return 1 if surveyed.is_grey and has_color and not from_unity else 4
-    return 1 if surveyed.is_grey and not from_unity else 3
-
-
-def _layers(
-    maps: list[SurveyedMap], names: Sequence[str] | None, library: LayerLibrary
-) -> tuple[tuple[Layer, ...], list[int | None]]:
-    """The level's layers, and the id of the one that each of the maps' channels paints."""
-    known = {layer.name: layer for layer in library.layers}
-    listed = iter(list(known) if names is None else names)
-    layers, ids = dict(known), list[int | None]()
-    if not known and all(_channel_count(surveyed) == 1 for surveyed in maps):
-        layers["Ground"] = _flat_layer("Ground", layers)
+def _layout_notes(found: TiledSet, maps: Sequence[SurveyedMap], *, y_north: bool) -> list[str]:
+    notes = [f"the tiles' Y numbers are read as rising toward the {'north (+Y)' if y_north else 'south (-Y)'}"]
+    places = found.heights.files
     for surveyed in maps:
-        count, own = _channel_count(surveyed), layer_name(surveyed.tiled)
-        for channel in range(count):
-            if names is None and count == 1:
-                name = next((other for other in known if other.lower() == own.lower()), own)
-            elif names is None and not known:
-                name = f"{surveyed.tiled.name} {_CHANNELS[channel]}" if surveyed.highs[channel] > 0 else ""
-            else:
-                name = next(listed, "")
-            if not name and surveyed.highs[channel] > 0:
-                raise TerrainError(f"{surveyed.tiled.name} has paint in {_CHANNELS[channel]}, but no layer is left")
-            if name and known and name not in known:
-                raise TerrainError(f"{library.path} has no layer {name!r}; {suggestion(name, known)}; set layers")
-            if name and name not in layers:
-                layers[name] = _flat_layer(name, layers)
-            ids.append(layers[name].id if name else None)
-    for name in listed if names else ():
-        layers.setdefault(name, _flat_layer(name, layers))
-    return tuple(layers.values()) or (Layer(0, "Ground"),), ids
-
-
-def _flat_layer(name: str, earlier: dict[str, Layer]) -> Layer:
-    """In a colour unlike those before it, so that the paint shows before there are textures."""
-    layer = Layer(max((other.id + 1 for other in earlier.values()), default=0), name)
-    return replace(layer, color=colorsys.hsv_to_rgb((0.3 + 0.618 * len(earlier)) % 1, 0.6, 0.3))
-
-
-def _paint(maps: list[SurveyedMap], tiles: list[Floats], layer_ids: list[int | None], shape: Shape) -> WeightGrid:
-    counts = [_channel_count(surveyed) for surveyed in maps]
-    channels: list[Floats] = []
-    for rgba, count in zip(tiles, counts, strict=True):
-        channels.extend([rgba[0] * rgba[3]] if count == 1 else rgba[:count])
-    planes: dict[int, Floats] = defaultdict(lambda: np.zeros(shape, np.float32))
-    for layer_id, plane in zip(layer_ids, channels, strict=True):
-        if layer_id is not None and plane.any():
-            planes[layer_id] += resample_texels(plane, shape)
-    return paint_of_planes(planes, shape, covering=max(counts, default=1) > 1)
+        turned = ", and their southern row first" if surveyed.is_upside_down else ""
+        notes.append(f"{surveyed.tiled.name}: the tiles are read with an overlap of {surveyed.overlap} px{turned}")
+        if missing := len(places) - len(surveyed.tiled.files):
+            notes.append(f"{surveyed.tiled.name}: {missing} of the tiles have no such file, and get no paint from it")
+    if gaps := math.prod(max(axis) - min(axis) + 1 for axis in zip(*places, strict=True)) - len(places):
+        notes.append(f"the level has gaps: {gaps} of its places have no tile")
+    if found.colors:
+        notes.append(f"{found.colors.name} is the painted colour")
+    if found.left_out:
+        notes.append(f"{', '.join(found.left_out)}: left out; name in maps those that are paint")
+    return notes

@@ -1,15 +1,41 @@
 """One map of a tiled set, cut into tiles that share exactly their edges."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ...errors import TerrainError
 from ...pictures.images.color import Floats
-from ...pictures.images.raw import SAMPLE_TYPES
+from ...pictures.images.picture import UnreadableError
+from ...pictures.images.raw import SAMPLE_TYPES, RawLayout, check_length, choose_reading
+from ...pictures.images.raw_evidence import changing_bytes
 from .tiled_borders import broken_seam, found_overlap, rim_of, runs_with_rows
-from .tiled_names import Numbers, TiledMap
+from .tiled_names import TiledMap
+from .tiled_namings import Numbers
+
+# How many of a set's RAW files, those with the most relief, decide how all are read.
+_TELLING_FILES = 4
+
+
+def raw_layout_of(tiled: TiledMap, layout: RawLayout) -> RawLayout:
+    """`layout` with the one reading for all of the map's RAW files, since a tile of flat sea fits any."""
+    files = [file for file in tiled.files.values() if file.suffix.lower() in SAMPLE_TYPES]
+    if not files:
+        return layout
+    first = files[0]
+    try:
+        length = first.stat().st_size
+        for file in files:
+            if file.stat().st_size != length:
+                raise TerrainError(f"{file.name} has {file.stat().st_size} bytes, but {first.name} has {length}")
+        check_length(length, first.suffix.lower(), layout)
+        files.sort(key=lambda file: -len(changing_bytes(file.read_bytes())))
+        telling = [file.read_bytes() for file in files[:_TELLING_FILES]]
+        return replace(layout, reading=choose_reading(telling, first.suffix.lower(), layout))
+    except (OSError, UnreadableError) as error:
+        raise TerrainError(f"{files[0].name}: {error}") from error
 
 
 class SurveyedMap:
@@ -17,9 +43,13 @@ class SurveyedMap:
 
     def __init__(self, tiled: TiledMap, read: Callable[[Path], Floats], overlap: int | None) -> None:
         """`read` gives [channel, row, column]."""
-        self.tiled, self._read, self._rims = tiled, read, {}
+        self.tiled = tiled
+        self._read = read
+        self._rims = {}
         first = next(iter(tiled.files.values()))
-        lows, highs, self.is_grey = [], [], True
+        lows = []
+        highs = []
+        self.is_grey = True
         for numbers, file in tiled.files.items():
             planes = read(file)
             if file == first:
@@ -37,51 +67,62 @@ class SurveyedMap:
             self.is_grey &= bool((planes[:3] == planes[0]).all())
         # For each channel.
         self.lows, self.highs = np.min(lows, axis=0), np.max(highs, axis=0)
-        found = found_overlap(self._rims) if overlap is None else overlap
+        found = found_overlap(self._rims, self.shape[1]) if overlap is None else overlap
         # Sides of 2^n + 1 are made for a shared edge.
         self.overlap = self.shape[1] % 2 if found is None else found
         self.is_raw = first.suffix.lower() in SAMPLE_TYPES
+        # Whether the files start with their southern row. It is decided for the whole set.
+        self.is_upside_down = False
 
     @property
     def with_rows(self) -> bool | None:
-        return runs_with_rows(self._rims, self.overlap)
+        """Whether the Y numbers rise as the rows do, if the borders tell."""
+        return runs_with_rows(self._rims, self.overlap, 0.002 * float((self.highs - self.lows).max()) + 1e-12)
 
     @property
     def cells(self) -> tuple[int, int]:
         """Rows and columns of them in each tile."""
         return self.shape[0] - self.overlap, self.shape[1] - self.overlap
 
-    def is_upside_down(self, *, y_north: bool) -> bool:
-        if (with_rows := self.with_rows) is None:
-            return self.is_raw and self.tiled.naming == "Unity"
-        return with_rows == y_north
-
     def check_borders(self, *, y_north: bool) -> None:
-        with_rows = self.is_upside_down(y_north=y_north) == y_north
+        with_rows = self.is_upside_down == y_north
         slack = 0.004 * float(self.highs[0] - self.lows[0])
         if seam := broken_seam(self._rims, self.overlap, slack, with_rows=with_rows):
             first, second = (self.tiled.files[numbers].name for numbers in seam.tiles)
             raise TerrainError(
                 f"{first} and {second} do not meet along their border; write all tiles in one build, with one range "
-                "of heights, and check their numbers and the overlap"
+                "of heights, and check the overlap, y_axis and, if Y comes first in the names, the pattern"
             )
 
-    def tiles(self, *, y_north: bool) -> Iterator[tuple[Numbers, Floats]]:
-        """Each with its northern row first. It takes its north and east edges from the tiles there."""
-        northward, (rows, columns) = 1 if y_north else -1, self.cells
-        upside_down = self.is_upside_down(y_north=y_north)
+    def tiles(
+        self, places: Collection[Numbers], *, y_north: bool, read: Callable[[Path], Floats] | None = None
+    ) -> Iterator[tuple[Numbers, Floats]]:
+        """A tile for each place, with its northern row first. It is zero where the map has no file.
+
+        Each takes its north and east edges from the tiles there. `read` replaces the reader that the survey used.
+        """
+        northward = 1 if y_north else -1
         south_edges: dict[Numbers, Floats] = {}
         west_edges: dict[Numbers, Floats] = {}
-        for x, y in sorted(self.tiled.files, key=lambda numbers: (-northward * numbers[1], -numbers[0])):
-            planes = self._read(self.tiled.files[x, y])
-            if upside_down:
-                planes = planes[:, ::-1]
-            if self.overlap:
-                start = (self.overlap - 1) // 2
-                planes = planes[:, start : start + rows + 1, start : start + columns + 1].copy()
-            else:
-                planes = np.pad(planes, ((0, 0), (1, 0), (0, 1)), "edge")
+        corners: dict[Numbers, Floats] = {}
+        for x, y in sorted(places, key=lambda numbers: (-northward * numbers[1], -numbers[0])):
+            file = self.tiled.files.get((x, y))
+            planes = (read or self._read)(file) if file else np.zeros((len(self.lows), *self.shape), np.float32)
+            planes = self._with_edges(planes[:, ::-1] if self.is_upside_down else planes)
             planes[:, 0] = south_edges.pop((x, y + northward), planes[:, 0])
             planes[..., -1] = west_edges.pop((x + 1, y), planes[..., -1])
-            south_edges[x, y], west_edges[x, y] = planes[:, -1].copy(), planes[..., 0].copy()
+            # Beside a gap, two tiles can share a corner and no edge.
+            for row, column in (0, 0), (0, -1), (-1, 0), (-1, -1):
+                corner = x - column, northward * y + row
+                planes[:, row, column] = corners.setdefault(corner, planes[:, row, column].copy())
+            south_edges[x, y] = planes[:, -1].copy()
+            west_edges[x, y] = planes[..., 0].copy()
             yield (x, y), planes
+
+    def _with_edges(self, planes: Floats) -> Floats:
+        """A copy with one pixel more than the tile has cells, each way."""
+        if not self.overlap:
+            return np.pad(planes, ((0, 0), (1, 0), (0, 1)), "edge")
+        rows, columns = self.cells
+        start = (self.overlap - 1) // 2
+        return planes[:, start : start + rows + 1, start : start + columns + 1].copy()
