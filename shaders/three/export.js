@@ -1,6 +1,6 @@
 // Terrain Splat: fetch an export's parts, for any WebGL 2 renderer. SPDX-License-Identifier: MIT
 import { parseKtx2 } from "./ktx2.js";
-import { HeightGrid, shippedChunks } from "./meshes.js";
+import { HeightGrid, faceNormals, shippedChunks } from "./meshes.js";
 
 const FORMAT = 3;
 // Best first, by how a format's name starts, with the extension that each needs.
@@ -62,6 +62,8 @@ export function pickTarget(manifest, gl, wanted) {
 }
 
 export class Export {
+  #grid;
+
   /** `url` is that of terrain.json, or of its folder. With `verify`, each file is held to its checksum. */
   static async open(url, verify = false) {
     url = new URL(url, document.baseURI);
@@ -140,12 +142,9 @@ export class Export {
   async tileChunks(maxCells = 1024) {
     const { manifest } = this;
     if (manifest.tiles[0].mesh) {
-      return inBatches(manifest.tiles, async (tile) =>
-        tile.mesh.file ? shippedChunks(manifest, tile.mesh, await this.bytes(tile.mesh.file)) : [],
-      );
+      return inBatches(manifest.tiles, (tile) => (tile.mesh.file ? this.#shippedChunks(tile, tile.mesh) : []));
     }
-    const buffers = await inBatches(manifest.tiles, (tile) => this.bytes(tile.heightmap.raw));
-    const grid = new HeightGrid(manifest, buffers, maxCells);
+    const grid = await this.#heightGrid(maxCells);
     return manifest.tiles.map((tile) => grid.chunks(tile));
   }
 
@@ -153,8 +152,22 @@ export class Export {
   async tileLods(tile) {
     const lods = tile.mesh?.lods;
     if (!lods) return [];
-    const chunks = shippedChunks(this.manifest, lods, await this.bytes(lods.file));
+    const chunks = await this.#shippedChunks(tile, lods);
     return chunks.map((each, n) => ({ ...each, chunk: lods.chunks[n].chunk, distance: lods.chunks[n].distance }));
+  }
+
+  async #shippedChunks(tile, mesh) {
+    const chunks = shippedChunks(tile.mesh.attributes, mesh, await this.bytes(mesh.file));
+    for (const chunk of chunks.filter(({ attributes }) => !attributes.a_normal)) {
+      const values = tile.normal_map ? faceNormals(chunk) : (await (this.#grid ??= this.#heightGrid(1))).normalsOf(chunk);
+      chunk.attributes.a_normal = { values, size: 3 };
+    }
+    return chunks;
+  }
+
+  async #heightGrid(maxCells) {
+    const buffers = await inBatches(this.manifest.tiles, (tile) => this.bytes(tile.heightmap.raw));
+    return new HeightGrid(this.manifest, buffers, maxCells);
   }
 }
 

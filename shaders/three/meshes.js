@@ -2,6 +2,8 @@
 // A chunk is { attributes: { name: { values, size } }, indices }, with the names of terrain.vert.
 
 const CHUNK_CELLS = 128;
+const NAMES = { POSITION: "a_position", NORMAL: "a_normal", COLOR_0: "a_color" };
+const ARRAYS = { float: Float32Array, byte: Uint8Array };
 
 function attributeSizes(manifest) {
   return [
@@ -13,24 +15,46 @@ function attributeSizes(manifest) {
 }
 
 /** The chunks of a tile's `mesh` or its `lods`, by their offsets. It turns `buffer` from glTF's axes in place. */
-export function shippedChunks(manifest, mesh, buffer) {
-  const vertexBytes = attributeSizes(manifest).reduce((sum, [, size]) => sum + 4 * size, 0);
+export function shippedChunks(layout, mesh, buffer) {
+  const vertexBytes = layout.reduce((sum, { type, size }) => sum + ARRAYS[type].BYTES_PER_ELEMENT * size, 0);
   return mesh.chunks.map(({ offset, vertices, triangles }) => {
     if (offset + vertices * vertexBytes + triangles * 6 > buffer.byteLength) {
       throw new Error(`${mesh.file} is cut short; export again`);
     }
     const attributes = {};
-    for (const [name, size] of attributeSizes(manifest)) {
-      const values = new Float32Array(buffer, offset, vertices * size);
+    for (const { name, type, size } of layout) {
+      const stored = new ARRAYS[type](buffer, offset, vertices * size);
+      const values = type === "byte" ? new Float32Array(stored).map((byte) => byte / 255) : stored;
+      const isUv = name.startsWith("TEXCOORD"), isVector = name === "POSITION" || name === "NORMAL";
       for (let y = 1; y < values.length; y += size) {
-        if (size === 2) values[y] = 1 - values[y];
-        if (size === 3) [values[y], values[y + 1]] = [-values[y + 1], values[y]];
+        if (isUv) values[y] = 1 - values[y];
+        if (isVector) [values[y], values[y + 1]] = [-values[y + 1], values[y]];
       }
-      attributes[name] = { values, size };
-      offset += values.byteLength;
+      attributes[NAMES[name] ?? name.replace("TEXCOORD_", "a_uv")] = { values, size };
+      offset += stored.byteLength;
     }
     return { attributes, indices: new Uint16Array(buffer, offset, triangles * 3) };
   });
+}
+
+/** Normals from a chunk's own triangles. Where a normal map lights the ground, only shadows use them. */
+export function faceNormals({ attributes, indices }) {
+  const at = attributes.a_position.values, normals = new Float32Array(at.length);
+  for (let first = 0; first < indices.length; first += 3) {
+    const a = 3 * indices[first], b = 3 * indices[first + 1], c = 3 * indices[first + 2];
+    for (let axis = 0; axis < 3; axis++) {
+      const u = (axis + 1) % 3, v = (axis + 2) % 3;
+      const part = (at[b + u] - at[a + u]) * (at[c + v] - at[a + v]) - (at[b + v] - at[a + v]) * (at[c + u] - at[a + u]);
+      normals[a + axis] += part;
+      normals[b + axis] += part;
+      normals[c + axis] += part;
+    }
+  }
+  for (let x = 0; x < normals.length; x += 3) {
+    const length = Math.hypot(normals[x], normals[x + 1], normals[x + 2]) || 1;
+    for (let axis = 0; axis < 3; axis++) normals[x + axis] /= length;
+  }
+  return normals;
 }
 
 /** All tiles' heightmaps as one grid, so that neighbours get the same positions and normals along their border. */
@@ -61,6 +85,34 @@ export class HeightGrid {
     );
   }
 
+  /** Normals for a shipped chunk, from the nearest heights. */
+  normalsOf({ attributes }) {
+    const { min, max } = this.manifest.bounds, at = attributes.a_position.values, normals = new Float32Array(at.length);
+    for (let x = 0; x < at.length; x += 3) {
+      const column = Math.round(((at[x] - min[0]) / (max[0] - min[0])) * this.columns);
+      const row = Math.round(((max[1] - at[x + 1]) / (max[1] - min[1])) * this.rows);
+      normals.set(this.#normal(row, column, 1), x);
+    }
+    return normals;
+  }
+
+  #height(row, column) {
+    const [low, high] = this.manifest.heightmap.range;
+    return low + ((high - low) * this.words[row * (this.columns + 1) + column]) / 65535;
+  }
+
+  #normal(row, column, step) {
+    const { min, max } = this.manifest.bounds;
+    const above = Math.max(row - step, 0), below = Math.min(row + step, this.rows);
+    const left = Math.max(column - step, 0), right = Math.min(column + step, this.columns);
+    const width = ((right - left) * (max[0] - min[0])) / this.columns;
+    const depth = ((below - above) * (max[1] - min[1])) / this.rows;
+    const x = (this.#height(row, left) - this.#height(row, right)) / width;
+    const y = (this.#height(below, column) - this.#height(above, column)) / depth;
+    const length = Math.sqrt(x * x + y * y + 1);
+    return [x / length, y / length, 1 / length];
+  }
+
   /** Along one axis of a tile, each chunk's grid lines. */
   #runs(tileNumber, cells) {
     const count = Math.ceil(cells / this.step), runs = [];
@@ -70,24 +122,18 @@ export class HeightGrid {
   }
 
   #chunk(rows, columns) {
-    const { bounds: { min, max }, heightmap: { range: [low, high] }, uv_maps } = this.manifest;
+    const { bounds: { min, max }, uv_maps } = this.manifest;
     const cellWidth = (max[0] - min[0]) / this.columns, cellDepth = (max[1] - min[1]) / this.rows;
-    const z = (row, column) => low + ((high - low) * this.words[row * (this.columns + 1) + column]) / 65535;
     const attributes = {}, indices = [];
     for (const [name, size] of attributeSizes(this.manifest)) {
       attributes[name] = { values: new Float32Array(rows.length * columns.length * size).fill(1), size };
     }
     let vertex = 0;
     for (const row of rows) {
-      const above = Math.max(row - this.step, 0), below = Math.min(row + this.step, this.rows);
       for (const column of columns) {
-        const left = Math.max(column - this.step, 0), right = Math.min(column + this.step, this.columns);
-        const x = (z(row, left) - z(row, right)) / ((right - left) * cellWidth);
-        const y = (z(below, column) - z(above, column)) / ((below - above) * cellDepth);
-        const length = Math.sqrt(x * x + y * y + 1);
-        const position = [min[0] + column * cellWidth, max[1] - row * cellDepth, z(row, column)];
+        const position = [min[0] + column * cellWidth, max[1] - row * cellDepth, this.#height(row, column)];
         attributes.a_position.values.set(position, 3 * vertex);
-        attributes.a_normal.values.set([x / length, y / length, 1 / length], 3 * vertex);
+        attributes.a_normal.values.set(this.#normal(row, column, this.step), 3 * vertex);
         for (let map = 0; map < uv_maps.length; map++) {
           attributes[`a_uv${map}`].values.set([column / this.columns, 1 - row / this.rows], 2 * vertex);
         }

@@ -19,9 +19,9 @@ MAX_SOURCE_SIZE = 16384
 MAX_HEIGHTS = (MAX_SOURCE_SIZE + 1) ** 2
 # Of all targets together. An export is put together in memory.
 MAX_ARRAY_BYTES = 4 << 30
-# Of a mesh that is made to a budget.
+# Of a mesh that is made from heights.
 MAX_TRIANGLES = 1 << 22
-# Advice, and no refusal: beyond this, a phone spends more on the mesh than on the shader.
+# The default budget. Beyond it, a phone spends more on the mesh than on the shader.
 PHONE_TRIANGLES = 300_000
 
 

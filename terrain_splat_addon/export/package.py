@@ -11,8 +11,7 @@ from ..pictures.codecs.ktx2 import ktx2_bytes
 from ..terrain.model.export_settings import ExportSettings
 from ..terrain.model.layer import Layer
 from ..terrain.snapshot import TerrainSnapshot
-from .geometry.budget import ships_mesh
-from .geometry.chunks import Meshes, tile_meshes
+from .geometry.chunks import TileMesh, tile_meshes
 from .layers.arrays import LayerArrays
 from .layers.targets import CODECS
 from .tiles.cutting import Tiling
@@ -77,9 +76,9 @@ class Package:
         return tuple(own.get(layer.name) or Layer(-1, name=layer.name) for layer in self.layer_set.layers)
 
     @cached_property
-    def meshes(self) -> Meshes | None:
+    def meshes(self) -> list[TileMesh] | None:
         """Each tile's chunks, unless the loaders are to build the ground from the heightmap."""
-        return tile_meshes(self.snapshot, self.cache) if ships_mesh(self.snapshot) else None
+        return tile_meshes(self.snapshot, self.cache)
 
     @property
     def painted(self) -> frozenset[str]:

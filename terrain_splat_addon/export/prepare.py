@@ -13,9 +13,8 @@ from ..terrain.model.export_settings import overridden
 from ..terrain.snapshot import TerrainSnapshot
 from ..terrain.weights.resample import resampled
 from .control.variant_table import index_count
-from .geometry.budget import without_needless_budget
+from .geometry.budget import with_settled_budget
 from .geometry.grid import shipped_shape
-from .geometry.simplified import check_triangle_budget
 from .layers.layer_set import shipped_spec
 from .report.budgets import check_estimate
 from .tiles.cutting import Tiling
@@ -36,8 +35,7 @@ def prepared(snapshot: TerrainSnapshot, overrides: Mapping[str, Any]) -> Terrain
         snapshot = dataclasses.replace(snapshot, spec=spec)
         _check_total_sizes(snapshot)
         snapshot = with_macro_in_tint(snapshot)
-        snapshot = without_needless_budget(fitted_to_tiles(snapshot))
-        check_triangle_budget(snapshot)
+        snapshot = with_settled_budget(fitted_to_tiles(snapshot))
     check_estimate(snapshot.spec, snapshot.weights.shape, shipped_spec(snapshot).layers)
     return snapshot
 

@@ -1,5 +1,6 @@
 """Terrains with holes and caves, and measures of a mesh that use its triangles alone."""
 
+import dataclasses
 from collections import Counter
 
 import numpy as np
@@ -49,6 +50,13 @@ def cave_mesh(side=65, reach=12.0):
     return Mesh(positions, normals / np.linalg.norm(normals, axis=1, keepdims=True), triangles)
 
 
+def with_deleted_faces(mesh, x, y, radius):
+    """The mesh without its faces around a point, and the area from above that they had."""
+    corners = mesh.positions[mesh.triangles]
+    gone = np.hypot(*(corners.mean(axis=1)[:, :2] - [x, y]).T) < radius
+    return dataclasses.replace(mesh, triangles=mesh.triangles[~gone]), areas(corners[gone]).sum()
+
+
 def cave(mesh=None, **settings):
     mesh = mesh or cave_mesh()
     return snapshot(mesh.heightmap(SQUARE, (65, 65)), mesh=mesh, **settings)
@@ -85,15 +93,18 @@ def heights_at(pieces, x, y):
     return np.sort((shares[met] * corners[met, :, 2]).sum(axis=1) / shares[met].sum(axis=1))
 
 
-def export_holed(folder, engine, layers=5, shading=None, **settings):
-    """A recipe in four tiles: a round hole of 5 m at (-16, 16), and nothing left of the south-east tile."""
+def export_holed(folder, engine, layers=5, shading=None, relief=1, **settings):
+    """A recipe in four tiles: a round hole of 5 m at (-16, 16), and nothing left of the south-east tile.
+
+    It is small, so only a low `relief` gives it LODs that can be seen.
+    """
     holes = round_hole(-16, 16, 5)
     holes[31:, 31:] = 1
     recipe = write_recipe(
         folder.parents[1] / "sources" / folder.name,
         [{"albedo": np.full((4, 4, 3), 10 * number, np.uint8), "id": 100 - number} for number in range(layers)],
         weights=soft((65, 65), layers, feature=12),
-        heights=hills((65, 65)),
+        heights=hills((65, 65)) * relief,
         holes="holes.png",
         shading=shading or {},
     )

@@ -73,7 +73,7 @@ def test_the_validator_and_threes_loader_agree_with_the_manifests_offsets(tmp_pa
         ours = shipped_mesh(folder, manifest, tile)
         expected = {"position": ours["a_position"][:, [0, 2, 1]] * [1, 1, -1]}
         if manifest["uv_maps"]:
-            expected |= {"uv": ours["a_uv0"] * [1, -1] + [0, 1], "color": ours["a_color"]}
+            expected |= {"uv": ours["a_uv0"] * [1, -1] + [0, 1], "color": ours["a_color"] * 255}
         for name, values in expected.items():
             found = np.concatenate([mesh[name] for mesh in read["meshes"]])
             assert np.allclose(found, values[ours["triangles"]].ravel(), atol=1e-6)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from terrain_splat_addon.errors import TerrainError
-from terrain_splat_addon.export.geometry.budget import shipped_mesh, tile_pieces
+from terrain_splat_addon.export.geometry.budget import tile_pieces
 from terrain_splat_addon.export.geometry.normal_map import tile_normal_maps
 from terrain_splat_addon.terrain.ground.mesh import MeshAttribute
 from tests.geometry.shapes import (
@@ -21,6 +21,7 @@ from tests.geometry.shapes import (
     inner_open_edges,
     round_hole,
     snapshot,
+    with_deleted_faces,
 )
 from tests.web.scenes import hills_recipe, modelled
 
@@ -69,10 +70,10 @@ def test_holes_that_a_budget_cannot_hold_are_refused_with_a_budget_that_can():
 
 @pytest.mark.parametrize(("budget", "tiles"), [(2000, (1, 1)), (500, (3, 2))])
 def test_a_budget_keeps_a_cave_joined_to_the_ground(budget, tiles):
-    pieces, lost = shipped_mesh(cave(triangles=budget, tiles=tiles))
+    pieces = tile_pieces(cave(triangles=budget, tiles=tiles))
     corners = corners_of(pieces)
     assert budget - 4 <= len(corners) <= budget
-    assert (lost, len(inner_open_edges(pieces))) == ([], 0)
+    assert len(inner_open_edges(pieces)) == 0
     for x, y in (8.01, 5.01), (4.01, 4.01), (-20.01, 25.01):
         assert heights_at(pieces, x, y) == pytest.approx(heights_at(tile_pieces(cave()), x, y), abs=0.5)
     assert len(heights_at(pieces, 8.01, 5.01)) == 3
@@ -80,10 +81,9 @@ def test_a_budget_keeps_a_cave_joined_to_the_ground(budget, tiles):
     assert ((faces * corners[..., 3:6].sum(axis=1)).sum(axis=1) > 0).all()
 
 
-def test_a_cave_that_the_budget_cannot_keep_is_named():
-    pieces, (place,) = shipped_mesh(cave(triangles=4))
-    assert len(pieces[0].triangles) <= 4
-    assert [float(number) for number in place.strip("()").split(",")] == pytest.approx([8, 6], abs=2)
+def test_a_budget_that_cannot_keep_a_cave_is_refused_with_its_place():
+    with pytest.raises(TerrainError, match=r"cannot keep the overhangs or caves at X, Y = \([78]\.\d, [4-7]\.\d\)"):
+        tile_pieces(cave(triangles=12))
 
 
 def test_the_normal_map_leaves_only_a_cave_to_the_meshs_normals():
@@ -94,20 +94,35 @@ def test_the_normal_map_leaves_only_a_cave_to_the_meshs_normals():
     assert len(without.mips[0]) == 65 * 65 * 2
 
 
-@pytest.mark.parametrize("seams", ["one", "everywhere"])
-def test_a_cave_keeps_its_uv_seams_closed_or_is_reported(tmp_path, seams):
-    mesh, recipe = cave_mesh(33), modelled(hills_recipe(tmp_path, 1))
-    uvs = mesh.positions[mesh.triangles, :2] / 64
-    west = uvs[..., 0].mean(axis=1) < 0
-    uvs += (west if seams == "one" else np.arange(len(uvs)))[:, None, None]
+def with_uv_maps(tmp_path, mesh, shifts, **settings):
+    """Each triangle's UVs are its X and Y over 64, plus its shift."""
+    recipe = modelled(hills_recipe(tmp_path, 1))
+    uvs = mesh.positions[mesh.triangles, :2] / 64 + shifts[:, None, None].astype("f4")
     by_corner = MeshAttribute(np.arange(uvs.size // 2).reshape(-1, 3), uvs.reshape(-1, 2))
-    mesh = dataclasses.replace(mesh, uv_maps=dict.fromkeys(recipe.mesh.uv_maps, by_corner))
-    shaped = cave(mesh, triangles=600)
-    pieces, lost = shipped_mesh(
-        dataclasses.replace(shaped, spec=dataclasses.replace(shaped.spec, stages=recipe.spec.stages))
-    )
+    shaped = cave(dataclasses.replace(mesh, uv_maps=dict.fromkeys(recipe.mesh.uv_maps, by_corner)), **settings)
+    return dataclasses.replace(shaped, spec=dataclasses.replace(shaped.spec, stages=recipe.spec.stages))
+
+
+@pytest.mark.parametrize("reach", [0, 12])
+def test_a_budget_keeps_uv_seams_closed(tmp_path, reach):
+    mesh = cave_mesh(33, reach)
+    pieces = tile_pieces(with_uv_maps(tmp_path, mesh, mesh.positions[mesh.triangles, 0].mean(1) < 0, triangles=600))
     corners = corners_of(pieces)
-    assert (len(corners) <= 600, len(inner_open_edges(pieces)), len(lost)) == (True, 0, int(seams != "one"))
-    if seams == "one":
-        shift = (corners[..., 0].mean(axis=1) < 0)[:, None, None]
-        assert corners[..., 6:8] == pytest.approx(corners[..., :2] / 64 + shift, abs=1e-5)
+    assert (len(corners) <= 600, len(inner_open_edges(pieces))) == (True, 0)
+    shift = (corners[..., 0].mean(axis=1) < 0)[:, None, None]
+    assert corners[..., 6:8] == pytest.approx(corners[..., :2] / 64 + shift, abs=1e-5)
+
+
+def test_more_seams_than_a_budget_can_keep_are_refused(tmp_path):
+    mesh = cave_mesh(33)
+    with pytest.raises(TerrainError, match="UV seams need more"):
+        tile_pieces(with_uv_maps(tmp_path, mesh, np.arange(len(mesh.triangles)), triangles=600))
+
+
+@settings(max_examples=8)
+@given(places, places, st.floats(1, 8), tilings)
+def test_deleted_faces_stay_a_hole_under_a_budget(x, y, radius, tiles):
+    mesh, deleted = with_deleted_faces(cave_mesh(reach=0), x, y, radius)
+    pieces = tile_pieces(cave(mesh, triangles=1500, tiles=tiles))
+    assert len(corners_of(pieces)) <= 1500
+    assert 64 * 64 - areas(corners_of(pieces)).sum() == pytest.approx(deleted, rel=0.02)

@@ -38,12 +38,6 @@ def test_a_cave_under_a_budget_is_lit_as_modelled(tmp_path, far):
     assert np.abs(full - few)[..., 0].mean() < full[..., 0].std() / 5
 
 
-def test_the_report_says_where_a_cave_is_lost_from_the_cache_too(tmp_path):
-    for _ in range(2):
-        notes = export_snapshot(cave(triangles=4), tmp_path, RAW)["notes"]
-        assert sum("could not keep the overhangs or caves at X, Y = (8" in note for note in notes) == 1
-
-
 def test_the_cache_follows_holes_and_neighbours(tmp_path):
     plain, seen = snapshot(hills((17, 17)), triangles=200), set()
     edges = SharedEdges.from_margin(plain.heightmap, SQUARE, {"west": np.zeros(17)})

@@ -119,7 +119,8 @@ def test_meshes_meet_where_they_stood(api, tmp_path, triangles):
         on_border = np.flatnonzero(np.abs(x - SIZE / 2) < 1e-3)
         edges.append(np.column_stack([y, z, mesh["a_normal"]])[on_border[y[on_border].argsort()]])
     assert len(edges[0]) > 4
-    np.testing.assert_allclose(*edges, atol=1e-4)
+    # Under a budget the normal maps light the ground, and the mesh has no normals.
+    np.testing.assert_allclose(*(edge[:, : 2 if triangles else None] for edge in edges), atol=1e-4)
 
 
 def test_tint_has_no_step_at_a_border(api, tmp_path):

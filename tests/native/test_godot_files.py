@@ -150,7 +150,7 @@ def test_a_mesh_keeps_its_attributes_and_turns_clockwise(field):
     expected = gl.shipped_mesh(field, manifest, manifest["tiles"][0])
     (arrays,) = read_resource((field / "mesh.res").read_bytes())
     assert np.array_equal(arrays[0], expected["a_position"][:, [0, 2, 1]] * [1, 1, -1])
-    assert np.array_equal(arrays[3], expected["a_color"])
+    assert np.allclose(arrays[3], expected["a_color"], atol=1e-7)
     maps = np.hstack([arrays[6].reshape(-1, 4), arrays[7].reshape(-1, 4)[:, :2]])
     assert np.allclose(maps, np.hstack([expected[f"a_uv{number}"] for number in range(3)]))
     a, b, c = arrays[0][arrays[12].reshape(-1, 3).T]

@@ -47,7 +47,7 @@ def test_unity_gives_every_layers_weight(case, tmp_path, run_unity):
 
 
 def test_unity_makes_ground_with_holes_of_meshes_and_switches_their_detail(tmp_path, run_unity):
-    folder = export_holed(tmp_path / "Assets" / "field", "unity", mesh_lods=2, color_map=8)
+    folder = export_holed(tmp_path / "Assets" / "field", "unity", relief=0.02, color_map=8)
     built = run_unity(geometry="UnityTerrain")
     assert (built["errors"], ["holes or caves" in warning for warning in built["warnings"]]) == ([], [True])
     chunks = [node for node, _ in nodes(built["terrains"][0]["ground"]) if node["name"].startswith("Chunk")]
@@ -67,7 +67,7 @@ def test_godot_has_the_holes_in_its_colliders_the_lods_and_the_weights(tmp_path)
     project, jobs, expected = tmp_path / "project", [], []
     rays = [(-16, 16), (-11.2, 16.1), (16, -16), (-10.8, 16.1), (16.2, 16.1)]
     for number, case in enumerate(WEIGHT_CASES):
-        export_holed(project / f"field{number}", "godot", mesh_lods=2, color_map=16, **case)
+        export_holed(project / f"field{number}", "godot", relief=0.02, color_map=16, **case)
         points, weights = weight_probes(export_holed(tmp_path / "plain" / f"field{number}", "generic", **case))
         jobs.append({"name": f"field{number}", "points": [*points, (40, 0)], "rays": rays})
         expected.append([*weights, {}])

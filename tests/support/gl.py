@@ -129,18 +129,31 @@ def heightmap_mesh(folder, tile):
     }
 
 
+def _normals_of_heights(folder, tile, positions):
+    (x_min, y_min, _), (x_max, y_max, _) = tile["bounds"]["min"], tile["bounds"]["max"]
+    rows, columns = tile["heightmap"]["height"], tile["heightmap"]["width"]
+    column = np.rint((positions[:, 0] - x_min) / (x_max - x_min) * (columns - 1)).clip(0, columns - 1)
+    row = np.rint((y_max - positions[:, 1]) / (y_max - y_min) * (rows - 1)).clip(0, rows - 1)
+    return heightmap_mesh(folder, tile)["a_normal"][(row * columns + column).astype(int)]
+
+
 def shipped_mesh(folder, manifest, tile):
     """A tile's vertex attributes and triangles, from its glTF file by the manifest's offsets."""
     data, parts, first = (folder / tile["mesh"]["file"]).read_bytes(), [], 0
-    widths = {"a_position": 3, "a_normal": 3} | {f"a_uv{n}": 2 for n in range(len(manifest["uv_maps"]))}
+    names = {"POSITION": "a_position", "NORMAL": "a_normal", "COLOR_0": "a_color"}
     for chunk in tile["mesh"]["chunks"]:
         part, offset = {}, chunk["offset"]
-        for name, width in (widths | ({"a_color": 4} if manifest["vertex_colors"] else {})).items():
-            values = np.frombuffer(data, "<f4", chunk["vertices"] * width, offset).reshape(-1, width)
+        for attribute in tile["mesh"]["attributes"]:
+            name, size, is_byte = attribute["name"], attribute["size"], attribute["type"] == "byte"
+            values = np.frombuffer(data, "u1" if is_byte else "<f4", chunk["vertices"] * size, offset).reshape(-1, size)
             offset += values.nbytes
-            if width == 3:
+            if name in ("POSITION", "NORMAL"):
                 values = values[:, [0, 2, 1]] * [1, -1, 1]
-            part[name] = values * [1, -1] + [0, 1] if width == 2 else values
+            if name.startswith("TEXCOORD"):
+                values = values * [1, -1] + [0, 1]
+            part[names.get(name, name.replace("TEXCOORD_", "a_uv"))] = values / 255 if is_byte else values
+        if "a_normal" not in part:
+            part["a_normal"] = _normals_of_heights(folder, tile, part["a_position"])
         part["triangles"] = (
             np.frombuffer(data, "<u2", chunk["triangles"] * 3, offset).reshape(-1, 3).astype(int) + first
         )

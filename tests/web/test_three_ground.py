@@ -19,7 +19,10 @@ def test_it_gives_every_layers_weight(browser, site, exports, number):  # noqa: 
 
 
 def test_far_chunks_draw_fewer_triangles_unless_told_not_to(browser, site, exports):  # noqa: F811
-    meshes = [tile["mesh"] for tile in read_manifest(export_holed(exports / "lods", "three", mesh_lods=1))["tiles"]]
+    meshes = [
+        tile["mesh"]
+        for tile in read_manifest(export_holed(exports / "lods", "three", relief=0.01, mesh_lods=1))["tiles"]
+    ]
     lods = [mesh["lods"]["chunks"][0] for mesh in meshes if mesh["file"]]
     for scale, shown in (0, meshes), (100, meshes), (0.1, lods):
         load(browser, site, "lods", lodScale=scale)

@@ -52,6 +52,14 @@ namespace TerrainSplat.Importing
             return Vector3.Cross(north, east).normalized;
         }
 
+        /// <summary>For a mesh that ships no normals. Chunks and their LODs then agree along their borders.</summary>
+        public Vector3 NormalNear(Vector3 position)
+        {
+            int row = (int)Math.Round((first.max[1] - position.z) / cellZ);
+            int column = (int)Math.Round((position.x - first.min[0]) / cellX);
+            return Normal(Mathf.Clamp(row, 0, words.GetLength(0) - 1), Mathf.Clamp(column, 0, words.GetLength(1) - 1));
+        }
+
         /// <summary>A Unity Terrain takes a square of 2^n + 1 heights from 0 to 1, from its -z edge.</summary>
         public TerrainData ToTerrainData(Tile tile)
         {

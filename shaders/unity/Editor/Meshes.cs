@@ -16,23 +16,51 @@ namespace TerrainSplat.Importing
         static readonly int[] Channels = { 0, 3, 4, 5 };
 
         /// <summary>The plan gives each chunk's place in the glTF file, whose z runs the other way.</summary>
-        public static IEnumerable<Mesh> FromGltf(Plan plan, Chunk[] chunks, byte[] bytes)
+        public static IEnumerable<Mesh> FromGltf(
+            Plan plan, Tile tile, Chunk[] chunks, byte[] bytes, Lazy<HeightField> heights)
         {
             var reader = new BinaryReader(new MemoryStream(bytes));
-            Func<float> next = reader.ReadSingle;
+            VertexValue[] layout = tile.attributes?.Length > 0 ? tile.attributes : FirstLayout(plan);
             foreach (Chunk chunk in chunks)
             {
-                int count = chunk.vertices;
                 reader.BaseStream.Position = chunk.offset;
-                Vector3[] positions = Many(count, () => new Vector3(next(), next(), -next()));
-                Vector3[] normals = Many(count, () => new Vector3(next(), next(), -next()));
-                Vector2[][] maps = Many(plan.uv_maps, () => Many(count, () => new Vector2(next(), 1 - next())));
-                Color[] colors = Many(plan.vertex_colors ? count : 0, () => new Color(next(), next(), next(), next()));
+                var read = new Dictionary<string, Vector4[]>();
+                foreach (VertexValue attribute in layout)
+                    read[attribute.name] = Many(chunk.vertices, () => Next(reader, attribute));
+                Vector3[] positions = Array.ConvertAll(read["POSITION"], v => new Vector3(v.x, v.y, -v.z));
+                Vector3[] normals = read.ContainsKey("NORMAL")
+                    ? Array.ConvertAll(read["NORMAL"], v => new Vector3(v.x, v.y, -v.z))
+                    : Array.ConvertAll(positions, heights.Value.NormalNear);
+                Vector2[][] maps = Enumerable.Range(0, plan.uv_maps)
+                    .Select(map => Array.ConvertAll(read["TEXCOORD_" + map], v => new Vector2(v.x, 1 - v.y))).ToArray();
+                Color[] colors = read.ContainsKey("COLOR_0")
+                    ? Array.ConvertAll(read["COLOR_0"], v => new Color(v.x, v.y, v.z, v.w))
+                    : new Color[0];
                 int[] triangles = Many(3 * chunk.triangles, () => (int)reader.ReadUInt16());
                 for (int corner = 0; corner < triangles.Length; corner += 3)
                     Array.Reverse(triangles, corner, 3);
                 yield return Build(positions, normals, maps, colors, triangles);
             }
+        }
+
+        // Exports of 0.1 and 0.2 list no attributes.
+        static VertexValue[] FirstLayout(Plan plan)
+        {
+            Func<string, int, VertexValue> floats =
+                (name, size) => new VertexValue { name = name, type = "float", size = size };
+            var layout = new List<VertexValue> { floats("POSITION", 3), floats("NORMAL", 3) };
+            layout.AddRange(Enumerable.Range(0, plan.uv_maps).Select(map => floats("TEXCOORD_" + map, 2)));
+            if (plan.vertex_colors)
+                layout.Add(floats("COLOR_0", 4));
+            return layout.ToArray();
+        }
+
+        static Vector4 Next(BinaryReader reader, VertexValue attribute)
+        {
+            var numbers = new float[4];
+            for (int number = 0; number < attribute.size; number++)
+                numbers[number] = attribute.type == "byte" ? reader.ReadByte() / 255f : reader.ReadSingle();
+            return new Vector4(numbers[0], numbers[1], numbers[2], numbers[3]);
         }
 
         public static IEnumerable<Mesh> FromHeights(Plan plan, Tile tile, HeightField field)

@@ -100,12 +100,12 @@ namespace TerrainSplat.Importing
             }
             IEnumerable<Mesh> meshes = !tile.has_mesh ? Meshes.FromHeights(plan, tile, heights.Value)
                 : tile.mesh == "" ? new Mesh[0]
-                : Meshes.FromGltf(plan, tile.chunks, Read(tile.mesh));
+                : Meshes.FromGltf(plan, tile, tile.chunks, Read(tile.mesh), heights);
             Renderer[] chunks = meshes.Select((mesh, number) => AddChunk(node, number, mesh, parts.near)).ToArray();
             if (plan.far_distance > 0 && settings.farDistance >= 0)
                 parts.far = NewMaterial(tile, tile.name + " far", "far");
             Mesh[] lods = settings.lodScale > 0 && !string.IsNullOrEmpty(tile.lod_mesh)
-                ? Meshes.FromGltf(plan, tile.lods, Read(tile.lod_mesh)).ToArray()
+                ? Meshes.FromGltf(plan, tile, tile.lods, Read(tile.lod_mesh), heights).ToArray()
                 : new Mesh[0];
             Renderer[] all = chunks.SelectMany((chunk, number) => AddLods(tile, number, chunk, lods, parts)).ToArray();
             parts.nearRenderers = all.Where(each => each.sharedMaterial == parts.near).ToArray();

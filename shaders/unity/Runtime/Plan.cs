@@ -98,6 +98,7 @@ namespace TerrainSplat
         public bool has_mesh;
         public string mesh;
         public Chunk[] chunks;
+        [OptionalField] public VertexValue[] attributes;
         /// <summary>The mesh has holes or caves, which the heights lack.</summary>
         [OptionalField] public bool needs_mesh;
         [OptionalField] public string lod_mesh;
@@ -111,6 +112,15 @@ namespace TerrainSplat
         public string file;
         public int width;
         public int height;
+    }
+
+    /// <summary>A vertex attribute, by its name in glTF. Its type is "float", or "byte" for 0 to 1.</summary>
+    [Serializable]
+    public class VertexValue
+    {
+        public string name;
+        public string type;
+        public int size;
     }
 
     [Serializable]

@@ -10,9 +10,10 @@ import numpy as np
 from ...terrain.ground.edges import SIDES, SharedEdges
 from ...terrain.ground.surface import Floats
 from ...terrain.level.fit import height_step
+from ...terrain.level.lines import agreed_lines
 from ...terrain.level.mosaic import Mosaic
 from ...terrain.level.normals import with_agreed_normals
-from ...terrain.level.place import HERE, GridPosition
+from ...terrain.level.place import GridPosition
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.grid import Shape, Window
 from ..ground.surfaces import heightmap_of, own_surface_of
@@ -46,7 +47,12 @@ def placed(snapshot: TerrainSnapshot, layout: Layout, obj: bpy.types.Object) -> 
     covered = Mosaic(shape, around).covered(Window(0, 0, *shape).grown(1))
     wide = np.where(covered, heights_in(layout, obj, 1, shape), np.nan)
     beyond = {side.name: side.line(wide)[1:-1] for side in SIDES if side.line(covered)[1:-1].any()}
-    rims = {step: own_surface_of(member).rim for step, member in around.items() if step != HERE}
+    rims = {step: own_surface_of(member).rim for step, member in around.items()}
     mesh = with_agreed_normals(snapshot.mesh, rect, rims) if snapshot.mesh else None
-    edges, notes = SharedEdges.from_margin(heightmap, rect, beyond), (*snapshot.notes, *height_steps(around, [obj]))
+    lifts = {step: float(layout.shift(obj, member)[2]) for step, member in around.items()}
+    rows, columns = (np.array(list(layout.members)) - layout.placements[obj].step).T.tolist()
+    further = {"north": -min(rows), "south": max(rows), "west": -min(columns), "east": max(columns)}
+    edges = SharedEdges.from_margin(heightmap, rect, beyond)
+    edges = replace(edges, lines=edges.lines | agreed_lines(rims, lifts), beyond=further)
+    notes = (*snapshot.notes, *height_steps(around, [obj]))
     return replace(snapshot, notes=notes, mesh=mesh, level=layout.place(obj), edges=edges)

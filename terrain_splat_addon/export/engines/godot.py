@@ -94,7 +94,7 @@ def _add_geometry(package: Package, plan: dict[str, Any]) -> None:
             block = heights[window.top : window.bottom + 2, window.left : window.right + 2] / cell_width
             planned["heights"]["file"] = files.add(f"{tile.folder}height.res", resource_bytes(block.ravel()))
         elif planned["mesh"]:
-            mesh = package.meshes.tiles[number]
+            mesh = package.meshes[number]
             planned["mesh"] = files.add(f"{tile.folder}mesh.res", resource_bytes(list(map(_surface, mesh.chunks))))
             if mesh.lods:
                 surfaces = resource_bytes(list(map(_surface, mesh.lods)))
@@ -106,7 +106,10 @@ def _add_geometry(package: Package, plan: dict[str, Any]) -> None:
 def _surface(chunk: Chunk) -> list[Any]:
     """The arrays of `ArrayMesh.add_surface_from_arrays`."""
     arrays: list[Any] = [None] * _ARRAY_MAX
-    arrays[_VERTEX], arrays[_NORMAL], arrays[_COLOR] = chunk["POSITION"], chunk["NORMAL"], chunk.get("COLOR_0")
+    arrays[_VERTEX] = chunk["POSITION"]
+    arrays[_NORMAL] = chunk["NORMAL"]
+    if "COLOR_0" in chunk:
+        arrays[_COLOR] = chunk["COLOR_0"] / np.float32(255)
     maps = [values * (1, -1) + (0, 1) for name, values in chunk.items() if name.startswith("TEXCOORD")]
     for number in range(0, len(maps), 2):
         arrays[_CUSTOM0 + number // 2] = np.hstack([maps[number], maps[min(number + 1, len(maps) - 1)]]).ravel()

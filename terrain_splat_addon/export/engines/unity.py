@@ -23,6 +23,7 @@ def _add_files(package: Package, manifest: Manifest) -> None:
     files, name, plan = package.files, package.snapshot.spec.name, loader_plan(package, manifest)
     for planned, tile in zip(plan["tiles"], manifest["tiles"], strict=True):
         planned["chunks"] = tile["mesh"]["chunks"] if "mesh" in tile else []
+        planned["attributes"] = tile["mesh"]["attributes"] if "mesh" in tile else []
     files.add(PREFAB, json_bytes(plan))
     shaders = shaders_of(manifest)
     # The hash tells apart names that differ only in what a shader's name cannot hold.

@@ -34,9 +34,16 @@ class LodsEntry(TypedDict):
     chunks: list[dict[str, Any]]
 
 
+class AttributeEntry(TypedDict):
+    name: str
+    type: str
+    size: int
+
+
 class MeshEntry(TypedDict):
     file: str
     triangles: int
+    attributes: list[AttributeEntry]
     chunks: list[dict[str, int]]
     lods: NotRequired[LodsEntry]
     holes: NotRequired[bool]

@@ -22,7 +22,13 @@ def terrain_1_to_2(manifest: Json) -> Json:
 
 
 def terrain_2_to_3(manifest: Json) -> Json:
-    """The list of maps was left out when it was empty, and no seeds were listed."""
+    """The list of maps was left out when it was empty, no seeds were listed, and meshes had one layout, in floats."""
+    sizes = {"POSITION": 3, "NORMAL": 3} | {f"TEXCOORD_{n}": 2 for n in range(len(manifest.get("uv_maps", [])))}
+    if manifest.get("vertex_colors"):
+        sizes["COLOR_0"] = 4
+    for tile in manifest.get("tiles", []):
+        if "mesh" in tile:
+            tile["mesh"]["attributes"] = [{"name": name, "type": "float", "size": size} for name, size in sizes.items()]
     return {"maps": [], "seeds": _FIRST_SEEDS} | manifest
 
 

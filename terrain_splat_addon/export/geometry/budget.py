@@ -1,10 +1,11 @@
 """Which mesh ships: the modelled one, the heightmap's grid, or one made to the triangle budget."""
 
-import dataclasses
-from typing import NamedTuple
+import math
+from dataclasses import replace
 
 import numpy as np
 
+from ...base.limits import MAX_TRIANGLES, PHONE_TRIANGLES
 from ...errors import TerrainError
 from ...terrain.ground.mesh import Mesh
 from ...terrain.snapshot import TerrainSnapshot
@@ -13,65 +14,85 @@ from .caves import Caves, caves_of
 from .collapse import Reduction, Restraints
 from .creases import strays, with_new_normals
 from .cut import cut_into_tiles, tile_borders
-from .grid import grid_piece
+from .grid import grid_piece, grid_triangles
 from .holes import without_holes
-from .modelled import modelled_piece
+from .modelled import is_height_field, modelled_piece
 from .piece import Piece
-from .shared_edges import is_on_shared_edge, shared_sides, with_edge_normals, with_even_edge
-from .simplified import edge_heights, simplified_piece
+from .shared_edges import is_on_shared_edge, shared_sides, with_edge_normals, with_shared_lines
+from .simplified import simplified_piece
 from .topology import joined, welded
 
 # How much more an error counts around a cave: it is seen from near by, and has no normal map.
 _CAVE_IMPORTANCE = 16.0
 
 
-class ShippedMesh(NamedTuple):
-    # In the order of `Tiling.tiles()`.
-    pieces: list[Piece]
-    # Where the budget could not keep an overhang or a cave.
-    lost_caves: list[str]
-
-
-def ships_mesh(snapshot: TerrainSnapshot) -> bool:
-    """Otherwise the heightmap says it all, and each loader builds the mesh."""
-    settings = snapshot.spec.export
-    shaped = snapshot.mesh is not None or snapshot.holes is not None
-    return shaped or bool(settings.triangles or settings.mesh_lods or shared_sides(snapshot))
-
-
-def without_needless_budget(snapshot: TerrainSnapshot) -> TerrainSnapshot:
-    """A modelled mesh that fits the budget ships as it is, unless it has to meet a neighbour's that may not fit."""
+def with_settled_budget(snapshot: TerrainSnapshot) -> TerrainSnapshot:
+    """The terrain with a budget of 0 if every triangle fits, and with shared edges that its budget can afford."""
     budget = snapshot.spec.export.triangles
-    if not snapshot.mesh or len(snapshot.mesh.triangles) > budget or shared_sides(snapshot):
-        return snapshot
-    spec = dataclasses.replace(snapshot.spec, export=dataclasses.replace(snapshot.spec.export, triangles=0))
-    note = f"the mesh is within the budget of {budget} triangles, so it ships as modelled, with no normal map"
-    unbudgeted = dataclasses.replace(snapshot, spec=spec, notes=(*snapshot.notes, note))
-    return unbudgeted if sum(len(piece.triangles) for piece in tile_pieces(unbudgeted)) <= budget else snapshot
+    if budget and snapshot.edges:
+        # It depends on the budget alone, so that a neighbour keeps the same points.
+        most = max(1, min(int(3 * math.sqrt(budget / 2)), budget // 16))
+        snapshot = replace(snapshot, edges=snapshot.edges.thinned(most))
+    whole = replace(snapshot, spec=replace(snapshot.spec, export=replace(snapshot.spec.export, triangles=0)))
+    if budget and _fits(whole, budget):
+        return whole
+    if budget > MAX_TRIANGLES and 2 * snapshot.heightmap.size > MAX_TRIANGLES:
+        raise TerrainError(f"triangles is {budget}; the limit is {MAX_TRIANGLES}")
+    if not budget and needs_mesh(snapshot) and not snapshot.mesh and grid_triangles(snapshot) > MAX_TRIANGLES:
+        raise TerrainError(
+            f"its holes need a mesh, which would have {grid_triangles(snapshot)} triangles; the limit is "
+            f"{MAX_TRIANGLES}, so set triangles or heightmap_side"
+        )
+    return snapshot
+
+
+def _fits(whole: TerrainSnapshot, budget: int) -> bool:
+    # A recipe that names a budget of its own asks for a mesh and a normal map.
+    if not whole.mesh and budget != PHONE_TRIANGLES:
+        return False
+    if (len(whole.mesh.triangles) if whole.mesh else grid_triangles(whole)) > budget:
+        return False
+    is_cut = whole.holes is not None or shared_sides(whole) or (whole.mesh and whole.spec.export.tiles != (1, 1))
+    return not is_cut or sum(len(piece.triangles) for piece in tile_pieces(whole)) <= budget
+
+
+def needs_mesh(snapshot: TerrainSnapshot) -> bool:
+    """Otherwise the heightmap says it all, and a loader can build the mesh."""
+    shaped = snapshot.mesh is not None or snapshot.holes is not None
+    return shaped or bool(snapshot.spec.export.triangles or shared_sides(snapshot))
 
 
 def tile_pieces(snapshot: TerrainSnapshot) -> list[Piece]:
-    return shipped_mesh(snapshot).pieces
-
-
-def shipped_mesh(snapshot: TerrainSnapshot) -> ShippedMesh:
-    budget, mesh, caves = snapshot.spec.export.triangles, snapshot.mesh, caves_of(snapshot)
+    """The mesh that ships, in terrain space and in the order of `Tiling.tiles()`."""
+    budget, mesh = snapshot.spec.export.triangles, snapshot.mesh
     if not budget:
-        whole = modelled_piece(snapshot, mesh) if mesh else grid_piece(snapshot)
-        return ShippedMesh(_in_tiles(snapshot, _cut(snapshot, whole)), [])
-    if mesh and caves:
-        whole = _reduced(snapshot, _cut(snapshot, _with_even_edges(snapshot, mesh, caves)), caves)
-        if len(whole.triangles) <= budget:
-            whole = with_new_normals(whole, caves.is_near(whole.vertices)[whole.triangles] | strays(whole))
-            whole = with_edge_normals(snapshot, whole, caves.is_over(whole.vertices))
-            return ShippedMesh(_in_tiles(snapshot, whole), caves.lost_places(whole, snapshot.holes))
-    whole = _cut(snapshot, simplified_piece(snapshot))
+        return _in_tiles(snapshot, _whole(snapshot))
+    if mesh and (caves_of(snapshot) or not is_height_field(snapshot, mesh)):
+        return _in_tiles(snapshot, _reduced_model(snapshot, mesh))
+    piece = _cut(snapshot, simplified_piece(snapshot))
     if snapshot.holes is not None:
-        whole = _reduced(snapshot, whole, None)
-    if (least := len(whole.triangles)) > budget:
-        raise TerrainError(f"triangles is {budget}, but its holes need more; allow about {least + least // 4}")
-    lost = caves.lost_places(whole, snapshot.holes) if caves else []
-    return ShippedMesh(_in_tiles(snapshot, with_edge_normals(snapshot, whole)), lost)
+        piece = _reduced(snapshot, piece, None, "holes")
+    return _in_tiles(snapshot, with_edge_normals(snapshot, piece))
+
+
+def _whole(snapshot: TerrainSnapshot) -> Piece:
+    piece = modelled_piece(snapshot, snapshot.mesh) if snapshot.mesh else grid_piece(snapshot)
+    return _cut(snapshot, with_shared_lines(snapshot, piece))
+
+
+def _reduced_model(snapshot: TerrainSnapshot, mesh: Mesh) -> Piece:
+    """The modelled mesh itself loses vertices, where the view from above would lose its caves, gaps or seams."""
+    caves = caves_of(snapshot)
+    piece = _reduced(snapshot, _whole(snapshot), caves, "holes, caves and UV seams")
+    if not caves:
+        return with_edge_normals(snapshot, piece)
+    if lost := caves.lost_places(piece, snapshot.holes):
+        raise TerrainError(
+            f"triangles is {snapshot.spec.export.triangles}, which cannot keep the overhangs or caves at X, Y = "
+            f"{', '.join(lost)}; allow more, or 0 for all {len(mesh.triangles)}"
+        )
+    piece = with_new_normals(piece, caves.is_near(piece.vertices)[piece.triangles] | strays(piece))
+    return with_edge_normals(snapshot, piece, caves.is_over(piece.vertices))
 
 
 def _cut(snapshot: TerrainSnapshot, piece: Piece) -> Piece:
@@ -82,9 +103,11 @@ def _in_tiles(snapshot: TerrainSnapshot, piece: Piece) -> list[Piece]:
     return cut_into_tiles(piece, Tiling(*snapshot.spec.export.tiles), snapshot.rect_in_metres)
 
 
-def _reduced(snapshot: TerrainSnapshot, piece: Piece, caves: Caves | None) -> Piece:
-    """As near the budget as it gets, with no triangle across a tile's border."""
+def _reduced(snapshot: TerrainSnapshot, piece: Piece, caves: Caves | None, kept: str) -> Piece:
+    """Within the budget, with no triangle across a tile's border. `kept` names what may stand in the way."""
     settings, rect = snapshot.spec.export, snapshot.rect_in_metres
+    if len(piece.triangles) <= settings.triangles and settings.tiles == (1, 1):
+        return piece
     piece = welded(joined(_in_tiles(snapshot, piece)))
     across, upward = tile_borders(Tiling(*settings.tiles), rect)
     planes = [*across, rect.x_min, rect.x_max], [*upward, rect.y_min, rect.y_max]
@@ -92,12 +115,7 @@ def _reduced(snapshot: TerrainSnapshot, piece: Piece, caves: Caves | None) -> Pi
     if caves:
         importance = np.where(caves.is_near(piece.vertices)[piece.triangles].any(axis=1), _CAVE_IMPORTANCE, 1.0)
     restraints = Restraints(is_on_shared_edge(snapshot, piece.vertices), planes)
-    return Reduction(piece, restraints, importance).reduce_to(settings.triangles).compacted()
-
-
-def _with_even_edges(snapshot: TerrainSnapshot, mesh: Mesh, caves: Caves) -> Piece:
-    """The modelled mesh, with the vertices on its shared edges that a neighbour without caves has."""
-    piece = modelled_piece(snapshot, mesh)
-    for side in shared_sides(snapshot):
-        piece = with_even_edge(piece, side, snapshot.rect_in_metres, edge_heights(snapshot, side), caves.is_over)
+    piece = Reduction(piece, restraints, importance).reduce_to(settings.triangles).compacted()
+    if (least := len(piece.triangles)) > settings.triangles:
+        raise TerrainError(f"triangles is {settings.triangles}, but its {kept} need more; allow about {least * 5 // 4}")
     return piece

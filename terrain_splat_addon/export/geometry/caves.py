@@ -14,7 +14,7 @@ from ...terrain.model.spec import Rect
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.grid import Shape
 from .piece import POSITION, Piece
-from .topology import Flags, face_normals
+from .topology import Flags, areas_from_above
 
 # In texels around a cave. Its walls stand there, and the normal map's filter reaches that far.
 _MARGIN = 3
@@ -76,8 +76,7 @@ class Caves:
 
 
 def caves_of(snapshot: TerrainSnapshot) -> Caves | None:
-    """Those that a mesh made to the budget has to keep."""
-    if not (snapshot.mesh and snapshot.spec.export.triangles):
+    if not snapshot.mesh:
         return None
     mesh, rect, (rows, columns) = snapshot.mesh, snapshot.rect_in_metres, snapshot.heightmap.shape
     known, key = _found.setdefault(mesh, {}), (rect, rows, columns, snapshot.scale[2])
@@ -88,7 +87,7 @@ def caves_of(snapshot: TerrainSnapshot) -> Caves | None:
 
 def _covered(positions: NDArray, triangles: NDArray[np.int32], rect: Rect, shape: Shape) -> Flags:
     """Only faces that look up count, so the underside of a solid slab makes no cave."""
-    areas = face_normals(positions, triangles)[:, 2] / 2
+    areas = areas_from_above(positions, triangles)
     if areas.sum() < -np.abs(areas).sum() / 4:
         # The mesh is wound the other way.
         areas = -areas

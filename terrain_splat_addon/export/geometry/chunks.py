@@ -7,15 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.cache import Cache, Contents, remembered
+from ...base.limits import MAX_TRIANGLES
+from ...pictures.images.color import to_bytes
 from ...terrain.model.stage import uv_map_names
 from ...terrain.snapshot import TerrainSnapshot
-from .budget import shipped_mesh
-from .grid import grid_shape
+from .budget import needs_mesh, tile_pieces
+from .cache_order import in_cache_order
+from .caves import caves_of
+from .grid import grid_triangles, shipped_shape
 from .lods import chunk_lods
 from .modelled import stage_attributes
 from .piece import NORMAL, POSITION, Piece
 
-# By glTF's names, [vertex, number] in 32-bit floats; and under "indices", [triangle, 3] in 16 bits.
+# By glTF's names, [vertex, number] in 32-bit floats or normalised bytes; and under "indices", [triangle, 3] in 16 bits.
 Chunk = dict[str, NDArray]
 
 
@@ -26,24 +30,22 @@ class TileMesh(NamedTuple):
     switches: list[dict[str, Any]]
 
 
-class Meshes(NamedTuple):
-    tiles: list[TileMesh]
-    # Where the budget could not keep an overhang or a cave.
-    lost_caves: list[str]
-
-
-def tile_meshes(snapshot: TerrainSnapshot, cache: Cache | None) -> Meshes:
+def tile_meshes(snapshot: TerrainSnapshot, cache: Cache | None) -> list[TileMesh] | None:
+    """None if the loaders are to build the ground from the heightmap, which they can do only without LODs."""
+    needed = needs_mesh(snapshot)
+    if not needed and not (snapshot.spec.export.mesh_lods and grid_triangles(snapshot) <= MAX_TRIANGLES):
+        return None
     contents = remembered(cache, _inputs(snapshot), lambda: _packed(snapshot))
-    facts = json.loads(contents.pop("facts"))
+    listed = json.loads(contents.pop("tiles"))
     arrays: dict[str, Chunk] = {}
     for key, data in contents.items():
         owner, name, kind, columns = key.split()
         arrays.setdefault(owner, {})[name] = np.frombuffer(data, kind).reshape(-1, int(columns))
     tiles = [
         TileMesh([arrays[key] for key in chunks], [arrays[key] for key in lods], switches)
-        for chunks, lods, switches in facts["tiles"]
+        for chunks, lods, switches in listed
     ]
-    return Meshes(tiles, facts["lost_caves"])
+    return tiles if needed or any(tile.lods for tile in tiles) else None
 
 
 def _inputs(snapshot: TerrainSnapshot) -> list[object]:
@@ -51,8 +53,7 @@ def _inputs(snapshot: TerrainSnapshot) -> list[object]:
     inputs: list[object] = ["mesh", settings.triangles, settings.tiles, settings.mesh_lods]
     inputs += [snapshot.spec.rect, snapshot.scale, snapshot.holes, snapshot.edges]
     inputs += [len(uv_map_names(stages)), any(stage.reads_vertex_color for stage in stages)]
-    if settings.triangles or not mesh:
-        inputs += [snapshot.heightmap, grid_shape(snapshot)]
+    inputs += [snapshot.heightmap, shipped_shape(snapshot)]
     if mesh:
         inputs += [mesh.positions, mesh.normals, mesh.triangles, mesh.corner_normals, stage_attributes(snapshot, mesh)]
     return inputs
@@ -64,21 +65,20 @@ def _packed(snapshot: TerrainSnapshot) -> Contents:
 
     def add(piece: Piece) -> str:
         owner = str(len(contents))
-        for name, values in _attributes(piece, uv_maps).items():
+        for name, values in _attributes(in_cache_order(piece), uv_maps).items():
             contents[f"{owner} {name} {values.dtype.str} {values.shape[1]}"] = values.tobytes()
         return owner
 
-    pieces, lost_caves = shipped_mesh(snapshot)
+    chunks_by_tile = [piece.chunks() for piece in tile_pieces(snapshot)]
+    rect = snapshot.edges.level_around(snapshot.rect_in_metres) if snapshot.edges else snapshot.rect_in_metres
+    every_chunk = [chunk for chunks in chunks_by_tile for chunk in chunks]
+    every_lod = iter(chunk_lods(every_chunk, snapshot.spec.export.mesh_lods, rect, caves_of(snapshot)))
     tiles = []
-    for piece in pieces:
-        chunks, lods, switches = [], [], []
-        for number, chunk in enumerate(piece.chunks()):
-            chunks.append(add(chunk))
-            for lod in chunk_lods(chunk, snapshot.spec.export.mesh_lods):
-                lods.append(add(lod.piece))
-                switches.append({"chunk": number, "distance": lod.distance})
-        tiles.append((chunks, lods, switches))
-    return contents | {"facts": json.dumps({"tiles": tiles, "lost_caves": lost_caves}).encode()}
+    for chunks in chunks_by_tile:
+        lods = [(number, lod) for number in range(len(chunks)) for lod in next(every_lod)]
+        switches = [{"chunk": number, "distance": lod.distance} for number, lod in lods]
+        tiles.append((list(map(add, chunks)), [add(lod.piece) for _, lod in lods], switches))
+    return contents | {"tiles": json.dumps(tiles).encode()}
 
 
 def _attributes(chunk: Piece, uv_maps: int) -> Chunk:
@@ -88,10 +88,10 @@ def _attributes(chunk: Piece, uv_maps: int) -> Chunk:
     attributes = {"POSITION": _y_up(chunk.vertices[:, POSITION]), "NORMAL": _y_up(normals)}
     for number in range(uv_maps):
         attributes[f"TEXCOORD_{number}"] = carried[:, 2 * number : 2 * number + 2] * [1, -1] + [0, 1]
+    stored: Chunk = {name: values.astype("<f4") for name, values in attributes.items()}
     if (colors := carried[:, 2 * uv_maps :]).size:
-        attributes["COLOR_0"] = colors.clip(0, 1)
-    floats = {name: values.astype("<f4") for name, values in attributes.items()}
-    return floats | {"indices": chunk.triangles.astype("<u2")}
+        stored["COLOR_0"] = to_bytes(colors.clip(0, 1))
+    return stored | {"indices": chunk.triangles.astype("<u2")}
 
 
 def _y_up(vectors: NDArray) -> NDArray:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from .chunks import Chunk
 
-_FLOAT, _UNSIGNED_SHORT = 5126, 5123
+# By a number's size in bytes.
+_COMPONENT_TYPES = {1: 5121, 2: 5123, 4: 5126}
 _ARRAY_BUFFER, _ELEMENT_ARRAY_BUFFER = 34962, 34963
 
 
@@ -25,9 +26,10 @@ def glb_bytes(chunks: Sequence[Chunk], name: str) -> tuple[bytes, list[dict[str,
         data = values.tobytes()
         views.append({"buffer": 0, "byteOffset": len(body), "byteLength": len(data), "target": target})
         body.extend(data + bytes(-len(data) % 4))
-        component, kind = (_UNSIGNED_SHORT, "SCALAR") if is_indices else (_FLOAT, f"VEC{values.shape[1]}")
+        component = _COMPONENT_TYPES[values.itemsize]
+        kind = "SCALAR" if is_indices or values.shape[1] == 1 else f"VEC{values.shape[1]}"
         accessors.append({"bufferView": len(views) - 1, "componentType": component, "count": len(values), "type": kind})
-        accessors[-1] |= more
+        accessors[-1] |= more | ({"normalized": True} if values.itemsize == 1 else {})
         return len(accessors) - 1
 
     meshes, starts = [], []

@@ -14,8 +14,8 @@ from ..tiles.cutting import Tiling
 from .piece import Piece
 from .shared_edges import slopes
 
-# Of such a mesh, which takes about 36 bytes for each.
-_MAX_CELLS = 1024 * 1024
+# Along a side, of the heights that a budget's mesh is made from.
+_MAX_RELIEF_CELLS = 4096
 
 
 def shipped_shape(snapshot: TerrainSnapshot) -> Shape:
@@ -33,10 +33,20 @@ def shipped_heights(snapshot: TerrainSnapshot) -> Floats:
     return resample_texels(snapshot.heightmap, shipped_shape(snapshot))
 
 
-def grid_shape(snapshot: TerrainSnapshot) -> Shape:
-    tiling, (rows, columns) = Tiling(*snapshot.spec.export.tiles), shipped_shape(snapshot)
-    factor = min(1, math.sqrt(_MAX_CELLS / ((rows - 1) * (columns - 1))))
-    return tiling.joined(_scaled(tiling.tile_shape((rows, columns)), factor))
+def grid_triangles(snapshot: TerrainSnapshot) -> int:
+    rows, columns = shipped_shape(snapshot)
+    return 2 * (rows - 1) * (columns - 1)
+
+
+def relief_of(snapshot: TerrainSnapshot) -> Floats:
+    """The heights that a budget's mesh follows, in object space. A modelled mesh may be finer than its heightmap."""
+    tiling, heights = Tiling(*snapshot.spec.export.tiles), snapshot.heightmap
+    rows, columns = heights.shape
+    factor = math.sqrt(len(snapshot.mesh.triangles) / (2 * (rows - 1) * (columns - 1))) if snapshot.mesh else 1
+    if snapshot.mesh and factor > 1.1:
+        return snapshot.mesh.heightmap(snapshot.spec.rect, tiling.fitted(_scaled((rows, columns), factor)))
+    factor = min(1, _MAX_RELIEF_CELLS / (max(rows, columns) - 1))
+    return resample_texels(heights, tiling.fitted(_scaled((rows, columns), factor)))
 
 
 def _scaled(shape: Shape, factor: float) -> Shape:
@@ -44,7 +54,7 @@ def _scaled(shape: Shape, factor: float) -> Shape:
 
 
 def grid_piece(snapshot: TerrainSnapshot) -> Piece:
-    rect, (rows, columns) = snapshot.rect_in_metres, grid_shape(snapshot)
+    rect, (rows, columns) = snapshot.rect_in_metres, shipped_shape(snapshot)
     heights = resample_texels(snapshot.heightmap, (rows, columns)) * np.float32(snapshot.scale[2])
     down, across = slopes(snapshot, (rows, columns))
     u, v = np.meshgrid(np.linspace(0, 1, columns), np.linspace(1, 0, rows))

@@ -23,12 +23,13 @@ class Piece(NamedTuple):
         return Piece(self.vertices[used], (np.cumsum(used, dtype=np.int32) - np.int32(1))[self.triangles])
 
     def chunks(self) -> list["Piece"]:
-        """Halved across its longer side until each part is small enough."""
+        """Split across its longer side, again and again, into as few equal parts as are small enough."""
         if len(self.triangles) <= CHUNK_TRIANGLES:
             return [self] if len(self.triangles) else []
         along = max((np.ascontiguousarray(self.vertices[:, axis]) for axis in (0, 1)), key=np.ptp)
         centres = along[self.triangles[:, 0]] + along[self.triangles[:, 1]] + along[self.triangles[:, 2]]
-        half = len(centres) // 2
+        parts = -(-len(centres) // CHUNK_TRIANGLES)
+        half = len(centres) * (parts // 2) // parts
         median = np.partition(centres, half)[half]
         first = centres < median
         first[np.flatnonzero(centres == median)[: half - np.count_nonzero(first)]] = True

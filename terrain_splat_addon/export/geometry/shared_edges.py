@@ -1,18 +1,18 @@
 """Give a terrain of a level the same vertices and normals along an edge as its neighbour has."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ...pictures.images.resample import resample_texels
 from ...terrain.ground.edges import SIDES, Side
+from ...terrain.ground.rim import ON_SIDE
 from ...terrain.ground.surface import Floats
 from ...terrain.model.spec import Rect
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.grid import Shape
+from .caves import caves_of
 from .cut import snap_distance
-from .piece import NORMAL, Piece
+from .piece import NORMAL, POSITION, Piece
 from .topology import Flags, split_edges
 
 
@@ -20,8 +20,21 @@ def shared_sides(snapshot: TerrainSnapshot) -> list[Side]:
     return snapshot.edges.sides if snapshot.edges else []
 
 
+def shared_line(snapshot: TerrainSnapshot, side: Side) -> NDArray[np.float64]:
+    """[point, axis] in terrain space: the vertices that both neighbours have along a side."""
+    assert snapshot.edges
+    rect, (along, heights) = snapshot.rect_in_metres, snapshot.edges.lines[side.name]
+    across = np.full(len(along), side.coordinate(rect))
+    x, y = (rect.x_min + along * rect.width, across) if side.axis else (across, rect.y_max - along * rect.depth)
+    return np.column_stack([x, y, heights * snapshot.scale[2]])
+
+
+def _slack(side: Side, rect: Rect) -> float:
+    return ON_SIDE * (rect.depth if side.axis else rect.width)
+
+
 def is_on(side: Side, rect: Rect, positions: Floats) -> Flags:
-    return np.abs(positions[:, side.axis] - side.coordinate(rect)) <= snap_distance(rect)
+    return np.abs(positions[:, side.axis] - side.coordinate(rect)) <= max(snap_distance(rect), _slack(side, rect))
 
 
 def is_on_shared_edge(snapshot: TerrainSnapshot, positions: Floats) -> Flags:
@@ -62,36 +75,45 @@ def with_edge_normals(snapshot: TerrainSnapshot, piece: Piece, sheltered: Flags 
     return Piece(vertices, piece.triangles)
 
 
-def with_even_edge(piece: Piece, side: Side, rect: Rect, heights: Floats, in_cave: Callable[[Floats], Flags]) -> Piece:
-    """Put a modelled mesh's vertices along a side at evenly spaced `heights`. Several may then coincide.
-
-    Where a cave runs through the side, they stay as modelled, as they do in the neighbour.
-    """
-    steps = len(heights) - 1
-
-    def spots(positions: Floats) -> NDArray[np.float64]:
-        """NaN for a vertex that has none."""
-        found = is_on(side, rect, positions)
-        found[found] = ~in_cave(positions[found])
-        return np.where(found, np.rint(_along(side, rect, positions) * steps).clip(0, steps), np.nan)
-
-    for _ in range(steps.bit_length() + 1):
-        vertices, spot = piece.vertices.copy(), spots(piece.vertices)
-        found = np.flatnonzero(np.isfinite(spot))
-        share = spot[found] / steps
-        vertices[found, side.axis] = side.coordinate(rect)
-        if side.axis:
-            vertices[found, 0] = rect.x_min + share * rect.width
-        else:
-            vertices[found, 1] = rect.y_max - share * rect.depth
-        vertices[found, 2] = heights[spot[found].astype(np.intp)]
-        piece = split_edges(Piece(vertices, piece.triangles), lambda a, b: np.abs(spots(a) - spots(b)) > 1, 1)
-        if len(piece.vertices) == len(vertices):
-            break
+def with_shared_lines(snapshot: TerrainSnapshot, piece: Piece) -> Piece:
+    for side in shared_sides(snapshot):
+        piece = _with_line(snapshot, piece, side)
     return piece
 
 
-def _along(side: Side, rect: Rect, positions: Floats) -> NDArray[np.float64]:
+def _with_line(snapshot: TerrainSnapshot, piece: Piece, side: Side) -> Piece:
+    """Move the vertices along a side to the nearest points of its line, and add vertices at the other points.
+
+    Where a cave or a wall runs through the side they stay as modelled, as they do in the neighbour.
+    """
+    rect, line = snapshot.rect_in_metres, shared_line(snapshot, side)
+    found = np.flatnonzero(is_on(side, rect, piece.vertices))
+    along, heights = _along(side, rect, piece.vertices[found]), piece.vertices[found, 2]
+    places, place = np.unique(along, return_inverse=True)
+    tops = np.full(len(places), -np.inf)
+    np.maximum.at(tops, place, heights)
+    movable = heights >= tops[place] - _slack(side, rect)
+    if caves := caves_of(snapshot):
+        movable &= ~caves.is_over(piece.vertices[found])
+    # One more column holds each vertex's point, so that the middle of an edge gets the point halfway between.
+    points = np.full(len(piece.vertices), np.nan, np.float32)
+    points[found[movable]] = np.rint(np.interp(along[movable], _along(side, rect, line), np.arange(len(line))))
+    on_line = np.isfinite(points)
+    touching = on_line[piece.triangles[:, 0]] | on_line[piece.triangles[:, 1]] | on_line[piece.triangles[:, 2]]
+    strip = Piece(np.column_stack([piece.vertices, points]), piece.triangles[touching])
+    for _ in range(len(line).bit_length() + 1):
+        moved = np.flatnonzero(np.isfinite(strip.vertices[:, -1]))
+        strip.vertices[moved, -1] //= 1
+        strip.vertices[moved, POSITION] = line[strip.vertices[moved, -1].astype(np.intp)]
+        before, strip = strip, split_edges(strip, lambda a, b: np.abs(a[:, -1] - b[:, -1]) > 1, 1)
+        if len(strip.vertices) == len(before.vertices):
+            break
+    corners = strip.vertices[strip.triangles, -1]
+    kept = strip.triangles[(corners != corners[:, [1, 2, 0]]).all(axis=1)]
+    return Piece(strip.vertices[:, :-1], np.concatenate([piece.triangles[~touching], kept]))
+
+
+def _along(side: Side, rect: Rect, positions: NDArray) -> NDArray[np.float64]:
     """From 0 to 1, in the heightmap's order."""
     x, y = positions[:, :2].T.astype(np.float64)
     return (x - rect.x_min) / rect.width if side.axis else (rect.y_max - y) / rect.depth

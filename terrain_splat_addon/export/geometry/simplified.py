@@ -1,109 +1,127 @@
 """A mesh within a triangle budget, from the terrain's heights."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.limits import MAX_TRIANGLES
 from ...errors import TerrainError
 from ...pictures.images.resample import resample_texels
-from ...terrain.ground.edges import Side
-from ...terrain.model.spec import Rect
+from ...terrain.ground.surface import Floats, bilinear
 from ...terrain.snapshot import TerrainSnapshot
-from ...terrain.weights.grid import Shape
+from ...terrain.weights.channels import near_holes
 from ..tiles.cutting import Tiling
-from .bisection import chosen_points, point_errors, triangulate, with_dependants
-from .grid import default_attributes
+from .grid import default_attributes, relief_of
 from .modelled import stage_attributes
 from .piece import Piece
-from .shared_edges import shared_sides
-from .topology import face_normals, sums_at
+from .refinement import UNITS_PER_CELL, GridRefinement
+from .shared_edges import shared_line, shared_sides
+from .topology import Numbers, vertex_normals
+from .triangulation import CrossingEdgesError, Doubles, Triangulation
 
-_MAX_CELLS = 4096
-_MAX_BLOCKS = 64
 # Of the terrain's extent: no triangle is spent on less.
 _TOLERANCE = 1e-6
-# With those further in that it depends on, it takes fewer than 6. The rest is left for the relief.
-_TRIANGLES_PER_EDGE_VERTEX = 8
 
 
-def simplified_piece(snapshot: TerrainSnapshot) -> Piece:
-    """One mesh for all tiles, in which no triangle crosses a tile's border."""
-    budget, rect = snapshot.spec.export.triangles, snapshot.rect_in_metres
-    blocks, block = _grid(snapshot)
-    shape = blocks[0] * block + 1, blocks[1] * block + 1
-    heights = resample_texels(snapshot.heightmap, shape) * np.float32(snapshot.scale[2])
-    attributes = _modelled_attributes(snapshot, shape)
+def simplified_piece(snapshot: TerrainSnapshot, kept_lines: Sequence[Doubles] = ()) -> Piece:
+    """One mesh for all tiles, in which no triangle crosses a tile's border.
 
-    needed, barred = np.zeros((2, *shape), bool)
-    for side in shared_sides(snapshot):
-        side.line(needed)[:: _edge_step(blocks, block, budget)] = True
-        side.line(barred)[:] = ~side.line(needed)
-    errors = point_errors(heights, attributes, block, rect.width / (shape[1] - 1), needed)
-    errors[with_dependants(barred, block)] = 0
-    chosen = chosen_points(errors, budget - 2 * blocks[0] * blocks[1], _TOLERANCE * max(rect.width, rect.depth))
-    chosen_triangles = triangulate(chosen, block)
-    points, numbers = np.unique(chosen_triangles.ravel(), return_inverse=True)
-    triangles = numbers.reshape(-1, 3).astype(np.int32)
-    row, column = np.divmod(points, shape[1])
-    u, v = column / (shape[1] - 1), 1 - row / (shape[0] - 1)
-    positions = np.stack([rect.x_min + u * rect.width, rect.y_min + v * rect.depth, heights[row, column]], 1)
-    carried = list(attributes[:, row, column]) if snapshot.mesh else default_attributes(snapshot, u, v)
-    normals = sums_at(triangles.ravel(), face_normals(positions, triangles).repeat(3, axis=0), len(positions))
-    return Piece(np.column_stack([positions, normals, *carried]).astype(np.float32), triangles)
-
-
-def edge_heights(snapshot: TerrainSnapshot, side: Side) -> NDArray[np.float32]:
-    """In metres, at the evenly spaced vertices that a budget allows along a shared edge."""
-    blocks, block = _grid(snapshot)
-    line = resample_texels(side.line(snapshot.heightmap)[None], (1, blocks[side.axis] * block + 1))[0]
-    return line[:: _edge_step(blocks, block, snapshot.spec.export.triangles)] * np.float32(snapshot.scale[2])
-
-
-def _edge_step(blocks: Shape, block: int, budget: int) -> int:
-    """Cells between the vertices on a shared edge: at most as many as in an even grid, if the budget can spare that.
-
-    Were they chosen by the relief, heights that differ in their last bit could give two neighbours other vertices.
+    Each of `kept_lines` is a row of points [point, axis] in terrain space, within the rectangle. The mesh has edges
+    along them, at their own heights. They may share points, but must not cross elsewhere.
     """
-    least, per_block = 2 * blocks[0] * blocks[1], 1
-    while per_block < block and least * per_block**2 < budget:
-        around = 2 * sum(blocks) * 2 * per_block
-        if around * _TRIANGLES_PER_EDGE_VERTEX > budget - least:
-            break
-        per_block *= 2
-    return block // per_block
+    budget, rect = snapshot.spec.export.triangles, snapshot.rect_in_metres
+    tiling, heights = Tiling(*snapshot.spec.export.tiles), relief_of(snapshot) * np.float32(snapshot.scale[2])
+    cells = np.array(heights.shape[::-1]) - 1
+    corner, unit = np.array([rect.x_min, rect.y_max]), [rect.width, -rect.depth] / (cells * UNITS_PER_CELL)
+    tile_size = cells // tiling * UNITS_PER_CELL
+    lines = [*kept_lines, *(shared_line(snapshot, side) for side in shared_sides(snapshot))]
+    lines = [_split_at_tiles(line, (line[:, :2] - corner) / (unit * tile_size)) for line in lines]
+    points = np.concatenate([np.zeros((0, 3)), *lines])
+    mesh = _tile_grid(tiling, tile_size, len(points) + min(budget, heights.size))
+    kept = mesh.insert_all(*np.rint((points[:, :2] - corner) / unit).clip(0, cells * UNITS_PER_CELL).T)
+    _keep_lines(mesh, np.split(kept, np.cumsum([len(line) for line in lines], dtype=int)))
+    if mesh.count > budget:
+        raise TerrainError(f"triangles is {budget}, but its tiles and edges need more; allow at least {mesh.count}")
+
+    attributes = _modelled_attributes(snapshot, heights)
+    grid = np.concatenate([[heights], _in_metres(snapshot, attributes)])
+    values = _at_vertices(mesh, grid)
+    values[0, kept] = points[:, 2]
+    grid[:, _barred(snapshot, heights)] = np.nan
+    refinement = GridRefinement(mesh, values, grid)
+    refinement.spend(budget, _TOLERANCE * max(rect.width, rect.depth))
+
+    places = np.stack([mesh.x, mesh.y], 1)[: mesh.vertex_count]
+    positions = np.column_stack([corner + places * unit, refinement.values[0, : mesh.vertex_count]])
+    positions[kept] = points
+    u, v = (places / (cells * UNITS_PER_CELL)).T
+    carried = list(_at_vertices(mesh, attributes)) if snapshot.mesh else default_attributes(snapshot, u, 1 - v)
+    # Rows run against Y, which turns the triangles over.
+    triangles = mesh.triangles[:, ::-1].astype(np.int32)
+    vertices = np.column_stack([positions, vertex_normals(positions, triangles), *carried])
+    return Piece(vertices.astype(np.float32), triangles)
 
 
-def check_triangle_budget(snapshot: TerrainSnapshot) -> None:
-    """A budget above the limit does no harm where the heights are too few to spend it."""
-    if (budget := snapshot.spec.export.triangles) > MAX_TRIANGLES:
-        blocks, block = _grid(snapshot)
-        if 2 * blocks[0] * blocks[1] * block**2 > MAX_TRIANGLES:
-            raise TerrainError(f"triangles is {budget}; the limit is {MAX_TRIANGLES}")
+def _tile_grid(tiling: Tiling, tile_size: Numbers, room: int) -> Triangulation:
+    """Two triangles for each tile, with its borders fixed."""
+    width = tiling.columns + 1
+    row, column = np.indices((tiling.rows + 1, width), float).reshape(2, -1)
+    first = np.flatnonzero((row < tiling.rows) & (column < tiling.columns))
+    triangles = (first[:, None] + [0, 1, width + 1, width + 1, width, 0]).reshape(-1, 3)
+    mesh = Triangulation(column * tile_size[0], row * tile_size[1], triangles, len(row) + room)
+    mesh.fixed[: triangles.size] = np.tile([True, True, False], len(triangles))
+    return mesh
 
 
-def _grid(snapshot: TerrainSnapshot) -> tuple[Shape, int]:
-    """Rows and columns of blocks, and the cells along a block's side."""
-    settings = snapshot.spec.export
-    blocks = _blocks(Tiling(*settings.tiles), snapshot.rect_in_metres, settings.triangles)
-    wanted = max((side - 1) / count for side, count in zip(snapshot.heightmap.shape, blocks, strict=True))
-    return blocks, 1 << max(0, min(math.ceil(math.log2(wanted) - 0.1), int(math.log2(_MAX_CELLS / max(blocks)))))
+def _split_at_tiles(line: Doubles, in_tiles: Doubles) -> Doubles:
+    """The line with a point wherever it crosses a tile's border. `in_tiles` is its X and Y, counted in tiles."""
+    steps = [np.arange(len(line), dtype=float)]
+    for along in in_tiles.T:
+        for border in range(1, math.ceil(along.max())):
+            beyond = np.where(np.abs(along - border) < _TOLERANCE, 0, along - border)
+            before = np.flatnonzero(beyond[:-1] * beyond[1:] < 0)
+            steps.append(before + beyond[before] / (beyond[before] - beyond[before + 1]))
+    return np.column_stack([np.interp(np.sort(np.concatenate(steps)), steps[0], axis) for axis in line.T])
 
 
-def _blocks(tiling: Tiling, rect: Rect, budget: int) -> Shape:
-    """Rows and columns of blocks that are about square, as far as the budget allows."""
-    tile_count = tiling.columns * tiling.rows
-    if budget < 2 * tile_count:
-        raise TerrainError(f"triangles is {budget}, but each tile needs two; allow at least {2 * tile_count}")
-    aspect = (rect.width / tiling.columns) / (rect.depth / tiling.rows)
-    count = min(round(max(aspect, 1 / aspect)), _MAX_BLOCKS, budget // (2 * tile_count))
-    return (tiling.rows, tiling.columns * count) if aspect > 1 else (tiling.rows * count, tiling.columns)
+def _keep_lines(mesh: Triangulation, lines: list[Numbers]) -> None:
+    starts, ends = np.concatenate([[line[:-1], line[1:]] for line in lines], axis=1)
+    try:
+        mesh.keep_edges(starts[starts != ends], ends[starts != ends])
+    except CrossingEdgesError:
+        raise TerrainError("the edges that its mesh has to keep cross each other") from None
 
 
-def _modelled_attributes(snapshot: TerrainSnapshot, shape: Shape) -> NDArray[np.float32]:
+def _at_vertices(mesh: Triangulation, planes: Floats) -> Doubles:
+    row, column = (axis[: mesh.vertex_count] / UNITS_PER_CELL for axis in (mesh.y, mesh.x))
+    return np.array([bilinear(plane, row, column) for plane in planes], float).reshape(len(planes), len(row))
+
+
+def _barred(snapshot: TerrainSnapshot, heights: Floats) -> NDArray[np.bool_]:
+    """The heights that get no vertex: those well inside a hole, and those on an edge that a neighbour has to match."""
+    barred = np.zeros(heights.shape, bool)
+    if snapshot.holes is not None:
+        barred = ~near_holes(1.49 - resample_texels(snapshot.holes, (heights.shape[0], heights.shape[1])))
+    for side in shared_sides(snapshot):
+        side.line(barred)[:] = True
+    return barred
+
+
+def _modelled_attributes(snapshot: TerrainSnapshot, heights: Floats) -> Floats:
     """[channel, row, column], as seen from above."""
     if not (snapshot.mesh and (attributes := stage_attributes(snapshot, snapshot.mesh))):
-        return np.zeros((0, *shape), np.float32)
-    raster = snapshot.mesh.raster(snapshot.spec.rect, shape)
+        return np.zeros((0, *heights.shape), np.float32)
+    raster = snapshot.mesh.raster(snapshot.spec.rect, (heights.shape[0], heights.shape[1]))
     return np.concatenate([raster.sample(each.corners, np.nan_to_num(each.values)) for each in attributes])
+
+
+def _in_metres(snapshot: TerrainSnapshot, attributes: Floats) -> Floats:
+    """The channels that vary. A UV's error counts by how far it slides a picture, and a colour's like a slope's."""
+    rect, spans = snapshot.rect_in_metres, np.ptp(attributes, axis=(1, 2))
+    weights = max(rect.width, rect.depth) / np.maximum(spans, 1e-20)
+    if any(stage.reads_vertex_color for stage in snapshot.spec.active_stages):
+        weights[-4:] = math.sqrt(2 * rect.width * rect.depth / snapshot.spec.export.triangles)
+    varied = spans > 1e-4
+    lowest = attributes[varied].min(axis=(1, 2), keepdims=True)
+    return (attributes[varied] - lowest) * weights[varied, None, None].astype(np.float32)

@@ -9,7 +9,7 @@ from .piece import NORMAL, POSITION, Piece
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.intp]
-# From the positions of edges' two ends, which of them to split. It must not matter which end is which.
+# From the vertices at edges' two ends, which of them to split. It must not matter which end is which.
 EdgeTest = Callable[[NDArray[np.float32], NDArray[np.float32]], Flags]
 
 
@@ -28,6 +28,35 @@ def face_normals(positions: NDArray, triangles: NDArray) -> NDArray:
     """As long as twice each triangle's area."""
     a, b, c = positions[triangles.T]
     return np.cross(b - a, c - a)
+
+
+def areas_from_above(positions: NDArray, triangles: NDArray) -> NDArray[np.float64]:
+    """Negative for a triangle that faces down."""
+    x, y = (positions[:, axis].astype(np.float64).take(triangles.T) for axis in (0, 1))
+    return ((x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0])) / 2
+
+
+def vertex_normals(positions: NDArray, triangles: NDArray) -> NDArray[np.float64]:
+    """The sum of the normals of the faces at each vertex, by their areas."""
+    faces = face_normals(positions, triangles)
+    return np.sum([sums_at(corner, faces, len(positions)) for corner in triangles.T], axis=0)
+
+
+def rim_vertices(triangles: NDArray) -> Numbers:
+    """Those whose triangles make no closed fan. In a closed one, the vertices before and after add up alike."""
+    count = triangles.max(initial=0) + 1
+    a, b, c = np.ascontiguousarray(triangles.T)
+    return np.flatnonzero(np.bincount(a, b - c, count) + np.bincount(b, c - a, count) + np.bincount(c, a - b, count))
+
+
+def open_edges(triangles: NDArray) -> Numbers:
+    """[start or end, edge] of the edges that have no twin running the other way."""
+    starts, ends = (each.astype(np.intp) for each in edges_of(triangles))
+    keys = (np.minimum(starts, ends) << 32) | np.maximum(starts, ends)
+    order = np.argsort(keys)
+    differs = np.diff(keys[order], prepend=-1, append=-1) != 0
+    lone = order[differs[:-1] & differs[1:]]
+    return np.stack([starts[lone], ends[lone]])
 
 
 def sums_at(items: NDArray, values: NDArray, count: int) -> NDArray[np.float64]:
@@ -68,7 +97,7 @@ def split_edges(piece: Piece, test: EdgeTest, passes: int, check: Callable[[int]
     vertices, pending, done = piece.vertices, piece.triangles, []
     for _ in range(passes):
         starts, ends = edges_of(pending)
-        picked = test(vertices[starts, POSITION], vertices[ends, POSITION])
+        picked = test(vertices.take(starts, axis=0), vertices.take(ends, axis=0))
         if not picked.any():
             break
         low, high = np.sort(np.stack([starts[picked], ends[picked]]).astype(np.int64), axis=0)

@@ -10,12 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ...errors import TerrainError
 from ...pictures.images.resample import resample_texels
 from ...pictures.images.write import png_bytes
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.channels import HOLE_LEVEL
 from ...terrain.weights.grid import Shape
 from ...terrain.weights.resample import resampled
+from ..geometry.modelled import bare_texels
 from ..package import Package
 from .byte_weights import ByteWeights
 
@@ -56,6 +58,8 @@ class _Grid:
     sections: int
     # The vertices that the terrain covers, from the first row and column on.
     ground: Shape
+    # A landscape cannot be mirrored, so the pictures of a mirrored terrain are turned upside down.
+    mirrored: bool
 
     @property
     def components(self) -> Shape:
@@ -68,7 +72,8 @@ class _Grid:
         return rows, columns
 
     def filled(self, plane: NDArray) -> NDArray:
-        return np.pad(plane, ((0, self.shape[0] - self.ground[0]), (0, self.shape[1] - self.ground[1])), "edge")
+        spare = (0, self.shape[0] - self.ground[0]), (0, self.shape[1] - self.ground[1])
+        return np.pad(plane[::-1] if self.mirrored else plane, spare, "edge")
 
 
 def add_files(package: Package) -> Landscape:
@@ -105,7 +110,10 @@ def _grid(snapshot: TerrainSnapshot) -> _Grid:
     side = min(_SIDES, key=lambda side: abs(math.log(side / finest)))
     quad_metres = max(rect.width, rect.depth) / (side - 1)
     rows, columns = (max(1, round(length / quad_metres)) + 1 for length in (rect.depth, rect.width))
-    return _Grid(quad_metres, _SIDES[side], (rows, columns))
+    turn = snapshot.matrix[:3, :3] / snapshot.scale
+    if turn[2, 2] < 1 - 1e-6:
+        raise TerrainError("it is tilted, and an Unreal landscape lies level; apply its rotation and scale in Blender")
+    return _Grid(quad_metres, _SIDES[side], (rows, columns), mirrored=bool(np.linalg.det(turn) < 0))
 
 
 def _heights(snapshot: TerrainSnapshot, grid: _Grid) -> tuple[NDArray[np.uint16], float, float]:
@@ -118,10 +126,12 @@ def _heights(snapshot: TerrainSnapshot, grid: _Grid) -> tuple[NDArray[np.uint16]
 
 
 def _hidden(snapshot: TerrainSnapshot, grid: _Grid) -> NDArray[np.uint8]:
-    """Holes, and what lies beyond the terrain."""
-    hidden = np.full(grid.shape, 255, np.uint8)
-    holes = 0.0 if snapshot.holes is None else resample_texels(snapshot.holes, grid.ground)
-    hidden[: grid.ground[0], : grid.ground[1]] = np.rint(np.interp(holes, [0, HOLE_LEVEL, 1], [0, _HIDDEN_FROM, 255]))
+    """Holes, gaps between the modelled faces, and what lies beyond the terrain."""
+    holes = bare_texels(snapshot, grid.ground).astype(np.float32)
+    if snapshot.holes is not None:
+        holes = np.maximum(holes, resample_texels(snapshot.holes, grid.ground))
+    hidden = grid.filled(np.rint(np.interp(holes, [0, HOLE_LEVEL, 1], [0, _HIDDEN_FROM, 255])).astype(np.uint8))
+    hidden[grid.ground[0] :] = hidden[:, grid.ground[1] :] = 255
     return hidden
 
 
@@ -129,10 +139,9 @@ def _placement(package: Package, grid: _Grid, middle: float) -> tuple[tuple[floa
     """The landscape's centre and yaw in Unreal's world."""
     snapshot, rect = package.snapshot, package.snapshot.rect_in_metres
     turn = snapshot.matrix[:3, :3] / snapshot.scale
-    if turn[2, 2] < 1 - 1e-6 or np.linalg.det(turn) < 0:
-        package.notes.append("the Unreal landscape leaves out the object's tilt or mirroring; apply it in Blender")
-        turn = np.eye(3)
     spare_down, spare_across = np.subtract(grid.shape, grid.ground) * grid.quad_metres
+    if grid.mirrored:
+        spare_down = -spare_down
     centre = (rect.x_min + rect.x_max + spare_across) / 2, (rect.y_min + rect.y_max - spare_down) / 2, middle
     world = (turn @ centre + snapshot.matrix[:3, 3]) * (100, -100, 100)
     # Adding zero keeps "-0" out of the text.

@@ -19,5 +19,6 @@ def in_level_space(
         spec=replace(snapshot.spec, rect=rect),
         heightmap=snapshot.heightmap + np.float32(shift[2]),
         mesh=mesh and replace(mesh, positions=(mesh.positions + shift).astype(np.float32)),
+        edges=snapshot.edges and snapshot.edges.lifted(shift[2]),
         matrix=matrix,
     )

@@ -10,6 +10,7 @@ from ...pictures.images.write import png_bytes
 from ...terrain.weights.channels import near_holes
 from ..formats.records import GridEntry
 from ..geometry.grid import shipped_heights
+from ..geometry.modelled import bare_texels
 from ..handoff.byte_weights import ByteWeights
 from ..package import Package
 
@@ -35,13 +36,14 @@ def add_density_maps(package: Package) -> list[dict[str, str]]:
     weights = package.snapshot.weights
     entries: list[dict[str, str]] = [{} for _ in package.tiling.tiles()]
     in_bytes, holes = ByteWeights(weights), package.snapshot.holes
-    bare = None if holes is None else near_holes(resample_texels(holes, weights.shape))
+    bare = bare_texels(package.snapshot, weights.shape)
+    if holes is not None:
+        bare |= near_holes(resample_texels(holes, weights.shape))
     for layer in package.layers:
         if layer.id < 0:
             continue
         density = in_bytes.of_layer(layer.id)
-        if bare is not None:
-            density[bare] = 0
+        density[bare] = 0
         stem = re.sub(r"[^A-Za-z0-9]+", "_", f"{layer.id} {layer.name[:40]}").strip("_")
         for tile, entry in zip(package.tiling.tiles(), entries, strict=True):
             part = png_bytes(density[tile.window(weights.shape).slices])

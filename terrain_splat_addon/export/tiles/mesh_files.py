@@ -1,51 +1,51 @@
-"""Each tile's mesh files, their entry in the manifest, and what the report says of them."""
+"""Each tile's mesh files, and their entry in the manifest."""
 
-from collections.abc import Iterator
-
-from ..formats.records import LodsEntry, MeshEntry
+from ..formats.records import AttributeEntry, LodsEntry, MeshEntry
 from ..geometry.caves import caves_of
-from ..geometry.chunks import Meshes, TileMesh
+from ..geometry.chunks import Chunk, TileMesh
 from ..geometry.gltf import glb_bytes
-from ..geometry.grid import grid_shape, shipped_shape
+from ..geometry.modelled import has_gaps
 from ..package import Package
 from .cutting import Tile
 
 
-def add_meshes(package: Package, meshes: Meshes) -> list[MeshEntry]:
-    entries = [_add_mesh(package, *each) for each in zip(package.tiling.tiles(), meshes.tiles, strict=True)]
-    package.notes.extend(_notes(package, meshes, sum(entry["triangles"] for entry in entries)))
+def add_meshes(package: Package, meshes: list[TileMesh]) -> list[MeshEntry]:
+    snapshot = package.snapshot
+    has_caves = caves_of(snapshot) is not None
+    has_holes = snapshot.holes is not None or bool(snapshot.mesh and has_gaps(snapshot, snapshot.mesh))
+    # Normals take a third of a file, so they are left out where the heightmap or the normal map has them.
+    with_normals = has_caves or bool(snapshot.mesh and not package.settings.triangles)
+    entries = [_add_mesh(package, *each, with_normals) for each in zip(package.tiling.tiles(), meshes, strict=True)]
+    for entry in entries:
+        if has_holes:
+            entry["holes"] = True
+        if has_caves:
+            entry["caves"] = True
+    if package.settings.triangles:
+        package.notes.append(f"the mesh has {sum(entry['triangles'] for entry in entries)} triangles, and a normal map")
     return entries
 
 
-def _add_mesh(package: Package, tile: Tile, mesh: TileMesh) -> MeshEntry:
-    entry = MeshEntry(file="", triangles=0, chunks=[])
-    if mesh.chunks:
-        data, layout = glb_bytes(mesh.chunks, f"chunk_{tile.column}_{tile.row}")
-        name = package.files.add(f"{tile.folder}mesh.glb", data)
-        entry = MeshEntry(file=name, triangles=sum(chunk["triangles"] for chunk in layout), chunks=layout)
+def _add_mesh(package: Package, tile: Tile, mesh: TileMesh, with_normals: bool) -> MeshEntry:
+    def stored(chunks: list[Chunk]) -> list[Chunk]:
+        return [{key: values for key, values in chunk.items() if with_normals or key != "NORMAL"} for chunk in chunks]
+
+    if not (chunks := stored(mesh.chunks)):
+        return MeshEntry(file="", triangles=0, attributes=[], chunks=[])
+    data, layout = glb_bytes(chunks, f"chunk_{tile.column}_{tile.row}")
+    entry = MeshEntry(
+        file=package.files.add(f"{tile.folder}mesh.glb", data),
+        triangles=sum(chunk["triangles"] for chunk in layout),
+        attributes=[
+            AttributeEntry(name=key, type="byte" if values.itemsize == 1 else "float", size=values.shape[1])
+            for key, values in chunks[0].items()
+            if key != "indices"
+        ],
+        chunks=layout,
+    )
     if mesh.lods:
         # A file of their own, since a plain glTF reader would draw them all at once.
-        data, layout = glb_bytes(mesh.lods, f"lod_{tile.column}_{tile.row}")
+        data, layout = glb_bytes(stored(mesh.lods), f"lod_{tile.column}_{tile.row}")
         name = package.files.add(f"{tile.folder}mesh_lods.glb", data)
         entry["lods"] = LodsEntry(file=name, chunks=[a | b for a, b in zip(layout, mesh.switches, strict=True)])
-    if package.snapshot.holes is not None:
-        entry["holes"] = True
-    if caves_of(package.snapshot):
-        entry["caves"] = True
     return entry
-
-
-def _notes(package: Package, meshes: Meshes, triangles: int) -> Iterator[str]:
-    snapshot, settings = package.snapshot, package.settings
-    if settings.triangles:
-        note = f"the mesh has {triangles} triangles, and a normal map"
-        if snapshot.mesh and not caves_of(snapshot):
-            note += "; it is made from above, so it has no UV seams, and gaps between the modelled faces are filled"
-        yield note
-    elif not snapshot.mesh and (shape := grid_shape(snapshot)) != shipped_shape(snapshot):
-        yield f"the mesh is made of {shape[1]} x {shape[0]} of the heights; set triangles to keep the finest relief"
-    if meshes.lost_caves:
-        places = ", ".join(meshes.lost_caves)
-        yield f"the triangle budget could not keep the overhangs or caves at X, Y = {places}; raise triangles"
-    if settings.mesh_lods and not any(tile.lods for tile in meshes.tiles):
-        yield "there are no mesh LODs: the chunks are little more than their rims and seams, which have to stay"

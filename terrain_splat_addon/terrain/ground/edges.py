@@ -1,9 +1,10 @@
 """The edges that a terrain shares with its neighbours in a level, and how the ground runs on across them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..model.spec import Rect
 from .surface import Floats
@@ -32,6 +33,11 @@ class SharedEdges:
     # By a side's name, the object-space slope along the axis that crosses it. NaN where nothing lies beyond.
     # Unlike a margin of heights, a slope still holds when the heightmap is resampled.
     slopes: dict[str, Floats]
+    # By a side's name, the vertices that both meshes have there, as two rows: how far along, from 0 to 1 in the
+    # heightmap's order, and the object-space height.
+    lines: dict[str, NDArray[np.float64]]
+    # By a side's name, how many terrains further the level's bounds lie.
+    beyond: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def from_margin(cls, heightmap: Floats, rect: Rect, margin: dict[str, Floats]) -> "SharedEdges":
@@ -39,11 +45,32 @@ class SharedEdges:
         rows, columns = heightmap.shape
         cell = rect.width / (columns - 1), rect.depth / (rows - 1)
         slopes = {}
+        lines = {}
         for side in SIDES:
             if side.name in margin:
                 rise = margin[side.name] - side.line(heightmap, 1)
                 slopes[side.name] = (rise * (side.outward / (2 * cell[side.axis]))).astype(np.float32)
-        return cls(slopes)
+                lines[side.name] = np.stack([np.linspace(0, 1, len(rise)), side.line(heightmap)])
+        return cls(slopes, lines)
+
+    def lifted(self, height: float) -> "SharedEdges":
+        return replace(self, lines={name: line + np.array([[0], [height]]) for name, line in self.lines.items()})
+
+    def thinned(self, segments: int) -> "SharedEdges":
+        """With lines of at most so many segments.
+
+        Vertices go by their number. By the relief, heights that differ in their last bit could part two neighbours.
+        """
+        lines = {}
+        for name, line in self.lines.items():
+            last = line.shape[1] - 1
+            lines[name] = line[:, np.linspace(0, last, min(last, segments) + 1).round().astype(np.intp)]
+        return replace(self, lines=lines)
+
+    def level_around(self, rect: Rect) -> Rect:
+        """The level's bounds, from the terrain's own."""
+        west, south, east, north = (self.beyond.get(name, 0) for name in ("west", "south", "east", "north"))
+        return Rect(*np.add(rect, np.multiply([-west, -south, east, north], [rect.width, rect.depth] * 2)).tolist())
 
     @property
     def sides(self) -> list[Side]:

@@ -18,6 +18,7 @@ class RimSide:
     vertices: NDArray[np.intp]
     # Ascending from 0 to 1, the way that texels run.
     along: NDArray[np.float64]
+    heights: NDArray[np.float32]
     # [vertex, axis]
     normals: NDArray[np.float32]
 
@@ -38,5 +39,6 @@ def rim_of(positions: NDArray[np.float32], normals: NDArray[np.float32], rect: R
         found = found[np.argsort(-positions[found, 2], kind="stable")]
         places, highest = np.unique(along[found], return_index=True)
         if len(places) > 1:
-            rim[side] = RimSide(found[highest], places.astype(np.float64), normals[found[highest]])
+            top = found[highest]
+            rim[side] = RimSide(top, places.astype(np.float64), positions[top, 2], normals[top])
     return rim

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ...base.limits import PHONE_TRIANGLES
 from ...errors import TerrainError
 from .schema import Checked, setting
 from .shading import Shading
@@ -39,14 +40,14 @@ class ExportSettings(Checked):
     color_map: int = setting(0, "Side in pixels of a baked colour map for far tiles; 0 for none", low=0, high=4096)
     id_map: bool = setting(False, "Write a map of the dominant layer's id, for gameplay", label="Layer Id Map")
     classic: bool = setting(False, "Also write RGBA weight maps, PNG layers and the all-layers shader")
-    triangles: int = setting(0, "Triangle budget for a chunked mesh with a baked normal map; 0 for none", low=0)
+    triangles: int = setting(PHONE_TRIANGLES, "The most triangles that a terrain ships; 0 ships every one", low=0)
     tiles: tuple[int, int] = setting((1, 1), "Tiles along X and Y, sharing one set of arrays", low=1, high=64)
     max_fetches: int = setting(0, "Fail above this many fetches per pixel; 0 for no budget", low=0)
     max_memory: float = setting(0.0, "Fail above this many MiB of GPU memory; 0 for no budget", low=0)
     max_lost: float = setting(100.0, "Fail when more than this percentage of the weight is lost", low=0, high=100)
     unreal: bool = setting(False, "Also write the heightmap and weights that Unreal's Landscape imports")
     heightmap_side: int = setting(0, "Heights along a tile's longer side; 0 keeps the terrain's", low=0, high=4097)
-    mesh_lods: int = setting(0, "Lower-detail meshes for each chunk, for far away", low=0, high=3, label="Mesh LODs")
+    mesh_lods: int = setting(3, "The most lower-detail meshes that a chunk gets", low=0, high=3, label="Mesh LODs")
     density_maps: bool = setting(False, "Write each layer's weight as a grey picture, for scattering")
 
     def __post_init__(self) -> None:
