@@ -22,6 +22,12 @@ def copy_of(api, bpy, terrain):
     return api.Terrain(copy)
 
 
+def layout(terrain):
+    from terrain_splat_addon.blender.levels.layout import layout_of
+
+    return layout_of(terrain.object)
+
+
 def names(terrains):
     return [terrain.object.name for terrain in terrains]
 
@@ -36,6 +42,7 @@ def names(terrains):
         (lambda: moved(location=(64, 3, 0)), "shifted by 3 m along their shared edge, in Y"),
         (lambda: piece(1, 1), "only at a corner"),
         (lambda: moved(location=(64, 0, 0.12)), "step in height of up to 0.12 m"),
+        (lambda: moved(location=(64, 0, -0.12)), "step in height of up to 0.12 m"),
         (lambda: piece(0, 1, size=60), "size of 60 x 60 m, and 'r0c0' of 64 x 64 m"),
         (lambda: piece(0, 1, texels=33), "resolution of 33 x 33 texels, and 'r0c0' of 65 x 65"),
         (lambda: moved(rotation_euler=(0, 0, math.pi / 2)), "rotation that differs by 90 degrees"),
@@ -141,6 +148,32 @@ def test_the_copy_of_a_whole_level_becomes_another(api, bpy):
         copy.object.location.y += 500
     assert names(pieces[0].level.terrains) == names(pieces)
     assert api.join(copies).name == "Level 2" and names(pieces[0].level.terrains) == names(pieces)
+
+
+def test_a_member_in_a_second_scene_leaves_one_level(api, bpy):
+    west, east = level(PAIR)
+    home = bpy.context.scene
+    second = bpy.data.scenes.new("A close-up")
+    second.collection.objects.link(east.object)
+    before = east.weights()
+    with bpy.context.temp_override(scene=second, view_layer=second.view_layers[0]):
+        assert names(east.level.terrains) == names(west.level.terrains) == ["r0c0", "r0c1"]
+        assert layout(east).scene == home and np.array_equal(east.weights(), before)
+
+
+def test_a_full_copy_of_the_scene_is_another_level_for_good(api, bpy, tmp_path):
+    west, _ = level(PAIR)
+    original = layout(west).identity
+    bpy.ops.scene.new(type="FULL_COPY")
+    copy = api.Terrain(bpy.data.objects["r0c0.001"])
+    identity = layout(copy).identity
+    assert layout(west).identity == original != identity
+    assert names(copy.level.terrains) == ["r0c0.001", "r0c1.001"]
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    bpy.ops.wm.revert_mainfile()
+    assert layout(api.Terrain(bpy.data.objects["r0c0"])).identity == original
+    bpy.data.batch_remove([bpy.data.objects["r0c0"], bpy.data.objects["r0c1"]])
+    assert layout(api.Terrain(bpy.data.objects["r0c0.001"])).identity == identity
 
 
 def test_deleting_and_leaving_lose_no_paint(api, bpy):

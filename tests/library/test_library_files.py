@@ -1,9 +1,13 @@
 """Libraries in other files: linked, appended, changed while closed, and lost."""
 
+import itertools
+import shutil
+import sys
+
 import pytest
 
 from terrain_splat_addon.errors import TerrainError
-from tests.library.terrains import assert_same_paint, layer, painted, planes, saved_color
+from tests.library.terrains import assert_same_paint, layer, painted, planes, saved_color, spec
 
 pytestmark = pytest.mark.every_blender
 
@@ -150,3 +154,112 @@ def test_a_terrain_from_a_file_that_is_older_than_its_library_has_the_library_as
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.wm.append(directory=str(tmp_path / "map.blend" / "Object"), filename="field")
     assert layer(api.Terrain(bpy.data.objects["field"]), "rock").tile_size == 9
+
+
+def edited_copy(bpy, api, folder, name, layer_name):
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "layers.blend"))
+    library = api.Library(bpy.data.objects["Alpine"])
+    library.add_layer(layer_name, color="#804020")
+    library.save(folder / name)
+
+
+def test_paint_stays_its_layer_when_another_copy_of_the_library_gives_that_id_to_another(bpy, api, linked, tmp_path):
+    edited_copy(bpy, api, tmp_path, "mine.blend", "mud")
+    edited_copy(bpy, api, tmp_path, "theirs.blend", "snow")
+    shutil.copy(tmp_path / "mine.blend", tmp_path / "layers.blend")
+    terrain = reopened(bpy, api, tmp_path)
+    terrain.paint("mud", [(0, 20)], radius=4, strength=1)
+    before = planes(terrain)
+    mud_id = layer(terrain, "mud").id
+    bpy.ops.wm.save_mainfile()
+    shutil.copy(tmp_path / "theirs.blend", tmp_path / "layers.blend")
+
+    terrain = reopened(bpy, api, tmp_path)
+    stored = terrain.object["terrain_splat_data"]["revision"], terrain.object.terrain_splat.layers.keys()
+    assert layer(terrain, "snow").id == mud_id and not planes(terrain)["snow"].any()
+    assert_same_paint(terrain, before)
+    assert "lacks 'mud'" in str(terrain.export(tmp_path / "out"))
+    assert stored == (terrain.object["terrain_splat_data"]["revision"], terrain.object.terrain_splat.layers.keys())
+
+    terrain.paint("snow", [(0, -20)], radius=4, strength=1)
+    bpy.ops.wm.save_mainfile()
+    shutil.copy(tmp_path / "mine.blend", tmp_path / "layers.blend")
+    terrain = reopened(bpy, api, tmp_path)
+    assert (terrain.pick((0, 20)), terrain.pick((0, -20)), layer(terrain, "mud").id) == ("mud", "snow", mud_id)
+
+
+@pytest.mark.parametrize("reloaded", [False, True])
+def test_a_layer_that_leaves_a_library_keeps_its_paint_and_loses_its_rules(bpy, api, tmp_path, reloaded):
+    library = api.make_library(terrain := painted("grass", "rock"), "Alpine")
+    before = planes(terrain)
+    terrain.set_layer("rock", rule=[{"height": {"min": -5}}, {"noise": {}}])
+    if reloaded:
+        library.save(tmp_path / "layers.blend")
+        terrain.link_library(api.load_library(tmp_path / "layers.blend"))
+        library.remove_layer("rock")
+        library.save(tmp_path / "layers.blend")
+        bpy.data.libraries[0].reload()
+    else:
+        assert planes(terrain)["rock"].min() == 1
+        library.remove_layer("rock")
+    assert terrain.library.layers == ["grass"]
+    assert_same_paint(terrain, before)
+    terrain.set_layer("rock", tile_size=2)
+    assert_same_paint(terrain, before)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_full_disk_leaves_the_old_library_whole(shared, tmp_path):
+    import resource
+
+    path = tmp_path / "layers.blend"
+    shared[0].save(path)
+    whole = path.read_bytes()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) // 2, limits[1]))
+    try:
+        with pytest.raises(TerrainError, match=r"layers\.blend: cannot be saved"):
+            shared[0].save(path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_bytes() == whole and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("kind", ["object", "material", "library"])
+def test_a_file_with_other_work_is_not_replaced(bpy, api, shared, tmp_path, kind):
+    work = {
+        "object": lambda: bpy.data.objects.new("Crate", None),
+        "material": lambda: bpy.data.materials.new("Crate"),
+        "library": lambda: api.make_library(painted("sand"), "Crate").object,
+    }[kind]()
+    path = tmp_path / "props.blend"
+    bpy.data.libraries.write(str(path), {work}, fake_user=True)
+    before = path.read_bytes()
+    with pytest.raises(TerrainError, match="holds 'Crate', which would be lost"):
+        shared[0].save(path)
+    assert path.read_bytes() == before
+
+
+def test_a_library_saved_in_another_folder_finds_its_pictures_and_holds_no_road_or_terrain(bpy, api, tmp_path):
+    project = tmp_path / "project"
+    (project / "maps").mkdir(parents=True)
+    source = painted("grass", "rock")
+    source.set_layer("rock", albedo=saved_color(project / "red.png", (255, 0, 0)), rule={"slope": {"min": 30}})
+    source.add_road("road", points=[(-20, 20), (20, 20)])
+    source.add_road("rock", points=[(-20, -20), (20, -20)])
+    library = api.make_library(source, "Alpine")
+    bpy.ops.wm.save_as_mainfile(filepath=str(project / "maps" / "map.blend"))
+    bpy.ops.file.make_paths_relative()
+    before = spec(source)
+    library.save(project / "common" / "ground" / "layers.blend")
+    assert spec(source) == before
+
+    moved = project.rename(tmp_path / "moved")
+    for file, link in itertools.product(("common/ground/layers.blend", "maps/map.blend"), (True, False)):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        terrain = painted("grass", "rock")
+        terrain.link_library(api.load_library(moved / file, link=link))
+        assert len(bpy.data.objects) == 2 or file == "maps/map.blend"
+        terrain.paint("road", [(0, 20)], radius=4)
+        terrain.export(tmp_path / "out")
+        assert layer(terrain, "rock").albedo.path == moved / "red.png" and layer(terrain, "rock").rule.active

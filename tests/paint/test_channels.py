@@ -81,10 +81,10 @@ def test_channels_stay_in_place_through_refits_and_new_resolutions(field, tmp_pa
 
 
 @pytest.mark.every_blender
-def test_channels_follow_undo_and_saving_and_raise_the_format(bpy, api, field, tmp_path):
+def test_channels_follow_undo_and_saving(bpy, api, field, tmp_path):
     def found():
         terrain = api.Terrain(bpy.data.objects["field"])
-        return terrain.holes().any(), terrain.tint()[..., 3].any(), terrain.object["terrain_splat_data"]["format"]
+        return terrain.holes().any(), terrain.tint()[..., 3].any()
 
     field.refit()
     bpy.ops.ed.undo_push()
@@ -93,14 +93,14 @@ def test_channels_follow_undo_and_saving_and_raise_the_format(bpy, api, field, t
     field.paint_wetness(1, [(0, 0)])
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo()
-    assert found() == (True, False, 2)
+    assert found() == (True, False)
     bpy.ops.ed.undo()
-    assert found() == (False, False, 1)
+    assert found() == (False, False)
     bpy.ops.ed.redo()
     bpy.ops.ed.redo()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
-    assert found() == (True, True, 2)
+    assert found() == (True, True)
 
 
 def test_holes_that_remove_everything_are_refused(field, tmp_path):

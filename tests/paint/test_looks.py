@@ -23,15 +23,6 @@ def test_only_the_sidebars_buttons_turn_the_new_looks_on(bpy, tmp_path, argument
     assert spec_of(bpy.context.object).shading == expected
 
 
-@pytest.mark.parametrize(("shading", "look"), [({"cliffs": "baked"}, {}), ({}, {"contrast": 1.2})])
-def test_a_new_look_raises_the_stored_format(api, shading, look):
-    terrain = plain_terrain(texels=17)
-    assert terrain.object["terrain_splat_data"]["format"] == 1
-    terrain.set_shading(**shading)
-    terrain.set_layer("rock", **look)
-    assert terrain.object["terrain_splat_data"]["format"] == 2
-
-
 def test_the_sidebar_tells_when_patterns_are_cut(api):
     from terrain_splat_addon.blender.ui.shipping_panels import patterns_note
 

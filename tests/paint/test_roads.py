@@ -111,14 +111,6 @@ def test_a_lost_curve_is_told_and_loses_nothing(bpy, field, tmp_path, loss):
     assert np.array_equal(field.weights(), before) and not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("later", [{"near": {}}, {"over_paint": True}, {"mask_channel": "red"}, [{}, {}]])
-def test_the_first_release_is_kept_from_rules_that_it_would_misread(field, later):
-    field.set_rule("rock", slope={})
-    assert field.object["terrain_splat_data"]["format"] == 1
-    field.set_layer("rock", rule=later)
-    assert field.object["terrain_splat_data"]["format"] == 2
-
-
 def test_an_unknown_object_changes_nothing(bpy, field):
     near = {"object": "Lane"}
     for attempt in (

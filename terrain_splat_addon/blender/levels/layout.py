@@ -4,8 +4,10 @@ Each terrain stores its own place, and nothing else lists them. So deleting, cop
 the layout is worked out from the objects as they are. That evaluates nothing, so drawing may ask for it.
 """
 
+import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 import mathutils
@@ -18,6 +20,8 @@ from ..data import storage
 from ..data.contents import layers_of
 
 _KEY = "level"
+# The terrains of one level, by the scenes that hold them.
+_Scenes: TypeAlias = dict[bpy.types.Scene, set[bpy.types.Object]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,8 @@ class Layout:
     # Those that were joined but no longer fit, with the reason. Each acts as a terrain on its own.
     astray: list[tuple[bpy.types.Object, str]]
     placements: dict[bpy.types.Object, StoredPlacement]
+    # The one that holds the most of its terrains. A terrain on its own may be in none.
+    scene: bpy.types.Scene | None
 
     @property
     def name(self) -> str:
@@ -102,44 +108,83 @@ def set_matrix(obj: bpy.types.Object, matrix: Vector) -> None:
     obj.matrix_basis = mathutils.Matrix(np.linalg.pinv(np.array(above)) @ matrix)
 
 
-def _claim_of(obj: bpy.types.Object) -> StoredPlacement:
-    record, transform = record_of(obj), transform_of(obj)
+def _placement_of(obj: bpy.types.Object) -> StoredPlacement:
+    record = record_of(obj)
+    transform = transform_of(obj)
     unmoved = tuple(record["placement"]) == transform.placement
     return StoredPlacement(transform, tuple(record["step"]), tuple(record["corner"]), record["lift"], unmoved)
 
 
-def _layout(identity: str, objects: list[bpy.types.Object]) -> Layout:
-    # A copy has a new name, and is younger.
-    objects = sorted(objects, key=lambda obj: (record_of(obj)["terrain"] != obj.name, obj.session_uid))
-    placements = {obj: _claim_of(obj) for obj in objects}
+def _seniority(obj: bpy.types.Object) -> tuple[bool, int]:
+    """Sorts a terrain before its copies, which have new names and are younger."""
+    return record_of(obj)["terrain"] != obj.name, obj.session_uid
+
+
+def _layout(identity: str, scenes: _Scenes) -> Layout:
+    objects = sorted({obj for objects in scenes.values() for obj in objects}, key=_seniority)
+    placements = {obj: _placement_of(obj) for obj in objects}
     found = list(zip(objects, faults(tuple(placements.values())), strict=True))
     members = {placements[obj].step: obj for obj, fault in found if not fault}
-    return Layout(identity, dict(sorted(members.items())), [(obj, fault) for obj, fault in found if fault], placements)
+    astray = [(obj, fault) for obj, fault in found if fault]
+    scene = max(scenes, key=lambda scene: (len(scenes[scene]), scene == bpy.context.scene))
+    return Layout(identity, dict(sorted(members.items())), astray, placements, scene)
 
 
-def _joined_in(scene: bpy.types.Scene) -> dict[str, list[bpy.types.Object]]:
-    joined: dict[str, list[bpy.types.Object]] = {}
-    for obj in scene.objects:
-        if storage.KEY in obj and (record := record_of(obj)):
-            joined.setdefault(record["identity"], []).append(obj)
-    return joined
+def _joined() -> Iterator[tuple[str, _Scenes]]:
+    """Each level's identity and terrains. Scenes that share a terrain hold one level.
+
+    Scene > Full Copy gives terrains that store their originals' identity, and so they get one that is derived from it.
+    """
+    stored: dict[str, _Scenes] = {}
+    for scene in bpy.data.scenes:
+        for obj in scene.objects:
+            if storage.KEY in obj and (record := record_of(obj)):
+                stored.setdefault(record["identity"], {}).setdefault(scene, set()).add(obj)
+    for identity, scenes in stored.items():
+        groups: list[_Scenes] = []
+        for scene, objects in scenes.items():
+            merged = {scene: objects}
+            for group in [group for group in groups if any(objects & others for others in group.values())]:
+                groups.remove(group)
+                merged |= group
+            groups.append(merged)
+        if len(groups) > 1:
+            groups.sort(key=lambda group: min(_seniority(obj) for objects in group.values() for obj in objects))
+        yield identity, groups[0]
+        for copy in groups[1:]:
+            yield uuid.uuid5(uuid.NAMESPACE_OID, identity + min(scene.name_full for scene in copy)).hex, copy
 
 
 def scene_of(obj: bpy.types.Object) -> bpy.types.Scene | None:
-    """A level lies in one scene, the current one if it can."""
+    """The current scene if the terrain is in that, or else its first."""
     scene = bpy.context.scene
     return scene if scene.objects.get(obj.name) == obj else next(iter(obj.users_scene), None)
 
 
 def levels(scene: bpy.types.Scene | None = None) -> list[Layout]:
-    return [_layout(*level) for level in _joined_in(scene or bpy.context.scene).items()]
+    """Those with a terrain in the scene, which is the current one by default."""
+    return [_layout(identity, scenes) for identity, scenes in _joined() if (scene or bpy.context.scene) in scenes]
 
 
 def claimed_by(obj: bpy.types.Object) -> Layout | None:
     """The level that the terrain was joined to, whether or not it still fits."""
-    if not (record := record_of(obj)) or not (scene := scene_of(obj)):
-        return None
-    return _layout(record["identity"], _joined_in(scene)[record["identity"]])
+    for identity, scenes in _joined() if record_of(obj) else ():
+        if any(obj in objects for objects in scenes.values()):
+            return _layout(identity, scenes)
+    return None
+
+
+def store_identities() -> None:
+    """Before a save. Once the file is opened again, only what is stored tells a level or a member from its copy."""
+    layouts = [_layout(*level) for level in _joined()]
+    places = {layout.identity: {placement.step for placement in layout.placements.values()} for layout in layouts}
+    for layout in layouts:
+        for obj in (obj for obj in layout.placements if not obj.library):
+            record = record_of(obj)
+            record["terrain"] = obj.name if obj in layout.members.values() else ""
+            # Terrains that were only moved to another scene have left their places free, and may come back.
+            if places[layout.identity] & places[record["identity"]]:
+                record["identity"] = layout.identity
 
 
 def layout_of(obj: bpy.types.Object) -> Layout | None:
@@ -154,7 +199,7 @@ def level_of(obj: bpy.types.Object) -> Layout:
         return layout
     transform = transform_of(obj)
     placement = StoredPlacement(transform, HERE, (transform.rect.x_min, transform.rect.y_max), 0.0, unmoved=True)
-    return Layout("", {HERE: obj}, [], {obj: placement})
+    return Layout("", {HERE: obj}, [], {obj: placement}, scene_of(obj))
 
 
 def level_members_of(obj: bpy.types.Object) -> list[bpy.types.Object]:

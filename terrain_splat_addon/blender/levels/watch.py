@@ -5,7 +5,7 @@ from bpy.app import handlers
 
 from ...terrain.level.place import LevelPlace
 from ..handlers import Listeners
-from .layout import level_of, levels, record_of
+from .layout import level_of, levels, record_of, store_identities
 
 # This has where each member lay when it was last looked at, by its session id.
 _places: dict[int, LevelPlace] = {}
@@ -29,13 +29,8 @@ def neighbours_of(obj: bpy.types.Object) -> set[int]:
 
 
 @handlers.persistent
-def _note_names(*_: object) -> None:
-    """Once the file is opened again, only its name tells a renamed member from its copy."""
-    for scene in bpy.data.scenes:
-        for level in levels(scene):
-            for obj in level.placements:
-                if not obj.library:
-                    record_of(obj)["terrain"] = obj.name if obj in level.members.values() else ""
+def _before_save(*_: object) -> None:
+    store_identities()
 
 
 @handlers.persistent
@@ -43,7 +38,7 @@ def _forget(*_: object) -> None:
     _places.clear()
 
 
-_LISTENERS = Listeners((handlers.save_pre, _note_names), (handlers.load_pre, _forget))
+_LISTENERS = Listeners((handlers.save_pre, _before_save), (handlers.load_pre, _forget))
 
 
 def register() -> None:
