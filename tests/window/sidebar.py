@@ -116,7 +116,7 @@ def a_library_is_made_undone_and_linked_from_a_file(user, folder):
     """The test fails on the errors that Blender prints while it draws."""
 
     def show_panels():
-        for name in "library", "look", "rule":
+        for name in "library", "layers", "look", "rule", "stages":
             with user.in_viewport():
                 bpy.ops.wm.call_panel(name=f"TERRAIN_SPLAT_PT_{name}")
             yield from user.tap("ESC")
