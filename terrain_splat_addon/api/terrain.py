@@ -11,8 +11,7 @@ import bpy
 from ..blender.data import storage
 from ..blender.data.contents import contents_of, layers_of
 from ..blender.data.images import full_path
-from ..blender.export.export_all import export_now
-from ..blender.export.reading import snapshot_to_export
+from ..blender.export.scene_export import SceneExport
 from ..blender.ground import caves
 from ..blender.layers import autoblend, edit, rules, texture_layers
 from ..blender.layers.replace_material import replace_from_files
@@ -23,8 +22,7 @@ from ..blender.library import linking as libraries
 from ..blender.plants import scatter
 from ..blender.preview import weight_nodes
 from ..errors import TerrainError
-from ..export.output.replacing import replacement_notes
-from ..export.run import export_snapshot
+from ..export.run import warnings_in
 from ..terrain.model.export_settings import ExportSettings
 from ..terrain.model.layer import Layer
 from ..terrain.model.shading import Shading
@@ -94,7 +92,7 @@ class Level:
 
     def export(self, folder: str | os.PathLike[str], *, cache: bool = True, **settings: Any) -> dict[str, Any]:
         """Write a folder for each terrain, one set of arrays and a scene. Returns each terrain's report by name."""
-        return dict(export_now(self._layout(), Path(folder), settings, use_cache=cache))
+        return _export(self._layout(), folder, settings, cache)
 
     def _layout(self) -> Layout:
         for layout in levels(self._scene):
@@ -225,11 +223,16 @@ class Terrain(Brushes, Maps):
 
     def export(self, folder: str | os.PathLike[str], *, cache: bool = True, **settings: Any) -> dict[str, Any]:
         """Write an export and return its report. `settings` override the stored ones for this export only."""
-        replaced = replacement_notes(Path(folder), self.object.name)
-        report = export_snapshot(snapshot_to_export(self.object, settings), Path(folder), settings, use_cache=cache)
-        for note in replaced:
-            warnings.warn(note, stacklevel=2)
-        return dict(report)
+        return _export(self.object, folder, settings, cache)[self.object.name]
+
+
+def _export(
+    subject: bpy.types.Object | Layout, folder: str | os.PathLike[str], settings: dict[str, Any], cache: bool
+) -> dict[str, Any]:
+    reports = SceneExport(subject, Path(folder), settings, use_cache=cache).run()
+    for warning in warnings_in(reports.values()):
+        warnings.warn(warning, stacklevel=3)
+    return reports
 
 
 def object_of(item: Any) -> bpy.types.Object:

@@ -3,11 +3,12 @@
 import contextlib
 import errno
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
+
+import filelock
 
 Result = TypeVar("Result")
 
@@ -36,77 +37,24 @@ def retried(action: Callable[[], Result]) -> Result:
 def locked(folder: Path, patience: float) -> Iterator[None]:
     """Wait up to `patience` seconds. A missing folder is made, and removed again if it stays empty."""
     new_folders = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
-    deadline = time.monotonic() + patience
+    # If this process is killed, another user's must be able to open the file.
+    lock = filelock.FileLock(folder / LOCK, patience, mode=0o666)
     try:
-        while (descriptor := _try(folder)) is None:
-            if time.monotonic() >= deadline:
-                raise BusyError
-            time.sleep(_RETRY_SECONDS)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise BusyError from None
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
         try:
             yield
         finally:
-            _release(descriptor, folder / LOCK)
+            # Windows refuses this while the file is open, and there releasing the lock removes it.
+            with contextlib.suppress(OSError):
+                (folder / LOCK).unlink()
+            lock.release()
     finally:
         for path in new_folders:
             with contextlib.suppress(OSError):
                 path.rmdir()
-
-
-def _try(folder: Path) -> int | None:
-    """The descriptor of the locked file."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        return _acquire(folder / LOCK)
-    except FileNotFoundError:
-        # Another process may just have removed an empty folder.
-        folder.mkdir(parents=True, exist_ok=True)
-        return _acquire(folder / LOCK)
-
-
-if sys.platform == "win32":
-    import msvcrt
-
-    def _acquire(path: Path) -> int | None:
-        descriptor = retried(lambda: os.open(path, os.O_RDWR | os.O_CREAT))
-        try:
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        except OSError as error:
-            # The C runtime reports a file system without locks as EINVAL.
-            if error.errno != errno.EINVAL:
-                os.close(descriptor)
-                return None
-        return descriptor
-
-    def _release(descriptor: int, path: Path) -> None:
-        os.close(descriptor)
-        # This fails while another process has the file open, and then that one removes it.
-        with contextlib.suppress(OSError):
-            path.unlink()
-
-else:
-    import fcntl
-
-    def _acquire(path: Path) -> int | None:
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW)
-        # If this process is killed, another user's must be able to open the empty file.
-        with contextlib.suppress(OSError):
-            os.fchmod(descriptor, 0o666)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # The last holder may have removed the file since it was opened.
-            if os.path.samestat(os.fstat(descriptor), path.stat()):
-                return descriptor
-        except (BlockingIOError, FileNotFoundError):
-            pass
-        except OSError as error:
-            if error.errno in _NO_LOCKS:
-                return descriptor
-            os.close(descriptor)
-            raise
-        os.close(descriptor)
-        return None
-
-    def _release(descriptor: int, path: Path) -> None:
-        with contextlib.suppress(OSError):
-            path.unlink()
-        os.close(descriptor)

@@ -19,8 +19,9 @@ def main(arguments: Sequence[str] | None = None, blender: str = "") -> int:
         options = parser.parse(arguments, "blender --command terrain_splat" if blender else "terrain-splat")
     except SystemExit as stop:
         return int(stop.code or 0)
+    options.blender = blender
     try:
-        return commands.COMMANDS[options.command](options, blender)
+        return commands.COMMANDS[options.command](options)
     except TerrainError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

@@ -5,35 +5,39 @@ from argparse import Namespace
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..base.worker.process import Job
 from ..base.worker.scratch import clear_abandoned
 from ..errors import TerrainError
 from ..export.level.listing import verify_level
 from ..export.report.summary import report_text
-from ..pipeline import batch, tasks
+from ..export.run import warnings_in
 from ..pipeline.checks import verified
+from ..pipeline.execute import compare, execute
 from ..pipeline.farm import FarmRunner
 from ..pipeline.plan import Entry, Plan, Request, make_plan
 from ..pipeline.runners import LocalRunner, Runner
-from ..pipeline.sources import Source, find_exports, find_levels, find_sources
+from ..pipeline.sources import Source
 from ..terrain.model.export_settings import ExportSettings, overridden
 from ..terrain.model.shading import Shading
 from ..terrain.recipe.parse import parse_recipe
 from .console import Console
+from .sources import BlendFile, Recipe, find_exports, find_levels, find_sources, find_terrains, save_as_blend
 from .summary import Summary
 
 Work = Callable[[Plan, Runner], Generator[Entry, None, None]]
 
 
-def import_recipe(options: Namespace, blender: str) -> int:
-    console, source = Console(), options.source
+def import_recipe(options: Namespace) -> int:
+    console = Console()
+    source = options.source
     origin = source if isinstance(source, Path) else source.origin
     name = parse_recipe(source).spec.name if isinstance(source, Path) else origin.name
     if options.out.exists() and not options.force:
         raise TerrainError(f"{options.out}: exists and may hold paint; choose another name, or pass --force")
-    task = partial(tasks.import_recipe, source, options.out, options.textures)
-    [(_, notes)] = LocalRunner(1, console.progress, blender).run([Job(str(origin), task, needs_blender=True)])
+    task = partial(save_as_blend, source, options.out, options.textures)
+    [(_, notes)] = LocalRunner(1, console.progress, options.blender).run([Job(str(origin), task, needs_blender=True)])
     if isinstance(notes, TerrainError):
         console.error(str(notes))
         return 1
@@ -41,44 +45,34 @@ def import_recipe(options: Namespace, blender: str) -> int:
     return 0
 
 
-def export(options: Namespace, blender: str) -> int:
-    console, summary = _begin(options), Summary()
-    request, runner = _request(options, find_sources(options.paths), options.out), _runner(options, console, blender)
-    plan = _run_batch(batch.execute, request, runner, summary, console)
-    # After a failure, an old folder may hold the only export of a renamed terrain.
-    if options.prune and summary.ok:
-        try:
-            for folder in batch.prune(options.out, plan):
-                summary.pruned.append(folder)
-                console.result(
-                    f"{folder}: pruned{', but for files that are not as exported' if folder.exists() else ''}"
-                )
-        except TerrainError as error:
-            summary.error = str(error)
-            console.error(summary.error)
+def export(options: Namespace) -> int:
+    console = _begin(options)
+    summary = Summary()
+    _run_batch(execute, options, find_sources(options.paths), summary, console)
+    for folder in summary.pruned:
+        kept = folder.exists() and folder != options.out
+        console.result(f"{folder}: pruned{', but for files that are not as exported' if kept else ''}")
     return _end(options, summary, console, "exported")
 
 
-def check(options: Namespace, blender: str) -> int:
-    console, summary = _begin(options), Summary()
-    runner = _runner(options, console, blender)
+def check(options: Namespace) -> int:
+    console = _begin(options)
+    summary = Summary()
     if options.out:
-        _run_batch(batch.compare, _request(options, find_sources(options.paths), options.out), runner, summary, console)
+        _run_batch(compare, options, find_sources(options.paths), summary, console)
         return _end(options, summary, console, "current")
     exports = {path: find_exports(path) for path in options.paths}
     for folder in dict.fromkeys(folder for found in exports.values() for folder in found):
         budgets, _ = overridden(ExportSettings(), Shading(), options.overrides)
-        summary.entries.append(entry := _verified(folder, budgets))
-        console.error(entry.error) if entry.error else console.result(f"{entry.folder}: the export is whole")
+        summary.entries.append(_checked(folder, partial(verified, budgets=budgets), "the export is whole", console))
     for folder in dict.fromkeys(folder for path in options.paths for folder in find_levels(path)):
-        summary.entries.append(entry := _verified_level(folder))
-        console.error(entry.error) if entry.error else console.result(f"{folder}: the level's terrains meet")
+        summary.entries.append(_checked(folder, verify_level, "the level's terrains meet", console))
     if sources := [source for source in find_sources(options.paths) if not exports.get(source.path)]:
-        _run_batch(batch.execute, _request(options, sources, None), runner, summary, console)
+        _run_batch(execute, options, sources, summary, console)
     return _end(options, summary, console, "passed")
 
 
-def view(options: Namespace, _blender: str) -> int:
+def view(options: Namespace) -> int:
     from ..views.viewer import serve
 
     serve(options.folder, options.host, options.port)
@@ -93,33 +87,37 @@ def _begin(options: Namespace) -> Console:
     return Console(options.quiet, results=not options.json)
 
 
-def _request(options: Namespace, sources: Sequence[Source], out: Path | None) -> Request:
-    prune = options.command == "export" and options.prune
-    return Request(sources, out, options.overrides, not options.no_cache, options.share_layers, options.terrain, prune)
-
-
-def _runner(options: Namespace, console: Console, blender: str) -> Runner:
+def _runner(options: Namespace, console: Console) -> Runner:
     if options.scheduler:
         return FarmRunner(options.scheduler, console.progress, options.timeout, options.worker_wait)
-    return LocalRunner(options.jobs, console.progress, blender, options.timeout)
+    return LocalRunner(options.jobs, console.progress, options.blender, options.timeout)
 
 
-def _run_batch(work: Work, request: Request, runner: Runner, summary: Summary, console: Console) -> Plan:
-    plan = Plan()
+def _run_batch(
+    work: Work, options: Namespace, sources: Sequence[Recipe | BlendFile], summary: Summary, console: Console
+) -> None:
+    prune = options.command == "export" and options.prune
+    request = Request(
+        options.out, options.overrides, not options.no_cache, options.share_layers, options.terrain, prune
+    )
+    runner = _runner(options, console)
+    plan = Plan(request)
     try:
-        plan = make_plan(request, runner)
+        plan = make_plan(request, find_terrains(sources, runner))
         # Closing ends the jobs, wherever Ctrl+C strikes.
         with contextlib.closing(work(plan, runner)) as ended:
             for entry in ended:
                 console.error(entry.error) if entry.error else console.result(_entry_text(entry))
+                for warning in warnings_in([entry.report] if entry.report else []):
+                    console.warning(warning)
     except TerrainError as error:
         summary.error = str(error)
         console.error(summary.error)
-        for entry in plan.pending():
-            entry.error = None if entry.report or entry.current else summary.error
+        for entry in plan.entries:
+            entry.error = entry.error or (None if entry.report or entry.current else summary.error)
     summary.entries += plan.entries
-    summary.old_folders = plan.old_folders
-    return plan
+    summary.old_folders = list(dict.fromkeys(export.folder for export in plan.old))
+    summary.pruned = list(dict.fromkeys(export.folder for export in plan.pruned))
 
 
 def _end(options: Namespace, summary: Summary, console: Console, verb: str) -> int:
@@ -140,18 +138,15 @@ def _end(options: Namespace, summary: Summary, console: Console, verb: str) -> i
     return 0 if summary.ok else 1
 
 
-def _verified(folder: Path, budgets: ExportSettings) -> Entry:
+def _checked(folder: Path, verify: Callable[[Path], dict[str, Any]], verdict: str, console: Console) -> Entry:
+    entry = Entry(Source(folder), folder=folder)
     try:
-        return Entry(Source(folder), verified(folder, budgets).get("name"), folder)
+        entry.terrain = verify(folder).get("name")
+        console.result(f"{folder}: {verdict}")
     except TerrainError as error:
-        return Entry(Source(folder), folder=folder, error=str(error))
-
-
-def _verified_level(folder: Path) -> Entry:
-    try:
-        return Entry(Source(folder), verify_level(folder).get("name"), folder)
-    except TerrainError as error:
-        return Entry(Source(folder), folder=folder, error=str(error))
+        entry.error = str(error)
+        console.error(entry.error)
+    return entry
 
 
 def _entry_text(entry: Entry) -> str:

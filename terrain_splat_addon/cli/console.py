@@ -33,6 +33,12 @@ class Console:
         self.clear()
         print(f"error: {text}", file=sys.stderr, flush=True)
 
+    def warning(self, text: str) -> None:
+        """Print it to stderr, where the report that names it is not shown."""
+        if not self._results:
+            self.clear()
+            print(f"warning: {text}", file=sys.stderr, flush=True)
+
     def clear(self) -> None:
         if self._width:
             print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)

@@ -1,6 +1,6 @@
 """Export one terrain: work everything out in memory, check the budgets, and only then write."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,12 @@ from .build import build_manifest
 from .control.in_level import solved
 from .engines import ENGINES
 from .formats.fingerprint import fingerprint_of
-from .formats.manifest import MANIFEST, SHARED_FOLDER, SHARED_MANIFEST, json_bytes
+from .formats.manifest import SHARED_FOLDER, json_bytes
 from .formats.records import Report
-from .formats.upgrade import current_format
 from .layers.layer_set import build_layer_set, shipped_spec
 from .level.listing import border_digests
-from .output.publish import publish, publish_locked
-from .output.replacing import replacement_notes
+from .output.folders import Export
+from .output.publish import Staging, publish
 from .package import Files, LayerSet, Package
 from .prepare import prepared
 from .report.budgets import check_budgets
@@ -30,12 +29,6 @@ def cache_for(use_cache: bool, *, writing: bool) -> Cache | None:
     return (Cache() if writing else Cache(limit_bytes=0)) if use_cache else None
 
 
-def publish_shared(out: Path, shared: LayerSet) -> None:
-    """For a caller that has reserved their folder."""
-    manifest = {"format": current_format(SHARED_MANIFEST), "layers": [{"name": layer.name} for layer in shared.layers]}
-    publish_locked(out / SHARED_FOLDER, shared.files, SHARED_MANIFEST, manifest)
-
-
 def export_snapshot(
     snapshot: TerrainSnapshot,
     folder: Path | None,
@@ -43,10 +36,15 @@ def export_snapshot(
     *,
     use_cache: bool = True,
     shared: LayerSet | None = None,
+    staging: Staging | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Return the report, with what this run did under "run". With no `folder`, only check that it would succeed."""
-    snapshot, progress = prepared(snapshot, overrides), progress or Progress()
+    """Return the report, with what this run did under "run". With no `folder`, only check that it would succeed.
+
+    With `staging` the files wait there, for the caller to put them in place together with other terrains'.
+    """
+    snapshot = prepared(snapshot, overrides)
+    progress = progress or Progress()
     cache = cache_for(use_cache, writing=folder is not None)
     settings = snapshot.spec.export
     # First, so that a picture that is saved meanwhile leaves the export out of date.
@@ -65,13 +63,28 @@ def export_snapshot(
         engine.add_files(package, manifest)
     report = make_report(package, manifest, solution)
     check_budgets(report, settings)
-    written = []
+    written: list[str] = []
+    warnings: list[str] = []
     if folder:
         progress.step(0.95, 1, "Writing")
         package.files.add("report.json", json_bytes(report))
-        # Not in the file, whose bytes must not depend on what the folder held.
-        report["notes"] = replacement_notes(folder, snapshot.spec.name) + report["notes"]
-        written = publish(folder, package.files, MANIFEST, manifest)
+        if staging:
+            written = staging.add(Export(folder), package.files, manifest)
+        else:
+            written, warnings = publish(Export(folder), package.files, manifest)
     progress.step(1, 1, "Done")
     report["run"] = {"layers_encoded": 0 if shared else layer_set.encoded, "files_written": written}
+    add_warnings(report, warnings)
     return report
+
+
+def warnings_in(reports: Iterable[Report]) -> list[str]:
+    """Return what the runs did to their folders that a user must be told, such as setting an edited file aside."""
+    return [warning for report in reports for warning in report["run"].get("warnings", [])]
+
+
+def add_warnings(report: Report, warnings: Sequence[str]) -> None:
+    """They are not in report.json, whose bytes must not depend on what the folder held."""
+    if warnings:
+        report["notes"] = [*warnings, *report["notes"]]
+        report["run"].setdefault("warnings", []).extend(warnings)

@@ -1,1 +1,1 @@
-"""Export many sources: plan first, then run one job a terrain, here or on a farm."""
+"""The one export, which plans and then executes. The sidebar, the API, the command line and the farm all run it."""

@@ -15,7 +15,7 @@ from ..terrain.snapshot import TerrainSnapshot
 
 
 def verified(folder: Path, budgets: ExportSettings) -> dict[str, Any]:
-    """The manifest of an export that is whole and within the budgets."""
+    """Return the manifest of an export that is whole and within the budgets."""
     manifest = verify_export(folder)
     with naming(folder):
         if "report.json" not in manifest["files"]:
@@ -25,7 +25,7 @@ def verified(folder: Path, budgets: ExportSettings) -> dict[str, Any]:
 
 
 def changes_since_export(snapshot: TerrainSnapshot, folder: Path, share_layers: bool) -> list[str]:
-    """Why exporting this prepared snapshot would change the folder. With no reason, it is current."""
+    """Say why exporting this prepared snapshot would change the folder. With no reason, it is current."""
     now = fingerprint_of(snapshot)
     if not holds_export(folder):
         return ["there is no export"]

@@ -1,35 +1,32 @@
-"""Which terrains a batch has, and where each goes."""
+"""Decide every folder that an export will write, replace or prune. A clash is refused here, and nothing is written."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..base.progress import Progress
 from ..base.worker.process import Job
 from ..errors import TerrainError
-from ..export.formats.manifest import SHARED_FOLDER
+from ..export.formats.manifest import LEVEL_MANIFEST, MANIFEST, SHARED_FOLDER, SHARED_MANIFEST, read_manifest
 from ..export.formats.records import Report
-from ..export.level.listing import LEVEL_FOLDERS, LevelListing, holds_level
+from ..export.level.listing import LEVEL_FOLDERS, LevelListing, listed_members
 from ..export.output.folders import (
+    Export,
     export_folders,
+    exports_in,
     folder_name,
     holds_export,
-    other_exports,
-    refuse_clashes,
+    holds_level,
     users_of_shared_layers,
 )
 from ..terrain.model.schema import suggestion
-from ..terrain.recipe.parse import parse_recipe
-from . import tasks
 from .runners import Runner
-from .sources import Source
+from .sources import Source, Stored
 
 
 @dataclass(frozen=True)
 class Request:
-    sources: Sequence[Source]
     # None only checks.
     out: Path | None
     overrides: Mapping[str, Any] = field(default_factory=dict)
@@ -37,16 +34,19 @@ class Request:
     share_layers: bool = False
     # The terrains to take; empty for all.
     only: Sequence[str] = ()
-    # Remove the plan's old folders.
+    # Whether to remove the exports in `out` that no source makes.
     prune: bool = False
+    # Whether `out` was chosen for one terrain or level, which then goes straight in and drops its former members.
+    owns_folder: bool = False
 
 
 @dataclass(eq=False)
 class Entry:
-    """One terrain of the batch, or a source whose terrains could not be listed."""
+    """One terrain, or a source whose terrains could not be listed."""
 
     source: Source
     terrain: str | None = None
+    level: LevelListing | None = None
     folder: Path | None = None
     report: Report | None = None
     error: str | None = None
@@ -54,152 +54,181 @@ class Entry:
     inputs: set[Path] = field(default_factory=set)
     # Whether its export is what the source makes now. None where that was not asked, or could not be told.
     current: bool | None = None
-    level: LevelListing | None = None
+
+    @property
+    def is_unchanged(self) -> bool:
+        return isinstance(self.source, Stored) and not self.source.file
 
     def job(self, task: Callable[..., Any], *arguments: Any) -> Job:
-        name = f"{self.source.path} ({self.terrain})" if self.source.is_blend else str(self.source.path)
-        function = partial(task, self.source, self.terrain, *arguments)
-        return Job(name, function, self.source.is_blend and not self.source.stored, _rough_size(self.source))
+        source, terrain = self.source, self.terrain
+        name = str(source.path or terrain)
+        if source.path and (source.needs_blender or self.level):
+            name += f" ({terrain})"
+        return Job(name, partial(task, source, terrain, *arguments), source.needs_blender, source.size)
 
 
-@dataclass
-class Plan:
+@dataclass(eq=False)
+class Group:
+    """A level, or all the terrains that are in none."""
+
+    level: LevelListing | None
+    shares_layers: bool
+    folder: Path | None = None
     entries: list[Entry] = field(default_factory=list)
-    # The sources' other terrains, when only some were asked for.
+    # Its other terrains, when only some were asked for.
     passed_over: list[Entry] = field(default_factory=list)
-    # Exports in the output folder that no terrain of the sources goes to.
-    old_folders: list[Path] = field(default_factory=list)
-
-    # What is run: the terrains on their own, and each level. Their entries are this plan's.
-    parts: "list[Part]" = field(default_factory=list)
+    # The old exports that go when it is put in place.
+    removed: list[Export] = field(default_factory=list)
 
     def pending(self) -> list[Entry]:
         return [entry for entry in self.entries if not entry.error]
 
-    def sharing_layers(self, out: Path | None) -> list[Entry]:
+    def sharing_layers(self) -> list[Entry]:
         """An export that this run leaves alone keeps its layers in the shared set."""
-        users = users_of_shared_layers(out) if out else {}
+        users = users_of_shared_layers(self.folder) if self.folder else {}
         return self.pending() + [entry for entry in self.passed_over if entry.folder in users and not entry.error]
 
 
-class Part(NamedTuple):
+@dataclass
+class Plan:
     request: Request
-    plan: Plan
-    level: LevelListing | None
+    entries: list[Entry] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)
+    # The exports in the output folder that no source makes, and those of them that have been removed.
+    old: list[Export] = field(default_factory=list)
+    pruned: list[Export] = field(default_factory=list)
 
 
 def results(entries: Sequence[Entry], jobs: Sequence[Job], runner: Runner) -> Iterator[tuple[Entry, Any]]:
     """Run a job for each entry, and yield both as it ends. One that fails gives its entry the error, and no result."""
     for position, outcome in runner.run(jobs):
         if isinstance(outcome, TerrainError):
-            entries[position].error, outcome = str(outcome), None
+            entries[position].error = str(outcome)
+            outcome = None
         yield entries[position], outcome
 
 
-def make_plan(request: Request, runner: Runner) -> Plan:
-    """Every terrain with its folder. Nothing is written."""
-    found = []
-    for source, names in zip(request.sources, _terrain_names(request.sources, runner), strict=True):
-        failed = isinstance(names, TerrainError)
-        found += (
-            [Entry(source, error=str(names))] if failed else [Entry(source, name, level=names[name]) for name in names]
-        )
-    if not found:
-        raise TerrainError(f"no terrain is in {', '.join(str(source.path) for source in request.sources)}")
-    entries = _chosen(found, request.only) if request.only else found
-    plan, groups = Plan(entries, [entry for entry in found if entry not in entries]), _groups(found)
-    users = _users(entry for entry in entries if not entry.level)
-    if len(groups) > 1:
-        users += [(level.name, f"level {level.name!r} of {source.path}") for source, level in filter(None, groups)]
-    refuse_clashes(users, {SHARED_FOLDER: "the shared layers"} if request.share_layers else {})
-    for key, group in groups.items():
-        if chosen := [entry for entry in group if entry in entries]:
-            level, own = key and key[1], request
-            if level:
-                refuse_clashes(_users(group), LEVEL_FOLDERS)
-                own = replace(request, out=_level_folder(request.out, level, len(groups) == 1), share_layers=True)
-            plan.parts.append(Part(own, _placed(own, group, chosen, alone=len(groups) == 1), level))
-            plan.old_folders += plan.parts[-1].plan.old_folders
+def make_plan(request: Request, found: Sequence[Entry]) -> Plan:
+    """`found` has all the sources' terrains, also those that the request passes over."""
+    plan = Plan(request, _chosen(found, request.only))
+    groups: dict[object, Group] = {}
+    # Terrains on their own go first, since one that has left a level may still use its arrays.
+    for entry in sorted(found, key=lambda entry: bool(entry.level)):
+        group = Group(entry.level, request.share_layers or bool(entry.level))
+        group = groups.setdefault(entry.level and (entry.source, entry.level), group)
+        (group.entries if entry in plan.entries else group.passed_over).append(entry)
+    plan.groups = list(groups.values())
+    for group in plan.groups:
+        if request.out:
+            _place(plan, group, request.out)
+    _refuse_clashes(plan.groups)
+    # A source that cannot be read may own any folder.
+    if request.out and all(entry.folder for entry in found):
+        plan.old = _old_exports(plan.groups, request.out)
+        for group in plan.groups:
+            group.removed = _former_members(plan, group)
     return plan
 
 
-def _groups(found: Sequence[Entry]) -> dict[tuple[Source, LevelListing] | None, list[Entry]]:
-    groups: dict[tuple[Source, LevelListing] | None, list[Entry]] = {}
-    for entry in found:
-        groups.setdefault((entry.source, entry.level) if entry.level else None, []).append(entry)
-    return groups
-
-
-def _level_folder(out: Path | None, level: LevelListing, alone: bool) -> Path | None:
-    """A level that is the whole batch goes straight in, unless it has a folder there already."""
-    if out is None:
-        return None
-    inner = out / folder_name(level.name)
-    return out if alone and not holds_level(inner) else inner
-
-
-def _placed(request: Request, found: list[Entry], entries: list[Entry], *, alone: bool) -> Plan:
-    """The plan for some of `found`, each of which gets its folder."""
-    plan = Plan(entries, [entry for entry in found if entry not in entries])
-    if request.out:
-        for entry in found:
-            if entry.terrain is not None:
-                entry.folder = request.out / folder_name(entry.terrain)
-        if alone and _goes_straight_in(request, plan, request.out):
-            entries[0].folder = request.out
-        # A source that cannot be read may own any folder.
-        if all(entry.folder for entry in found):
-            plan.old_folders = other_exports(request.out, [entry.folder for entry in found if entry.folder])
-    return plan
-
-
-def _users(entries: Iterable[Entry]) -> list[tuple[str, str]]:
-    named = ((entry.terrain, entry.source) for entry in entries)
-    return [(name, f"terrain {name!r} of {source.path}") for name, source in named if name is not None]
-
-
-def _goes_straight_in(request: Request, plan: Plan, out: Path) -> bool:
-    """A lone terrain does, unless `out` holds a batch that it belongs to."""
-    # A source that cannot be read counts too, or its fault would move another terrain's files.
-    if len(plan.entries) != 1 or request.share_layers or not plan.entries[0].folder:
-        return False
-    exports = export_folders(out)
-    if plan.entries[0].folder in exports:
-        return holds_export(out) and not plan.passed_over
-    return holds_export(out) or not any(entry.folder in exports for entry in plan.passed_over)
-
-
-def _rough_size(source: Source) -> int:
-    """The bytes of a .blend, or of a recipe's maps. Its job reports any fault."""
-    try:
-        if source.is_blend:
-            return source.path.stat().st_size
-        recipe = parse_recipe(source.path)
-        maps = recipe.heightmap, recipe.id_map, *recipe.splatmaps, *recipe.masks.values()
-        return sum(each.path.stat().st_size for each in maps if each)
-    except (TerrainError, OSError):
-        return 0
-
-
-def _terrain_names(sources: Sequence[Source], runner: Runner) -> list[Any]:
-    """For each source, its names or its TerrainError. Only a .blend needs a worker."""
-    found: list[Any] = []
-    for source in sources:
-        try:
-            source.check()
-            found.append(None if source.is_blend else tasks.terrain_names(source, Progress()))
-        except TerrainError as error:
-            found.append(error)
-    blends = [position for position, names in enumerate(found) if names is None]
-    jobs = [Job(str(sources[at].path), partial(tasks.terrain_names, sources[at]), needs_blender=True) for at in blends]
-    for position, outcome in runner.run(jobs):
-        found[blends[position]] = outcome
-    return found
-
-
-def _chosen(entries: list[Entry], wanted: Sequence[str]) -> list[Entry]:
+def _chosen(entries: Sequence[Entry], wanted: Sequence[str]) -> list[Entry]:
     known = [entry.terrain for entry in entries if entry.terrain is not None]
     for name in wanted:
         if name not in known and len(known) == len(entries):
             raise TerrainError(f"no source has a terrain {name!r}; {suggestion(name, known)}")
-    return [entry for entry in entries if entry.error or entry.terrain in wanted]
+    return [entry for entry in entries if not wanted or entry.error or entry.terrain in wanted]
+
+
+def _place(plan: Plan, group: Group, out: Path) -> None:
+    group.folder = folder = _level_folder(plan, group.level, out) if group.level else out
+    if group.level and group.entries and holds_level(folder) and not group.level.is_exported_in(folder):
+        other = read_manifest(folder / LEVEL_MANIFEST).get("name")
+        raise TerrainError(
+            f"{folder}: holds the export of another level, named {other!r}; remove it, or export elsewhere"
+        )
+    for entry in group.entries + group.passed_over:
+        if entry.terrain is not None:
+            entry.folder = folder / folder_name(entry.terrain)
+    if not group.shares_layers and len(plan.groups) == 1 and (plan.request.owns_folder or _is_alone(group, out)):
+        group.entries[0].folder = out
+
+
+def _level_folder(plan: Plan, level: LevelListing, out: Path) -> Path:
+    """A level stays in `out` once it is there. It goes there if it is the whole batch, and has no folder below."""
+    there = [group.level for group in plan.groups if group.level and group.level.is_exported_in(out)]
+    if len(there) > 1:
+        # Copies of one file have one identity.
+        there = [each for each in there if each.name == read_manifest(out / LEVEL_MANIFEST).get("name")]
+    if plan.request.owns_folder or level in there:
+        return out
+    inner = out / folder_name(level.name)
+    is_below = holds_level(inner) or any(map(level.is_exported_in, out.glob("[!.]*")))
+    return inner if is_below or len(plan.groups) > 1 else out
+
+
+def _is_alone(group: Group, out: Path) -> bool:
+    """One terrain goes straight into `out`, unless that holds a batch that it belongs to."""
+    # A source that cannot be read counts too, or its fault would move another terrain's files.
+    if len(group.entries) != 1 or not group.entries[0].folder:
+        return False
+    exports = export_folders(out)
+    if group.entries[0].folder in exports:
+        return holds_export(out) and not group.passed_over
+    return holds_export(out) or not any(entry.folder in exports for entry in group.passed_over)
+
+
+def _refuse_clashes(groups: Sequence[Group]) -> None:
+    taken: dict[tuple[object, str], str] = {}
+
+    def claim(parent: object, name: str, user: str) -> None:
+        place = parent, folder_name(name).casefold()
+        if place in taken:
+            raise TerrainError(
+                f"{taken[place]} and {user} would both go into the folder {folder_name(name)!r}; rename one"
+            )
+        taken[place] = user
+
+    for group in groups:
+        # A check has no folders, and takes each level as in one of its own.
+        parent = group.folder or (group if group.level else None)
+        members = group.entries + group.passed_over if group.level else group.entries
+        if group.level:
+            user = f"level {group.level.name!r}{_origin(members[0])}"
+            claim("levels", group.level.name, user)
+            if group.folder and group.folder.name == folder_name(group.level.name):
+                claim(group.folder.parent, group.level.name, user)
+        for name, user in LEVEL_FOLDERS.items():
+            if group.level or (group.shares_layers and name == SHARED_FOLDER):
+                claim(parent, name, user)
+        for entry in members:
+            if entry.terrain is not None:
+                claim(parent, entry.terrain, f"terrain {entry.terrain!r}{_origin(entry)}")
+
+
+def _origin(entry: Entry) -> str:
+    return f" of {entry.source.path}" if entry.source.path else ""
+
+
+def _old_exports(groups: Sequence[Group], out: Path) -> list[Export]:
+    wanted = []
+    for group in groups:
+        assert group.folder
+        wanted += [Export(entry.folder) for entry in group.entries + group.passed_over if entry.folder]
+        if group.level:
+            wanted.append(Export(group.folder, LEVEL_MANIFEST))
+        users = users_of_shared_layers(group.folder)
+        if group.shares_layers or any(entry.folder in users for entry in group.passed_over):
+            wanted.append(Export(group.folder / SHARED_FOLDER, SHARED_MANIFEST))
+    # On Windows and macOS, a name that differs in case is the same folder.
+    existing = [export.path for export in wanted if export.path.exists()]
+    return [export for export in exports_in(out) if not any(map(export.path.samefile, existing))]
+
+
+def _former_members(plan: Plan, group: Group) -> list[Export]:
+    """Return the old exports that were listed in the level or use the group's arrays, where they are to go."""
+    assert group.folder
+    folders = set()
+    if group.level and (plan.request.prune or plan.request.owns_folder):
+        folders |= {group.folder / entry["folder"] for entry in listed_members(group.folder)}
+    if group.shares_layers and plan.request.prune:
+        folders |= users_of_shared_layers(group.folder).keys()
+    return [export for export in plan.old if export.folder in folders and export.manifest == MANIFEST]

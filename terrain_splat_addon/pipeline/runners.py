@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Protocol
 
+from ..base.progress import Progress
 from ..base.worker.process import Job, Worker
 
 Show = Callable[[str, float, str], None]
@@ -17,6 +18,21 @@ class Runner(Protocol):
     is_local: ClassVar[bool]
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]: ...
+
+
+@dataclass(frozen=True)
+class InlineRunner:
+    """Runs the jobs in this process, one after another."""
+
+    is_local: ClassVar[bool] = True
+    progress: Progress
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
+        for position, job in enumerate(jobs):
+            yield position, job.run(partial(self._show, position, jobs))
+
+    def _show(self, position: int, jobs: Sequence[Job], fraction: float, label: str) -> None:
+        self.progress.show((position + fraction) / len(jobs), jobs[position].name if len(jobs) > 1 else label)
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from ..base.worker.process import Job
-from ..errors import TerrainError, naming
+from ..errors import TerrainError
 from ..export.output.folders import outdated_by
 from ..export.package import LayerSet
 from ..export.report.budgets import check_estimate
@@ -14,8 +13,9 @@ from ..terrain.model.layer import Layer
 from ..terrain.model.spec import TerrainSpec
 from ..terrain.weights.grid import Shape
 from . import tasks
-from .plan import Entry, Plan, Request, results
+from .plan import Entry, Group, Plan, Request, results
 from .runners import Runner
+from .sources import Stored
 
 
 class _Member(NamedTuple):
@@ -24,21 +24,20 @@ class _Member(NamedTuple):
     control_shape: Shape
 
 
-def shared_layers(request: Request, plan: Plan, runner: Runner) -> LayerSet | None:
-    """None when no terrain is left to export. A terrain that cannot go on gets its error."""
-    entries = plan.sharing_layers(request.out)
-    members = [_Member(entry, read.spec, read.control_shape) for entry in entries if (read := entry.source.stored)]
-    unread = [entry for entry in entries if not entry.source.stored]
+def shared_layers(request: Request, group: Group, runner: Runner) -> LayerSet | None:
+    """Return None when no terrain is left to export. A terrain that cannot go on gets its error."""
+    members, unread = [], []
+    for entry in group.sharing_layers():
+        if isinstance(entry.source, Stored):
+            members.append(_Member(entry, entry.source.spec, entry.source.control_shape))
+        else:
+            unread.append(entry)
     jobs = [entry.job(tasks.spec_to_share, request.overrides) for entry in unread]
     members += [_Member(entry, *outcome) for entry, outcome in results(unread, jobs, runner) if outcome]
     # By name, so that the arrays do not depend on the order of the arguments.
     members.sort(key=lambda member: member.spec.name)
     _check_estimates(members)
-    layer_set = _build(request, members, runner) if plan.pending() else None
-    if layer_set:
-        outdated = outdated_by(layer_set.files.contents, request.out) if request.out else set()
-        _keep_whole(outdated - set(plan.old_folders if request.prune else ()), layer_set, request, plan, runner)
-    return layer_set
+    return _build(request, members, runner) if group.pending() else None
 
 
 def _check_estimates(members: Sequence[_Member]) -> None:
@@ -48,7 +47,7 @@ def _check_estimates(members: Sequence[_Member]) -> None:
         # Another terrain's cliff layer costs this one no fetch.
         layers = [own.get(name) or Layer(-1, name=name) for name in names]
         try:
-            with naming(entry.source.path):
+            with entry.source.naming():
                 check_estimate(spec, control_shape, layers)
         except TerrainError as error:
             entry.error = str(error)
@@ -68,16 +67,18 @@ def _build(request: Request, members: Sequence[_Member], runner: Runner) -> Laye
     return _build(request, [member for member in members if member.entry in sound], runner) if sound else None
 
 
-def _keep_whole(outdated: set[Path], layer_set: LayerSet, request: Request, plan: Plan, runner: Runner) -> None:
-    """Refuse new arrays unless each of the `outdated` exports will be written again, which a rehearsal shows."""
-    if outdated <= {entry.folder for entry in plan.pending()}:
-        entries = [entry for entry in plan.pending() if entry.folder in outdated]
-        arguments = None, request.overrides, request.use_cache, layer_set
-        list(results(entries, [entry.job(tasks.export_terrain, *arguments) for entry in entries], runner))
-    if torn := sorted(outdated - {entry.folder for entry in plan.pending()}):
-        everyone = plan.entries + plan.passed_over
-        causes = [entry.error for entry in everyone if entry.error and entry.folder in (None, *torn)]
-        advice = "; ".join(causes) or "export them in the same batch, or pass --prune if their terrains are gone"
+def refuse_tearing(plan: Plan, group: Group, layer_set: LayerSet) -> None:
+    """Refuse new arrays unless every export that has the old ones is written again, or removed."""
+    outdated = outdated_by(layer_set.files.contents, group.folder) if group.folder else set()
+    outdated -= {entry.folder for entry in group.pending() if not entry.is_unchanged}
+    if not any(entry.error for entry in plan.entries):
+        outdated -= {export.folder for export in group.removed}
+    if torn := sorted(outdated):
+        causes = [entry.error for entry in plan.entries + group.passed_over if entry.error]
+        advice = "export them in the same batch, or pass --prune if their terrains are gone"
+        if plan.request.owns_folder:
+            advice = "export the level into a folder of its own"
         raise TerrainError(
-            f"nothing was written, since the shared layers would change and tear {', '.join(map(str, torn))}: {advice}"
+            f"nothing was written, since the shared layers would change and tear {', '.join(map(str, torn))}: "
+            f"{'; '.join(causes) or advice}"
         )

@@ -149,11 +149,15 @@ def test_names_write_nothing_outside_the_output_folder(tmp_path):
     assert all(name.startswith("deep/down/out/") for name in folder_bytes(tmp_path).keys() - before.keys())
 
 
-@given(st.text(st.characters(codec="utf-8"), max_size=300) | st.sampled_from(["CON", "nul.txt", " . ", "a/..", "C:"]))
+@given(
+    st.text(st.characters(codec="utf-8"), max_size=300)
+    | st.sampled_from(["CON", "nul.txt", " . ", "a/..", "C:", "lod~", "CVS", "a.tmp"])
+)
 def test_any_name_gives_one_portable_folder(name):
     folder = folder_name(name)
     assert 0 < len(folder.encode()) < 255 and folder[0] != "." and folder[-1] not in ". "
     assert not set(folder) & set('/\\:*?"<>|\0\n') and folder.lower().split(".")[0] not in ("con", "nul")
+    assert not folder.lower().endswith(("~", ".tmp")) and folder.lower() != "cvs", "Unity would skip it"
 
 
 def test_terrain_picks_by_name(tmp_path, sources, capsys):

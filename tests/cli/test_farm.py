@@ -65,7 +65,7 @@ def test_a_level_on_a_farm_has_the_same_bytes_and_leaves_nothing_else(bpy, tmp_p
     west.paint("sand", [(SIZE / 2, 0)])
     west.level.export(tmp_path / "script")
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"), copy=True)
-    left_by_a_kill = tmp_path / "farm" / "shared_layers" / ".terrains"
+    left_by_a_kill = tmp_path / "farm" / ".terrain-splat-staging-0" / "terrains"
     left_by_a_kill.mkdir(parents=True)
     (left_by_a_kill / "7").touch()
     arguments = tmp_path / "level.blend", "--out", tmp_path / "farm", "--scheduler", cluster[0]

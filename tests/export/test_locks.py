@@ -28,8 +28,8 @@ with locked(Path(sys.argv[1]), 0):
 RIVAL = """
 import sys
 from pathlib import Path
-from terrain_splat_addon.export.manifest import verify_export
-from terrain_splat_addon.export.publish import reserved
+from terrain_splat_addon.export.formats.manifest import verify_export
+from terrain_splat_addon.export.output.publish import reserved
 from tests.support.exports import export_recipe
 
 recipe, out, slots = Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3])
@@ -59,7 +59,7 @@ def test_exports_that_race_for_one_folder_never_tear_it(tmp_path):
     assert folder_bytes(tmp_path / "out").keys() == listed
 
 
-@pytest.mark.parametrize(("folder", "flags"), [("out", ()), ("out/shared_layers", ("--share-layers",))])
+@pytest.mark.parametrize(("folder", "flags"), [("out", ()), ("out", ("--share-layers",))])
 def test_a_folder_in_use_is_refused_by_name_until_its_user_is_killed(tmp_path, folder, flags, monkeypatch, capsys):
     monkeypatch.setattr(publish, "PATIENCE_SECONDS", 0.1)
     command = "export", small_recipe(tmp_path, "field"), "--out", tmp_path / "out", *QUICK, *flags

@@ -18,17 +18,21 @@ from tests.support.exports import export_recipe, folder_bytes, write_recipe
 KILLED_EXPORT = """
 import os, signal, sys
 from pathlib import Path
+from terrain_splat_addon.export.output import renames
 from tests.support.exports import export_recipe
 
-recipe, root = map(Path, sys.argv[1:])
+recipe, root = map(Path, sys.argv[1:3])
+if sys.argv[3] == "False":
+    # As on a system that cannot exchange two folders.
+    renames._MOST_FILES = 0
 export_recipe(recipe, root / "finished")
-for moment, out in enumerate(sorted(root.glob("killed*"))):
+for moment, out in enumerate(sorted(root.glob("killed*/out"))):
     if not os.fork():
         def watch(event, arguments):
             global moment
             writes = event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir")
             writes |= event == "open" and arguments[1] == "w"
-            if writes and str(arguments[0]).startswith(str(out)) and (moment := moment - 1) < 0:
+            if writes and str(arguments[0]).startswith(str(root)) and (moment := moment - 1) < 0:
                 os.kill(os.getpid(), signal.SIGKILL)
         sys.addaudithook(watch)
         export_recipe(recipe, out)
@@ -113,29 +117,62 @@ def test_a_damaged_export_is_found_out_and_mended(tmp_path, recipes, name):
     assert folder_bytes(out) == whole
 
 
-@pytest.mark.parametrize("has_previous", [True, False])
-def test_a_kill_at_any_moment_leaves_a_whole_export_or_one_known_as_torn(tmp_path, recipes, has_previous):
+@pytest.mark.parametrize(("has_previous", "exchanges"), [(True, True), (False, True), (True, False)])
+def test_a_kill_at_any_moment_leaves_the_old_export_or_the_new_one(tmp_path, recipes, has_previous, exchanges):
     (tmp_path / "previous").mkdir()
     if has_previous:
-        export_recipe(recipes[0], tmp_path / "previous", tiles=(2, 1))
-    folders = [shutil.copytree(tmp_path / "previous", tmp_path / f"killed{moment:02}") for moment in range(80)]
-    command = sys.executable, "-c", KILLED_EXPORT, recipes[1], tmp_path
+        export_recipe(recipes[0], tmp_path / "previous", normals=False, id_map=True)
+    (tmp_path / "previous" / "notes.txt").write_text("mine")
+    folders = [shutil.copytree(tmp_path / "previous", tmp_path / f"killed{moment:02}/out") for moment in range(70)]
+    command = sys.executable, "-c", KILLED_EXPORT, recipes[1], tmp_path, str(exchanges)
     statuses = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300, cwd=REPO).stdout.split()
     assert statuses[0] == "9" and statuses[-1] == "0"
 
+    (tmp_path / "finished" / "notes.txt").write_text("mine")
     previous, finished, seen = visible(tmp_path / "previous"), visible(tmp_path / "finished"), set()
-    for out in folders:
-        if visible(out) == previous:
-            seen.add("previous")
-        elif visible(out).items() >= finished.items():
-            seen.add("finished")
-        else:
+    for out in folders[: statuses.index("0") + 1]:
+        seen.add("old" if visible(out) == previous else "new" if visible(out) == finished else "between")
+        if not visible(out).items() >= finished.items() and visible(out) != previous:
             with pytest.raises(TerrainError, match="torn"):
                 verify_export(out)
-            seen.add("torn")
         export_recipe(recipes[1], out)
         assert folder_bytes(out) == folder_bytes(tmp_path / "finished")
-    assert seen == {"previous", "torn", "finished"}
+        assert list(out.parent.iterdir()) == [out]
+    assert seen == ({"old", "new"} if exchanges else {"old", "between", "new"})
+
+
+def test_the_folder_stays_the_same_one_and_unchanged_files_keep_their_dates(tmp_path, recipes):
+    out = tmp_path / "out"
+    export_recipe(recipes[0], out)
+    (out / "link").symlink_to("gone")
+    (out / "empty").mkdir()
+    os.utime(out / "index.ktx2", (1000, 1000))
+    before = out.stat().st_ino
+    export_recipe(recipes[0], out, layer_size=16)
+    assert (out.stat().st_ino, (out / "index.ktx2").stat().st_mtime) == (before, 1000)
+    assert (out / "link").is_symlink() and (out / "empty").is_dir()
+
+
+@pytest.mark.parametrize("name", ["terrain.frag", "terrain.json", "height.png"])
+def test_an_edited_file_is_set_aside_and_named(tmp_path, recipes, name):
+    out = tmp_path / "out"
+    export_recipe(recipes[0], out)
+    whole = folder_bytes(out)
+    edits = {}
+    for number, aside in enumerate([f"{name}.edited", f"{name}.edited2"]):
+        edits[aside] = whole[name].replace(b"{", b'{"mine": %d,' % number, 1) + b" " * (number + 1)
+        (out / name).write_bytes(edits[aside])
+        assert aside in export_recipe(recipes[0], out)["notes"][0]
+    assert folder_bytes(out) == whole | edits
+
+
+def test_converted_line_ends_are_no_edit(tmp_path, recipes):
+    out = tmp_path / "out"
+    export_recipe(recipes[0], out)
+    whole = folder_bytes(out)
+    (out / "terrain.frag").write_bytes(whole["terrain.frag"].replace(b"\n", b"\r\n"))
+    assert "warnings" not in export_recipe(recipes[0], out)["run"]
+    assert folder_bytes(out) == whole
 
 
 def test_a_full_disk_leaves_the_previous_export_whole(tmp_path, recipes):

@@ -29,7 +29,7 @@ def test_one_set_of_arrays_and_a_list(api, tmp_path, capsys):
     assert written(west.level.export(out)) == ["r0c0", "r0c1"]
     listed = json.loads((out / "level.json").read_text())
     assert (listed["format"], [(each["folder"], each["column"]) for each in listed["terrains"]]) == (
-        1,
+        2,
         [("r0c0", 0), ("r0c1", 1)],
     )
     assert [path.parent.name for path in out.rglob("albedo*")] == ["shared_layers"]
@@ -84,7 +84,7 @@ def test_a_failure_with_new_arrays_leaves_the_last_export(api, tmp_path):
 
 
 def test_every_way_writes_the_same_bytes(api, bpy, tmp_path):
-    from terrain_splat_addon.blender.export.export_all import BackgroundLevelExport
+    from terrain_splat_addon.blender.export.scene_export import SceneExport
     from terrain_splat_addon.blender.levels.layout import layout_of
 
     west, east = level(PAIR)
@@ -93,7 +93,7 @@ def test_every_way_writes_the_same_bytes(api, bpy, tmp_path):
     wanted = folder_bytes(tmp_path / "script")
     bpy.context.view_layer.objects.active = east.object
     assert bpy.ops.terrain_splat.export_level(directory=str(tmp_path / "operator")) == {"FINISHED"}
-    BackgroundLevelExport(layout_of(west.object), tmp_path / "background").result()
+    SceneExport(layout_of(west.object), tmp_path / "background", {}).result()
     east.object.hide_viewport = True
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"), copy=True)
     assert cli.summary("export", tmp_path / "level.blend", "--out", tmp_path / "command", "--jobs", 2)["ok"]
@@ -102,11 +102,11 @@ def test_every_way_writes_the_same_bytes(api, bpy, tmp_path):
     assert cli.summary("check", tmp_path / "level.blend", "--out", tmp_path / "script", "--terrain", "r0c0")["ok"]
 
 
-def test_a_batch_opens_a_level_once_for_all_its_terrains_and_one_fault_stops_no_other(bpy, tmp_path, monkeypatch):
-    from terrain_splat_addon.pipeline import batch
+def test_a_batch_opens_a_level_once_for_all_its_terrains_and_one_fault_stops_the_level(bpy, tmp_path, monkeypatch):
+    from terrain_splat_addon.cli.sources import find_sources, find_terrains
+    from terrain_splat_addon.pipeline.execute import execute
     from terrain_splat_addon.pipeline.plan import Request, make_plan
     from terrain_splat_addon.pipeline.runners import LocalRunner
-    from terrain_splat_addon.pipeline.sources import Source
 
     row, opened = level([(0, column) for column in range(3)]), []
     picture = saved_picture(tmp_path / "grass.png", np.full((4, 4, 3), 90, np.uint8))
@@ -125,14 +125,13 @@ def test_a_batch_opens_a_level_once_for_all_its_terrains_and_one_fault_stops_no_
     # The workers import bpy, which fails with the folders that this process's own has added.
     monkeypatch.setattr(sys, "path", [folder for folder in sys.path if "bpy" not in Path(folder).parts])
     runner = Counting(2, lambda *_: None)
-    plan = make_plan(Request([Source(tmp_path / "level.blend")], tmp_path / "out"), runner)
-    west, middle, east = sorted(batch.execute(plan, runner), key=lambda entry: entry.terrain)
+    plan = make_plan(Request(tmp_path / "out"), find_terrains(find_sources([tmp_path / "level.blend"]), runner))
+    west, middle, east = sorted(execute(plan, runner), key=lambda entry: entry.terrain)
     # Once for the names, and once for the terrains.
     assert len(opened) == 2
     assert "level.blend" in middle.error and "gone.png" in middle.error
-    for entry in west, east:
-        assert read_manifest(entry.folder)["name"] == entry.terrain
-        assert entry.inputs == {tmp_path / "level.blend", tmp_path / "grass.png"}
+    assert all("was left as it was" in entry.error for entry in (west, east))
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_level_in_a_batch_has_a_folder_of_its_own(api, bpy, tmp_path):

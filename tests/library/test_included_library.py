@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from terrain_splat_addon.base.inputs import collecting_inputs
+from terrain_splat_addon.cli.sources import find_sources
 from terrain_splat_addon.errors import TerrainError
-from terrain_splat_addon.pipeline.sources import find_sources
 from terrain_splat_addon.terrain.recipe.load import load_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.library.terrains import saved_color

@@ -1,10 +1,8 @@
 """Open and write whole .blend files. Each of these replaces the open file, so they run in a worker."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
@@ -13,22 +11,23 @@ from ...base.inputs import note_input
 from ...base.progress import Progress
 from ...errors import TerrainError, naming
 from ...export.level.listing import LevelListing
-from ...export.level.run import Stored
+from ...pipeline.sources import LevelReading, Stored
 from ...terrain.recipe.tiled import TiledImport
 from ...terrain.snapshot import TerrainSnapshot
 from .. import create, register
 from ..data import storage
-from ..levels.layout import layout_of, level_members_of
+from ..data.safe_save import save_blend
+from ..levels.layout import layout_of, level_members_of, scene_of
 from ..levels.tiled_set import import_level
-from .export_all import listing_of
-from .reading import LevelReader, snapshot_to_export
+from .changed_members import store_members
+from .reading import snapshot_to_export
+from .scene_export import listing_of
 
 
 def terrain_names(path: Path) -> dict[str, LevelListing | None]:
-    """The file's own terrains that are in a scene, each with its level. A linked one is exported from its own file."""
+    """Return each terrain that the file exports, with its level."""
     _open(path)
-    own = [obj for obj in bpy.data.objects if storage.is_terrain(obj) and obj.users_scene and not obj.library]
-    return {obj.name: listing_of(layout) if (layout := layout_of(obj)) else None for obj in own}
+    return {name: listing_of(layout) if (layout := layout_of(obj)) else None for name, obj in _terrains(path).items()}
 
 
 def snapshot_blend(path: Path, name: str, overrides: Mapping[str, Any]) -> TerrainSnapshot:
@@ -36,35 +35,40 @@ def snapshot_blend(path: Path, name: str, overrides: Mapping[str, Any]) -> Terra
         return snapshot_to_export(obj, overrides)
 
 
-def store_members(
-    path: Path, names: Sequence[str], overrides: Mapping[str, Any], folder: Path, progress: Progress
-) -> dict[str, Stored | TerrainError]:
-    """Of one level. A terrain that cannot be read has its error, and stops no other."""
+def read_level(path: Path, reading: LevelReading, progress: Progress) -> dict[str, Stored | TerrainError]:
+    names = list(reading.folders)
     found: dict[str, Stored | TerrainError] = {}
     with _evaluated(path, names[0]) as first, naming(path):
         layout = layout_of(first)
         if not layout or not {member.name for member in layout.members.values()}.issuperset(names):
             raise TerrainError(f"the level of terrain {names[0]!r} has changed meanwhile")
-        reader = LevelReader(layout, overrides)
-        for member in (member for member in reader.one_at_a_time() if member.name in names):
-            progress.step(len(found) / len(names), 1, f"Reading {member.name}")
-            try:
-                found[member.name] = Stored.of(reader.snapshot_of(member), overrides, folder / str(len(found)))
-            except TerrainError as error:
-                found[member.name] = TerrainError(f"{path}: {error}")
+        for name, stored in store_members(layout, reading):
+            found[name] = TerrainError(f"{path}: {stored}") if isinstance(stored, TerrainError) else stored
+            progress(len(found) / len(names))
+    return found
+
+
+def _terrains(path: Path) -> dict[str, bpy.types.Object]:
+    """Find the file's own terrains in any scene. A linked one counts only as a member of a level with one of those."""
+    found: dict[str, bpy.types.Object] = {}
+    for obj in bpy.data.objects:
+        if not (storage.is_terrain(obj) and obj.users_scene) or all(each.library for each in level_members_of(obj)):
+            continue
+        if (other := found.setdefault(obj.name, obj)) != obj:
+            linked = (obj.library or other.library).filepath
+            raise TerrainError(f"{path}: two terrains are named {obj.name!r}, one linked from {linked}; rename one")
     return found
 
 
 @contextmanager
 def _evaluated(path: Path, name: str) -> Iterator[bpy.types.Object]:
     _open(path)
-    if not (obj := bpy.data.objects.get((name, None))):
+    if not (obj := _terrains(path).get(name)):
         raise TerrainError(f"{path}: no longer has the terrain {name!r}")
-    scene = bpy.context.scene if bpy.context.scene in obj.users_scene else obj.users_scene[0]
+    scene = scene_of(obj)
+    assert scene
     # Blender applies no modifier or parent to an object that is disabled, excluded or in another scene.
-    with bpy.context.temp_override(scene=scene):
-        needed = level_members_of(obj)
-    for each in needed:
+    for each in level_members_of(obj):
         each.hide_viewport = False
         if each not in scene.collection.objects.values():
             scene.collection.objects.link(each)
@@ -90,31 +94,11 @@ def write_blend(source: Path | TiledImport, path: Path, textures: str) -> list[s
         for image in bpy.data.images if textures == "relative" else ():
             if image.filepath_raw and not image.packed_file:
                 image.filepath_raw = bpy.path.relpath(image.filepath_raw, start=str(path.parent))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _save_whole(path)
     except (OSError, RuntimeError, ValueError) as error:
         raise TerrainError(f"{path}: cannot be saved: {_cause(error)}") from None
+    options = {"compress": True, "relative_remap": False, "copy": True}
+    save_blend(path, lambda staged: bpy.ops.wm.save_as_mainfile(filepath=staged, **options))
     return notes
-
-
-def _save_whole(path: Path) -> None:
-    """Blender's compressed save reports no failure to write, so the file is read back before it replaces another."""
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        raise OSError("it is read-only, or not a file")
-    with TemporaryDirectory(prefix=".terrain-splat-", dir=path.parent) as staging:
-        new = Path(staging) / path.name
-        bpy.ops.wm.save_as_mainfile(filepath=str(new), compress=True, relative_remap=False, copy=True)
-        with new.open("rb+") as file:
-            os.fsync(file.fileno())
-        try:
-            # This reads the file's table of types, which is written last.
-            with bpy.data.libraries.load(str(new)):
-                pass
-        except OSError:
-            raise OSError("it was cut short; the disk may be full") from None
-        if path.exists():
-            path.replace(f"{path}1")
-        new.replace(path)
 
 
 def _open(path: Path) -> None:

@@ -8,14 +8,16 @@ from typing import Any
 import bpy
 
 from ...errors import naming
+from ...export.control.slot_choice import SlotNeeds, choose_slots
 from ...export.level.agreement import check_heightmaps, check_layers, check_settings
-from ...export.level.gather import member_of, vicinity_of, with_agreed_border
+from ...export.level.gather import Member, member_of, vicinity_of, with_agreed_border
 from ...export.level.space import in_level_space
 from ...pictures.images.resample import resample_texels
 from ...terrain.ground.surface import Floats
 from ...terrain.level.place import HERE, GridPosition
 from ...terrain.level.surroundings import Surroundings
-from ...terrain.model.export_settings import ExportSettings, overridden
+from ...terrain.model.export_settings import overridden
+from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.channels import TINT
@@ -27,18 +29,19 @@ from ..ground import surfaces
 from ..ground.mesh import world_matrix
 from ..ground.surfaces import own_surface_of
 from ..levels.layout import Layout, layout_of
-from ..levels.solving import grid_of, slots_of
+from ..levels.solving import grid_of, slot_needs_of
 
 
 def snapshot_to_export(obj: bpy.types.Object, overrides: Mapping[str, Any]) -> TerrainSnapshot:
-    """It must be exported with the same `overrides`."""
+    """Read one terrain. It must be exported with the same `overrides`."""
     layout = layout_of(obj)
     return LevelReader(layout, overrides).snapshot_of(obj) if layout else state.snapshot_of(obj)
 
 
 class LevelReader:
     def __init__(self, layout: Layout, overrides: Mapping[str, Any]) -> None:
-        self.layout, self.overrides = layout, overrides
+        self.layout = layout
+        self.overrides = overrides
         self.specs = {step: self._spec_of(member) for step, member in layout.members.items()}
         spec, first = next(iter(self.specs.values())), next(iter(layout.members.values()))
         with naming(f"level {layout.name!r}"):
@@ -46,16 +49,17 @@ class LevelReader:
                 check_settings(spec, other)
             if spec.export.triangles:
                 check_heightmaps({member.name: _heightmap_shape(member) for member in layout.members.values()})
-        self.grid, self.matrix = grid_of(layout, spec.export), world_matrix(first)
+        self.grid = grid_of(layout, spec.export)
+        self.matrix = world_matrix(first)
         self.matrix[:3, 3] -= self.matrix[:3, :3] @ layout.placements[first].offset
-        # By a preview or a brush, which would only have to derive them again.
+        # A preview or a brush uses these members' weights, and would only have to derive them again.
         self._in_use = set(filter(state.has_weights, layout.members.values()))
         # Far members are read for these alone, which are small.
         self._small_weights: dict[GridPosition, list[WeightGrid]] = {}
         self._small_heights: dict[GridPosition, list[Floats]] = {}
 
     def one_at_a_time(self) -> Iterator[bpy.types.Object]:
-        """The members, row by row. What the export has derived for the rows that are done with is let go."""
+        """Yield the members row by row, and free what the export has derived for the rows that it is done with."""
         for (row, _), member in self.layout.members.items():
             for (earlier_row, _), earlier in self.layout.members.items():
                 if earlier_row < row - 1 and earlier not in self._in_use:
@@ -66,15 +70,17 @@ class LevelReader:
             yield member
 
     def snapshot_of(self, obj: bpy.types.Object) -> TerrainSnapshot:
-        snapshot, placement = state.snapshot_of(obj), self.layout.placements[obj]
-        spec, mips = self.specs[placement.step], []
-        member = member_of(self.grid, placement.step, spec, self._slots)
+        snapshot = state.snapshot_of(obj)
+        placement = self.layout.placements[obj]
+        spec = self.specs[placement.step]
+        mips = []
+        member = self.member_at(placement.step)
         for mip in range(len(self.grid.shapes)):
             weights_at, heights_at = cache(partial(self._weights, mip)), cache(partial(self._heights, mip))
             readers = partial(self._read_weights, spec, weights_at), partial(_read_heights, heights_at)
             with naming(f"level {self.layout.name!r}"):
                 mips.append(vicinity_of(member, mip, *readers))
-        snapshot = replace(snapshot, tint=self._tint(obj), surroundings=Surroundings(tuple(mips), self._slots))
+        snapshot = replace(snapshot, tint=self._tint(obj), surroundings=Surroundings(tuple(mips), self.slots))
         return in_level_space(snapshot, placement.offset, self.matrix)
 
     def _spec_of(self, obj: bpy.types.Object) -> TerrainSpec:
@@ -83,14 +89,20 @@ class LevelReader:
             export, shading = overridden(spec.export, spec.shading, self.overrides)
         return replace(spec, export=export, shading=shading)
 
-    @cached_property
-    def _slots(self) -> int:
-        return slots_of(next(iter(self.specs.values())), map(self._worked_out, self.one_at_a_time()))
+    def member_at(self, step: GridPosition) -> Member:
+        return member_of(self.grid, step, self.specs[step], self.slots)
 
-    def _worked_out(self, member: bpy.types.Object) -> tuple[bpy.types.Object, ExportSettings]:
-        spec = self.specs[self.layout.placements[member].step]
-        state.own_weights_of(member, spec)
-        return member, spec.export
+    @cached_property
+    def slots(self) -> int:
+        spec = next(iter(self.specs.values()))
+        if spec.export.slots != AUTO:
+            return spec.export.slots
+        return choose_slots(spec, [self.slot_needs(member) for member in self.one_at_a_time()])[0]
+
+    def slot_needs(self, obj: bpy.types.Object) -> SlotNeeds:
+        spec = self.specs[self.layout.placements[obj].step]
+        state.own_weights_of(obj, spec)
+        return slot_needs_of(obj, spec.export)
 
     def _weights(self, mip: int, step: GridPosition) -> WeightGrid:
         if mip == 0:

@@ -4,22 +4,20 @@
 # mypy: disable-error-code="valid-type"
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy import props
 
 from ...errors import TerrainError
 from ...export.formats.records import Report
-from ...export.output.replacing import other_terrain_in, replacement_notes
-from ...export.run import export_snapshot
-from ..export.background import BackgroundExport
-from ..export.export_all import BackgroundLevelExport
-from ..export.reading import snapshot_to_export
+from ...export.output.folders import other_terrain_in
+from ...export.run import warnings_in
+from ..export.scene_export import SceneExport
+from ..levels.layout import Layout
 from .base import Context, Operator, TerrainOperator, browse, full_path, hidden, redraw_sidebars, refuse
 
 # At most one.
-running: list[BackgroundExport | BackgroundLevelExport] = []
+running: list[SceneExport] = []
 # By the object's session id.
 last_reports: dict[int, Report] = {}
 
@@ -38,7 +36,7 @@ class _InFolder:
 
 
 class Exporting(_InFolder, TerrainOperator):
-    """An operator that follows a job and gives its result to `_done`."""
+    """Exports a terrain or a level: at once for a script, and in the background for a person."""
 
     bl_options: set[str] = set()
     edits = False
@@ -58,9 +56,20 @@ class Exporting(_InFolder, TerrainOperator):
             self.directory, self.filename = str(full_path(self.directory) / self.filename), ""
         return full_path(self.directory)
 
-    def follow(self, context: Context, job: Any) -> set[str]:
-        self._job = job
-        running.append(job)
+    @property
+    def is_scripted(self) -> bool:
+        return not self.options.is_invoke or bpy.app.background
+
+    def start(self, context: Context, subject: bpy.types.Object | Layout) -> set[str]:
+        terrains = subject.members.values() if isinstance(subject, Layout) else [subject]
+        self._exported = {obj.name: obj.session_uid for obj in terrains}
+        self._job = SceneExport(subject, self.chosen_folder(), {})
+        if self.is_scripted:
+            return self._done(self._job.run())
+        # A single terrain is read at once, so that the artist can paint on.
+        if not isinstance(subject, Layout):
+            self._job.poll()
+        running.append(self._job)
         self._timer = context.window_manager.event_timer_add(0.1, window=context.window)
         self._shown = ""
         context.window_manager.modal_handler_add(self)
@@ -71,17 +80,29 @@ class Exporting(_InFolder, TerrainOperator):
             self.cancel(context)
             self.report({"WARNING"}, "Export cancelled")
             return {"CANCELLED"}
+        # An edit between the reading of two terrains would reach only one side of their border.
+        waiting = {"RUNNING_MODAL"} if self._job.reading else {"PASS_THROUGH"}
         if event.type != "TIMER":
-            return {"PASS_THROUGH"}
-        if not self._job.poll():
-            self._show(context, f"Exporting: {self._job.label}, {self._job.fraction:.0%}. Esc cancels")
-            return {"PASS_THROUGH"}
+            return waiting
+        try:
+            if not self._job.poll():
+                self._show(context, f"Exporting: {self._job.label}, {self._job.fraction:.0%}. Esc cancels")
+                return waiting
+            reports = self._job.result()
+        except TerrainError as error:
+            self.cancel(context)
+            return refuse(self, error)
         running.clear()
         self._stop(context)
-        try:
-            return self._done(self._job.result())
-        except TerrainError as error:
-            return refuse(self, error)
+        return self._done(reports)
+
+    def _done(self, reports: dict[str, Report]) -> set[str]:
+        last_reports.update({self._exported[name]: report for name, report in reports.items()})
+        changed = sum(bool(report["run"]["files_written"]) for report in reports.values())
+        count = f"; {changed} of {len(reports)} terrains changed" if len(reports) > 1 else ""
+        self.report({"INFO"}, f"Exported to {full_path(self.directory)}{count}")
+        self.warn(warnings_in(reports.values()))
+        return {"FINISHED"}
 
     def cancel(self, context: Context) -> None:
         if self._job in running:
@@ -119,29 +140,17 @@ class Export(Exporting):
 
     def execute(self, context: Context) -> set[str]:
         obj = context.object
-        self._exported = obj.session_uid
         self.directory = self.directory or obj.terrain_splat.export_folder
         try:
-            folder = self.chosen_folder()
-            if not self.options.is_invoke or bpy.app.background:
-                replaced = replacement_notes(folder, obj.name)
-                report = export_snapshot(snapshot_to_export(obj, {}), folder, {})
-                self.warn(replaced)
-                return self._done(report)
-            if not self.replace and (other := other_terrain_in(folder, obj.name)):
+            if not (self.is_scripted or self.replace) and (other := other_terrain_in(self.chosen_folder(), obj.name)):
                 bpy.ops.terrain_splat.replace_export("INVOKE_DEFAULT", directory=self.directory, other=other)
                 return {"CANCELLED"}
-            job = BackgroundExport(obj, folder)
+            state = self.start(context, obj)
         except TerrainError as error:
             return refuse(self, error)
-        if not obj.library and obj.terrain_splat.export_folder != self.directory:
+        if not (self.is_scripted or obj.library) and obj.terrain_splat.export_folder != self.directory:
             obj.terrain_splat.export_folder = self.directory
-        return self.follow(context, job)
-
-    def _done(self, report: Report) -> set[str]:
-        last_reports[self._exported] = report
-        self.report({"INFO"}, f"Exported to {full_path(self.directory)}")
-        return {"FINISHED"}
+        return state
 
 
 class ReplaceExport(bpy.types.Operator):

@@ -7,14 +7,12 @@ import bpy
 from bpy import props
 
 from ...errors import TerrainError
-from ...export.formats.records import Report
 from ...export.level.agreement import SHARED_SETTINGS
 from ..data import storage
 from ..data.group_values import values_of
-from ..export.export_all import BackgroundLevelExport, export_now
 from ..levels.layout import astray_notes, layout_of, level_members_of, record_of
-from .base import Context, TerrainOperator, browse, draw_message, full_path, hidden, refuse
-from .export import Exporting, last_reports, running
+from .base import Context, TerrainOperator, browse, draw_message, hidden, refuse
+from .export import Exporting, running
 
 _FOLDER = "export_folder"
 
@@ -75,31 +73,16 @@ class ExportLevel(Exporting):
     def execute(self, context: Context) -> set[str]:
         layout = layout_of(context.object)
         assert layout
-        self._exported = {member.name: member.session_uid for member in layout.members.values()}
         self.directory = self.directory or level_folder(context.object)
         self.warn(astray_notes(context.object))
         try:
-            folder = self.chosen_folder()
-            if not self.options.is_invoke or bpy.app.background:
-                return self._done(export_now(layout, folder, {}, use_cache=True))
-            job = BackgroundLevelExport(layout, folder)
+            state = self.start(context, layout)
         except TerrainError as error:
             return refuse(self, error)
         for member in layout.members.values():
-            if not member.library:
+            if not (self.is_scripted or member.library):
                 record_of(member)[_FOLDER] = self.directory
-        return self.follow(context, job)
-
-    def modal(self, context: Context, event: bpy.types.Event) -> set[str]:
-        state = super().modal(context, event)
-        # An edit between the reading of two terrains would reach only one side of their border.
-        return {"RUNNING_MODAL"} if state == {"PASS_THROUGH"} and self._job.reading else state
-
-    def _done(self, reports: dict[str, Report]) -> set[str]:
-        last_reports.update({self._exported[name]: report for name, report in reports.items()})
-        changed = sum(bool(report["run"]["files_written"]) for report in reports.values())
-        self.report({"INFO"}, f"Exported to {full_path(self.directory)}; {changed} of {len(reports)} terrains changed")
-        return {"FINISHED"}
+        return state
 
 
 def draw(layout: bpy.types.UILayout, context: Context) -> None:

@@ -14,7 +14,7 @@ LEVEL_MANIFEST = "level.json"
 # Arrays that several terrains share lie in this folder beside theirs, with a manifest of their own.
 SHARED_FOLDER = "shared_layers"
 SHARED_MANIFEST = "layers.json"
-# Lists the files that an export may have put in place. It exists only from the first rename to the last.
+# Lists the renames of an export that cannot be put in place in one step. It exists from the first to the last.
 JOURNAL = ".terrain-splat-journal"
 
 
@@ -51,7 +51,8 @@ def read_manifest(path: Path) -> dict[str, Any]:
         raise TerrainError(f"{path}: was not written by Terrain Splat")
     if not 1 <= manifest["format"] <= (newest := current_format(path.name)):
         raise TerrainError(f"{path}: is a format {manifest['format']} export; this version knows up to {newest}")
-    if not all(isinstance(listed, dict) for listed in (manifest.get("files"), manifest.get("shared_files", {}))):
+    lists = manifest.get("files"), manifest.get("shared_files", {}), manifest.get("seeds", {})
+    if not all(isinstance(listed, dict) for listed in lists):
         raise TerrainError(f"{path}: lists no files, so it was not written by Terrain Splat")
     return upgraded(path.name, manifest)
 

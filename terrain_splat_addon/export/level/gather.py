@@ -83,14 +83,22 @@ class Member(NamedTuple):
     @property
     def reach(self) -> int:
         """An edit anywhere in the level changes no byte more than this many texels away."""
+        return solver.REACH + self.margin + self._into_gaps
+
+    @property
+    def _into_gaps(self) -> int:
         rows, columns = zip(*self.grid.steps, strict=True)
         has_gaps = len(self.grid.steps) < (max(rows) - min(rows) + 1) * (max(columns) - min(columns) + 1)
-        return solver.REACH + self.margin + (BLOCK + _INTO_GAPS if has_gaps else 0)
+        return BLOCK + _INTO_GAPS if has_gaps else 0
+
+    def window_read(self, wanted: Window) -> Window:
+        """Return all that is read for a window of the level's largest mip."""
+        bounds = self.grid.bounds(0)
+        return solver.window_read_for(wanted.grown(self.margin).intersection(bounds), bounds).grown(self._into_gaps)
 
     def steps_read(self, wanted: Window) -> list[GridPosition]:
-        """Of the members that are read for a window of the level's largest mip."""
-        bounds = self.grid.bounds(0)
-        read = solver.window_read_for(wanted.grown(self.margin).intersection(bounds), bounds).grown(BLOCK + _INTO_GAPS)
+        """Return the places of the members that are read for such a window."""
+        read = self.window_read(wanted)
         top, left = self.grid.first
         return [(top + row, left + column) for (row, column), *_ in self.grid.mosaic(0).parts(read)]
 

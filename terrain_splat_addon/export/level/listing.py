@@ -12,9 +12,8 @@ from ...terrain.level.place import GridPosition
 from ..control.solution import Solution
 from ..engines import ENGINES
 from ..formats.manifest import LEVEL_MANIFEST, MANIFEST, SHARED_FOLDER, checksum_of, read_manifest, stays_inside
-from ..formats.upgrade import current_format
-from ..output.folders import folder_name
-from ..output.publish import publish
+from ..output.folders import Export, folder_name, holds_level
+from ..output.publish import Staging
 from ..package import Files
 
 # No terrain may go into these.
@@ -23,6 +22,7 @@ LEVEL_FOLDERS = {SHARED_FOLDER: "the shared layers", "three": "the level's loade
 
 class LevelListing(NamedTuple):
     name: str
+    identity: str
     # Each terrain's name and its (row, column), row by row.
     members: tuple[tuple[str, GridPosition], ...]
 
@@ -32,9 +32,17 @@ class LevelListing(NamedTuple):
             for name, (row, column) in self.members
         ]
 
+    def is_exported_in(self, folder: Path) -> bool:
+        """An export of version 0.2 has no identity, so a terrain's name in common must do."""
+        if not holds_level(folder):
+            return False
+        if identity := read_manifest(folder / LEVEL_MANIFEST).get("identity"):
+            return identity == self.identity
+        return any(entry["name"] in dict(self.members) for entry in listed_members(folder))
+
 
 def border_digests(solution: Solution) -> dict[str, str]:
-    """Of what the control maps show along each side. Neighbours that meet have the same."""
+    """Digest what the control maps show along each side. Neighbours that meet have the same."""
     digests = {}
     for side in SIDES:
         parts: list[object] = []
@@ -45,14 +53,15 @@ def border_digests(solution: Solution) -> dict[str, str]:
     return digests
 
 
-def publish_level(folder: Path, listing: LevelListing) -> list[str]:
-    """Once every member's export is in `folder`. Returns the names written."""
+def stage_level(staging: Staging, listing: LevelListing) -> None:
+    """Stage the list and the engine's files, once every member's export is staged or in place."""
     entries = listing.entries()
-    name = _members(folder, entries)[0]["engine"]
+    paths = [staging.manifest_of(Export(staging.root / entry["folder"])) for entry in entries]
+    name = check_borders(staging.root, entries, paths)[0]["engine"]
     files = Files(ENGINES[name].container)
     ENGINES[name].add_level_files(files, listing.name, [entry["folder"] for entry in entries])
-    manifest = {"format": current_format(LEVEL_MANIFEST), "name": listing.name, "engine": name, "terrains": entries}
-    return publish(folder, files, LEVEL_MANIFEST, manifest)
+    manifest = {"name": listing.name, "identity": listing.identity, "engine": name, "terrains": entries}
+    staging.add(Export(staging.root, LEVEL_MANIFEST), files, manifest)
 
 
 def read_level(folder: Path) -> dict[str, Any]:
@@ -64,20 +73,20 @@ def read_level(folder: Path) -> dict[str, Any]:
     return level
 
 
-def holds_level(folder: Path) -> bool:
-    """Another program's level.json does not count."""
+def listed_members(folder: Path) -> list[dict[str, Any]]:
+    """Return the entries of the level in the folder. There are none if it has no list, or a damaged one."""
     try:
-        return "terrains" in read_manifest(folder / LEVEL_MANIFEST)
+        return read_level(folder)["terrains"]
     except TerrainError:
-        return False
+        return []
 
 
 def verify_level(folder: Path) -> dict[str, Any]:
-    """The list of a level whose own files are whole and whose terrains meet. Each terrain's files are not read."""
+    """Return the list of a level whose own files are whole and whose terrains meet. It reads no terrain's files."""
     level = read_level(folder)
     if faults := [name for name, listed in level["files"].items() if checksum_of(folder / name) != listed]:
         raise TerrainError(f"{folder}: the level's {', '.join(faults)} is missing or altered; export again to mend it")
-    _members(folder, level["terrains"])
+    check_borders(folder, level["terrains"], [folder / entry["folder"] / MANIFEST for entry in level["terrains"]])
     return level
 
 
@@ -87,11 +96,12 @@ def _is_entry(entry: object) -> bool:
     return typed and isinstance(entry, dict) and stays_inside(entry["folder"])
 
 
-def _members(folder: Path, entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Their manifests, unless one is missing or does not meet its neighbour."""
-    if missing := [repr(entry["name"]) for entry in entries if not (folder / entry["folder"] / MANIFEST).exists()]:
+def check_borders(folder: Path, entries: list[dict[str, Any]], paths: list[Path]) -> list[dict[str, Any]]:
+    """Return the members' manifests, which lie at `paths`, unless one is missing or does not meet its neighbour."""
+    listed = list(zip(entries, paths, strict=True))
+    if missing := [repr(entry["name"]) for entry, path in listed if not path.exists()]:
         raise TerrainError(f"{folder}: the level has no export of {', '.join(missing)}; export the whole level")
-    found = {(each["row"], each["column"]): read_manifest(folder / each["folder"] / MANIFEST) for each in entries}
+    found = {(entry["row"], entry["column"]): read_manifest(path) for entry, path in listed}
     for (row, column), one in found.items():
         for step, ours, theirs in ((row, column + 1), "east", "west"), ((row + 1, column), "south", "north"):
             if (other := found.get(step)) is None:

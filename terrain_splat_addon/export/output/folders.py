@@ -1,40 +1,53 @@
 """The folders of a batch: their names, and which of them hold an export."""
 
 import contextlib
-import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import TerrainError
-from ..formats.manifest import JOURNAL, MANIFEST, SHARED_FOLDER, DamagedManifestError, checksum, read_manifest
+from ..formats.manifest import (
+    LEVEL_MANIFEST,
+    MANIFEST,
+    SHARED_FOLDER,
+    SHARED_MANIFEST,
+    DamagedManifestError,
+    checksum,
+    read_manifest,
+)
 
 _FORBIDDEN = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]')
 # Windows keeps these for devices, whatever follows the dot.
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+# Unity imports nothing from these.
+_HIDDEN_FROM_UNITY = re.compile(r"cvs|streamingassets|.*(~|\.tmp)", re.IGNORECASE)
 _LONGEST = 120
 
 
+class Export(NamedTuple):
+    """One manifest with the files that it lists: of a terrain, of a level, or of shared layers."""
+
+    folder: Path
+    manifest: str = MANIFEST
+
+    @property
+    def path(self) -> Path:
+        return self.folder / self.manifest
+
+
 def folder_name(terrain: str) -> str:
-    """One visible folder, valid on Windows, macOS and Linux alike."""
+    """Return the name of one folder that engines read, valid on Windows, macOS and Linux alike."""
     name = _FORBIDDEN.sub("_", unicodedata.normalize("NFC", terrain))
     name = name.encode()[:_LONGEST].decode(errors="ignore").strip(". ") or "terrain"
+    if _HIDDEN_FROM_UNITY.fullmatch(name):
+        name += "_"
     return f"_{name}" if _DEVICES.match(name) else name
 
 
-def refuse_clashes(users: Iterable[tuple[str, str]], reserved: Mapping[str, str]) -> None:
-    """`users` are names, each with what a message calls its owner. So are the `reserved` folders."""
-    taken = dict(reserved)
-    for name, user in users:
-        if (other := taken.setdefault(folder_name(name).casefold(), user)) != user:
-            raise TerrainError(f"{other} and {user} would both go into the folder {folder_name(name)!r}; rename one")
-
-
 def holds_export(folder: Path) -> bool:
-    """Whole or torn. Another program's terrain.json does not count."""
-    if os.path.lexists(folder / JOURNAL) and folder.name != SHARED_FOLDER:
-        return True
+    """Tell whether it holds a terrain's export, whole or torn. Another program's terrain.json does not count."""
     try:
         return (folder / MANIFEST).is_file() and bool(read_manifest(folder / MANIFEST))
     except DamagedManifestError:
@@ -43,13 +56,47 @@ def holds_export(folder: Path) -> bool:
         return False
 
 
+def holds_level(folder: Path) -> bool:
+    """Another program's level.json does not count."""
+    try:
+        return (folder / LEVEL_MANIFEST).is_file() and "terrains" in read_manifest(folder / LEVEL_MANIFEST)
+    except (TerrainError, OSError):
+        return False
+
+
+def other_terrain_in(folder: Path, name: str) -> str:
+    """Return the name of the terrain whose export the folder holds, unless that is `name`."""
+    try:
+        found = read_manifest(folder / MANIFEST).get("name", name)
+    except TerrainError:
+        return ""
+    return "" if found == name else str(found)
+
+
 def export_folders(out: Path) -> list[Path]:
-    """Those directly in `out`."""
+    """Return the folders of terrains that lie directly in `out`."""
     return [folder for folder in sorted(out.glob("[!.]*")) if holds_export(folder)]
 
 
+def exports_in(out: Path) -> list[Export]:
+    """Return all that a batch may have written to `out`: terrains, levels and shared layers. Links are left out."""
+
+    def inside(folder: Path) -> list[Path]:
+        return [path for path in sorted(folder.glob("[!.]*")) if path.is_dir() and not path.is_symlink()]
+
+    found = []
+    for folder in out, *inside(out), *(path for level in inside(out) if holds_level(level) for path in inside(level)):
+        if holds_level(folder):
+            found.append(Export(folder, LEVEL_MANIFEST))
+        if holds_export(folder):
+            found.append(Export(folder, MANIFEST))
+        if folder.name == SHARED_FOLDER and (folder / SHARED_MANIFEST).is_file():
+            found.append(Export(folder, SHARED_MANIFEST))
+    return found
+
+
 def users_of_shared_layers(out: Path) -> dict[Path, dict[str, str]]:
-    """The folder of each export that uses shared arrays, with the checksums that it expects."""
+    """Return the folder of each export that uses shared arrays, with the checksums that it expects."""
     users = {}
     for folder in export_folders(out):
         with contextlib.suppress(TerrainError):
@@ -59,15 +106,6 @@ def users_of_shared_layers(out: Path) -> dict[Path, dict[str, str]]:
 
 
 def outdated_by(arrays: Mapping[str, bytes], out: Path) -> set[Path]:
-    """The exports that these shared files would tear."""
+    """Return the exports that these shared files would tear."""
     offered = {f"../{SHARED_FOLDER}/{name}": checksum(data) for name, data in arrays.items()}
     return {folder for folder, expected in users_of_shared_layers(out).items() if expected.items() - offered.items()}
-
-
-def other_exports(out: Path, wanted: Sequence[Path]) -> list[Path]:
-    """The exports in `out` or directly below it that are none of `wanted`, whose names may differ in case."""
-    exports = [folder for folder in export_folders(out) if not folder.is_symlink()]
-    if holds_export(out):
-        exports.insert(0, out)
-    existing = [folder for folder in wanted if folder.exists()]
-    return [folder for folder in exports if not any(map(folder.samefile, existing))]
