@@ -25,11 +25,12 @@ def in_cache_order(chunk: Piece) -> Piece:
     bands = np.rint(np.sqrt(counts / 2 * depth / np.maximum(width, 1e-9)) / _BAND).clip(1, counts).astype(np.intp)
     band = _sliced(patch, y, bands)
     # A triangle comes when the sweep reaches its last corner.
-    triangles = chunk.triangles[
-        np.lexsort((y, np.where(band % 2, -corners_x.min(axis=0), corners_x.max(axis=0)), band))
-    ]
-    used, first = np.unique(triangles, return_index=True)
-    used = used[np.argsort(first)]
+    swept = np.where(band % 2, -corners_x.min(axis=0), corners_x.max(axis=0))
+    triangles = chunk.triangles[_order_within(band, swept + 1e-3 * y.astype(float))]
+    corners = triangles.ravel()
+    first_use = np.zeros(len(chunk.vertices), np.intp)
+    first_use[corners[::-1]] = np.arange(len(corners))[::-1]
+    used = corners[first_use[corners] == np.arange(len(corners))]
     number = np.zeros(len(chunk.vertices), np.int32)
     number[used] = np.arange(len(used))
     return Piece(chunk.vertices[used], number[triangles])
@@ -39,11 +40,15 @@ def _means(groups: Numbers, values: NDArray) -> NDArray:
     return np.bincount(groups, values) / np.maximum(np.bincount(groups), 1)
 
 
+def _order_within(groups: Numbers, along: NDArray) -> Numbers:
+    return np.argsort(groups + (along - along.min()) / (2 * float(np.ptp(along)) or 1), kind="stable")
+
+
 def _sliced(groups: Numbers, along: NDArray, parts: Numbers | int) -> Numbers:
     """Cut each group into so many equal parts, and number those."""
     counts = np.bincount(groups)
     each = np.broadcast_to(parts, counts.shape)
     rank = np.empty(len(groups), np.intp)
-    rank[np.argsort(groups + (along - along.min()) / (2 * float(np.ptp(along)) or 1))] = np.arange(len(groups))
+    rank[_order_within(groups, along)] = np.arange(len(groups))
     rank -= (np.cumsum(counts) - counts)[groups]
     return (np.cumsum(each) - each)[groups] + rank * each[groups] // counts[groups]

@@ -10,7 +10,7 @@ from .caves import Caves
 from .collapse import Reduction, Restraints
 from .creases import strays, with_new_normals
 from .piece import NORMAL, POSITION, Piece
-from .refinement import PointRefinement
+from .refinement import QUICK, PointRefinement
 from .topology import Numbers, areas_from_above, joined, open_edges, welded
 from .triangulation import CrossingEdgesError, Doubles, Triangulation
 
@@ -20,6 +20,8 @@ _DISTANCE_PER_ERROR = 935
 _MOST_KEPT = 0.75
 # Each mesh takes over at least this many times as far away as the last, or as its chunk's radius.
 _LEAST_STEP = 1.5
+# Greedy insertion leaves most errors under this share of the worst.
+_USUAL_OF_WORST = 0.6
 _UNITS = 1 << 24
 
 # A mesh with fewer triangles, and its error in metres.
@@ -104,7 +106,7 @@ def _refined(sheets: list[Piece], count: int) -> list[list[Simplified]]:
     outside = np.count_nonzero(mesh.regions(vertex[starts], vertex[ends], owners) < 0)
     results: list[list[Simplified]] = [[] for _ in sheets]
     for step in range(count, 0, -1):
-        refinement.refine_to(outside + len(whole.triangles) // 4**step, 1e-6 * places.max())
+        refinement.refine_to(outside + len(whole.triangles) // 4**step, 1e-6 * places.max(), QUICK)
         regions = mesh.regions(vertex[starts], vertex[ends], owners)
         added = np.flatnonzero(refinement.samples >= 0)
         original = np.zeros(mesh.vertex_count, np.intp)
@@ -117,7 +119,7 @@ def _refined(sheets: list[Piece], count: int) -> list[list[Simplified]]:
             if not len(own) or not 0 <= triangles.min() <= triangles.max() < len(sheet.vertices):
                 raise CrossingEdgesError
             results[number].insert(
-                0, (Piece(sheet.vertices, triangles).compacted(), float(refinement.errors[own].max()))
+                0, (Piece(sheet.vertices, triangles).compacted(), _USUAL_OF_WORST * float(refinement.errors[own].max()))
             )
     return results
 

@@ -1,6 +1,7 @@
 """Greedy insertion, after Garland and Heckbert: add the samples that lie furthest from the mesh, in rounds."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,25 +11,34 @@ from .triangulation import Doubles, Triangulation
 
 # The triangulation's units in one cell of a grid, so that other vertices can lie between the grid's.
 UNITS_PER_CELL = 1024
-# A round considers this share of the triangles, the worst first. More is quicker, and wastes more vertices.
-_SHARE = 0.2
-# It leaves those whose error is under this share of the worst, as a cliff takes many rounds and must not go short.
-_LEAST_OF_WORST = 0.5
 # While triangles are large, it is enough to look at about this many samples in each.
 _SAMPLES_PER_TRIANGLE = 64
-# These shares of the budget are still to spend each time that edges are flipped to follow the ground.
-_LEFT_AT_FLIPS = 0.4, 0.2, 0.1, 0.03, 0.01, 0.003, 0
-# The last vertices go in without Delaunay's flips, which could undo those and leave a new worst error.
-_LEFT_WITH_DELAUNAY = 0.005
 # No flip makes a triangle whose height is less than this share of its length.
 _LEAST_STOUTNESS = 0.02
 # Each time, it tries the edges of this many triangles, which bounds the time for a large mesh.
 _FLIPPED_TRIANGLES = 4000
 # A flip that lowers the mean error may raise a triangle's own to this share of the worst.
 _CEILING = 0.8
-_PASSES = 2
 # Samples that are measured at once. They stay in the processor's cache.
 _BATCH = 1 << 16
+
+
+class Pace(NamedTuple):
+    """Larger rounds are quicker, and waste more vertices."""
+
+    # A round considers this share of the triangles, the worst first.
+    share: float
+    # It leaves those whose error is under this share of the worst, as a cliff takes many rounds and must not go short.
+    least_of_worst: float
+    legalize: bool = True
+
+
+QUICK = Pace(0.7, 0.2)
+CAREFUL = Pace(0.25, 0.5)
+# The last vertices go in without Delaunay's flips, which could undo those that follow the ground.
+_LAST = CAREFUL._replace(legalize=False)
+# The shares of the budget that are left each time that edges are flipped to follow the ground, and the pace up to then.
+_STAGES = (0.4, CAREFUL), (0.2, CAREFUL), (0.1, CAREFUL), (0.03, CAREFUL), (0.01, CAREFUL), (0.003, _LAST), (0, _LAST)
 
 
 class Refinement(ABC):
@@ -46,7 +56,7 @@ class Refinement(ABC):
         self._worst = np.zeros(len(mesh.changed), np.intp)
         mesh.changed[:] = True
 
-    def refine_to(self, target: int, tolerance: float, legalize: bool = True) -> None:
+    def refine_to(self, target: int, tolerance: float, pace: Pace) -> None:
         """Add vertices until there are `target` triangles or one fewer, or no error is above `tolerance`."""
         mesh = self.mesh
         while True:
@@ -54,13 +64,13 @@ class Refinement(ABC):
             room = (target - mesh.count) // 2
             if room <= 0 or (worst := errors.max()) <= tolerance:
                 return
-            chosen = np.flatnonzero(errors > max(tolerance, _LEAST_OF_WORST * worst))
+            chosen = np.flatnonzero(errors > max(tolerance, pace.least_of_worst * worst))
             # The last rounds are small, so that they mend what the earlier ones made worse.
-            if len(chosen) > (count := max(1, min(int(_SHARE * mesh.count), room * 2 // 3))):
+            if len(chosen) > (count := max(1, min(int(pace.share * mesh.count), room * 2 // 3))):
                 chosen = chosen[errors[chosen] >= np.partition(errors[chosen], -count)[-count]]
             chosen = self._apart(chosen)[-count:]
             x, y, values = self._sample(self._worst[chosen])
-            vertices = mesh.insert(x, y, chosen, legalize)
+            vertices = mesh.insert(x, y, chosen, pace.legalize)
             self.values[:, vertices[vertices >= 0]] = values[:, vertices >= 0]
             self.samples[vertices[vertices >= 0]] = self._worst[chosen[vertices >= 0]]
 
@@ -104,10 +114,11 @@ class GridRefinement(Refinement):
         for self._step in 16, 8, 4, 2, 1:
             self._grid = np.ascontiguousarray(self._whole[:, :: self._step, :: self._step])
             self.mesh.changed[:] = True
-            self.refine_to(min(target // 4, self._grid[0].size // _SAMPLES_PER_TRIANGLE), tolerance)
-        for left in _LEFT_AT_FLIPS:
-            self.refine_to(target - int(left * target), tolerance, legalize=left > _LEFT_WITH_DELAUNAY)
-            for _ in range(_PASSES):
+            self.refine_to(min(target // 4, self._grid[0].size // _SAMPLES_PER_TRIANGLE), tolerance, QUICK)
+        self.refine_to(target // 4, tolerance, QUICK)
+        for left, pace in _STAGES:
+            self.refine_to(target - int(left * target), tolerance, pace)
+            for _ in range(2):
                 self._follow_ground(tolerance)
 
     def _follow_ground(self, tolerance: float) -> None:

@@ -49,10 +49,14 @@ class Triangulation:
 
     def find_edges(self, starts: Numbers, ends: Numbers) -> Numbers:
         """The half-edge between each pair of vertices, or -1."""
-        keys = (self.triangles * self.vertex_count + self.triangles[:, [1, 2, 0]]).ravel()
-        order, wanted = np.argsort(keys), starts * self.vertex_count + ends
+        is_start = np.zeros(self.vertex_count, bool)
+        is_start[starts] = True
+        edges = np.flatnonzero(is_start[self.triangles.ravel()])
+        keys = self.corners[edges] * self.vertex_count + self.corners[_next(edges)]
+        wanted = starts * self.vertex_count + ends
+        order = np.argsort(keys)
         found = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
-        return np.where(keys[found] == wanted, found, -1)
+        return np.where(keys[found] == wanted, edges[found], -1)
 
     def sides(self, triangles: Numbers, x: Doubles, y: Doubles) -> Doubles:
         """[edge, point]: twice the area between a point and each edge of its triangle. None is negative inside."""
