@@ -67,7 +67,9 @@ def compare(recipe):
 
 
 def main():
-    print("| Heights | Triangles | Worst and mean error | pydelatin's | Time | pydelatin's | With LODs | Misses | LODs |")
+    print(
+        "| Heights | Triangles | Worst and mean error | pydelatin's | Time | pydelatin's | With LODs | Misses | LODs |"
+    )
     with tempfile.TemporaryDirectory() as folder:
         if not sys.argv[1:]:
             write_valley(Path(folder))

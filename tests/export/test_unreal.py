@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.export.run import export_snapshot
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
+from tests.geometry.shapes import cave, cave_mesh, with_deleted_faces
 from tests.support.exports import export_recipe, read_manifest, write_recipe
 
 SETTINGS = {"targets": "raw", "layer_size": 8, "unreal": True}
@@ -32,12 +34,14 @@ def vertices_in_blender(folder):
     ("size", "texels", "resolution"),
     [((80, 80), (33, 33), (127, 127)), ((200, 70), (257, 91), (253, 127)), ((50, 300), (86, 513), (127, 505))],
 )
-def test_the_ground_and_its_layers_land_where_they_are_in_blender(tmp_path, size, texels, resolution):
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_the_ground_and_its_layers_land_where_they_are_in_blender(tmp_path, size, texels, resolution, mirror):
     x, y = np.meshgrid(np.linspace(-0.5, 0.5, texels[0]), np.linspace(0.5, -0.5, texels[1]))
     weights = np.stack([(x + 0.5) / 2, (y + 0.5) / 2, 0.5 - (x + y) / 2], -1)
     recipe = write_recipe(tmp_path, ["#808080"] * 3, weights=weights, heights=30 * x + 9 * y + 40, size=size)
     cos, sin = np.cos(0.5), np.sin(0.5)
     matrix = np.array([[cos, -sin, 0, 7], [sin, cos, 0, -20], [0, 0, 1, 3], [0, 0, 0, 1]]) @ np.diag([2, 2, 0.5, 1])
+    matrix[:, 0] *= mirror
     snapshot = dataclasses.replace(snapshot_recipe(parse_recipe(recipe)), matrix=matrix)
     export_snapshot(snapshot, out := tmp_path / "out", SETTINGS | {"tiles": (2, 1)})
 
@@ -74,3 +78,20 @@ def test_holes_are_hidden_and_flat_ground_stays_at_its_height(tmp_path):
     export_snapshot(dataclasses.replace(snapshot, holes=holes), out := tmp_path / "out", SETTINGS)
     assert np.array_equal(picture(out / "unreal" / "visibility.png") > 170, holes > 0.5)
     assert np.abs(vertices_in_blender(out)[..., 2]).max() < 1e-6
+
+
+def test_deleted_faces_are_hidden_and_have_no_density(tmp_path):
+    mesh, _ = with_deleted_faces(cave_mesh(reach=0), 10, 20, 5)
+    export_snapshot(cave(mesh), tmp_path, SETTINGS | {"density_maps": True})
+    hidden = picture(tmp_path / "unreal" / "visibility.png") > 170
+    away = np.linalg.norm(vertices_in_blender(tmp_path)[..., :2] - [10, 20], axis=-1)
+    assert hidden[away < 4].all() and not hidden[away > 6].any()
+    (tile,) = read_manifest(tmp_path)["tiles"]
+    density = picture(tmp_path / tile["density_maps"]["0"])
+    assert (tile["mesh"]["holes"], density[2, 8], density[8, 2]) == (True, 0, 255)
+
+
+def test_a_tilted_terrain_is_refused(tmp_path):
+    tilt = np.array([[1, 0, 0, 0], [0, 0.8, -0.6, 0], [0, 0.6, 0.8, 0], [0, 0, 0, 1]])
+    with pytest.raises(TerrainError, match="it is tilted"):
+        export_snapshot(dataclasses.replace(cave(), matrix=tilt), tmp_path, SETTINGS)

@@ -5,6 +5,7 @@ import pytest
 
 from terrain_splat_addon import api
 from terrain_splat_addon.export.geometry.piece import Piece
+from terrain_splat_addon.terrain.model.spec import Rect
 from tests.geometry.shapes import heights_at, inner_open_edges
 from tests.geometry.test_borders import along
 from tests.paint.caves import cave_terrain
@@ -50,3 +51,24 @@ def test_joined_terrains_meet_in_vertices_and_normals_across_a_hole(bpy, tmp_pat
     if not triangles:
         assert along(west, 0, 32) == pytest.approx(along(east, 0, 32), abs=2e-3)
     assert len(heights_at(east, 33.99, 5.02)) == 0 < len(heights_at(east, 40.01, 5.02))
+
+
+@pytest.mark.parametrize("triangles", [0, 1200, 300_000])
+def test_four_members_with_different_meshes_meet_exactly(bpy, tmp_path, triangles):
+    terrains = []
+    for number, (x0, y0) in enumerate([(0, 0), (64, 0), (0, -64), (64, -64)]):
+        z0 = 0.7 * number
+
+        def height(x, y, x0=x0, y0=y0, z0=z0):
+            # Along a border it is nearly straight, so that meshes of any density line up.
+            return 3 * np.cos(x * np.pi / 64) * np.cos(y * np.pi / 64) + (x + x0) / 9 - (y + y0) / 7 - z0
+
+        side = [9, 24, 65, 40][number]
+        bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=64, location=(x0, y0, z0))
+        for vertex in bpy.context.object.data.vertices:
+            vertex.co.z = height(*vertex.co.xy)
+        terrains.append(api.make_terrain(bpy.context.object, 33, "grass"))
+    api.join(terrains)
+    meshes = [exported(each, tmp_path / each.object.name, triangles=triangles) for each in terrains]
+    assert all(len(piece.triangles) <= (triangles or np.inf) for (piece,) in meshes)
+    assert len(inner_open_edges([piece for (piece,) in meshes], Rect(-32, -96, 96, 32))) == 0

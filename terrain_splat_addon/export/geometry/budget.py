@@ -4,10 +4,12 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...base.limits import MAX_TRIANGLES, PHONE_TRIANGLES
 from ...errors import TerrainError
 from ...terrain.ground.mesh import Mesh
+from ...terrain.ground.surface import Floats
 from ...terrain.snapshot import TerrainSnapshot
 from ..tiles.cutting import Tiling
 from .caves import Caves, caves_of
@@ -15,7 +17,7 @@ from .collapse import Reduction, Restraints
 from .creases import strays, with_new_normals
 from .cut import cut_into_tiles, tile_borders
 from .grid import grid_piece, grid_triangles
-from .holes import without_holes
+from .holes import outline_length, without_holes
 from .modelled import is_height_field, modelled_piece
 from .piece import Piece
 from .shared_edges import is_on_shared_edge, shared_sides, with_edge_normals, with_shared_lines
@@ -69,9 +71,7 @@ def tile_pieces(snapshot: TerrainSnapshot) -> list[Piece]:
         return _in_tiles(snapshot, _whole(snapshot))
     if mesh and (caves_of(snapshot) or not is_height_field(snapshot, mesh)):
         return _in_tiles(snapshot, _reduced_model(snapshot, mesh))
-    piece = _cut(snapshot, simplified_piece(snapshot))
-    if snapshot.holes is not None:
-        piece = _reduced(snapshot, piece, None, "holes")
+    piece = simplified_piece(snapshot) if snapshot.holes is None else _simplified_with_holes(snapshot, snapshot.holes)
     return _in_tiles(snapshot, with_edge_normals(snapshot, piece))
 
 
@@ -80,15 +80,34 @@ def _whole(snapshot: TerrainSnapshot) -> Piece:
     return _cut(snapshot, with_shared_lines(snapshot, piece))
 
 
+def _simplified_with_holes(snapshot: TerrainSnapshot, holes: Floats) -> Piece:
+    """Cutting leaves many small triangles along the outlines. Reducing only those is quick, and spares the relief."""
+    budget = snapshot.spec.export.triangles
+    uncut = simplified_piece(snapshot, spare=min(budget // 4, outline_length(holes)))
+    piece = _cut(snapshot, uncut)
+    is_old = np.isin(_places(piece), _places(uncut))[piece.triangles].all(axis=1)
+    rest, near = (Piece(piece.vertices, piece.triangles[part]).compacted() for part in (is_old, ~is_old))
+    if len(piece.triangles) > budget and len(near.triangles):
+        piece = welded(joined([rest, _reduced(snapshot, near, budget - len(rest.triangles), pinned=rest)]))
+    if len(piece.triangles) > budget:
+        piece = _reduced(snapshot, piece, budget)
+    return _checked(piece, budget, "holes")
+
+
+def _places(piece: Piece) -> NDArray[np.complex64]:
+    return piece.vertices[:, 0] + 1j * piece.vertices[:, 1]
+
+
 def _reduced_model(snapshot: TerrainSnapshot, mesh: Mesh) -> Piece:
     """The modelled mesh itself loses vertices, where the view from above would lose its caves, gaps or seams."""
     caves = caves_of(snapshot)
-    piece = _reduced(snapshot, _whole(snapshot), caves, "holes, caves and UV seams")
+    budget = snapshot.spec.export.triangles
+    piece = _checked(_reduced(snapshot, _whole(snapshot), budget, caves), budget, "holes, caves and UV seams")
     if not caves:
         return with_edge_normals(snapshot, piece)
     if lost := caves.lost_places(piece, snapshot.holes):
         raise TerrainError(
-            f"triangles is {snapshot.spec.export.triangles}, which cannot keep the overhangs or caves at X, Y = "
+            f"triangles is {budget}, which cannot keep the overhangs or caves at X, Y = "
             f"{', '.join(lost)}; allow more, or 0 for all {len(mesh.triangles)}"
         )
     piece = with_new_normals(piece, caves.is_near(piece.vertices)[piece.triangles] | strays(piece))
@@ -103,19 +122,24 @@ def _in_tiles(snapshot: TerrainSnapshot, piece: Piece) -> list[Piece]:
     return cut_into_tiles(piece, Tiling(*snapshot.spec.export.tiles), snapshot.rect_in_metres)
 
 
-def _reduced(snapshot: TerrainSnapshot, piece: Piece, caves: Caves | None, kept: str) -> Piece:
-    """Within the budget, with no triangle across a tile's border. `kept` names what may stand in the way."""
+def _reduced(
+    snapshot: TerrainSnapshot, piece: Piece, target: int, caves: Caves | None = None, pinned: Piece | None = None
+) -> Piece:
+    """As near `target` as it gets, with no triangle across a tile's border. It keeps what it shares with `pinned`."""
     settings, rect = snapshot.spec.export, snapshot.rect_in_metres
-    if len(piece.triangles) <= settings.triangles and settings.tiles == (1, 1):
-        return piece
     piece = welded(joined(_in_tiles(snapshot, piece)))
     across, upward = tile_borders(Tiling(*settings.tiles), rect)
     planes = [*across, rect.x_min, rect.x_max], [*upward, rect.y_min, rect.y_max]
     importance = None
     if caves:
         importance = np.where(caves.is_near(piece.vertices)[piece.triangles].any(axis=1), _CAVE_IMPORTANCE, 1.0)
-    restraints = Restraints(is_on_shared_edge(snapshot, piece.vertices), planes)
-    piece = Reduction(piece, restraints, importance).reduce_to(settings.triangles).compacted()
-    if (least := len(piece.triangles)) > settings.triangles:
-        raise TerrainError(f"triangles is {settings.triangles}, but its {kept} need more; allow about {least * 5 // 4}")
+    stays = is_on_shared_edge(snapshot, piece.vertices)
+    if pinned:
+        stays |= np.isin(_places(piece), _places(pinned))
+    return Reduction(piece, Restraints(stays, planes), importance).reduce_to(target).compacted()
+
+
+def _checked(piece: Piece, budget: int, kept: str) -> Piece:
+    if (least := len(piece.triangles)) > budget:
+        raise TerrainError(f"triangles is {budget}, but its {kept} need more; allow about {least + least // 4}")
     return piece

@@ -30,6 +30,12 @@ def without_holes(piece: Piece, holes: Floats, rect: Rect) -> Piece:
     return ground
 
 
+def outline_length(holes: Floats) -> int:
+    """In texels."""
+    cut = holes > HOLE_LEVEL
+    return int(np.count_nonzero(cut[1:] != cut[:-1]) + np.count_nonzero(cut[:, 1:] != cut[:, :-1]))
+
+
 def _check_added(triangles: int) -> None:
     if triangles > MAX_TRIANGLES // 2:
         raise TerrainError(f"its holes are too ragged: their outlines take over {MAX_TRIANGLES // 2} triangles")

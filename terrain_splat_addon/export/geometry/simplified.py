@@ -24,8 +24,8 @@ from .triangulation import CrossingEdgesError, Doubles, Triangulation
 _TOLERANCE = 1e-6
 
 
-def simplified_piece(snapshot: TerrainSnapshot, kept_lines: Sequence[Doubles] = ()) -> Piece:
-    """One mesh for all tiles, in which no triangle crosses a tile's border.
+def simplified_piece(snapshot: TerrainSnapshot, kept_lines: Sequence[Doubles] = (), spare: int = 0) -> Piece:
+    """One mesh for all tiles, in which no triangle crosses a tile's border. It leaves `spare` triangles unspent.
 
     Each of `kept_lines` is a row of points [point, axis] in terrain space, within the rectangle. The mesh has edges
     along them, at their own heights. They may share points, but must not cross elsewhere.
@@ -50,7 +50,7 @@ def simplified_piece(snapshot: TerrainSnapshot, kept_lines: Sequence[Doubles] = 
     values[0, kept] = points[:, 2]
     grid[:, _barred(snapshot, heights)] = np.nan
     refinement = GridRefinement(mesh, values, grid)
-    refinement.spend(budget, _TOLERANCE * max(rect.width, rect.depth))
+    refinement.spend(budget - spare, _TOLERANCE * max(rect.width, rect.depth))
 
     places = np.stack([mesh.x, mesh.y], 1)[: mesh.vertex_count]
     positions = np.column_stack([corner + places * unit, refinement.values[0, : mesh.vertex_count]])
@@ -102,7 +102,7 @@ def _barred(snapshot: TerrainSnapshot, heights: Floats) -> NDArray[np.bool_]:
     """The heights that get no vertex: those well inside a hole, and those on an edge that a neighbour has to match."""
     barred = np.zeros(heights.shape, bool)
     if snapshot.holes is not None:
-        barred = ~near_holes(1.49 - resample_texels(snapshot.holes, (heights.shape[0], heights.shape[1])))
+        barred = ~near_holes(1 - resample_texels(snapshot.holes, (heights.shape[0], heights.shape[1])))
     for side in shared_sides(snapshot):
         side.line(barred)[:] = True
     return barred

@@ -32,8 +32,10 @@ def face_normals(positions: NDArray, triangles: NDArray) -> NDArray:
 
 def areas_from_above(positions: NDArray, triangles: NDArray) -> NDArray[np.float64]:
     """Negative for a triangle that faces down."""
-    x, y = (positions[:, axis].astype(np.float64).take(triangles.T) for axis in (0, 1))
-    return ((x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0])) / 2
+    a, b, c = triangles.T.astype(np.intp, order="C")
+    x, y = positions[:, :2].T.astype(np.float64, order="C")
+    first_x, first_y = x.take(a), y.take(a)
+    return ((x.take(b) - first_x) * (y.take(c) - first_y) - (x.take(c) - first_x) * (y.take(b) - first_y)) / 2
 
 
 def vertex_normals(positions: NDArray, triangles: NDArray) -> NDArray[np.float64]:
