@@ -9,7 +9,7 @@ import bpy
 
 from ...errors import naming
 from ...export.control.slot_choice import SlotNeeds, choose_slots
-from ...export.level.agreement import check_heightmaps, check_layers, check_settings
+from ...export.level.agreement import check_layers, check_settings
 from ...export.level.gather import Member, member_of, vicinity_of, with_agreed_border
 from ...export.level.space import in_level_space
 from ...pictures.images.resample import resample_texels
@@ -21,10 +21,9 @@ from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.channels import TINT
-from ...terrain.weights.grid import Patch, Shape, WeightGrid, Window
+from ...terrain.weights.grid import Patch, WeightGrid, Window
 from ...terrain.weights.resample import resampled
 from .. import state
-from ..data import storage
 from ..ground import surfaces
 from ..ground.mesh import world_matrix
 from ..ground.surfaces import own_surface_of
@@ -47,8 +46,6 @@ class LevelReader:
         with naming(f"level {layout.name!r}"):
             for other in self.specs.values():
                 check_settings(spec, other)
-            if spec.export.triangles:
-                check_heightmaps({member.name: _heightmap_shape(member) for member in layout.members.values()})
         self.grid = grid_of(layout, spec.export)
         self.matrix = world_matrix(first)
         self.matrix[:3, 3] -= self.matrix[:3, :3] @ layout.placements[first].offset
@@ -136,11 +133,6 @@ class LevelReader:
             return None
         tint = with_agreed_border(painted[HERE], painted, cache(lambda at: resampled(painted[at], painted[HERE].shape)))
         return tint if tint.blocks else None
-
-
-def _heightmap_shape(obj: bpy.types.Object) -> Shape:
-    width, height = obj.terrain_splat.heightmap_size
-    return (height, width) if min(width, height) >= 2 else storage.shape_of(obj)
 
 
 def _read_heights(heights_at: Callable[[GridPosition], Floats], step: GridPosition, window: Window) -> Floats:

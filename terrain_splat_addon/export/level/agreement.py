@@ -1,12 +1,11 @@
 """The settings that a level's members must share for their exports to meet."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ...errors import TerrainError
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.spec import TerrainSpec
-from ...terrain.weights.grid import Shape
 
 # They change nothing that is drawn.
 _FREE = {"max_fetches", "max_memory", "max_lost", "id_map", "density_maps", "classic", "unreal", "keep_unused"}
@@ -22,17 +21,6 @@ def check_settings(spec: TerrainSpec, other: TerrainSpec) -> None:
             )
     if spec.shading != other.shading:
         raise TerrainError(f"{spec.name!r} and {other.name!r} differ in their shading; link both to one library")
-
-
-def check_heightmaps(shapes: Mapping[str, Shape]) -> None:
-    """By each terrain's name. A mesh that is made to a budget has its border's vertices by its heightmap's size."""
-    first, shape = next(iter(shapes.items()))
-    for name, other in shapes.items():
-        if other != shape:
-            raise TerrainError(
-                f"the heightmap has {shape[1]} x {shape[0]} heights on {first!r} and {other[1]} x {other[0]} on "
-                f"{name!r}, so their meshes would not meet; give them one size, or set triangles to 0"
-            )
 
 
 def check_layers(spec: TerrainSpec, other: TerrainSpec, ids: Sequence[int]) -> None:
