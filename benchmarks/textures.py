@@ -1,12 +1,14 @@
 """Print the codec tables of docs/textures.md: python -m benchmarks.textures [MATERIALS_FOLDER]"""
 
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
 
+from terrain_splat_addon.base.cache import Cache
 from terrain_splat_addon.export.layers import normals
-from terrain_splat_addon.export.layers.arrays import layer_mips
+from terrain_splat_addon.export.layers.arrays import build_arrays, layer_mips
 from terrain_splat_addon.export.layers.colors import psnr
 from terrain_splat_addon.export.layers.finish import Finish
 from terrain_splat_addon.export.layers.naming import recognise_maps
@@ -75,6 +77,14 @@ def print_normal_table(surfaces):
             print(f"| `{name}` | {bits(name)} | `{layout}` | {figures} |", flush=True)
 
 
+def print_download(layers):
+    print("| `normal_block` | Deflated KiB a layer, with mips |")
+    print("|---|---|")
+    for block in "4x4", "6x6", "8x8":
+        arrays = build_arrays(layers, ExportSettings(normal_block=block), "android", finish=Finish(), cache=Cache())
+        print(f"| `{block}` | {len(zlib.compress(b''.join(arrays.normal.mips))) / len(layers) / 1024:.0f} |", flush=True)
+
+
 def main():
     folder = Path(sys.argv[1]) if sys.argv[1:] else SHARED / "corpus/materials"
     layers = [Layer(0, **each.layer_fields()) for each in recognise_maps(folder.rglob("*"))]
@@ -84,6 +94,8 @@ def main():
     print_albedo_table([(each.albedo[0], layer.height is not None) for layer, each in levels])
     print()
     print_normal_table(surfaces)
+    print()
+    print_download([layer for layer in layers if layer.normal and layer.roughness])
 
 
 if __name__ == "__main__":
