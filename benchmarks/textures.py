@@ -82,7 +82,8 @@ def print_download(layers):
     print("|---|---|")
     for block in "4x4", "6x6", "8x8":
         arrays = build_arrays(layers, ExportSettings(normal_block=block), "android", finish=Finish(), cache=Cache())
-        print(f"| `{block}` | {len(zlib.compress(b''.join(arrays.normal.mips))) / len(layers) / 1024:.0f} |", flush=True)
+        deflated = len(zlib.compress(b"".join(arrays.normal.mips)))
+        print(f"| `{block}` | {deflated / len(layers) / 1024:.0f} |", flush=True)
 
 
 def main():

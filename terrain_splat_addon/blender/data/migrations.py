@@ -3,14 +3,19 @@
 Linked and overridden data is upgraded in memory only, and so again each time that it is opened.
 """
 
+import contextlib
 from collections.abc import Callable
 
 import bpy
 from bpy.app import handlers
 
+from ...errors import TerrainError
+from ...export.layers.sources import LayerSources, channel_of
+from ...terrain.model.layer import Layer
 from ..handlers import Listeners
 from ..library import references
 from . import changes, storage
+from .stored_values import read
 
 
 def _from_format_1(_obj: bpy.types.Object) -> None:
@@ -21,6 +26,18 @@ def _from_format_2(obj: bpy.types.Object) -> None:
     _give_library_its_layers(obj)
     for layer in obj.terrain_splat.layers:
         _keep_defaults(layer, anti_tiling="turn", normal_convention="opengl")
+        _mend_inside_out_normals(layer)
+
+
+def _mend_inside_out_normals(layer: bpy.types.PropertyGroup) -> None:
+    """OpenGL was stored as the default even for a map that is plainly DirectX. Any other layer stays as it is."""
+    if layer.normal and layer.normal_convention == "opengl":
+        # The preview reports a picture that cannot be read.
+        with contextlib.suppress(TerrainError):
+            model = read(layer, Layer)
+            assert model.normal is not None
+            if LayerSources(1).convention_of(model.normal, model.height, channel_of(model, "height")) == "directx":
+                layer.normal_convention = "auto"
 
 
 def _keep_defaults(group: bpy.types.PropertyGroup, **old_defaults: object) -> None:

@@ -8,11 +8,14 @@ import bpy
 import numpy as np
 
 from ...errors import TerrainError, naming
+from ...export.layers.road import road_material
+from ...pictures.images.source import ImageSource
 from ...terrain.model.layer import Layer
 from ...terrain.model.rule import Near, Rule
 from ..data import changes, storage
 from ..data.contents import Group, Item, layers_of
 from ..data.group_values import assign, values_of
+from ..data.images import image_of
 from ..data.stored_values import check_writable, read, write
 from ..ground.mesh import world_matrix
 from ..levels.layout import level_members_of
@@ -23,7 +26,6 @@ from . import edit
 
 # A new road's control points, as shares of the terrain's width and depth.
 _FIRST_BENDS = ((0.0, 0.45), (0.33, 0.58), (0.67, 0.42), (1.0, 0.55))
-_ROAD_COLOR = "#9c8464"
 
 
 def _rule_at(layer: Item, position: int) -> Group:
@@ -85,7 +87,7 @@ def add_road(obj: bpy.types.Object, layer_name: str, values: Mapping[str, Any], 
             flattening.check_levels(curve)
     with changes.as_one(obj):
         if layer_name not in names:
-            layer_name = edit.add_layer(obj, {"name": layer_name, "color": _ROAD_COLOR}).name
+            layer_name = edit.add_layer(obj, {"name": layer_name, **_road_settings()}).name
         position = edit.position_of(obj, layer_name)
         layer = layers_of(obj)[position]
         is_free = read(layer.settings.rule, Rule) == Rule()
@@ -99,6 +101,14 @@ def add_road(obj: bpy.types.Object, layer_name: str, values: Mapping[str, Any], 
             for terrain in level_members_of(obj):
                 flattening.level_under(terrain, curve, near.distance + near.fade / 2, 2 * near.distance)
     return curve
+
+
+def _road_settings() -> dict[str, Any]:
+    """Return the generated road's settings, with its pictures packed into the file."""
+    return {
+        key: image_of(value, is_color=key == "albedo") if isinstance(value, ImageSource) else value
+        for key, value in road_material().items()
+    }
 
 
 def _across(obj: bpy.types.Object) -> tuple[tuple[float, ...], ...]:

@@ -9,7 +9,8 @@ import bpy
 
 from ...base.limits import MAX_LAYERS
 from ...errors import TerrainError, naming
-from ...export.layers.naming import Recognised, recognise_maps, recognise_with_strays
+from ...export.layers.material_search import FoundMaterials, materials_in
+from ...export.layers.naming import recognise_maps
 from ...pictures.images.read import SUFFIXES
 from ...terrain.model.layer import Layer
 from ..data import changes, storage
@@ -19,28 +20,26 @@ from . import edit
 
 
 def add_from_files(
-    obj: bpy.types.Object, paths: Iterable[Path], warn: Callable[[str], None] = warnings.warn
+    obj: bpy.types.Object,
+    paths: Iterable[Path],
+    warn: Callable[[str], None] = warnings.warn,
+    inform: Callable[[str], None] = print,
 ) -> list[str]:
-    found, strays = materials_in(paths)
-    names = _add(obj, [vars(material) for material in found])
-    if strays:
-        listed = ", ".join(path.name for path in strays)
-        warn(f"no layer was made of {listed}, as no material is named like that; to use a picture, add it on its own")
+    """Add a layer for each material in these files, folders and zips, and return their names."""
+    found = materials_in(paths)
+    names = _add(obj, [vars(material) for material in found.materials])
+    report_unused(found, warn, inform)
     return names
 
 
-def materials_in(paths: Iterable[Path]) -> Recognised:
-    """A folder stands for its pictures or, with none, those in the two levels of folders below it."""
-    paths = list(paths)
-    for path in paths:
-        if not path.exists():
-            raise TerrainError(f"{path}: there is no such file or folder")
-    found, strays = recognise_with_strays(
-        file for path in paths for file in (_pictures_in(path) if path.is_dir() else [path])
-    )
-    if not found:
-        raise TerrainError(f"{', '.join(map(str, paths))}: found no colour, normal, height or roughness picture")
-    return Recognised(found, strays)
+def report_unused(found: FoundMaterials, warn: Callable[[str], None], inform: Callable[[str], None]) -> None:
+    if found.spare:
+        inform(f"A layer has no use for {', '.join(path.name for path in found.spare)}")
+    if found.strays:
+        warn(
+            f"no layer was made of {', '.join(path.name for path in found.strays)}, as no material that can be read "
+            "is named like that; to use a picture, add it on its own"
+        )
 
 
 def add_from_image(obj: bpy.types.Object, image: bpy.types.Image) -> list[str]:
@@ -62,15 +61,8 @@ def _as_path(image: bpy.types.Image) -> Path:
     return Path(name if Path(name).suffix.lower() in SUFFIXES else f"{name}.png")
 
 
-def _pictures_in(folder: Path) -> list[Path]:
-    own, *below = (
-        [path for path in folder.glob(pattern) if path.suffix.lower() in SUFFIXES] for pattern in ("*", "*/*", "*/*/*")
-    )
-    return own or [path for level in below for path in level if path.parent.name.lower() != "previews"]
-
-
 def _add(obj: bpy.types.Object, materials: list[Mapping[str, Any]]) -> list[str]:
-    """All of them or none. The first takes the place of a new terrain's plain grey layer."""
+    """Add all of them or none. The first takes the place of a new terrain's plain grey layer."""
     storage.check_editable(obj)
     layers = layers_of(obj)
     placeholder = has_only_placeholder(obj)

@@ -8,6 +8,8 @@ from pathlib import Path
 import bpy
 from bpy import props
 
+from ...pictures.images import archive
+from ...pictures.images.read import SUFFIXES
 from ...pictures.images.source import ImageSource
 from ..data.images import image_of
 from ..layers import edit, texture_layers
@@ -26,38 +28,46 @@ from .base import (
     show_textures,
 )
 
+_MATERIAL_GLOB = ";".join(f"*{suffix}" for suffix in (*SUFFIXES, archive.SUFFIX))
 
-class _FromTextures(Browsing):
+
+class _FromTextures(Browsing, TerrainOperator):
     bl_options = {"UNDO"}
 
     directory: hidden(props.StringProperty, "The folder of the textures", subtype="DIR_PATH")
     files: hidden(props.CollectionProperty, "The textures", type=bpy.types.OperatorFileListElement)
-    filter_glob: picture_filter()
+    filter_glob: hidden(props.StringProperty, "The files to list", default=_MATERIAL_GLOB)
+
+    def warn_of(self, note: str) -> None:
+        self.warn([note])
+
+    def inform(self, note: str) -> None:
+        self.report({"INFO"}, note)
 
     def paths(self) -> list[Path]:
         return chosen_files(self) or [full_path(self.directory)]
 
 
-class AddTextureLayers(_FromTextures, TerrainOperator):
-    """Add a layer for each material among the chosen files or, with none chosen, in the whole folder"""
+class AddTextureLayers(_FromTextures):
+    """Add a layer for each material among the chosen files and zips or, with none chosen, in the whole folder"""
 
     bl_idname = "terrain_splat.add_texture_layers"
     bl_label = "Add Layers"
 
     def run(self, context: Context) -> None:
-        names = texture_layers.add_from_files(context.object, self.paths(), lambda note: self.warn([note]))
+        names = texture_layers.add_from_files(context.object, self.paths(), self.warn_of, self.inform)
         self.report({"INFO"}, f"Added {', '.join(names)}")
         show_textures(context)
 
 
-class ReplaceMaterial(_FromTextures, TerrainOperator):
+class ReplaceMaterial(_FromTextures):
     """Give the active layer all the pictures of another material. Its name, paint, rule and look stay"""
 
     bl_idname = "terrain_splat.replace_material"
     bl_label = "Replace Material"
 
     def run(self, context: Context) -> None:
-        replace_from_files(context.object, active_position(context.object), self.paths())
+        replace_from_files(context.object, active_position(context.object), self.paths(), self.warn_of, self.inform)
         show_textures(context)
 
 

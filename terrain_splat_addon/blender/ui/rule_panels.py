@@ -70,7 +70,8 @@ class RulePanel(Panel):
             _draw_rule(layout, layer.rule)
         row = layout.row(align=True)
         row.operator("terrain_splat.add_rule", icon="ADD")
-        row.operator("terrain_splat.add_road", icon="CURVE_DATA").layer = item.name
+        row.operator("terrain_splat.add_road", icon="CURVE_DATA")
+        layout.operator("terrain_splat.add_road", text="Add Road of This Layer").layer = item.name
 
 
 def _draw_rule(layout: Layout, rule: bpy.types.PropertyGroup) -> None:

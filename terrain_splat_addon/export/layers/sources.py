@@ -60,7 +60,7 @@ class LayerSources:
             return self._flat(0, 0, 1)
         planes = self.stored_normal(source)
         if convention == "auto":
-            convention = named_convention(source.path) or self._judged_convention(source, height, height_channel)
+            convention = self.convention_of(source, height, height_channel)
             if convention == "directx":
                 self.changes.append(("{} map read as DirectX", "normal"))
         if convention == "directx":
@@ -76,8 +76,10 @@ class LayerSources:
             self.changes.append(("{} map read without the gamma that it was saved with", "normal"))
         return self._resized("normal", self._read(source), storage.vectors)
 
-    def _judged_convention(self, source: ImageSource, height: ImageSource | None, height_channel: str) -> str:
-        """Judge at sizes of its own, so that the layer size plays no part."""
+    def convention_of(self, source: ImageSource, height: ImageSource | None, height_channel: str) -> str:
+        """Tell a normal map's convention. It is judged at sizes of its own, so that the layer size plays no part."""
+        if named := named_convention(source.path):
+            return named
         pixels = self._read(source)
         corner = self._storage(source).vectors(pixels[:_JUDGED_SIZE, :_JUDGED_SIZE])
         if found := apparent_convention(corner):
