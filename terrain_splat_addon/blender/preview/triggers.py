@@ -5,7 +5,7 @@ from bpy.app import handlers
 
 from ...views.preview import background
 from ...views.preview.stale import Part
-from ..data import changes
+from ..data import changes, storage
 from ..ground.mesh import is_standing_in
 from ..handlers import Listeners
 from ..levels import watch
@@ -33,6 +33,8 @@ def _restart() -> None:
 
 
 def _edited(obj: bpy.types.Object) -> None:
+    if not storage.is_terrain(obj):
+        return
     followed[obj.session_uid].mark_edited()
     if stopped := {uid for uid, entry in followed.items() if entry.failure}:
         # A fault in one member of a level stops the previews that read it.
@@ -61,7 +63,7 @@ def _depsgraph_updated(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -
             elif changed.session_uid in entry.watched or (is_collection and entry.watched):
                 entry.mark_weights_dirty(GUIDE_PAUSE_SHARE)
         # A sculpting stroke is reported as a mere change of shading.
-        if changed.session_uid in followed and (
+        if (changed.session_uid in followed and storage.is_terrain(changed)) and (
             update.is_updated_geometry or update.is_updated_transform or changed.mode != "OBJECT"
         ):
             followed[changed.session_uid].mark_weights_dirty()
