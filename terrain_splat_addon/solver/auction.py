@@ -28,7 +28,10 @@ def draft(control: Control, weights: WeightGrid, edited: Window) -> Window:
     filler = labels_of(over_corners(np.maximum, ranked[0]))
 
     ids = control.layers[window.top : window.bottom - 1, window.left : window.right - 1].transpose(2, 0, 1)
-    cells = np.searchsorted(painted.ids[:-1], ids).astype(np.uint8)
+    # A layer that the window no longer has becomes its first.
+    label_of = np.zeros(1 << 16, np.uint8)
+    label_of[painted.ids] = np.arange(len(painted.ids))
+    cells = label_of.take(ids)
     inside = Window(target.top, target.left, target.bottom - 1, target.right - 1).within(window)
     held = [_holds(plane, labels) for plane in cells]
     order = _cheapest_first(ranked, np.array(held))

@@ -101,7 +101,8 @@ class LayerCanvas:
         return weights.read(window)
 
     def _is_covered(self, window: Window) -> bool:
-        return any(key in self._over_paint.blocks for key, _ in self.paint.block_windows(window))
+        covered = self._over_paint.blocks
+        return bool(covered) and any(key in covered for key, _ in self.paint.block_windows(window))
 
     def _moved(
         self, window: Window, amount: Floats, paint: Patch, rules: Patch, read_around: Reader
@@ -111,7 +112,8 @@ class LayerCanvas:
             weights = read_around(window.grown(effect.reach))
         else:
             weights = self._uncovered(self.paint, self.weights, window)
-        ids = self._ids({self._base, *effect.layers}, paint, weights, rules)
+        # Smoothing and sharpening only share out the weights that are there, so they need no more planes.
+        ids = self._ids(set() if self.builds_up else {self._base, *effect.layers, *rules.ids.tolist()}, paint, weights)
         locked = np.array([layer_id in self._locked for layer_id in ids.tolist()])
         under = UnderBrush(ids, _planes(weights, ids), partial(_planes, rules, ids), locked, self._base)
         goal = effect.goal(under)
@@ -132,6 +134,8 @@ class LayerCanvas:
 
 def _planes(patch: Patch, ids: NDArray[np.uint16]) -> Floats:
     """Return the patch as 0..1, with one plane for each of `ids`."""
+    if np.array_equal(patch.ids, ids):
+        return patch.fractions()
     planes = np.zeros((len(ids), *patch.planes.shape[1:]), np.float32)
     places = {layer_id: place for place, layer_id in enumerate(ids.tolist())}
     for layer_id, plane in zip(patch.ids.tolist(), patch.planes, strict=True):

@@ -164,7 +164,7 @@ class Surface:
 def bilinear(planes: Floats, rows: Any, columns: Any) -> Any:
     """[..., row, column] at fractional positions, clamped to its edges."""
     height, width = planes.shape[-2:]
-    rows, columns = np.clip(rows, 0, height - 1), np.clip(columns, 0, width - 1)
+    rows, columns = np.minimum(np.maximum(rows, 0), height - 1), np.minimum(np.maximum(columns, 0), width - 1)
     top, left = np.minimum(rows, height - 2).astype(np.intp), np.minimum(columns, width - 2).astype(np.intp)
     down, across = rows - top, columns - left
     upper, lower = (

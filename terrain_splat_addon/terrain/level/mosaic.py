@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..ground.surface import Floats
-from ..weights.grid import Patch, Shape, Window
+from ..weights.grid import Patch, Shape, Window, places_in
 from .place import GridPosition
 
 Indices = NDArray[np.intp]
@@ -57,7 +57,7 @@ class Mosaic:
         planes = np.zeros((len(ids), *window.shape), np.uint16)
         for part, patch in patches:
             planes[(..., *part.within(window))] = 0
-            planes[(np.searchsorted(ids, patch.ids), *part.within(window))] = patch.planes
+            planes[(places_in(ids, patch.ids), *part.within(window))] = patch.planes
         gaps, nearest = self._gaps(window)
         planes[(..., *gaps)] = planes[(..., *nearest)]
         return Patch(ids, planes)
@@ -83,7 +83,9 @@ class Mosaic:
 
     def _gaps(self, window: Window) -> tuple[Indices, Indices]:
         """The places [axis, texel] in the window that no terrain covers, and the nearest one that is covered."""
-        gaps = np.array(np.nonzero(~self.covered(window)))
+        gaps = np.array(np.divmod(np.flatnonzero(~self.covered(window)), window.shape[1]))
+        if not gaps.size:
+            return gaps, gaps
         nearest, least = gaps.copy(), np.full(gaps.shape[1], np.inf)
         for _, part, _ in self.parts(window):
             rows, columns = part.within(window)

@@ -109,11 +109,17 @@ class LevelSurface(Surface):
 
     def height_at(self, x: Any, y: Any) -> Any:
         x, y = np.asarray(x), np.asarray(y)
-        nearest, heights, steps = self._metres_outside(x, y).argmin(axis=-1), np.empty(x.shape), list(self.shifts)
+        nearest = self._metres_outside(x, y).argmin(axis=-1)
+        heights = np.empty(x.shape)
+        steps = list(self.shifts)
         for index in np.unique(nearest).tolist():
             there, shift = nearest == index, self.shifts[steps[index]]
             heights[there] = self.ground_at(steps[index]).height_at(x[there] - shift[0], y[there] - shift[1]) + shift[2]
         return heights
+
+    def settled(self, point: Vector) -> Vector:
+        step = self.step_under(point)
+        return self.ground_at(step).settled(point - self.shifts[step]) + self.shifts[step]
 
     def normal_at(self, point: Vector) -> Vector:
         step = self.step_under(point)

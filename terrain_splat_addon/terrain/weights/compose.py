@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from .grid import FULL, Patch, WeightGrid, quantize
+from .grid import FULL, Patch, WeightGrid, places_in, quantize
 
 
 def paint_over_rules(paint: Patch | None, rules: Patch, layer_ids: Collection[int]) -> Patch:
@@ -23,9 +23,8 @@ def paint_over_rules(paint: Patch | None, rules: Patch, layer_ids: Collection[in
     shares *= bare.astype(np.float32) * np.float32(1 / FULL)
     ids = np.array(sorted({*paint.ids.tolist(), *rules.ids.tolist()}), np.uint16)
     planes = np.zeros((len(ids), *bare.shape), np.uint16)
-    planes[ids.searchsorted(rules.ids)] = quantize(rules.ids, shares).planes
-    for position, plane in zip(ids.searchsorted(paint.ids).tolist(), paint.planes, strict=True):
-        planes[position] += plane
+    planes[places_in(ids, rules.ids)] = quantize(rules.ids, shares).planes
+    planes[places_in(ids, paint.ids)] += paint.planes
     present = planes.max(axis=(1, 2)) > 0
     return Patch(ids, planes) if present.all() else Patch(ids[present], planes[present])
 

@@ -57,9 +57,8 @@ class Window(NamedTuple):
 
     def within(self, outer: "Window") -> tuple[slice, slice]:
         """Where this window lies in an array that covers `outer`."""
-        return slice(self.top - outer.top, self.bottom - outer.top), slice(
-            self.left - outer.left, self.right - outer.left
-        )
+        top, left, _, _ = outer
+        return slice(self.top - top, self.bottom - top), slice(self.left - left, self.right - left)
 
 
 class Patch(NamedTuple):
@@ -70,6 +69,14 @@ class Patch(NamedTuple):
 
     def fractions(self) -> NDArray[np.float32]:
         return self.planes * np.float32(1 / FULL)
+
+
+def places_in(ids: NDArray[np.uint16], some: NDArray[np.uint16]) -> slice | NDArray[np.intp]:
+    """Return the index of some layers' planes among those of `ids`. A slice is quicker, where one will do."""
+    places = ids.searchsorted(some)
+    if len(places) and places[-1] - places[0] == len(places) - 1:
+        return slice(places[0], places[-1] + 1)
+    return places
 
 
 def quantize(ids: NDArray[np.uint16], fractions: NDArray[np.floating]) -> Patch:
@@ -156,9 +163,7 @@ class WeightGrid:
         planes = np.zeros((len(ids), *window.shape), np.uint16)
         for patch, area in found:
             common = area.intersection(window)
-            planes[(np.searchsorted(ids, patch.ids), *common.within(window))] = patch.planes[
-                (..., *common.within(area))
-            ]
+            planes[(places_in(ids, patch.ids), *common.within(window))] = patch.planes[(..., *common.within(area))]
         return Patch(ids, planes)
 
     def write(self, window: Window, patch: Patch) -> None:
@@ -182,8 +187,8 @@ def _laid_into(old: Patch | None, area: Window, patch: Patch, window: Window) ->
     ids = np.array(sorted(new_ids.union(old.ids.tolist() if old else ())), np.uint16)
     planes = np.zeros((len(ids), *area.shape), np.uint16)
     if old:
-        planes[ids.searchsorted(old.ids)] = old.planes
+        planes[places_in(ids, old.ids)] = old.planes
         planes[(..., *inner)] = 0
-    planes[(ids.searchsorted(patch.ids), *inner)] = patch.planes
+    planes[(places_in(ids, patch.ids), *inner)] = patch.planes
     present = [layer_id in new_ids or bool(plane.max()) for layer_id, plane in zip(ids.tolist(), planes, strict=True)]
     return Patch(ids, planes) if all(present) else Patch(ids[present], planes[present])

@@ -31,9 +31,11 @@ def blank_control_picture(shape: Shape, levels: int) -> Bytes:
 
 def draw_control(picture: Bytes, top: int, window: Window, indices: Bytes, weights: Bytes) -> None:
     """Write one window of the level that starts at row `top`."""
-    rows, half = slice(top + window.top, top + window.bottom), picture.shape[1] // 2
-    picture[rows, window.left : window.right, : indices.shape[2]] = indices
-    picture[rows, half + window.left : half + window.right, : weights.shape[2]] = weights
+    rows = slice(top + window.top, top + window.bottom)
+    for left, values in (0, indices), (picture.shape[1] // 2, weights):
+        # numpy copies a plane at a time several times as fast as three bytes at a time.
+        for slot in range(values.shape[2]):
+            picture[rows, left + window.left : left + window.right, slot] = values[..., slot]
 
 
 class ControlPatch:
