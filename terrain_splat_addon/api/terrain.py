@@ -15,6 +15,7 @@ from ..blender.export.scene_export import SceneExport
 from ..blender.ground import caves
 from ..blender.layers import autoblend, edit, rules, texture_layers
 from ..blender.layers.replace_material import replace_from_files
+from ..blender.levels import cracks
 from ..blender.levels import join as joining
 from ..blender.levels.layout import Layout, layout_of, levels, scene_of
 from ..blender.library import library_files, references
@@ -132,6 +133,10 @@ class Terrain(Brushes, Maps):
     def leave_level(self) -> None:
         """Be a terrain on its own again, with the same paint and library."""
         joining.leave(self.object)
+
+    def stitch_borders(self) -> list[str]:
+        """Close the cracks in the level, keeping this terrain's heights. Returns the names of those that changed."""
+        return cracks.stitch(self.object)
 
     def weight_group(self, layer: str) -> bpy.types.NodeTree:
         """A group for Geometry Nodes that gives the layer's weight at a position, and follows paint and rules."""

@@ -59,7 +59,7 @@ def export_snapshot(
         package = Package(snapshot, layer_set, cache, Files(engine.container), list(snapshot.notes))
         manifest = build_manifest(package, solution, engine, f"../{SHARED_FOLDER}/" if shared else "", fingerprint)
         if snapshot.surroundings:
-            manifest["borders"] = border_digests(solution)
+            manifest["borders"] = border_digests(solution, snapshot.edges)
         engine.add_files(package, manifest)
     report = make_report(package, manifest, solution)
     check_budgets(report, settings)

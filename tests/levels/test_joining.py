@@ -43,6 +43,7 @@ def names(terrains):
         (lambda: piece(1, 1), "only at a corner"),
         (lambda: moved(location=(64, 0, 0.12)), "step in height of up to 0.12 m"),
         (lambda: moved(location=(64, 0, -0.12)), "step in height of up to 0.12 m"),
+        (lambda: moved(location=(64, 0, -0.12)), "step in height of up to 0.12 m"),
         (lambda: piece(0, 1, size=60), "size of 60 x 60 m, and 'r0c0' of 64 x 64 m"),
         (lambda: piece(0, 1, texels=33), "resolution of 33 x 33 texels, and 'r0c0' of 65 x 65"),
         (lambda: moved(rotation_euler=(0, 0, math.pi / 2)), "rotation that differs by 90 degrees"),
@@ -186,16 +187,6 @@ def test_deleting_and_leaving_lose_no_paint(api, bpy):
     assert all(np.array_equal(terrain.weights(), was) for terrain, was in zip(pieces[1:], before[1:], strict=True))
     pieces[1].paint("sand", [(64, 0), (64, -64)])
     assert np.array_equal(pieces[3].weights(), before[3])
-
-
-def test_an_export_tells_of_a_step_that_sculpting_made(api):
-    from terrain_splat_addon.blender import state
-
-    west, east = level(PAIR)
-    assert not state.snapshot_of(west.object).notes
-    east.object.data.vertices[0].co.z += 0.5
-    east.object.data.update()
-    assert "step in height of up to 0.5 m" in state.snapshot_of(west.object).notes[0]
 
 
 def test_a_member_keeps_its_size(api):

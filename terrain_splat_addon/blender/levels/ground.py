@@ -1,15 +1,13 @@
 """The ground around a member of a level, as an export needs it."""
 
-import itertools
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import bpy
 import numpy as np
 
+from ...errors import TerrainError
 from ...terrain.ground.edges import SIDES, SharedEdges
 from ...terrain.ground.surface import Floats
-from ...terrain.level.fit import height_step
 from ...terrain.level.lines import agreed_lines
 from ...terrain.level.mosaic import Mosaic
 from ...terrain.level.normals import with_agreed_normals
@@ -17,11 +15,12 @@ from ...terrain.level.place import GridPosition
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.grid import Shape, Window
 from ..ground.surfaces import heightmap_of, own_surface_of
-from .layout import Layout, transform_of
+from .cracks import border_digest, cracks
+from .layout import Layout
 
 
 def heights_in(layout: Layout, obj: bpy.types.Object, width: int, shape: Shape) -> Floats:
-    """A heightmap of that shape in object space, with `width` more texels on every side."""
+    """Return a heightmap of that shape in object space, with `width` more texels on every side."""
     around = layout.around(obj)
 
     def read(step: GridPosition, part: Window) -> Floats:
@@ -30,19 +29,13 @@ def heights_in(layout: Layout, obj: bpy.types.Object, width: int, shape: Shape) 
     return Mosaic(shape, around).planes(Window(0, 0, *shape).grown(width), read, sloping=True)
 
 
-def height_steps(grid: dict[GridPosition, bpy.types.Object], of: Sequence[bpy.types.Object]) -> Iterator[str]:
-    """How the heights differ along the edges that some terrains have in a grid."""
-    for ((row, column), obj), step in itertools.product(grid.items(), ((0, 1), (1, 0))):
-        other = grid.get((row + step[0], column + step[1]))
-        if other and (obj in of or other in of):
-            sides = transform_of(obj), own_surface_of(obj), transform_of(other), own_surface_of(other)
-            if fault := height_step(*sides, step):
-                yield fault
-
-
 def placed(snapshot: TerrainSnapshot, layout: Layout, obj: bpy.types.Object) -> TerrainSnapshot:
-    """The snapshot of a member, with its place and with ground that runs on into its neighbours'."""
-    around, heightmap, rect = layout.around(obj), snapshot.heightmap, snapshot.spec.rect
+    """Give a member's snapshot its place, and ground that runs on into its neighbours'. A crack is refused."""
+    around = layout.around(obj)
+    for crack in cracks(around, [obj]):
+        raise TerrainError(f"{crack}; select the terrain whose edge is right, and press Stitch Borders")
+    heightmap = snapshot.heightmap
+    rect = snapshot.spec.rect
     shape = heightmap.shape[0], heightmap.shape[1]
     covered = Mosaic(shape, around).covered(Window(0, 0, *shape).grown(1))
     wide = np.where(covered, heights_in(layout, obj, 1, shape), np.nan)
@@ -52,7 +45,7 @@ def placed(snapshot: TerrainSnapshot, layout: Layout, obj: bpy.types.Object) -> 
     lifts = {step: float(layout.shift(obj, member)[2]) for step, member in around.items()}
     rows, columns = (np.array(list(layout.members)) - layout.placements[obj].step).T.tolist()
     further = {"north": -min(rows), "south": max(rows), "west": -min(columns), "east": max(columns)}
+    digests = {side.name: border_digest(obj, around[side.step], side.step) for side in SIDES if side.step in around}
     edges = SharedEdges.from_margin(heightmap, rect, beyond)
-    edges = replace(edges, lines=edges.lines | agreed_lines(rims, lifts), beyond=further)
-    notes = (*snapshot.notes, *height_steps(around, [obj]))
-    return replace(snapshot, notes=notes, mesh=mesh, level=layout.place(obj), edges=edges)
+    edges = replace(edges, lines=edges.lines | agreed_lines(rims, lifts), beyond=further, digests=digests)
+    return replace(snapshot, mesh=mesh, level=layout.place(obj), edges=edges)

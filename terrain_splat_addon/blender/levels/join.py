@@ -15,7 +15,7 @@ from ..library import linking
 from ..library.references import library_of
 from ..roads import flattening
 from . import layout as layouts
-from .ground import height_steps
+from .cracks import cracks
 from .layout import Layout, layout_of, transform_of
 from .paint import mend_borders
 
@@ -47,7 +47,7 @@ def join(
 
     with flattening.shared_among(terrains):
         with naming("the terrains do not line up"):
-            for fault in height_steps(joined, added):
+            for fault in cracks(joined, added):
                 raise TerrainError(fault)
         notes = linking.share(list(joined.values()), f"{name} Layers", options)
     identity = existing.identity if existing else uuid.uuid4().hex

@@ -6,7 +6,7 @@
 import bpy
 from bpy import props
 
-from ..levels import join
+from ..levels import cracks, join
 from ..levels.layout import astray_notes, claimed_by, record_of
 from . import export_level
 from .base import Context, Panel, TerrainOperator, draw_message, selected_terrains
@@ -59,6 +59,24 @@ class PutBack(OnLevel):
         join.put_back(context.object)
 
 
+class StitchBorders(OnLevel):
+    """Close the cracks in the level. This terrain keeps the heights along its edges, and its neighbours follow"""
+
+    bl_idname = "terrain_splat.stitch_borders"
+    bl_label = "Stitch Borders"
+
+    def run(self, context: Context) -> None:
+        mode = context.object.mode
+        if mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        try:
+            changed = cracks.stitch(context.object)
+        finally:
+            if mode != "OBJECT":
+                bpy.ops.object.mode_set(mode=mode)
+        self.report({"INFO"}, f"Stitched {', '.join(changed)}" if changed else "The level has no crack")
+
+
 class RenameLevel(OnLevel):
     """Give the level another name"""
 
@@ -99,6 +117,7 @@ class LevelPanel(Panel):
             row.label(text=f"{level.name}: {count} terrain{'s' if count > 1 else ''}", icon="MESH_GRID")
             row.operator(RenameLevel.bl_idname, text="", icon="GREASEPENCIL")
             notes += join.library_notes(level, obj)
+            layout.operator(StitchBorders.bl_idname, icon="AUTOMERGE_ON")
             export_level.draw(layout, context)
         for note in notes[:2]:
             draw_message(layout.box(), context, note, "ERROR")
@@ -109,4 +128,4 @@ class LevelPanel(Panel):
         row.operator(LeaveLevel.bl_idname, text="Leave")
 
 
-CLASSES = (JoinLevel, LeaveLevel, PutBack, RenameLevel, *export_level.CLASSES, LevelPanel)
+CLASSES = (JoinLevel, LeaveLevel, PutBack, StitchBorders, RenameLevel, *export_level.CLASSES, LevelPanel)

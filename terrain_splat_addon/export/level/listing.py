@@ -1,5 +1,6 @@
 """level.json, which lists a level's exports, and the engine's files that place them."""
 
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ...base.digest import digest_of
 from ...errors import TerrainError
-from ...terrain.ground.edges import SIDES
+from ...terrain.ground.edges import SIDES, SharedEdges
 from ...terrain.level.place import GridPosition
 from ..control.solution import Solution
 from ..engines import ENGINES
@@ -41,11 +42,11 @@ class LevelListing(NamedTuple):
         return any(entry["name"] in dict(self.members) for entry in listed_members(folder))
 
 
-def border_digests(solution: Solution) -> dict[str, str]:
-    """Digest what the control maps show along each side. Neighbours that meet have the same."""
+def border_digests(solution: Solution, edges: SharedEdges | None) -> dict[str, str]:
+    """Digest the meshes and what the control maps show along each side. Neighbours that meet have the same."""
     digests = {}
     for side in SIDES:
-        parts: list[object] = []
+        parts: list[object] = [edges and edges.digests.get(side.name)]
         for mip in solution.mips:
             cells, weights = side.line(mip.layers[:-1, :-1]), side.line(mip.weights)
             parts += [weights, np.where(weights[:-1] | weights[1:], cells, 0).astype("<u2")]
@@ -82,12 +83,20 @@ def listed_members(folder: Path) -> list[dict[str, Any]]:
 
 
 def verify_level(folder: Path) -> dict[str, Any]:
-    """Return the list of a level whose own files are whole and whose terrains meet. It reads no terrain's files."""
+    """Return the list of a level whose own files are whole and whose terrains meet."""
     level = read_level(folder)
     if faults := [name for name, listed in level["files"].items() if checksum_of(folder / name) != listed]:
         raise TerrainError(f"{folder}: the level's {', '.join(faults)} is missing or altered; export again to mend it")
     check_borders(folder, level["terrains"], [folder / entry["folder"] / MANIFEST for entry in level["terrains"]])
+    for entry in level["terrains"]:
+        _check_no_crack(folder / entry["folder"] / "report.json")
     return level
+
+
+def _check_no_crack(report: Path) -> None:
+    """Version 0.2 shipped a crack, and only noted it in the report."""
+    if report.is_file() and (noted := re.search(rb'there is a step in height[^"]*', report.read_bytes())):
+        raise TerrainError(f"{report.parent}: {noted[0].decode()}; press Stitch Borders, and export again")
 
 
 def _is_entry(entry: object) -> bool:

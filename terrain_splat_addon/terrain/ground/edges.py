@@ -16,6 +16,11 @@ class Side(NamedTuple):
     axis: int
     outward: int
 
+    @property
+    def step(self) -> tuple[int, int]:
+        """The neighbour on this side lies so many rows and columns of terrains away."""
+        return (-self.outward, 0) if self.axis else (0, self.outward)
+
     def line(self, grid: np.ndarray, inset: int = 0) -> np.ndarray:
         """A view of the line of [row, column] along this side, or `inset` lines further in."""
         position = inset if self.name in ("north", "west") else -1 - inset
@@ -38,6 +43,8 @@ class SharedEdges:
     lines: dict[str, NDArray[np.float64]]
     # By a side's name, how many terrains further the level's bounds lie.
     beyond: dict[str, int] = field(default_factory=dict)
+    # By a side's name, this has a digest of both meshes along it, which tells whether two exports meet.
+    digests: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_margin(cls, heightmap: Floats, rect: Rect, margin: dict[str, Floats]) -> "SharedEdges":
