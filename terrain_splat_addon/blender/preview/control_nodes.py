@@ -9,7 +9,7 @@ from .layer_nodes import TABLE_PIXEL, BlendOptions, table_row
 def read_control(
     graph: Graph, options: BlendOptions, patch_side: int, t: Term, footprint: Term, distance: Term
 ) -> list[tuple[Term, Term]]:
-    """Each slot's index and weight at the terrain coordinate `t`."""
+    """Return each slot's index and weight at the terrain coordinate `t`."""
     tile, tiles, pixel = map(graph.vector_setting, ("tile size", "tiles", "control pixel"))
     by_gradient, density, last_level = graph.vector_setting("control mips").split()
     texels = distance.apply("MAXIMUM", 1e-6).apply("LOGARITHM", 2).toward(footprint, by_gradient) + density
@@ -28,7 +28,7 @@ def read_control(
     inside = off_centre[0].apply("MAXIMUM", off_centre[1]).apply("LESS_THAN", (patch_side - 1) / 2) * patched
 
     def read(right: int, below: int, half: float) -> list[Term]:
-        """Colour and alpha beside the cell's first corner. Indices are the left half of a picture."""
+        """Read the colour and alpha beside the cell's first corner. Indices are the left half of a picture."""
         stored = graph.picture("control", (in_full + (right, below, 0)).times_plus(pixel, (half, 0, 0)))  # noqa: RUF005
         offset = (right + 0.5) * patch_pixel[0] + half, (below + 0.5) * patch_pixel[1], 0
         patch = graph.picture("patch", in_patch.times_plus(patch_pixel, offset))

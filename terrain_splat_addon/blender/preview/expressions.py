@@ -44,7 +44,7 @@ class Term:
         return self.apply("MAXIMUM", low).apply("MINIMUM", high)
 
     def toward(self, other: "Term", share: Operand) -> "Term":
-        """No Mix node, as Blender recompiles when the factor of one reaches 0 or 1."""
+        """This uses no Mix node, as Blender recompiles when the factor of one reaches 0 or 1."""
         return (other - self).times_plus(share, self)
 
     def split(self) -> list["Term"]:
@@ -89,11 +89,11 @@ class Graph:
         return self.source("ShaderNodeVectorTransform", "Vector", vector, convert_from=source, convert_to=target)
 
     def vector_setting(self, name: str) -> Term:
-        """A vector that `set_values` finds by its name."""
+        """Return a vector that `set_values` finds by its name."""
         return self.source("ShaderNodeCombineXYZ", "Vector", name=name, label=name)
 
     def picture(self, role: str, at: Term, interpolation: str = "Closest", extension: str = "EXTEND") -> list[Term]:
-        """The colour and alpha of the image that `set_images` gives for `role`."""
+        """Return the colour and alpha of the image that `set_images` gives for `role`."""
         return self.outputs(
             self.add("ShaderNodeTexImage", at, label=role, interpolation=interpolation, extension=extension)
         )

@@ -11,14 +11,14 @@ from .expressions import Graph, Operand, Term
 
 
 def footprint(graph: Graph, metres_per_unit: Term) -> Term:
-    """Log2 of the longer of a pixel's two steps, measured along the object's axes by `metres_per_unit`."""
+    """Return log2 of the longer of a pixel's two steps, measured along the object's axes by `metres_per_unit`."""
     slopes = _per_pixel(graph, lambda step: (step * metres_per_unit).apply("LENGTH"))
     x, y, _ = (slopes * slopes).split()
     return _log_of_longer(x, y)
 
 
 def pixel_steps(graph: Graph, metres_per_unit: Term) -> tuple[Term, Term]:
-    """The two steps themselves, each up to its sign. They take three Bump nodes, where `footprint` takes one."""
+    """Return the two steps themselves, each up to its sign. They take three Bump nodes, where `footprint` takes one."""
 
     def along(axis: int) -> list[Term]:
         return _per_pixel(graph, lambda step: (step * metres_per_unit).split()[axis]).split()
@@ -28,7 +28,7 @@ def pixel_steps(graph: Graph, metres_per_unit: Term) -> tuple[Term, Term]:
 
 
 def footprint_of(across: Term, up: Term) -> Term:
-    """As `footprint`, from two steps."""
+    """Return what `footprint` would, from a pixel's two steps."""
     return _log_of_longer(across.dot(across), up.dot(up))
 
 
@@ -37,7 +37,7 @@ def _log_of_longer(first_squared: Term, second_squared: Term) -> Term:
 
 
 def _per_pixel(graph: Graph, measure: Callable[[Term], Term]) -> Term:
-    """In X and Y, what `measure` makes of the step along each of the screen's axes, in object space."""
+    """Return in X and Y what `measure` makes of the step along each of the screen's axes, in object space."""
     direction, _, distance = graph.outputs(graph.add("ShaderNodeCameraData"))
     step = graph.source("ShaderNodeTexCoord", "Camera") - direction * distance
     incoming = graph.source("ShaderNodeNewGeometry", "Incoming")

@@ -62,7 +62,7 @@ def build(group: bpy.types.NodeTree, structure: Structure) -> None:
 
 
 def set_values(group: bpy.types.NodeTree, values: Mapping[str, Any]) -> None:
-    """By node name: a number, a vector, or a table of a node's inputs. What is the same already is not touched."""
+    """Set each named node to a number, a vector or a table of inputs. Values that are the same are not touched."""
     for name, value in values.items():
         if (node := group.nodes.get(name)) is None:
             continue
@@ -86,7 +86,7 @@ def set_images(group: bpy.types.NodeTree, images: Mapping[str, bpy.types.Image])
 
 
 def _trees(group: bpy.types.NodeTree) -> Iterator[bpy.types.NodeTree]:
-    """The group and its parts, each after those that use it."""
+    """Return the group and its parts, each after those that use it."""
     yield group
     for part in dict.fromkeys(node.node_tree for node in group.nodes if node.type == "GROUP" and node.node_tree):
         yield from _trees(part)
@@ -169,7 +169,7 @@ def _surface(graph: Graph, structure: Structure) -> list[Term]:
 
 
 def _pixel_size(graph: Graph, options: BlendOptions, scale: Term) -> dict[str, Term]:
-    """What the slots need to know of the ground under a pixel."""
+    """Return what the slots need to know of the ground under a pixel."""
     if not options.needs_steps:
         from_above = {"footprint": footprint(graph, scale * (1, 1, 0))}
         return from_above | {"side_footprint": footprint(graph, scale)} if options.cliffs else from_above
@@ -179,7 +179,7 @@ def _pixel_size(graph: Graph, options: BlendOptions, scale: Term) -> dict[str, T
 
 
 def _sides(graph: Graph, normal: Term) -> Term:
-    """Whether the first projection is along X, whether the second is along Y, and the second's share."""
+    """Tell whether the first projection is along X, whether the second is along Y, and the second's share."""
     x, y, z = normal.apply("ABSOLUTE").split()
     least = x.apply("MINIMUM", y.apply("MINIMUM", z))
     with_x = x.apply("GREATER_THAN", least)

@@ -26,12 +26,12 @@ class BlendOptions:
 
     @property
     def needs_steps(self) -> bool:
-        """Whether the footprint of a pixel says too little about it."""
+        """Tell whether the footprint of a pixel says too little about it."""
         return self.layings or self.crisp
 
 
 def table_row(graph: Graph, index: Term, number: int) -> list[Term]:
-    """The colour and alpha that the layer table holds for an index."""
+    """Return the colour and alpha that the layer table holds for an index."""
     first = TABLE_PIXEL[0] / 2, (number + 0.5) * TABLE_PIXEL[1], 0
     return graph.picture("table", index.times_plus((TABLE_PIXEL[0], 0, 0), first))
 
@@ -46,7 +46,7 @@ class SlotNodes:
     def _read_level(
         self, graph: Graph, within: Term, level: Term, levels: Term, origin: Term, pixel: Term
     ) -> list[Term]:
-        """Albedo, the stored normal and roughness, and height, filtered within one mip. `Place.corner` is its twin."""
+        """Read albedo, normal, roughness and height, filtered within one mip. It must agree with `Place.corner`."""
         full, size = graph.math("POWER", 2, levels), graph.math("POWER", 2, levels - level)
         stacked = graph.vector(full + 2, (level - size - 1).times_plus(2, full))
         at = within.times_plus(size, stacked.times_plus(level.apply("MINIMUM", 1), origin)) * pixel
@@ -61,7 +61,10 @@ class SlotNodes:
     def _fetch_layer(
         self, graph: Graph, at: Term, right: Term, up: Term, lod: Term, last: Term, **place: Term
     ) -> list[Term]:
-        """Trilinear, like `_read_level`, but with a tilt along `right` and `up`, and then the roughness."""
+        """Blend `_read_level` over two mips.
+
+        The normal becomes a tilt along `right` and `up`, with the roughness after it.
+        """
         within = at.apply("FRACT")
         level = lod.apply("FLOOR")
         fine = self._level(graph, within=within, level=level, **place)
@@ -76,7 +79,7 @@ class SlotNodes:
     def _add_slot(
         self, graph: Graph, index: Term, weight: Term, pixel: Term, shading: Term, **rest: Term
     ) -> list[Term]:
-        """The sums so far with this slot in them: colour, tilt, and (weight, roughness, 0).
+        """Return the sums so far with this slot in them: colour, tilt, and (weight, roughness, 0).
 
         `shading` is the sharpness, whether gradients choose the level, and the level that distance chooses.
         """
@@ -139,7 +142,7 @@ class _Projection(NamedTuple):
         return cls(graph.vector(*right), graph.vector(*up), graph.vector(*up), graph.vector())
 
     def seen(self, vector: Term) -> Term:
-        """Across and down the picture, in metres."""
+        """Return the metres across and down the picture."""
         return vector.graph.vector(vector.dot(self.right), vector.dot(self.up) * -1)
 
     def toward(self, other: "_Projection", share: Term) -> "_Projection":
@@ -147,7 +150,7 @@ class _Projection(NamedTuple):
 
 
 def _laid(graph: Graph, index: Term) -> _Projection:
-    """What `UvTransform` in export/control/variant_table.py describes."""
+    """Apply the `UvTransform` of export/control/variant_table.py."""
     (turn, rise), (fine, _) = table_row(graph, index, layer_atlas.TURN), table_row(graph, index, layer_atlas.FINE_TURN)
     digit = 1 / layer_atlas.DIGIT
     right = fine.times_plus(digit / 2, turn) * (digit, digit, 0)
@@ -162,6 +165,6 @@ def _bilinear(graph: Graph, role: str, direction: Term) -> Term:
 
 
 def _direction(graph: Graph, at: Term) -> Term:
-    """The direction in which an equirectangular lookup finds the image coordinate `at`."""
+    """Return the direction in which an equirectangular lookup finds the image coordinate `at`."""
     turn, rise, _ = at.times_plus((-math.tau, math.pi, 0), (math.pi, -math.pi / 2, 0)).split()
     return graph.vector(turn.apply("COSINE"), turn.apply("SINE"), rise.apply("TANGENT"))

@@ -7,7 +7,10 @@ from .group import ALPHA, OUTPUTS, new_group
 
 
 def own_group(obj: bpy.types.Object) -> bpy.types.NodeTree:
-    """The object's node group. The first call shows it; after that, which material the object wears is the artist's."""
+    """Return the object's node group.
+
+    The first call shows it; after that, which material the object wears is the artist's.
+    """
     settings = obj.terrain_splat_preview
     inherited = settings.node_group
     if inherited is None or inherited.library or _has_older_user(obj, inherited):
@@ -20,7 +23,7 @@ def own_group(obj: bpy.types.Object) -> bpy.types.NodeTree:
 
 
 def is_shown(obj: bpy.types.Object) -> bool:
-    """Whether some material of the object uses its node group."""
+    """Tell whether some material of the object uses its node group."""
     group = obj.terrain_splat_preview.node_group
     return any(_nodes_using(slot.material, group) for slot in obj.material_slots)
 

@@ -13,7 +13,10 @@ def is_ours(image: bpy.types.Image) -> bool:
 
 
 def find(key: str) -> bpy.types.Image | None:
-    """An image with this content. Terrains share these, and one that undo or autosave brought back blank is no use."""
+    """Return an image with this content.
+
+    Terrains share these, and one that undo or autosave brought back blank is no use.
+    """
     for image in bpy.data.images:
         if image.get(_KEY) == key and not image.library and (image.is_dirty or image.packed_file):
             return image
@@ -21,7 +24,7 @@ def find(key: str) -> bpy.types.Image | None:
 
 
 def create(name: str, pixels: NDArray, *, srgb: bool, key: str = "") -> bpy.types.Image:
-    """From [row, column, 4] of bytes or floats."""
+    """Make an image from [row, column, 4] of bytes or floats."""
     rows, columns, _ = pixels.shape
     image = bpy.data.images.new(
         f".Terrain Splat {name}", columns, rows, alpha=True, float_buffer=pixels.dtype.kind == "f", is_data=not srgb
@@ -32,7 +35,7 @@ def create(name: str, pixels: NDArray, *, srgb: bool, key: str = "") -> bpy.type
 
 
 def rewritten(image: bpy.types.Image | None, name: str, pixels: NDArray, *, srgb: bool) -> bpy.types.Image:
-    """`image` with these pixels, or a new one if they do not fit it."""
+    """Return `image` with these pixels, or a new one if they do not fit it."""
     if image is None or image.library or tuple(image.size) != (pixels.shape[1], pixels.shape[0]):
         return create(name, pixels, srgb=srgb)
     _upload(image, pixels)

@@ -14,7 +14,7 @@ from ...views.preview.stage_values import stage_values
 
 
 def size_in_metres(spec: TerrainSpec, scale: Sequence[float]) -> tuple[float, float]:
-    """The depth and the width."""
+    """Return the depth and the width."""
     return max(abs(spec.rect.depth * scale[1]), 1e-9), max(abs(spec.rect.width * scale[0]), 1e-9)
 
 

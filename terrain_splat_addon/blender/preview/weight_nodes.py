@@ -28,7 +28,7 @@ _PICTURE, _MAPPING = "Weights", "To Picture"
 
 
 def group_for(obj: bpy.types.Object, layer: Item) -> bpy.types.NodeTree:
-    """Made if need be, and up to date."""
+    """Return the layer's node group, after making it or bringing it up to date."""
     # First, so that rules that cannot be worked out leave nothing behind.
     state.weights_of(obj, state.spec_of(obj))
     group = next((each for each in _groups_of(obj) if each[LAYER] == layer.id), None)
@@ -91,7 +91,7 @@ def _new_group(name: str) -> bpy.types.NodeTree:
 
 
 def _show(group: bpy.types.NodeTree, plane: Bytes, rect: Rect) -> None:
-    """In a new picture, packed at once, so that undo, autosave and copies of the group all keep what they had."""
+    """Put the weights in a new, packed picture, so that undo, autosave and copies of the group keep what they had."""
     data = png_bytes(plane)
     image = pictures.create("weight", np.zeros((1, 1, 4), np.uint8), srgb=False)
     image.pack(data=data, data_len=len(data))

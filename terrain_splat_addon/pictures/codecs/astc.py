@@ -35,7 +35,7 @@ def _threads() -> int:
 
 @functools.lru_cache(maxsize=8)
 def _context(pixel_format: PixelFormat, effort: str | None, threads: int) -> arm.ASTCContext:
-    """An encoder or, with no effort, a decoder."""
+    """Return an encoder or, with no effort, a decoder."""
     profile = arm.ASTCProfile.LDR_SRGB if pixel_format.srgb else arm.ASTCProfile.LDR
     quality = arm.ASTCQualityPreset[(effort or "fastest").upper()]
     flags = arm.ASTCConfigFlags.SELF_DECOMPRESS_ONLY if effort else arm.ASTCConfigFlags.DECOMPRESS_ONLY

@@ -22,5 +22,5 @@ def encode(pixels: Bytes, pixel_format: PixelFormat, effort: str) -> bytes:
 
 
 def decode(data: bytes, pixel_format: PixelFormat, width: int, height: int) -> Bytes:
-    """By Pillow, since the decoder of etcpak 0.9.15 crashes the process."""
+    """Pillow decodes it, since the decoder of etcpak 0.9.15 crashes the process."""
     return np.asarray(Image.frombytes("RGBA", (width, height), data, "bcn", 7))

@@ -10,7 +10,7 @@ from .formats import PixelFormat, Texture
 
 
 def encode_texture(mips: Sequence[Bytes], pixel_format: PixelFormat, effort: str) -> Texture:
-    """A 2D texture from RGBA mips of [row, column, channel]."""
+    """Return a 2D texture from RGBA mips of [row, column, channel]."""
     height, width, _ = mips[0].shape
     if pixel_format.codec == "raw":
         data = tuple(mip.tobytes() for mip in mips)
@@ -20,7 +20,7 @@ def encode_texture(mips: Sequence[Bytes], pixel_format: PixelFormat, effort: str
 
 
 def decode_image(texture: Texture, mip: int = 0, layer: int = 0) -> Bytes:
-    """One image as the GPU sees it, before any sRGB decoding, as [row, column, channel]."""
+    """Return one image as the GPU sees it, before any sRGB decoding, as [row, column, channel]."""
     width, height = texture.mip_size(mip)
     if texture.format.codec == "raw":
         return np.frombuffer(texture.image(mip, layer), np.uint8).reshape(height, width, -1)
@@ -32,7 +32,7 @@ def decode_mips(texture: Texture, layer: int = 0) -> list[Bytes]:
 
 
 def _codec(pixel_format: PixelFormat) -> ModuleType:
-    """Imported late, as a cached export encodes nothing."""
+    """Import the codec late, as a cached export encodes nothing."""
     codec: ModuleType
     match pixel_format.codec:
         case "astc":

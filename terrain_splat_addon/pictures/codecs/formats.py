@@ -21,7 +21,7 @@ class PixelFormat:
     block_bytes: int
 
     def image_bytes(self, width: int, height: int) -> int:
-        """The size of one layer of one mip. A PVRTC image has at least 2 x 2 blocks."""
+        """Return the size of one layer of one mip. A PVRTC image has at least 2 x 2 blocks."""
         least = 2 if self.codec == "pvrtc" else 1
         columns, rows = -(-width // self.block_width), -(-height // self.block_height)
         return max(least, columns) * max(least, rows) * self.block_bytes
@@ -70,7 +70,7 @@ class Texture:
         return sum(map(len, self.mips))
 
     def mip_size(self, mip: int) -> tuple[int, int]:
-        """Width and height."""
+        """Return a mip's width and height."""
         return max(1, self.width >> mip), max(1, self.height >> mip)
 
     def image(self, mip: int = 0, layer: int = 0) -> bytes:
@@ -84,7 +84,7 @@ def from_bgra(data: bytes, width: int) -> Bytes:
 
 
 def uncompressed_texture(mips: Sequence[Bytes], srgb: bool = False) -> Texture:
-    """A 2D texture from mips of [row, column, channel], with 1, 2 or 4 channels."""
+    """Return a 2D texture from mips of [row, column, channel], with 1, 2 or 4 channels."""
     height, width, channels = mips[0].shape
     pixel_format = format_named({1: "r8", 2: "rg8", 4: "rgba8"}[channels], srgb=srgb)
     data = tuple(mip.astype(np.uint8, casting="safe", copy=False).tobytes() for mip in mips)
@@ -92,7 +92,7 @@ def uncompressed_texture(mips: Sequence[Bytes], srgb: bool = False) -> Texture:
 
 
 def array_texture(layers: Sequence[Texture]) -> Texture:
-    """An array of 2D textures that agree in format and size."""
+    """Return an array of 2D textures that agree in format and size."""
     first = layers[0]
     mips = tuple(b"".join(images) for images in zip(*(layer.mips for layer in layers), strict=True))
     return Texture(first.format, first.width, first.height, len(layers), mips)

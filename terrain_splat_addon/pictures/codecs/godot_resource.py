@@ -27,7 +27,7 @@ def resource_bytes(value: Any) -> bytes:
 
 
 def bytes_in_resource(resource: bytes) -> bytes:
-    """What `resource_bytes` was given, where that was bytes."""
+    """Return what `resource_bytes` was given, where that was bytes."""
     start = len(resource_bytes(b"")) - len(b"RSRC")
     (length,) = struct.unpack_from("<I", resource, start - 4)
     return resource[start : start + length]

@@ -58,13 +58,13 @@ def decode(data: bytes, pixel_format: PixelFormat, width: int, height: int) -> B
 
 
 def _block_order(blocks: int) -> NDArray[np.intp]:
-    """Where the block [row, column] is stored: the bits of the two interleaved."""
+    """Return where the block [row, column] is stored: the bits of the two interleaved."""
     spread = np.array([int(f"{number:b}", 4) for number in range(blocks)])
     return spread[:, None] | spread << 1
 
 
 def _enlarged(small: Floats) -> Floats:
-    """[..., row, column] at four times the size. A block's own value lands on its third pixel."""
+    """Return planes [..., row, column] at four times the size. A block's own value lands on its third pixel."""
     for axis in -1, -2:
         before, after = np.roll(small, 1, axis) - small, np.roll(small, -1, axis) - small
         shape = list(small.shape)
@@ -74,7 +74,7 @@ def _enlarged(small: Floats) -> Floats:
 
 
 def _first_guess(planes: Floats) -> Floats:
-    """[which, channel, row, column]: each block's mean, less and plus its spread along its main axis of colour."""
+    """Guess [which, channel, row, column] as each block's mean, less and plus its spread along its main colour axis."""
     channels, blocks = len(planes), planes.shape[-1] // 4
     by_block = planes.reshape(channels, blocks, 4, blocks, 4).transpose(1, 3, 0, 2, 4).reshape(blocks, blocks, -1, 16)
     mean = by_block.mean(axis=-1, keepdims=True)
@@ -96,7 +96,7 @@ def _first_guess(planes: Floats) -> Floats:
 
 
 def _best_mixes(colors: Floats, planes: Floats) -> tuple[NDArray[np.uint8], Floats]:
-    """Each pixel's pick among MIXES, and the error that remains."""
+    """Return each pixel's pick among MIXES, and the error that remains."""
     error, span = planes - _enlarged(colors[0]), _enlarged(colors[1] - colors[0])
     weighted = span * IMPORTANCE[: len(planes), None, None]
     along, length = (error * weighted).sum(axis=0), (span * weighted).sum(axis=0)
@@ -139,7 +139,7 @@ def _storable(color: Floats, which: int, rounded: bool) -> Floats:
 
 
 def _nearest(color: Floats, which: int) -> tuple[Ints, Floats]:
-    """The 16-bit code nearest to each colour [channel, row, column], and the colour that it stands for."""
+    """Return the 16-bit code nearest to each colour [channel, row, column], and the colour that it stands for."""
     codes = OPAQUE_FLAG | _packed(color, OPAQUE_BITS[which], which)
     opaque = (_unpacked(codes, which) * SCALES[:, None, None]).astype(np.float32)[: len(color)]
     if len(color) == 3:
@@ -160,7 +160,7 @@ def _packed(color: Floats, bits: Ints, which: int) -> Ints:
 
 
 def _unpacked(codes: Ints, which: int) -> Ints:
-    """5-bit red, green and blue, and 4-bit alpha."""
+    """Return 5-bit red, green and blue, and 4-bit alpha."""
 
     def channels(bits: Ints, alpha: Ints) -> Ints:
         shifts = (bits.sum() - bits.cumsum() + 1 - which).tolist()

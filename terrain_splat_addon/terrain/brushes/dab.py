@@ -50,7 +50,7 @@ class Stamp:
         self.mips = mip_chain(np.clip(resize(mask, (side, side), wrap=False), 0, 1))[:-1]
 
     def sample(self, right: Floats, up: Floats, texels_across: float) -> Floats:
-        """At points where the picture's longer side runs from -1 to 1."""
+        """Read the picture at points where the picture's longer side runs from -1 to 1."""
         mip = next((mip for mip in self.mips if len(mip) <= 1.5 * texels_across), self.mips[-1])
         down, right = -up / self.half_extent[0], right / self.half_extent[1]
         rows, columns = ((axis + 1) * (len(mip) / 2) - 0.5 for axis in (down, right))
@@ -58,7 +58,7 @@ class Stamp:
 
 
 def footprint(surface: Surface, brush: Brush, dab: Dab) -> Window:
-    """The texels that the dab can touch."""
+    """Return the texels that the dab can touch."""
     reach = dab.radius if brush.is_round else dab.radius * math.sqrt(2)
     if brush.falloff == "hard":
         reach += _HARD_EDGE / 2 * max(surface.texel_size)
@@ -71,7 +71,7 @@ def footprint(surface: Surface, brush: Brush, dab: Dab) -> Window:
 
 
 def dab_mask(surface: Surface, brush: Brush, dab: Dab, stamp: Stamp | None, window: Window) -> Floats:
-    """0..1 at each texel of the window. A stamp takes the place of the falloff."""
+    """Return the dab's strength of 0..1 at each texel of the window. A stamp takes the place of the falloff."""
     x, y = surface.axes(window)
     x, y = (x - dab.centre[0]).astype(np.float32), (y - dab.centre[1]).astype(np.float32)[:, None]
     z = surface.heights[window.slices] - np.float32(dab.centre[2]) if brush.follow_surface else np.float32(0)
@@ -88,7 +88,7 @@ def dab_mask(surface: Surface, brush: Brush, dab: Dab, stamp: Stamp | None, wind
 
 
 def tangents(normal: NDArray[np.float64], turn: float = 0.0) -> NDArray[np.float64]:
-    """A stamp's right and up in the plane of a world normal. Unturned on level ground they are +X and +Y."""
+    """Return a stamp's right and up in the plane of a world normal. Unturned on level ground they are +X and +Y."""
     across = np.cross((0, 1, 0), normal) if abs(normal[1]) < 0.999 else np.array([1.0, 0, 0])
     across /= np.linalg.norm(across)
     cos, sin = math.cos(turn), math.sin(turn)
@@ -96,7 +96,7 @@ def tangents(normal: NDArray[np.float64], turn: float = 0.0) -> NDArray[np.float
 
 
 def limits_mask(surface: Surface, brush: Brush, window: Window) -> Floats:
-    """0..1 at each texel of the window, by the brush's limits on height and slope."""
+    """Return a factor of 0..1 at each texel of the window, by the brush's limits on height and slope."""
     mask = np.ones(window.shape, np.float32)
     if brush.height.enabled:
         mask *= within_heights(surface.world_axis(2, window), brush.height)
@@ -106,7 +106,7 @@ def limits_mask(surface: Surface, brush: Brush, window: Window) -> Floats:
 
 
 def ring(surface: Surface, centre: NDArray[np.float64], radius: float, *, follow_surface: bool) -> NDArray[np.float64]:
-    """A closed line [point, axis] in object space along the ground where a dab ends, anticlockwise from +X."""
+    """Return a closed line [point, axis] in object space along the ground where a dab ends, anticlockwise from +X."""
     angles = np.linspace(0, math.tau, _RING_POINTS)
     outward = np.stack([np.cos(angles), np.sin(angles)], axis=1) @ tangents(surface.up) @ surface.inverse[:3, :3].T
     points = centre + outward[:, None] * np.linspace(0, radius, _RING_STEPS)[:, None]

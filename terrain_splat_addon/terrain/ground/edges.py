@@ -22,7 +22,7 @@ class Side(NamedTuple):
         return (-self.outward, 0) if self.axis else (0, self.outward)
 
     def line(self, grid: np.ndarray, inset: int = 0) -> np.ndarray:
-        """A view of the line of [row, column] along this side, or `inset` lines further in."""
+        """Return a view of the line of [row, column] along this side, or `inset` lines further in."""
         position = inset if self.name in ("north", "west") else -1 - inset
         return grid[position] if self.axis == 1 else grid[:, position]
 
@@ -64,7 +64,7 @@ class SharedEdges:
         return replace(self, lines={name: line + np.array([[0], [height]]) for name, line in self.lines.items()})
 
     def thinned(self, segments: int) -> "SharedEdges":
-        """With lines of at most so many segments.
+        """Return the edges with lines of at most so many segments.
 
         Vertices go by their number. By the relief, heights that differ in their last bit could part two neighbours.
         """
@@ -75,11 +75,11 @@ class SharedEdges:
         return replace(self, lines=lines)
 
     def level_around(self, rect: Rect) -> Rect:
-        """The level's bounds, from the terrain's own."""
+        """Return the level's bounds, from the terrain's own."""
         west, south, east, north = (self.beyond.get(name, 0) for name in ("west", "south", "east", "north"))
         return Rect(*np.add(rect, np.multiply([-west, -south, east, north], [rect.width, rect.depth] * 2)).tolist())
 
     @property
     def sides(self) -> list[Side]:
-        """Those with a neighbour all along them."""
+        """The sides that have a neighbour all along them."""
         return [side for side in SIDES if side.name in self.slopes and np.isfinite(self.slopes[side.name]).all()]

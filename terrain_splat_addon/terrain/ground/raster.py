@@ -86,7 +86,7 @@ def _nudged(places: NDArray[np.float64], nudge: float, size: int) -> NDArray[np.
 def _hits(
     x: NDArray[np.float64], y: NDArray[np.float64], shape: Shape
 ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]]:
-    """Batches of (triangle, row, column) for each texel centre inside a triangle, from [corner, triangle] input."""
+    """Yield batches of (triangle, row, column) for each texel centre in a triangle, from [corner, triangle] input."""
     for hit, row in _expand(y.min(axis=0), y.max(axis=0), shape[0]):
         across, down = x.take(hit, axis=1), y.take(hit, axis=1) - row
         low, high = np.full(len(hit), np.inf), np.full(len(hit), -np.inf)
@@ -100,7 +100,10 @@ def _hits(
 
 
 def _shares(x: NDArray[np.float64], y: NDArray[np.float64]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Of the second and third corner at the origin. A wall, which has no area from above, gives its first corner."""
+    """Return the shares of the second and third corner at the origin.
+
+    A wall, which has no area from above, gives its first corner.
+    """
     first, second, third = (x[a] * y[b] - x[b] * y[a] for a, b in ((1, 2), (2, 0), (0, 1)))
     area = first + second + third
     area[area == 0] = np.inf
@@ -111,7 +114,7 @@ def _shares(x: NDArray[np.float64], y: NDArray[np.float64]) -> tuple[NDArray[np.
 def _expand(
     low: NDArray[np.float64], high: NDArray[np.float64], size: int
 ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-    """Batches of (range, whole number) for the numbers below `size` in each range from `low` to `high`."""
+    """Yield batches of (range, whole number) for the numbers below `size` in each range from `low` to `high`."""
     first = np.ceil(np.clip(low, 0, size)).astype(np.intp)
     counts = np.maximum(np.floor(np.clip(high, -1, size - 1)).astype(np.intp) - first + 1, 0)
     ends = np.cumsum(counts)
@@ -130,7 +133,7 @@ def _nearest_covered(covered: NDArray[np.bool_]) -> NDArray[np.intp]:
 
 
 def _nearest_true(flags: NDArray[np.bool_]) -> NDArray[np.int32]:
-    """For each entry, the nearest column of its row that is set."""
+    """Return for each entry the nearest column of its row that is set."""
     width = flags.shape[1]
     column = np.arange(width, dtype=np.int32)
     before = np.maximum.accumulate(np.where(flags, column, -width), axis=1)

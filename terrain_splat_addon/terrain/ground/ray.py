@@ -13,7 +13,7 @@ _REFINEMENTS, _FINE_STEPS = 2, 33
 
 
 def cast(surface: Surface, origin: Vector, direction: Vector, margin: float = 0.0) -> Vector | None:
-    """The object-space point where a world ray first meets the ground, which runs on `margin` metres past its edge."""
+    """Return where a world ray first meets the ground, in object space. Ground runs `margin` metres past its edge."""
     start, way = surface.inverse[:3] @ np.append(origin, 1), surface.inverse[:3, :3] @ direction
     for reach in (0.0, margin) if margin else (0.0,):
         for shift, ground in surface.grounds_along(start, way, reach):
@@ -23,7 +23,7 @@ def cast(surface: Surface, origin: Vector, direction: Vector, margin: float = 0.
 
 
 def point_under(surface: Surface, x: float, y: float) -> Vector:
-    """The object-space point of the ground at a world X and Y, on or off the terrain."""
+    """Return the object-space point of the ground at a world X and Y, on or off the terrain."""
     if surface.tilted:
         high = surface.matrix[2, 3] + np.abs(surface.matrix[2, :3]).sum() * (
             np.abs([*surface.bounds, *surface.height_range]).max() + 1

@@ -41,12 +41,12 @@ class Surface:
 
     @classmethod
     def flat(cls, rect: Rect, shape: Shape, matrix: NDArray[np.float64]) -> "Surface":
-        """Level ground that takes no memory, for work that does not depend on the mesh."""
+        """Return flat ground that takes no memory, for work that does not depend on the mesh."""
         up = np.array([0, 0, 1], np.float32)[:, None, None]
         return cls(rect, np.broadcast_to(np.float32(0), shape), np.broadcast_to(up, (3, *shape)), matrix)
 
     def sampled(self, rect: Rect, shape: Shape) -> "Surface":
-        """The same ground at other texels."""
+        """Return the same ground at other texels."""
         if (rect, shape) == (self.rect, self.heights.shape):
             return self
         x, y = np.linspace(rect.x_min, rect.x_max, shape[1]), np.linspace(rect.y_max, rect.y_min, shape[0])
@@ -65,7 +65,7 @@ class Surface:
 
     @cached_property
     def inverse(self) -> NDArray[np.float64]:
-        """From the world to object space."""
+        """The matrix from the world to object space."""
         return np.linalg.pinv(self.matrix)
 
     @cached_property
@@ -76,7 +76,7 @@ class Surface:
 
     @property
     def tilted(self) -> bool:
-        """Whether the object's XY plane is not level, or its Z axis not upright."""
+        """Tell whether the object's XY plane is not level, or its Z axis not upright."""
         sideways = np.abs([*self.matrix[:2, 2], *self.matrix[2, :2]]).max()
         return bool(sideways > 1e-6 * self.scale.max())
 
@@ -86,38 +86,38 @@ class Surface:
 
     @cached_property
     def scale(self) -> NDArray[np.float64]:
-        """Metres per object-space unit along each axis."""
+        """The metres in an object-space unit along each axis."""
         return np.linalg.norm(self.matrix[:3, :3], axis=0)
 
     @cached_property
     def texel_size(self) -> tuple[float, float]:
-        """Metres between texel centres along the rows' and the columns' direction: (down, across)."""
+        """The metres between texel centres along the rows' and the columns' direction: (down, across)."""
         rows, columns = self.heights.shape
         return self.rect.depth * self.scale[1] / (rows - 1), self.rect.width * self.scale[0] / (columns - 1)
 
     def axes(self, window: Window) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Object-space X of the window's columns and Y of its rows."""
+        """Return the object-space X of the window's columns and the Y of its rows."""
         rows, columns = self.heights.shape
         x = self.rect.x_min + np.arange(window.left, window.right) * (self.rect.width / (columns - 1))
         y = self.rect.y_max - np.arange(window.top, window.bottom) * (self.rect.depth / (rows - 1))
         return x, y
 
     def texel_at(self, x: Any, y: Any) -> tuple[Any, Any]:
-        """The fractional row and column of object-space coordinates, which may be arrays."""
+        """Return the fractional row and column of object-space coordinates, which may be arrays."""
         rows, columns = self.heights.shape
         rect = self.rect
         return (rect.y_max - y) * ((rows - 1) / rect.depth), (x - rect.x_min) * ((columns - 1) / rect.width)
 
     def height_at(self, x: Any, y: Any) -> Any:
-        """Past the edge, that of the nearest edge."""
+        """Return the ground's height. Past an edge, it is the height of the nearest point on that edge."""
         return bilinear(self.heights, *self.texel_at(x, y))
 
     def settled(self, point: NDArray[np.float64]) -> NDArray[np.float64]:
-        """An object-space point, dropped on the ground."""
+        """Drop an object-space point on the ground."""
         return np.array([point[0], point[1], self.height_at(point[0], point[1])])
 
     def normal_at(self, point: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The upward world normal at an object-space point."""
+        """Return the upward world normal at an object-space point."""
         normal = self.inverse[:3, :3].T @ bilinear(self.normals, *self.texel_at(point[0], point[1]))
         length = np.linalg.norm(normal)
         return normal / math.copysign(length, normal[2]) if length else self.up
@@ -125,7 +125,7 @@ class Surface:
     def grounds_along(
         self, start: NDArray[np.float64], way: NDArray[np.float64], margin: float
     ) -> Iterator[tuple[NDArray[np.float64], "Surface"]]:
-        """The surfaces that an object-space ray may meet, nearest first, each after where its origin lies."""
+        """Yield the origin and the surface of each terrain that an object-space ray may meet, nearest first."""
         yield np.zeros(3), self
 
     def span_within(
@@ -136,7 +136,7 @@ class Surface:
         margin: float,
         heights: tuple[float, float] = (-math.inf, math.inf),
     ) -> tuple[float, float]:
-        """The multiples of `way` at which an object-space line enters and leaves a rectangle, grown by metres."""
+        """Return the multiples of `way` where an object-space line enters and leaves a rectangle plus a margin."""
         grown_x, grown_y = margin / self.scale[:2]
         sides = (rect.x_min - grown_x, rect.x_max + grown_x), (rect.y_min - grown_y, rect.y_max + grown_y), heights
         enter, leave = -math.inf, math.inf
@@ -149,7 +149,7 @@ class Surface:
         return enter, leave
 
     def world_axis(self, axis: int, window: Window) -> Floats:
-        """World X, Y or Z of each texel."""
+        """Return the world X, Y or Z of each texel."""
         x, y = self.axes(window)
         along_x, along_y, along_z, origin = self.matrix[axis]
         flat = (along_x * x + origin).astype(np.float32) + (along_y * y).astype(np.float32)[:, None]
@@ -162,7 +162,7 @@ class Surface:
 
 
 def bilinear(planes: Floats, rows: Any, columns: Any) -> Any:
-    """[..., row, column] at fractional positions, clamped to its edges."""
+    """Read planes [..., row, column] at fractional positions, clamped to its edges."""
     height, width = planes.shape[-2:]
     rows, columns = np.minimum(np.maximum(rows, 0), height - 1), np.minimum(np.maximum(columns, 0), width - 1)
     top, left = np.minimum(rows, height - 2).astype(np.intp), np.minimum(columns, width - 2).astype(np.intp)
@@ -174,10 +174,10 @@ def bilinear(planes: Floats, rows: Any, columns: Any) -> Any:
 
 
 def normalized(vectors: Floats) -> Floats:
-    """Unit vectors along the first axis."""
+    """Return unit vectors along the first axis."""
     return vectors / np.maximum(np.sqrt((vectors * vectors).sum(axis=0)), np.float32(1e-20))
 
 
 def slope_degrees(world_normals: Floats) -> Floats:
-    """0 on flat ground and 90 on a wall, whichever way the mesh's faces are wound."""
+    """Return 0 on flat ground and 90 on a wall, whichever way the mesh's faces are wound."""
     return np.degrees(np.arccos(np.minimum(np.abs(world_normals[2]), np.float32(1))))

@@ -12,12 +12,12 @@ from .place import GridPosition
 
 
 def shared_window(shape: Shape, step: GridPosition) -> Window:
-    """The texels that a terrain shares with its neighbour at a step."""
+    """Return the texels that a terrain shares with its neighbour at a step."""
     return Mosaic(shape, ()).window_of(step).intersection(Window(0, 0, *shape))
 
 
 def with_owners_borders(grid: WeightGrid, mosaic: Mosaic, read: Read) -> WeightGrid:
-    """The grid at HERE, with its first row and column as the terrains that own them have them."""
+    """Return the grid at HERE, with its first row and column as the terrains that own them have them."""
     result = grid.copy()
     for side in (-1, 0), (0, -1):
         line = shared_window(grid.shape, side)
@@ -26,7 +26,7 @@ def with_owners_borders(grid: WeightGrid, mosaic: Mosaic, read: Read) -> WeightG
 
 
 def with_fullest_borders(paint: WeightGrid, mosaic: Mosaic, read: Read) -> WeightGrid:
-    """The paint at HERE, where each shared texel has the paint of the terrain that covers it most."""
+    """Return the paint at HERE, where each shared texel has the paint of the terrain that covers it most."""
     result = paint.copy()
     for side in SIDES:
         line = shared_window(paint.shape, side)
@@ -39,12 +39,12 @@ def with_fullest_borders(paint: WeightGrid, mosaic: Mosaic, read: Read) -> Weigh
 
 
 def differ(one: WeightGrid, other: WeightGrid) -> bool:
-    """Whether one was written to since it was copied from the other."""
+    """Tell whether one grid was written to since it was copied from the other."""
     return any(one.blocks.get(key) is not other.blocks.get(key) for key in one.blocks.keys() | other.blocks.keys())
 
 
 def changed_border(old: WeightGrid, new: WeightGrid, step: GridPosition) -> tuple[NDArray[np.bool_], Patch] | None:
-    """Which of the texels shared with a neighbour differ, and all of them as they are now. None if none differs."""
+    """Return a mask of the shared texels that differ and the new weights of them all, or None if none differs."""
     line = shared_window(new.shape, step)
     if all(old.blocks.get(key) is new.blocks.get(key) for key, _ in new.block_windows(line)):
         return None
@@ -60,7 +60,7 @@ def take_border(paint: WeightGrid, step: GridPosition, changed: NDArray[np.bool_
 
 
 def translated(patch: Patch, ids: Mapping[int, int]) -> Patch:
-    """With other ids for its layers. A layer that has none is left out."""
+    """Return the patch with other ids for its layers. A layer that has none is left out."""
     wanted = [ids.get(layer_id) for layer_id in patch.ids.tolist()]
     if wanted == patch.ids.tolist():
         return patch
@@ -82,7 +82,7 @@ def _write_differences(grid: WeightGrid, window: Window, patch: Patch) -> None:
 
 
 def _aligned(*patches: Patch) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
-    """The ids of all, and their planes as [patch, layer, row, column]."""
+    """Return the ids of all the patches, and their planes as [patch, layer, row, column]."""
     ids = np.unique(np.concatenate([patch.ids for patch in patches]))
     planes = np.zeros((len(patches), len(ids), *patches[0].planes.shape[1:]), np.uint16)
     for spread, patch in zip(planes, patches, strict=True):

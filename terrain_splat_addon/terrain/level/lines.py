@@ -13,7 +13,7 @@ from .place import HERE, GridPosition
 def agreed_lines(
     rims: Mapping[GridPosition, Rim], lifts: Mapping[GridPosition, float]
 ) -> dict[str, NDArray[np.float64]]:
-    """The `SharedEdges.lines` of the terrain at HERE. `lifts` lead from each terrain's heights to that one's.
+    """Return the `SharedEdges.lines` of the terrain at HERE. `lifts` lead from each terrain's heights to that one's.
 
     The rim with more vertices counts. Of two alike it is that of the northern or western terrain, whichever asks.
     """

@@ -23,12 +23,12 @@ class StoredPlacement:
 
     @property
     def offset(self) -> Vector:
-        """From its object space to the level's."""
+        """The vector that leads from the terrain's object space to the level's."""
         rect, (x, y) = self.transform.rect, self.corner
         return self.transform.way_over(self.step, self.lift) + np.array([x - rect.x_min, y - rect.y_max, 0])
 
     def matrix_beside(self, other: "StoredPlacement") -> Vector:
-        """The matrix that puts it in its place in the other's level."""
+        """Return the matrix that puts it in its place in the other's level."""
         shift = np.eye(4)
         shift[:3, 3] = self.offset - other.offset
         return other.transform.matrix @ shift
@@ -46,7 +46,7 @@ def _disagreement(one: StoredPlacement, other: StoredPlacement) -> str:
 
 @lru_cache(maxsize=16)
 def faults(placements: tuple[StoredPlacement, ...]) -> tuple[str, ...]:
-    """For each placement, why it does not hold, or nothing.
+    """Say for each placement why it does not hold. The text is empty if it does.
 
     The level is where most of its terrains agree that it is, so it can be moved as a whole. Of equals, those that
     were not moved count, and then the earlier.

@@ -33,7 +33,7 @@ class Mosaic:
         return Window(top, left, top + self.shape[0], left + self.shape[1])
 
     def parts(self, window: Window) -> Iterator[tuple[GridPosition, Window, Window]]:
-        """Each terrain in the window, and its part in the window's texels and in its own. Owners come last."""
+        """Yield each terrain in the window, and its part in the window's texels and in its own. Owners come last."""
         rows, columns = (
             range((stop - 1) // (side - self.shared), (start - side) // (side - self.shared), -1)
             for start, stop, side in zip(window[:2], window[2:], self.shape, strict=True)
@@ -65,7 +65,10 @@ class Mosaic:
     def planes(
         self, window: Window, read: Callable[[GridPosition, Window], Floats], *, sloping: bool = False
     ) -> Floats:
-        """Of [..., row, column]. With `sloping`, a gap carries on the slope beside it, and so does not look curved."""
+        """Read a window of planes [..., row, column].
+
+        With `sloping`, a gap carries on the slope beside it, and so does not look curved.
+        """
         pieces = [(part, read(step, own)) for step, part, own in self.parts(window)]
         planes = np.zeros((*pieces[0][1].shape[:-2], *window.shape), np.float32)
         for part, piece in pieces:
@@ -82,7 +85,7 @@ class Mosaic:
         return planes
 
     def _gaps(self, window: Window) -> tuple[Indices, Indices]:
-        """The places [axis, texel] in the window that no terrain covers, and the nearest one that is covered."""
+        """Return the places [axis, texel] in the window that no terrain covers, and the nearest one that is covered."""
         gaps = np.array(np.divmod(np.flatnonzero(~self.covered(window)), window.shape[1]))
         if not gaps.size:
             return gaps, gaps

@@ -21,7 +21,7 @@ _SMOOTH = 0.99999
 
 
 def agreed(rims: Mapping[GridPosition, Rim]) -> Rim:
-    """The rim at HERE, in which each normal is the mean of those of all the terrains that meet there."""
+    """Return the rim at HERE, in which each normal is the mean of those of all the terrains that meet there."""
     result = {}
     for side, own in rims[HERE].items():
         total, sharers = np.zeros(own.normals.shape), np.zeros(len(own.along))
@@ -69,7 +69,10 @@ class Bends:
         return cls(sides, (down, across))
 
     def lines(self, rows: int, columns: int) -> dict[GridPosition, Floats]:
-        """Each side's bend at so many texels, as [axis, texel]. Faded inward and summed, they give the whole bend."""
+        """Return each side's bend at so many texels, as [axis, texel].
+
+        Faded inward and summed, they give the whole bend.
+        """
         lines = {}
         for side in SIDES:
             along = np.linspace(0, 1, columns if side[0] else rows)
@@ -85,7 +88,7 @@ class Bends:
         return np.maximum(1 - np.linspace(0, 1, texels, dtype=np.float32) / np.float32(self.depths[axis]), 0)
 
     def applied(self, normals: Floats) -> Floats:
-        """To a surface's [axis, row, column]."""
+        """Return a surface's normals [axis, row, column] with the bends added."""
         bent = normals.copy()
         for side, line in self.lines(normals.shape[1], normals.shape[2]).items():
             # Seen so that the side is the first row.

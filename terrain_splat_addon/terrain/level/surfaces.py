@@ -37,7 +37,7 @@ class MemberSurface(Surface):
         return cls(*parts, place=place, grounds=grounds, lifts=lifts, bends=bends)
 
     def widened(self, width: int) -> Surface:
-        """The heights, with `width` more texels on every side. The normals are left level."""
+        """Return the heights, with `width` more texels on every side. The normals are left level."""
         window = self.window.grown(width)
         heights = Mosaic(self.window.shape, self.grounds).planes(
             window, lambda step, part: self.grounds[step].heights[part.slices] + self.lifts[step], sloping=True
@@ -46,7 +46,7 @@ class MemberSurface(Surface):
         return Surface(flat.rect, heights, flat.normals, self.matrix)
 
     def picked(self, rows: Indices, columns: Indices) -> Surface:
-        """The ground at evenly spaced texels, on this terrain or beside it. It is NaN where there is none."""
+        """Return the ground at evenly spaced texels, on this terrain or beside it. It is NaN where there is none."""
         window = Window(int(rows[0]), int(columns[0]), int(rows[-1]) + 1, int(columns[-1]) + 1)
         planes = np.full((4, len(rows), len(columns)), np.nan, np.float32)
         for step, part, own in Mosaic(self.window.shape, self.grounds).parts(window):

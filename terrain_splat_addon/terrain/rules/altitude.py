@@ -26,11 +26,11 @@ def _words(name: str) -> list[str]:
 
 
 def is_built(name: str) -> bool:
-    """Whether people put it where it is, so that no height suits it."""
+    """Tell whether the material is man-made, so that no height suits it."""
     return any(word.startswith(_BUILT) for word in _words(name))
 
 
 def altitude(name: str) -> float:
-    """A key to sort by. A name of several materials lies between them, and one of none in the middle."""
+    """Return a key to sort by. A name of several materials lies between them, and one of none in the middle."""
     bands = [band for word in _words(name) for band, starts in enumerate(_BANDS) if word.startswith(starts)]
     return sum(bands) / len(bands) if bands else _UNKNOWN

@@ -32,7 +32,7 @@ class SlopeBlend(Checked):
 
 
 def height_rules(surfaces: Sequence[Surface], count: int, blend: HeightBlend) -> list[Rule]:
-    """A rule for each of `count` bands but the lowest, over one terrain or all those of a level."""
+    """Return a rule for each of `count` bands but the lowest, over one terrain or all those of a level."""
     surface = surfaces[0]
     heights = np.concatenate([each.world_axis(2, each.window)[:: len(surfaces)] for each in surfaces])
     low, high = np.quantile(heights, (0.002, 0.998)).tolist()

@@ -27,7 +27,7 @@ class Band:
         return soft_range(self.fields.slope[self.rows], (_FACING_NEEDS_SLOPE / 2, 90), _FACING_NEEDS_SLOPE, (0, 90))
 
     def coverage(self, rule: Rule) -> Floats | None:
-        """The caller's own array, or None where the rule holds nowhere in this band."""
+        """Return the caller's own array, or None where the rule holds nowhere in this band."""
         result = None
         for factor in self._factors(rule):
             result = factor if result is None else np.multiply(result, factor, out=result)

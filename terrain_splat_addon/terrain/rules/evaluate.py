@@ -25,7 +25,7 @@ def ruled_layers(spec: TerrainSpec) -> list[Layer]:
 
 
 def active_rules(spec: TerrainSpec, *, over_paint: bool) -> list[Ruled]:
-    """Those on one side of the paint."""
+    """Return the enabled rules on one side of the paint, with their layers."""
     ruled = []
     for layer in spec.layers:
         if rules := tuple(rule for rule in layer.rules if rule.active and rule.over_paint == over_paint):
@@ -41,7 +41,7 @@ def rule_weights(
     *,
     over_paint: bool = False,
 ) -> WeightGrid:
-    """Each ruled layer laid over those before it. With no rules, no surface is needed.
+    """Lay each ruled layer over those before it. With no rules, no surface is needed.
 
     Under the paint, the base layer takes what is left. Over it, the weights sum to how much they cover, as paint does.
     """
@@ -72,7 +72,7 @@ def rule_weights(
 
 
 def final_weights(spec: TerrainSpec, paint: WeightGrid, surface: Surface | None) -> WeightGrid:
-    """The paint, between the rules that lie under it and those that lie over it."""
+    """Return the paint, between the rules that lie under it and those that lie over it."""
     ids = {layer.id for layer in spec.layers}
     painted = compose(paint, rule_weights(spec, paint.shape, surface), ids)
     return compose(rule_weights(spec, paint.shape, surface, over_paint=True), painted, ids)

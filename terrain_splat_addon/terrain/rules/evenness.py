@@ -19,7 +19,7 @@ class PushLimit:
     """How far noise of one size may push the values of one field."""
 
     def __init__(self, corners: Floats, places: list[NDArray[np.float64]]) -> None:
-        """The limits at the corners of a coarse grid, and where on it each row and each column of texels lies."""
+        """`corners` has the limits on a coarse grid, and `places` says where on it each texel row and column lies."""
         self._corners, self._places = corners, [np.divmod(place, 1) for place in places]
         self._least = corners.min()
 
@@ -60,14 +60,14 @@ class PushLimit:
 
 
 def _coarse_grid(surface: Surface, noise_size: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Down and across: the texels between samples, and the samples between corners."""
+    """Return the texels between samples and the samples between corners, each as (down, across)."""
     reaches = np.minimum(noise_size / 2 / np.array(surface.texel_size), surface.window.shape)
     strides = np.maximum(reaches // _SAMPLES, 1).astype(np.intp)
     return strides, np.maximum(np.rint(reaches / strides), 2).astype(np.intp)
 
 
 def _extremes(samples: Floats, steps: NDArray[np.intp]) -> tuple[Floats, Floats]:
-    """The highest and lowest around each corner, leaving out NaN."""
+    """Return the highest and lowest around each corner, leaving out NaN."""
     highs = lows = samples
     for axis, step in enumerate(steps.tolist()):
         highs, lows = _at_corners(np.fmax, highs, step, axis), _at_corners(np.fmin, lows, step, axis)
@@ -75,7 +75,7 @@ def _extremes(samples: Floats, steps: NDArray[np.intp]) -> tuple[Floats, Floats]
 
 
 def _at_corners(extreme: np.ufunc, values: Floats, step: int, axis: int) -> Floats:
-    """At every `step`th line, the extreme of the values within a step to either side."""
+    """Return at every `step`th line the extreme of the values within a step to either side."""
     # Many times as quick as `reduceat`.
     lines = values.swapaxes(0, axis)
     spans = lines[::step].copy(order="K")

@@ -49,7 +49,7 @@ class Fields:
             raise TerrainError(f"layer {layer.name!r}: near needs points, since only Blender has objects to follow")
 
     def bands(self) -> list[Window]:
-        """Rows of blocks, each small enough to stay in the processor's cache while every rule runs over it."""
+        """Return rows of blocks, each small enough to stay in the processor's cache while every rule runs over it."""
         rows, columns = self.surface.window.shape
         return [Window(top, 0, min(top + BLOCK, rows), columns) for top in range(0, rows, BLOCK)]
 
@@ -87,7 +87,7 @@ class Fields:
         return self._noises[noise, in_world]
 
     def push_limit(self, part: str, rule: Rule) -> PushLimit:
-        """For the height, slope, curvature or bearing."""
+        """Return the limit for the height, slope, curvature or bearing."""
         key = (rule.curvature.radius if part == "curvature" else part), rule.noise.size
         if key not in self._limits:
             surface, size = self.surface, rule.noise.size
@@ -150,7 +150,7 @@ class Fields:
         return np.clip(np.prod([mask[window.slices] for mask in masks], axis=0), 0, 1)
 
     def _later_channels(self, rule: Rule) -> list[str]:
-        """The other channels of the rule's masks that later rules read."""
+        """Return the other channels of the rule's masks that later rules read."""
         channels = {
             other.mask_channel
             for other in self._rules[self._rules.index(rule) :]
@@ -160,7 +160,7 @@ class Fields:
         return [] if rule.mask_channel == "grey" else sorted(channels - {"grey", rule.mask_channel})
 
     def _curvature(self, radius: float) -> Floats:
-        """Height above the mean within `radius`, scaled so that a ridge with 45 degree sides gives 1."""
+        """Return the height above the mean within `radius`, scaled so that a ridge with 45 degree sides gives 1."""
         surface, mean, margin = self.surface, self.height, 0
         sides = zip(surface.texel_size, surface.window.shape, strict=True)
         reaches = [min(max(round(radius / texel_size), 1), side - 1) for texel_size, side in sides]

@@ -25,7 +25,7 @@ def mask_of(pixels: NDArray) -> Floats:
 
 
 def read_mask(source: ImageSource, shape: Shape, channel: str = "grey") -> Floats:
-    """A picture stretched over the terrain's texels."""
+    """Return a picture stretched over the terrain's texels."""
     pixels = read_image(source)
     if channel == "grey":
         return resample_texels(mask_of(pixels), shape)
@@ -37,12 +37,12 @@ def read_mask(source: ImageSource, shape: Shape, channel: str = "grey") -> Float
 
 
 def attribute_mask(colors: Floats, channel: str) -> Floats:
-    """Of a colour attribute's values [item, RGBA]."""
+    """Return a mask from a colour attribute's values [item, RGBA]."""
     if channel == "grey":
         return (colors[:, :3] * _LUMINANCE).sum(axis=1)
     return np.ascontiguousarray(colors[:, _RGBA.index(channel)])
 
 
 def attribute_key(name: str, channel: str) -> str:
-    """Where a surface keeps one channel of a mesh attribute."""
+    """Return where a surface keeps one channel of a mesh attribute."""
     return f"{channel} of {name}"

@@ -15,7 +15,10 @@ _MOST_PIECES = 1 << 18
 
 
 def beyond_edge(outline: Outline, distance: float, x: Floats, y: Floats, reach: float, texel: float) -> Floats:
-    """Metres outside the edge, which lies `distance` times the radius from the outline. Held to +-`reach`."""
+    """Return the metres outside the edge, which lies `distance` times the radius from the outline.
+
+    Held to +-`reach`.
+    """
     result = np.full(x.shape, reach, np.float32)
     _lower(result, x, y, np.concatenate([outline.lines, outline.borders]), distance, reach)
     if len(outline.borders):
@@ -38,7 +41,7 @@ def _is_small(ground: NDArray) -> bool:
 
 
 def _measured(segments: Segments, x: Floats, y: Floats, distance: float) -> Floats:
-    """[segment, point]: the way to the segment, less `distance` times its radius there."""
+    """Return as [segment, point] the distance to the segment, less `distance` times its radius there."""
     start_x, start_y, radius = segments[:, 0].T[..., None]
     way_x, way_y, growth = (segments[:, 1] - segments[:, 0]).T[..., None]
     across, up = x - start_x, y - start_y
@@ -86,7 +89,7 @@ def _mark_inside(inside: NDArray[np.bool_], x: Floats, y: Floats, borders: Segme
 
 
 def _exposed(borders: Segments, texel: float) -> Segments:
-    """The borders without those parts that have fill on both sides, where shapes overlap or touch."""
+    """Return the borders without those parts that have fill on both sides, where shapes overlap or touch."""
     ways = borders[:, 1] - borders[:, 0]
     lengths = np.hypot(ways[:, 0], ways[:, 1])
     counts = np.ceil(np.minimum(lengths / texel, _MOST_PIECES / len(borders))).astype(np.intp)

@@ -38,7 +38,7 @@ class FractalNoise:
         return result
 
     def _values(self, octave: int, lines: slice) -> NDArray[np.float32]:
-        """At some rows of an octave's lattice."""
+        """Return the values at some rows of an octave's lattice."""
         (columns, *_), (rows, *_) = self._lattices[octave]
         seed, amplitude = self._seed * len(_OCTAVES) + octave, np.float32(_OCTAVES[octave][1])
         if len(rows) * len(columns) > _MOST_KEPT:
@@ -49,7 +49,7 @@ class FractalNoise:
 
 
 def _lattice(points: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.float32]]:
-    """The lattice lines in use, the one before each point, and the eased way from there to the next."""
+    """Return the lattice lines in use, the one before each point, and the eased way from there to the next."""
     before = np.floor(points).astype(np.int64)
     lines = np.union1d(before, before + 1)
     fraction = (points - before).astype(np.float32)

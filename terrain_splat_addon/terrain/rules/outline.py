@@ -33,7 +33,7 @@ def joined(outlines: Iterable[Outline]) -> Outline:
 
 
 def closes(points: Sequence[Sequence[float]], fill: bool) -> bool:
-    """Whether a rule's own points make a loop."""
+    """Tell whether a rule's own points make a loop."""
     return len(points) > 2 and (fill or points[0] == points[-1])
 
 
@@ -76,7 +76,7 @@ def from_mesh(points: Points, triangles: NDArray[np.integer], loose_edges: NDArr
 
 
 def crossings(borders: Segments, x: NDArray[np.float32], y: NDArray[np.float32]) -> NDArray[np.int8]:
-    """[border, point]: 1 where a border passes the point's +X side going up, and -1 going down."""
+    """Return as [border, point] 1 where a border passes the point's +X side going up, and -1 going down."""
     (start_x, start_y, _), (end_x, end_y, _) = borders.transpose(1, 2, 0)[..., None]
     direction = (end_y > y).astype(np.int8) - (start_y > y)
     side = (end_x - start_x) * (y - start_y) - (end_y - start_y) * (x - start_x)
@@ -88,7 +88,7 @@ def _around(loop: Points) -> Segments:
 
 
 def _twice_area(first: Points, second: Points, third: Points) -> NDArray[np.float32]:
-    """Of triangles: positive if they run anticlockwise."""
+    """Return twice each triangle's area, which is positive if it runs anticlockwise."""
     one, other = second - first, third - first
     return one[:, 0] * other[:, 1] - one[:, 1] * other[:, 0]
 
@@ -98,7 +98,7 @@ def _edges_of(triangles: NDArray[np.integer]) -> NDArray[np.integer]:
 
 
 def _loops(edges: NDArray[np.integer]) -> list[list[int]]:
-    """The rings of vertices that have two edges each."""
+    """Return the rings of vertices that have two edges each."""
     neighbours = defaultdict(list)
     for one, other in edges.tolist():
         neighbours[one].append(other)

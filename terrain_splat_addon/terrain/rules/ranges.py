@@ -7,7 +7,10 @@ from ..model.rule import UNBOUNDED, HeightRange, SlopeRange
 
 
 def soft_range(values: Floats, limits: tuple[float, float], fade: float, scale: tuple[float, float]) -> Floats:
-    """1 between the limits, a half at each, and 0 from `fade` / 2 outside. A limit at the end of `scale` is open."""
+    """Return 1 between the limits, a half at each, and 0 from `fade` / 2 outside.
+
+    A limit at the end of `scale` is open.
+    """
     steepness = np.float32(1 / max(fade, 1e-6))
     low, high = map(np.float32, limits)
     inside = None

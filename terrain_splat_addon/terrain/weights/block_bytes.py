@@ -10,7 +10,7 @@ from .grid import Patch, Shape
 
 
 def block_to_bytes(block: Patch) -> bytes:
-    """zlib over little-endian 16-bit words, low bytes first and then high ones: the ids, then the planes."""
+    """Compress the ids and then the planes with zlib, as 16-bit words whose low bytes all come before the high ones."""
     words = np.concatenate([block.ids, block.planes.ravel()]).astype("<u2")
     return zlib.compress(words.view(np.uint8).reshape(-1, 2).T.tobytes(), 1)
 

@@ -33,7 +33,7 @@ class Channel:
         return FULL // self.planes
 
     def read(self, paint: WeightGrid, window: Window | None = None) -> Floats:
-        """As [plane, row, column]."""
+        """Return the channel's values as [plane, row, column]."""
         return self.values(paint.read(window or paint.window))
 
     def values(self, patch: Patch) -> Floats:
@@ -52,7 +52,7 @@ class Channel:
         return paint
 
     def centres(self, rect: Rect, shape: Shape) -> Rect:
-        """The rectangle through the outermost centres of the channel's grid, on a terrain's rectangle."""
+        """Return the rectangle through the outermost centres of the channel's grid, on a terrain's rectangle."""
         if self.default_size is None:
             return rect
         x, y = rect.width / shape[1] / 2, rect.depth / shape[0] / 2
@@ -67,7 +67,7 @@ CHANNELS = {channel.name: channel for channel in (HOLES, TINT)}
 
 
 def checked_holes(paint: WeightGrid) -> Floats | None:
-    """The holes' plane, or None if it cuts nothing."""
+    """Return the holes' plane, or None if it cuts nothing."""
     if not paint.blocks:
         return None
     plane = HOLES.read(paint)[0]
@@ -77,21 +77,24 @@ def checked_holes(paint: WeightGrid) -> Floats | None:
 
 
 def near_holes(holes: Floats) -> NDArray[np.bool_]:
-    """The corners of every cell that a hole reaches. What is zero there is, filtered, zero all over the holes."""
+    """Mark the corners of every cell that a hole reaches.
+
+    A map that is zero there filters to zero all over the holes.
+    """
     cut = np.pad(holes > HOLE_LEVEL, 1)
     rows = cut[:-2] | cut[1:-1] | cut[2:]
     return rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]
 
 
 def tint_factors(tint: Floats) -> Floats:
-    """What the ground's linear red, green and blue and its roughness are multiplied by, as planes."""
+    """Return what the ground's linear red, green and blue and its roughness are multiplied by, as planes."""
     wetness = tint[WETNESS_PLANE:]
     color = (1 - tint[:WETNESS_PLANE]) * (1 - (1 - WET_COLOR) * wetness)
     return np.concatenate([color, 1 - (1 - WET_ROUGHNESS) * wetness])
 
 
 def tint_pixels(tint: Floats) -> Bytes:
-    """Those factors as the sRGB picture [row, column, 4] that a shader reads."""
+    """Return the tint's factors as the sRGB picture [row, column, 4] that a shader reads."""
     factors = tint_factors(tint)
     factors[:3] = linear_to_srgb(factors[:3])
     return np.moveaxis(to_bytes(factors), 0, -1)

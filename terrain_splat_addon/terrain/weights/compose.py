@@ -9,7 +9,7 @@ from .grid import FULL, Patch, WeightGrid, places_in, quantize
 
 
 def paint_over_rules(paint: Patch | None, rules: Patch, layer_ids: Collection[int]) -> Patch:
-    """One window of final weights. Paint of a layer that is not in `layer_ids` counts as erased."""
+    """Return one window of final weights. Paint of a layer that is not in `layer_ids` counts as erased."""
     if paint is None:
         return rules
     known = [layer_id in layer_ids for layer_id in paint.ids.tolist()]
@@ -45,7 +45,7 @@ def without_layer(paint: WeightGrid, layer_id: int) -> WeightGrid:
 
 
 def renumbered(paint: WeightGrid, new_ids: Mapping[int, int]) -> WeightGrid:
-    """The same paint under other ids. That of an id which is not listed is left out."""
+    """Return the same paint under other ids. The paint of an id that is not listed is left out."""
     result = WeightGrid(paint.shape)
     for key, block in paint.blocks.items():
         planes: dict[int, NDArray[np.uint16]] = {}
@@ -58,6 +58,6 @@ def renumbered(paint: WeightGrid, new_ids: Mapping[int, int]) -> WeightGrid:
 
 
 def covered_share(paint: WeightGrid) -> float:
-    """How much of the rules the paint hides, from 0 to 1."""
+    """Return how much of the rules the paint hides, from 0 to 1."""
     total = sum(int(block.planes.sum(dtype=np.uint64)) for block in paint.blocks.values())
     return total / (FULL * paint.shape[0] * paint.shape[1])

@@ -45,18 +45,18 @@ class Window(NamedTuple):
         return Window(max(top, their_top), max(left, their_left), min(bottom, their_bottom), min(right, their_right))
 
     def union(self, other: "Window") -> "Window":
-        """The smallest window that holds both."""
+        """Return the smallest window that holds both."""
         return Window(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
     def around(self, marked: NDArray[np.bool_]) -> "Window":
-        """The smallest part of this window that holds its marked texels."""
+        """Return the smallest part of this window that holds its marked texels."""
         rows, columns = (np.flatnonzero(marked.any(axis=1 - axis)) + self[axis] for axis in (0, 1))
         if not len(rows):
             return Window(0, 0, 0, 0)
         return Window(int(rows[0]), int(columns[0]), int(rows[-1]) + 1, int(columns[-1]) + 1)
 
     def within(self, outer: "Window") -> tuple[slice, slice]:
-        """Where this window lies in an array that covers `outer`."""
+        """Return where this window lies in an array that covers `outer`."""
         top, left, _, _ = outer
         return slice(self.top - top, self.bottom - top), slice(self.left - left, self.right - left)
 
@@ -107,7 +107,7 @@ class WeightGrid:
 
     @classmethod
     def from_dense(cls, fractions: NDArray[np.floating]) -> "WeightGrid":
-        """From [row, column, layer] in 0..1, where a layer's position is its id."""
+        """Make a grid from [row, column, layer] in 0..1, where a layer's position is its id."""
         grid = cls((fractions.shape[0], fractions.shape[1]))
         ids = np.arange(fractions.shape[2], dtype=np.uint16)
         for _, window in grid.block_windows():
@@ -115,7 +115,7 @@ class WeightGrid:
         return grid
 
     def to_dense(self, ids: list[int]) -> NDArray[np.float32]:
-        """As [row, column, layer] in 0..1, with the layers in the order of `ids`."""
+        """Return the weights as [row, column, layer] in 0..1, with the layers in the order of `ids`."""
         dense = np.zeros((*self.shape, len(ids)), np.float32)
         position = {layer_id: index for index, layer_id in enumerate(ids)}
         for key, patch in self.blocks.items():
@@ -132,7 +132,7 @@ class WeightGrid:
         return WeightGrid(self.shape, dict(self.blocks))
 
     def differing(self, other: "WeightGrid", keys: Iterable[BlockKey]) -> set[BlockKey]:
-        """Of these blocks of its own, those that the other lacks or has with other weights."""
+        """Return those of its blocks in `keys` that the other grid lacks or has with other weights."""
         pairs = ((key, self.blocks[key], other.blocks.get(key)) for key in keys)
         return {
             key
@@ -141,7 +141,7 @@ class WeightGrid:
         }
 
     def layer_ids(self) -> set[int]:
-        """The layers that have weight anywhere."""
+        """Return the layers that have weight anywhere."""
         return {layer_id for patch in self.blocks.values() for layer_id in patch.ids.tolist()}
 
     def block_window(self, key: BlockKey) -> Window:
@@ -149,7 +149,7 @@ class WeightGrid:
         return Window(top, left, min(top + BLOCK, self.shape[0]), min(left + BLOCK, self.shape[1]))
 
     def block_windows(self, window: Window | None = None) -> Iterator[tuple[BlockKey, Window]]:
-        """Each block that `window` touches, with that block's whole window."""
+        """Yield each block that `window` touches, with that block's whole window."""
         top, left, bottom, right = self.window if window is None else window.intersection(self.window)
         if bottom > top and right > left:
             for row in range(top // BLOCK, (bottom - 1) // BLOCK + 1):
@@ -157,7 +157,7 @@ class WeightGrid:
                     yield (row, column), self.block_window((row, column))
 
     def read(self, window: Window) -> Patch:
-        """A copy of a window, zero outside the grid. It lists every layer of the blocks that it touches."""
+        """Return a copy of a window, zero outside the grid. It lists every layer of the blocks that it touches."""
         found = [(self.blocks[key], area) for key, area in self.block_windows(window) if key in self.blocks]
         ids = np.array(sorted({layer_id for patch, _ in found for layer_id in patch.ids.tolist()}), np.uint16)
         planes = np.zeros((len(ids), *window.shape), np.uint16)
@@ -182,7 +182,10 @@ class WeightGrid:
 
 
 def _laid_into(old: Patch | None, area: Window, patch: Patch, window: Window) -> Patch:
-    """A new block for `area`, with the patch in a window of it. Every layer of the patch must have some weight."""
+    """Return a new block for `area`, with the patch in a window of it.
+
+    Every layer of the patch must have some weight.
+    """
     inner, new_ids = window.within(area), set(patch.ids.tolist())
     ids = np.array(sorted(new_ids.union(old.ids.tolist() if old else ())), np.uint16)
     planes = np.zeros((len(ids), *area.shape), np.uint16)

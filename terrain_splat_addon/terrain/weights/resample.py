@@ -12,14 +12,14 @@ _SNAP = 1e-2
 
 
 def resampled(grid: WeightGrid, shape: Shape) -> WeightGrid:
-    """The same weights on `shape` texels."""
+    """Return the same weights on `shape` texels."""
     if shape == grid.shape:
         return grid.copy()
     return _mixed(grid, texel_taps(grid.shape[0], shape[0]), texel_taps(grid.shape[1], shape[1]))
 
 
 def refitted(grid: WeightGrid, old: Rect, new: Rect, shape: Shape | None = None) -> WeightGrid:
-    """The same paint in the same places, by default with texels of the same size. New ground has no paint."""
+    """Return the same paint in the same places, by default with texels of the same size. New ground has no paint."""
     rows, columns = shape or refitted_shape(grid.shape, old, new)
     down = (old.y_max - np.linspace(new.y_max, new.y_min, rows)) / old.depth
     across = (np.linspace(new.x_min, new.x_max, columns) - old.x_min) / old.width
@@ -36,7 +36,7 @@ def refitted_shape(shape: Shape, old: Rect, new: Rect) -> Shape:
 
 
 def shape_for(longer_side: int, width: float, depth: float) -> Shape:
-    """Square texels over ground of that width and depth."""
+    """Return a shape with square texels over ground of that width and depth."""
     rows, columns = (
         max(round((longer_side - 1) * side / max(width, depth)) + 1, min(longer_side, MIN_CONTROL_SIZE))
         for side in (depth, width)
@@ -45,7 +45,7 @@ def shape_for(longer_side: int, width: float, depth: float) -> Shape:
 
 
 def linear_taps(places: np.ndarray, size: int) -> Taps:
-    """For fractional places among `size` texels. Beyond them there is nothing."""
+    """Return the filter taps for fractional places among `size` texels. Beyond them there is nothing."""
     places = np.where(np.abs(places - np.rint(places)) < _SNAP, np.rint(places), places)
     before = np.floor(places)
     weights = np.stack([before + 1 - places, places - before], axis=1)

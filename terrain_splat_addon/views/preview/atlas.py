@@ -25,7 +25,7 @@ class Place:
     size: int
 
     def corner(self, mip: int) -> tuple[int, int]:
-        """The row and column of a mip's gutter, one pixel wide, which repeats the opposite edge."""
+        """Return the row and column of a mip's gutter, one pixel wide, which repeats the opposite edge."""
         if mip == 0:
             return self.row, self.column
         return self.row + self.size - 2 * (self.size >> mip) + 2 * mip - 2, self.column + self.size + 2
@@ -38,7 +38,7 @@ class Layout:
 
 
 def dropped_levels(sizes: Sequence[int]) -> int:
-    """How many of the largest mips must go for layers of these sizes to fit."""
+    """Return how many of the largest mips must go for layers of these sizes to fit."""
     dropped = 0
     while sum(1.5 * (size >> dropped) ** 2 for size in sizes) > MAX_PIXELS:
         dropped += 1
@@ -46,7 +46,10 @@ def dropped_levels(sizes: Sequence[int]) -> int:
 
 
 def lay_out(sizes: Sequence[int]) -> Layout:
-    """Shelves of layers, largest first, in a picture about twice as high as wide. Each size is a power of two."""
+    """Lay the layers out on shelves, largest first, in a picture about twice as high as wide.
+
+    Each size is a power of two.
+    """
     extents = [(_aligned(size + 2 * size.bit_length()), _aligned(size + size // 2 + 4)) for size in sizes]
     width = _aligned(max(math.isqrt(sum(rows * columns for rows, columns in extents) // 2), max(extents)[1]))
     places, top, left, bottom, right = {}, ALIGN, 0, ALIGN, 0
@@ -61,12 +64,12 @@ def lay_out(sizes: Sequence[int]) -> Layout:
 
 
 def albedo_atlas(layout: Layout, layers: Sequence[LayerMips]) -> Bytes:
-    """sRGB colour."""
+    """Return the atlas of sRGB colours."""
     return _filled(layout, [[mip[..., :3] for mip in layer.albedo] for layer in layers])
 
 
 def surface_atlas(layout: Layout, layers: Sequence[LayerMips], *, with_height: bool) -> Bytes:
-    """The normal's x and y with roughness. Heights are the red of a right half, as the lookup gives no alpha."""
+    """Return the normal's x and y with roughness. Heights are the red of a right half, as the lookup gives no alpha."""
     halves = [_filled(layout, [[mip[..., :3] for mip in layer.normal] for layer in layers])]
     if with_height:
         halves.append(_filled(layout, [[mip[..., 3:] for mip in layer.albedo] for layer in layers]))

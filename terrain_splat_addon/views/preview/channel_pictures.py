@@ -25,7 +25,7 @@ class ChannelPicture:
         self._light: Floats | None = None
 
     def set_macro(self, macro: Macro | None) -> None:
-        """For the tint. The next `follow` draws it."""
+        """Set the macro variation of the tint. The next `follow` draws it."""
         if macro != self._macro:
             self._macro, self.pixels = macro, None
 

@@ -11,7 +11,7 @@ CLUSTER = 6
 
 
 def clusters(grid: WeightGrid, keys: set[BlockKey]) -> Iterator[Window]:
-    """Windows that cover these blocks."""
+    """Yield windows that cover these blocks."""
     while keys:
         top, left = min(keys)
         near = {key for key in keys if key[0] < top + CLUSTER and abs(key[1] - left) < CLUSTER}
@@ -20,7 +20,7 @@ def clusters(grid: WeightGrid, keys: set[BlockKey]) -> Iterator[Window]:
 
 
 def merged(windows: Iterable[Window]) -> list[Window]:
-    """Windows that cover these with no more texels. The dabs of one quick move overlap, and become one."""
+    """Return windows that cover these with no more texels. The dabs of one quick move overlap, and become one."""
     found: list[Window] = []
     for window in windows:
         if found and _area(found[-1].union(window)) <= _area(found[-1]) + _area(window):

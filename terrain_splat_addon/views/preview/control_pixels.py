@@ -21,7 +21,7 @@ def patch_side(shape: Shape) -> int:
 
 
 def level_top(shape: Shape, level_shape: Shape) -> int:
-    """The first row of a control mip."""
+    """Return the first row of a control mip."""
     return 2 * (shape[0] - level_shape[0])
 
 
@@ -46,7 +46,7 @@ class ControlPatch:
 
     @property
     def place(self) -> tuple[int, int, int, int]:
-        """A pixel of the layer table: the left and top edges in steps, and twice whether the patch is in use."""
+        """This pixel of the layer table holds the left and top edges in steps, then twice whether it is in use."""
         return (self.window.left // PATCH_STEP, self.window.top // PATCH_STEP, 1, 1) if self.window else (0, 0, 0, 0)
 
     def close(self) -> None:

@@ -24,7 +24,7 @@ _BLENDS = ("blend_texture_alpha", "blend_vertex_alpha", "blend_previous_alpha")
 
 
 def stage_values(stage: Stage, *, has_vertex_colors: bool) -> dict[str, Value]:
-    """By the names of the stage node group's inputs. Without vertex colours, theirs is a constant white."""
+    """Return the values of a stage's node group by input name. Missing vertex colours count as white."""
     constants = {"constant": stage.constant} | ({} if has_vertex_colors else {"vertex_color": (1.0,) * 4})
     alphas = {"blend_constant_alpha": stage.constant[3]} | ({} if has_vertex_colors else {"blend_vertex_alpha": 1.0})
     values: dict[str, Value] = {}

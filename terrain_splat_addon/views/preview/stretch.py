@@ -30,7 +30,7 @@ class Stretch:
         return set(windows)
 
     def reached_by(self, window: Window) -> Window:
-        """The texels of the result that depend on a window of the source."""
+        """Return the texels of the result that depend on a window of the source."""
         return stretched_window(window, self._source.shape, self.result.shape)
 
 

@@ -19,7 +19,7 @@ _HEAT_COVER = 0.9
 
 
 def layer_color(layer_id: int) -> tuple[float, float, float]:
-    """A linear colour that stays with a layer and differs from those of nearby ids."""
+    """Return a linear colour that stays with a layer and differs from those of nearby ids."""
     srgb = colorsys.hsv_to_rgb(
         (0.3 + layer_id * 0.618034) % 1, (0.8, 0.55)[layer_id // 8 % 2], 0.95 - layer_id % 3 * 0.2
     )
@@ -37,7 +37,7 @@ class View:
     colors: tuple[tuple[float, ...], ...] = ()
 
     def draw(self, weights: WeightGrid, control: solver.Control, window: Window) -> tuple[Bytes, Bytes | None]:
-        """A window's slot weights and its overlay: sRGB colour, premultiplied by how much it covers."""
+        """Return a window's slot weights and its overlay: sRGB colour, premultiplied by how much it covers."""
         shipped = control.weights[window.slices]
         if self.name not in OVERLAID:
             return shipped, None
