@@ -54,7 +54,7 @@ def test_a_new_road_has_pictures_that_the_file_keeps(bpy, tmp_path):
     before = arrays_of(terrain, tmp_path / "before")
     terrain = reopened(bpy, terrain, tmp_path / "scene.blend")
     road = terrain.object.terrain_splat.layers["Road"]
-    assert 0.02 < np.std(road.albedo.pixels[:40000:4]) < 0.2 and road.height
+    assert 0.02 < np.std(road.albedo.pixels[:40000][::4]) < 0.2 and road.height
     assert arrays_of(terrain, tmp_path / "after") == before
 
 

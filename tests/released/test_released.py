@@ -11,7 +11,7 @@ from terrain_splat_addon.export.formats.manifest import verify_export
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.support.exports import export_recipe, shipped_weights
-from tests.support.released import RULE_STEPS, assert_holds, in_steps
+from tests.support.released import RULE_STEPS, assert_holds, in_steps, with_new_defaults
 
 V1 = Path(__file__).parent / "v1"
 SETTINGS = json.loads((V1 / "settings.json").read_bytes())
@@ -64,7 +64,7 @@ def test_a_blend_keeps_its_old_paint_when_painted_and_saved_again(bpy, glen):
 
 def test_a_recipe_has_its_weights_and_settings():
     snapshot = snapshot_recipe(parse_recipe(V1 / "recipe.toml"))
-    assert_holds(snapshot.spec, SETTINGS["recipe"])
+    assert_holds(snapshot.spec, with_new_defaults(SETTINGS["recipe"]))
     weights = snapshot.weights.to_dense([layer.id for layer in snapshot.spec.layers])
     assert np.abs(in_steps(weights) - stored_weights("recipe")).max() <= RULE_STEPS
 

@@ -10,7 +10,7 @@ import pytest
 from terrain_splat_addon import cli
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
-from tests.support.released import RULE_STEPS, assert_holds, in_steps
+from tests.support.released import RULE_STEPS, assert_holds, in_steps, with_new_defaults
 
 V2 = Path(__file__).parent / "v2"
 SETTINGS = json.loads((V2 / "settings.json").read_bytes())
@@ -84,7 +84,7 @@ def test_a_library_file_can_be_linked(bpy, folder):
 
 def test_a_recipe_has_its_weights_and_settings():
     snapshot = snapshot_recipe(parse_recipe(V2 / "recipe.toml"))
-    assert_holds(snapshot.spec, SETTINGS["recipe"])
+    assert_holds(snapshot.spec, with_new_defaults(SETTINGS["recipe"]))
     weights = snapshot.weights.to_dense([layer.id for layer in snapshot.spec.layers])
     assert np.abs(in_steps(weights) - ARRAYS["recipe/weights"]).max() <= RULE_STEPS
 

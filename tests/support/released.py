@@ -10,6 +10,15 @@ def in_steps(weights):
     return np.rint(weights * 65535).astype(int)
 
 
+def with_new_defaults(recipe):
+    """A recipe stores only what it names, so it takes the defaults that have changed since."""
+    changed = {("anti_tiling", "turn"): "auto", ("normal_convention", "opengl"): "auto"}
+    layers = [
+        layer | {key: new for (key, old), new in changed.items() if layer.get(key) == old} for layer in recipe["layers"]
+    ]
+    return recipe | {"layers": layers}
+
+
 def assert_holds(value, stored, where="spec"):
     """Every stored setting is there unchanged. Settings that came later are not compared."""
     if isinstance(stored, dict) and "path" in stored:
