@@ -10,13 +10,23 @@ def in_steps(weights):
     return np.rint(weights * 65535).astype(int)
 
 
-def with_new_defaults(recipe):
+# By setting: the default of the released versions, and today's.
+CHANGED_DEFAULTS = {
+    "anti_tiling": ("turn", "auto"),
+    "normal_convention": ("opengl", "auto"),
+    "triangles": (0, 300_000),
+    "mesh_lods": (0, 3),
+}
+
+
+def with_new_defaults(stored, key=None):
     """A recipe stores only what it names, so it takes the defaults that have changed since."""
-    changed = {("anti_tiling", "turn"): "auto", ("normal_convention", "opengl"): "auto"}
-    layers = [
-        layer | {key: new for (key, old), new in changed.items() if layer.get(key) == old} for layer in recipe["layers"]
-    ]
-    return recipe | {"layers": layers}
+    if isinstance(stored, dict):
+        return {name: with_new_defaults(item, name) for name, item in stored.items()}
+    if isinstance(stored, list):
+        return [with_new_defaults(item) for item in stored]
+    old, new = CHANGED_DEFAULTS.get(key, (stored, stored))
+    return new if stored == old else stored
 
 
 def assert_holds(value, stored, where="spec"):
