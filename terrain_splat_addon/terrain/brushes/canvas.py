@@ -13,7 +13,7 @@ from ..model.spec import TerrainSpec
 from ..rules.evaluate import base_layer
 from ..weights.channels import LAYERS
 from ..weights.compose import paint_over_rules
-from ..weights.grid import FULL, Patch, WeightGrid, Window, quantize
+from ..weights.grid import FULL, Patch, WeightGrid, Window, quantize, without_empty
 from .effects import TINY, Effect, Erase, Paint, Replace, Sharpen, Smooth, UnderBrush
 
 Reader = Callable[[Window], Patch]
@@ -71,7 +71,7 @@ class LayerCanvas:
 
     def apply(self, window: Window, amount: Floats, read_around: Reader) -> None:
         effect = self.effect
-        paint = self.paint.read(window)
+        paint = without_empty(self.paint.read(window))
         rules = self.rules.read(window)
         named = {self._base, *effect.layers}
         if isinstance(effect, Paint) and effect.target == 1 and not self._locked:
@@ -109,7 +109,7 @@ class LayerCanvas:
     ) -> tuple[NDArray[np.uint16], Floats]:
         effect = self.effect
         if isinstance(effect, Smooth):
-            weights = read_around(window.grown(effect.reach))
+            weights = without_empty(read_around(window.grown(effect.reach)))
         else:
             weights = self._uncovered(self.paint, self.weights, window)
         # Smoothing and sharpening only share out the weights that are there, so they need no more planes.

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from .grid import FULL, Patch, WeightGrid, places_in, quantize
+from .grid import FULL, Patch, WeightGrid, places_in, quantize, without_empty
 
 
 def paint_over_rules(paint: Patch | None, rules: Patch, layer_ids: Collection[int]) -> Patch:
@@ -25,8 +25,7 @@ def paint_over_rules(paint: Patch | None, rules: Patch, layer_ids: Collection[in
     planes = np.zeros((len(ids), *bare.shape), np.uint16)
     planes[places_in(ids, rules.ids)] = quantize(rules.ids, shares).planes
     planes[places_in(ids, paint.ids)] += paint.planes
-    present = planes.max(axis=(1, 2)) > 0
-    return Patch(ids, planes) if present.all() else Patch(ids[present], planes[present])
+    return without_empty(Patch(ids, planes))
 
 
 def compose(paint: WeightGrid, rules: WeightGrid, layer_ids: Collection[int]) -> WeightGrid:

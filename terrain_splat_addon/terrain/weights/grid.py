@@ -71,6 +71,12 @@ class Patch(NamedTuple):
         return self.planes * np.float32(1 / FULL)
 
 
+def without_empty(patch: Patch) -> Patch:
+    """Leave out the layers that have no weight in the patch."""
+    present = patch.planes.max(axis=(1, 2)) > 0
+    return patch if present.all() else Patch(patch.ids[present], patch.planes[present])
+
+
 def places_in(ids: NDArray[np.uint16], some: NDArray[np.uint16]) -> slice | NDArray[np.intp]:
     """Return the index of some layers' planes among those of `ids`. A slice is quicker, where one will do."""
     places = ids.searchsorted(some)
@@ -170,9 +176,8 @@ class WeightGrid:
         """Replace all weights in a window."""
         for key, area in self.block_windows(window):
             common = area.intersection(window)
-            ids, planes = patch.ids, patch.planes[(..., *common.within(window))]
-            present = planes.max(axis=(1, 2)) > 0
-            block = Patch(ids[present], planes[present])
+            # The copy is the block's own, and is several times as quick to search as a view.
+            block = without_empty(Patch(patch.ids, patch.planes[(..., *common.within(window))].copy()))
             if common != area:
                 block = _laid_into(self.blocks.get(key), area, block, common)
             if len(block.ids):
@@ -186,12 +191,11 @@ def _laid_into(old: Patch | None, area: Window, patch: Patch, window: Window) ->
 
     Every layer of the patch must have some weight.
     """
-    inner, new_ids = window.within(area), set(patch.ids.tolist())
-    ids = np.array(sorted(new_ids.union(old.ids.tolist() if old else ())), np.uint16)
+    inner = window.within(area)
+    ids = np.array(sorted({*patch.ids.tolist(), *(old.ids.tolist() if old else ())}), np.uint16)
     planes = np.zeros((len(ids), *area.shape), np.uint16)
     if old:
         planes[places_in(ids, old.ids)] = old.planes
         planes[(..., *inner)] = 0
     planes[(places_in(ids, patch.ids), *inner)] = patch.planes
-    present = [layer_id in new_ids or bool(plane.max()) for layer_id, plane in zip(ids.tolist(), planes, strict=True)]
-    return Patch(ids, planes) if all(present) else Patch(ids[present], planes[present])
+    return Patch(ids, planes) if len(ids) == len(patch.ids) else without_empty(Patch(ids, planes))
