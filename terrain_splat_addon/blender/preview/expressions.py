@@ -14,7 +14,8 @@ class Term:
     """A node's output: a number, or a vector or colour. A number beside a vector counts for each component."""
 
     def __init__(self, graph: "Graph", socket: bpy.types.NodeSocket) -> None:
-        self.graph, self.socket = graph, socket
+        self.graph = graph
+        self.socket = socket
 
     def __add__(self, other: Operand) -> "Term":
         return self.graph.math("ADD", self, other)
@@ -104,10 +105,12 @@ class Graph:
         feeds: dict[str, list[str]] = {node.name: [] for node in self.tree.nodes}
         for link in self.tree.links:
             feeds[link.from_node.name].append(link.to_node.name)
-        depths, heights = {output.name: 0}, [0] * len(feeds)
+        depths = {output.name: 0}
+        heights = [0] * len(feeds)
         for node in reversed(self.tree.nodes):
             depth = depths[node.name] = max((depths[name] + 1 for name in feeds[node.name]), default=0)
-            node.location, node.select = (-200 * depth, -220 * heights[depth]), False
+            node.location = (-200 * depth, -220 * heights[depth])
+            node.select = False
             heights[depth] += 1
 
 
@@ -115,7 +118,8 @@ class Function:
     """A Python function of terms, which becomes a node group when it is first called."""
 
     def __init__(self, name: str, body: Callable[..., Sequence[Term]]) -> None:
-        self._name, self._body = name, body
+        self._name = name
+        self._body = body
         self._tree: bpy.types.NodeTree | None = None
 
     def __call__(self, graph: Graph, **arguments: Operand) -> list[Term]:

@@ -92,7 +92,8 @@ class SlotNodes:
         repeats = last_digit.times_plus(worth[3], digits.dot(worth[:3]))
         strength, roughness_scale, height_offset = look.split()
         sharpness, by_gradient, by_distance = shading.split()
-        last, origin = place.split()[2], place.times_plus((atlas.ALIGN, atlas.ALIGN, 0), (1, 1, 0))
+        last = place.split()[2]
+        origin = place.times_plus((atlas.ALIGN, atlas.ALIGN, 0), (1, 1, 0))
 
         laid = _laid(graph, index) if options.layings else _Projection.along(graph, (1, 0, 0), (0, 1, 0))
         footprint = rest["footprint"]

@@ -64,7 +64,8 @@ def _has_older_user(obj: bpy.types.Object, group: bpy.types.NodeTree) -> bool:
 
 def _copy_materials(obj: bpy.types.Object, inherited: bpy.types.NodeTree) -> None:
     """Replace the materials that show another terrain with copies that show this one."""
-    settings, copies = obj.terrain_splat_preview, {}
+    settings = obj.terrain_splat_preview
+    copies = {}
     for original in {settings.material, *(slot.material for slot in obj.material_slots)}:
         if _nodes_using(original, inherited):
             copies[original] = original.copy()
@@ -87,7 +88,8 @@ def _new_material(name: str, group: bpy.types.NodeTree) -> bpy.types.Material:
     tree = material.node_tree
     principled = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
     node = tree.nodes.new("ShaderNodeGroup")
-    node.node_tree, node.location = group, (principled.location.x - 250, principled.location.y)
+    node.node_tree = group
+    node.location = (principled.location.x - 250, principled.location.y)
     for output in OUTPUTS:
         tree.links.new(node.outputs[output], principled.inputs[output])
     return material

@@ -29,7 +29,8 @@ def create(name: str, pixels: NDArray, *, srgb: bool, key: str = "") -> bpy.type
     image = bpy.data.images.new(
         f".Terrain Splat {name}", columns, rows, alpha=True, float_buffer=pixels.dtype.kind == "f", is_data=not srgb
     )
-    image.alpha_mode, image[_KEY] = "CHANNEL_PACKED", key
+    image.alpha_mode = "CHANNEL_PACKED"
+    image[_KEY] = key
     _upload(image, pixels)
     return image
 

@@ -63,12 +63,14 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
             return refuse(self, error)
 
     def _start(self, context: Context, event: bpy.types.Event) -> set[str]:
-        obj, chosen = context.object, context.workspace.terrain_splat_brush.mode
+        obj = context.object
+        chosen = context.workspace.terrain_splat_brush.mode
         mode = chosen if self.mode == "BRUSH" else self.mode
         self._ground = Ground.of(obj, needs_ground=True)
         brush = brush_of(context)
         surface = self._ground.surface
-        self._position, self._pressure = (event.mouse_region_x, event.mouse_region_y), event.pressure
+        self._position = (event.mouse_region_x, event.mouse_region_y)
+        self._pressure = event.pressure
         point = cursor.point_at(context, surface, self._position)
         under = None if point is None else self._ground.layer_at(point)
         fills = chosen == "FILL" and mode in ("FILL", "ERASE")
@@ -126,7 +128,8 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
         self._end(context, keep=False)
 
     def _follow(self, context: Context, event: bpy.types.Event) -> None:
-        start, end = np.array([*self._position, self._pressure]), (event.mouse_region_x, event.mouse_region_y)
+        start = np.array([*self._position, self._pressure])
+        end = (event.mouse_region_x, event.mouse_region_y)
         self._position, self._pressure, pixels = end, event.pressure, math.dist(self._position, end)
         steps = max(math.ceil(pixels / _STEP), 1)
         try:
@@ -159,7 +162,8 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
 
     def _move_to(self, context: Context, position: tuple[float, float], pressure: float) -> None:
         stroke, surface = self._stroke, self._surface
-        last, point = self._point, self._ground_at(context, position)
+        last = self._point
+        point = self._ground_at(context, position)
         if self._is_line:
             if point is not None:
                 self._point = point

@@ -18,7 +18,8 @@ ETC2_COLOR, ALPHA, LINEAR_SAMPLE = 2, 15, 0x10
 
 
 def ktx2_bytes(texture: Texture) -> bytes:
-    descriptor, metadata = _descriptor(texture.format), _metadata()
+    descriptor = _descriptor(texture.format)
+    metadata = _metadata()
     descriptor_at = HEADER.size + LEVEL.size * len(texture.mips)
     metadata_at = descriptor_at + len(descriptor)
     end = metadata_at + len(metadata)
@@ -57,9 +58,11 @@ def read_ktx2(data: bytes) -> Texture:
 
 def _descriptor(pixel_format: PixelFormat) -> bytes:
     if pixel_format.codec == "raw":
-        channels, upper = (0, 1, 2, ALPHA)[: pixel_format.channels], 255
+        channels = (0, 1, 2, ALPHA)[: pixel_format.channels]
+        upper = 255
     elif pixel_format.codec == "etc2":
-        channels, upper = (ALPHA, ETC2_COLOR) if pixel_format.channels == 4 else (ETC2_COLOR,), 0xFFFFFFFF
+        channels = (ALPHA, ETC2_COLOR) if pixel_format.channels == 4 else (ETC2_COLOR,)
+        upper = 0xFFFFFFFF
     else:
         channels, upper = (0,), 0xFFFFFFFF
     bits = pixel_format.block_bytes * 8 // len(channels)

@@ -75,7 +75,8 @@ def _enlarged(small: Floats) -> Floats:
 
 def _first_guess(planes: Floats) -> Floats:
     """Guess [which, channel, row, column] as each block's mean, less and plus its spread along its main colour axis."""
-    channels, blocks = len(planes), planes.shape[-1] // 4
+    channels = len(planes)
+    blocks = planes.shape[-1] // 4
     by_block = planes.reshape(channels, blocks, 4, blocks, 4).transpose(1, 3, 0, 2, 4).reshape(blocks, blocks, -1, 16)
     mean = by_block.mean(axis=-1, keepdims=True)
     covariance = (by_block - mean) @ (by_block - mean).swapaxes(-1, -2) / 16
@@ -97,7 +98,8 @@ def _first_guess(planes: Floats) -> Floats:
 
 def _best_mixes(colors: Floats, planes: Floats) -> tuple[NDArray[np.uint8], Floats]:
     """Return each pixel's pick among MIXES, and the error that remains."""
-    error, span = planes - _enlarged(colors[0]), _enlarged(colors[1] - colors[0])
+    error = planes - _enlarged(colors[0])
+    span = _enlarged(colors[1] - colors[0])
     weighted = span * IMPORTANCE[: len(planes), None, None]
     along, length = (error * weighted).sum(axis=0), (span * weighted).sum(axis=0)
     picks = np.zeros(along.shape, np.uint8)
@@ -113,12 +115,14 @@ def _refit(colors: Floats, planes: Floats, *, rounded: bool) -> None:
     Each sweep sees the errors that the earlier ones left, so it makes up for their rounding.
     """
     picks, error = _best_mixes(colors, planes)
-    channels, count = len(planes), len(picks) // 8
+    channels = len(planes)
+    count = len(picks) // 8
     state = np.concatenate([error, (MIXES / 8).astype(np.float32)[picks][None]])
     offset = np.zeros(2, int)
     for corner in (0, 0), (1, 1), (0, 1), (1, 0):
         shift = 2 - 4 * np.array(corner) - offset
-        state, offset = np.roll(state, tuple(shift), axis=(1, 2)), offset + shift
+        state = np.roll(state, tuple(shift), axis=(1, 2))
+        offset = offset + shift
         footprints = state.reshape(-1, count, 8, count, 8).transpose(1, 3, 0, 2, 4)
         flat = footprints.reshape(count, count, -1, 64)
         mix = flat[:, :, channels:]

@@ -115,7 +115,9 @@ def ring(surface: Surface, centre: NDArray[np.float64], radius: float, *, follow
         return points[:, -1]
     distances = np.linalg.norm((points - centre) @ surface.matrix[:3, :3].T, axis=-1)
     distances[:, -1] = np.maximum(distances[:, -1], radius)
-    spokes, outer = np.arange(_RING_POINTS), np.maximum((distances >= radius).argmax(axis=1), 1)
-    near, far = distances[spokes, outer - 1], distances[spokes, outer]
+    spokes = np.arange(_RING_POINTS)
+    outer = np.maximum((distances >= radius).argmax(axis=1), 1)
+    near = distances[spokes, outer - 1]
+    far = distances[spokes, outer]
     share = ((radius - near) / np.maximum(far - near, 1e-12))[:, None]
     return points[spokes, outer - 1] * (1 - share) + points[spokes, outer] * share

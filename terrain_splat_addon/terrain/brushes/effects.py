@@ -127,7 +127,8 @@ class Smooth:
         return replace(under, weights=inner).keeping_locked(blurred)
 
     def blurred(self, planes: Floats) -> Floats:
-        span, width = 2 * self.reach + 1, planes.shape[2]
+        span = 2 * self.reach + 1
+        width = planes.shape[2]
         # Flat arrays add much faster. A sum that runs on into the next row or plane lies in the margin that is cut off.
         sums = _running_sums(_running_sums(planes.ravel(), span, width), span, 1)
         return sums.reshape(planes.shape)[:, : 1 - span, : 1 - span] / np.float32(span * span)
@@ -136,7 +137,8 @@ class Smooth:
 def _running_sums(values: Floats, span: int, stride: int) -> Floats:
     """Add to each value the next `span - 1` that lie `stride` apart. The span must be odd."""
     # Runs double in length. Differences of a cumulative sum would be simpler, but zero must stay exactly zero.
-    total, runs = values.copy(), values
+    total = values.copy()
+    runs = values
     summed = length = 1
     while summed < span:
         runs = runs[: -length * stride] + runs[length * stride :]

@@ -87,7 +87,8 @@ class Stroke:
         return float(np.linalg.norm(self.surface.matrix[:3, :2] @ way[:2]))
 
     def _brush_to(self, point: Point, pressure: float, end_on_dab: bool) -> Changes:
-        last, self._last = self._last, (point, pressure)
+        last = self._last
+        self._last = (point, pressure)
         if last is not None:
             yield from self._dab_along(*last, point, pressure, end_on_dab)
         if last is None or end_on_dab:
@@ -123,7 +124,9 @@ class Stroke:
         return max(radius, *self._texel_size)
 
     def _dab(self, centre: Point, pressure: float) -> Changes:
-        surface, brush, radius = self.surface, self.brush, self._radius(pressure)
+        surface = self.surface
+        brush = self.brush
+        radius = self._radius(pressure)
         turn, bearing, distance = self._random.random(3)
         if brush.scatter:
             stray = tangents(surface.up, 2 * math.pi * bearing)[0] * (math.sqrt(distance) * brush.scatter * radius)

@@ -50,12 +50,14 @@ def rasterize(positions: NDArray[np.floating], triangles: NDArray[np.integer], r
     triangle = np.full(rows * columns, -1, np.int32)
     shares = np.zeros((2, rows * columns), np.float32)
     # A texel on the edge between two triangles is met twice, but at one height.
-    overlaps, apart = False, _OVERLAP * rect.width / (columns - 1)
+    overlaps = False
+    apart = _OVERLAP * rect.width / (columns - 1)
     nudged_x, nudged_y = _nudged(x, _NUDGE_X, columns), _nudged(y, _NUDGE_Y, rows)
     for start in range(0, len(triangles), _BATCH):
         corners = np.ascontiguousarray(triangles[start : start + _BATCH].T, np.intp)
         for hit, row, column in _hits(nudged_x.take(corners), nudged_y.take(corners), shape):
-            found, texel = corners.take(hit, axis=1), row * columns + column
+            found = corners.take(hit, axis=1)
+            texel = row * columns + column
             second, third = _shares(x.take(found) - column, y.take(found) - row)
             heights = z.take(found)
             height = heights[0] * (1 - second - third) + heights[1] * second + heights[2] * third
@@ -118,7 +120,8 @@ def _expand(
     first = np.ceil(np.clip(low, 0, size)).astype(np.intp)
     counts = np.maximum(np.floor(np.clip(high, -1, size - 1)).astype(np.intp) - first + 1, 0)
     ends = np.cumsum(counts)
-    offsets, start = first + counts - ends, 0
+    offsets = first + counts - ends
+    start = 0
     while start < len(counts):
         done = ends[start] - counts[start]
         stop = int(np.searchsorted(ends, done + 2 * _BATCH, side="right"))

@@ -14,7 +14,8 @@ _REFINEMENTS, _FINE_STEPS = 2, 33
 
 def cast(surface: Surface, origin: Vector, direction: Vector, margin: float = 0.0) -> Vector | None:
     """Return where a world ray first meets the ground, in object space. Ground runs `margin` metres past its edge."""
-    start, way = surface.inverse[:3] @ np.append(origin, 1), surface.inverse[:3, :3] @ direction
+    start = surface.inverse[:3] @ np.append(origin, 1)
+    way = surface.inverse[:3, :3] @ direction
     for reach in (0.0, margin) if margin else (0.0,):
         for shift, ground in surface.grounds_along(start, way, reach):
             if (point := _march(ground, start - shift, way, reach)) is not None:
@@ -51,6 +52,8 @@ def _march(surface: Surface, start: Vector, way: Vector, margin: float) -> Vecto
         if not len(crossed):
             return None
         after = crossed[0]
-        enter, leave, steps = distances[after - 1], distances[after], _FINE_STEPS
+        enter = distances[after - 1]
+        leave = distances[after]
+        steps = _FINE_STEPS
     share = clearance[after - 1] / (clearance[after - 1] - clearance[after])
     return start + way * (enter + (leave - enter) * share)

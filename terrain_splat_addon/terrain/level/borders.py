@@ -32,7 +32,8 @@ def with_fullest_borders(paint: WeightGrid, mosaic: Mosaic, read: Read) -> Weigh
         line = shared_window(paint.shape, side)
         best = WeightGrid(paint.shape)
         for step, part, own in mosaic.parts(line):
-            theirs, so_far = read(step, own), best.read(part)
+            theirs = read(step, own)
+            so_far = best.read(part)
             best.write(part, _chosen(theirs.planes.sum(axis=0) >= so_far.planes.sum(axis=0), theirs, so_far))
         _write_differences(result, line, best.read(line))
     return result

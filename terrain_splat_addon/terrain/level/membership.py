@@ -24,7 +24,8 @@ class StoredPlacement:
     @property
     def offset(self) -> Vector:
         """The vector that leads from the terrain's object space to the level's."""
-        rect, (x, y) = self.transform.rect, self.corner
+        rect = self.transform.rect
+        (x, y) = self.corner
         return self.transform.way_over(self.step, self.lift) + np.array([x - rect.x_min, y - rect.y_max, 0])
 
     def matrix_beside(self, other: "StoredPlacement") -> Vector:

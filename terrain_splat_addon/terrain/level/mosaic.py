@@ -89,7 +89,8 @@ class Mosaic:
         gaps = np.array(np.divmod(np.flatnonzero(~self.covered(window)), window.shape[1]))
         if not gaps.size:
             return gaps, gaps
-        nearest, least = gaps.copy(), np.full(gaps.shape[1], np.inf)
+        nearest = gaps.copy()
+        least = np.full(gaps.shape[1], np.inf)
         for _, part, _ in self.parts(window):
             rows, columns = part.within(window)
             found = gaps.clip([[rows.start], [columns.start]], [[rows.stop - 1], [columns.stop - 1]])

@@ -24,7 +24,8 @@ def agreed(rims: Mapping[GridPosition, Rim]) -> Rim:
     """Return the rim at HERE, in which each normal is the mean of those of all the terrains that meet there."""
     result = {}
     for side, own in rims[HERE].items():
-        total, sharers = np.zeros(own.normals.shape), np.zeros(len(own.along))
+        total = np.zeros(own.normals.shape)
+        sharers = np.zeros(len(own.along))
         for over, onward in product(sorted((0, sum(side))), (-1, 0, 1)):
             step = (over, onward) if side[0] else (onward, over)
             if theirs := rims.get(step, {}).get((-side[0], -side[1]) if over else side):
@@ -46,7 +47,9 @@ def with_agreed_normals(mesh: Mesh, rect: Rect, rims: Mapping[GridPosition, Rim]
         normals[side.vertices] = side.normals
     if (split := mesh.corner_normals) is not None:
         on_rim = (normals != mesh.normals).any(axis=1)[mesh.triangles]
-        corners, vertices, values = split.corners[on_rim], mesh.triangles[on_rim], split.values.copy()
+        corners = split.corners[on_rim]
+        vertices = mesh.triangles[on_rim]
+        values = split.values.copy()
         smooth = (values[corners] * mesh.normals[vertices]).sum(axis=1) > _SMOOTH
         values[corners[smooth]] = normals[vertices[smooth]]
         split = MeshAttribute(split.corners, values)

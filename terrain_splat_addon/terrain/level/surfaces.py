@@ -32,7 +32,8 @@ class MemberSurface(Surface):
     def among(
         cls, place: LevelPlace, grounds: Mapping[GridPosition, Surface], lifts: Mapping[GridPosition, float]
     ) -> "MemberSurface":
-        own, bends = grounds[HERE], Bends.between({step: ground.rim for step, ground in grounds.items()})
+        own = grounds[HERE]
+        bends = Bends.between({step: ground.rim for step, ground in grounds.items()})
         parts = own.rect, own.heights, bends.applied(own.normals), own.matrix, own.attributes, own.overlaps, own.rim
         return cls(*parts, place=place, grounds=grounds, lifts=lifts, bends=bends)
 
@@ -113,7 +114,8 @@ class LevelSurface(Surface):
         heights = np.empty(x.shape)
         steps = list(self.shifts)
         for index in np.unique(nearest).tolist():
-            there, shift = nearest == index, self.shifts[steps[index]]
+            there = nearest == index
+            shift = self.shifts[steps[index]]
             heights[there] = self.ground_at(steps[index]).height_at(x[there] - shift[0], y[there] - shift[1]) + shift[2]
         return heights
 

@@ -41,7 +41,8 @@ def height_rules(surfaces: Sequence[Surface], count: int, blend: HeightBlend) ->
     shares = (np.arange(1, count) / count) ** (4.0**-blend.shift)
     # Even steps would leave the top layer a speck on one peak, and even areas would crowd the borders on a plain.
     borders = (low + (high - low) * shares + np.quantile(heights, shares)) / 2
-    band, size = (high - low) / count, _extent(surface) / 10
+    band = (high - low) / count
+    size = _extent(surface) / 10
     return [
         Rule(
             height=HeightRange(True, min=round(border, 4), fade=round(band * blend.softness, 4)),

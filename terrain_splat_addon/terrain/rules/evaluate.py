@@ -45,17 +45,21 @@ def rule_weights(
 
     Under the paint, the base layer takes what is left. Over it, the weights sum to how much they cover, as paint does.
     """
-    grid, ruled, base = WeightGrid(shape), active_rules(spec, over_paint=over_paint), base_layer(spec).id
+    grid = WeightGrid(shape)
+    ruled = active_rules(spec, over_paint=over_paint)
+    base = base_layer(spec).id
     if not ruled:
         if not over_paint:
-            ids, plane = np.array([base], np.uint16), np.full((1, BLOCK, BLOCK), FULL, np.uint16)
+            ids = np.array([base], np.uint16)
+            plane = np.full((1, BLOCK, BLOCK), FULL, np.uint16)
             grid.blocks = {key: Patch(ids, plane[(..., *area.within(area))]) for key, area in grid.block_windows()}
         return grid
     assert surface is not None
     ids = np.array(sorted({base, *(layer.id for layer, _ in ruled)}), np.uint16)
     fields = Fields(surface, ruled, outlines or {})
     for window in fields.bands():
-        band, planes = Band(fields, window), np.zeros((len(ids), *window.shape), np.uint16)
+        band = Band(fields, window)
+        planes = np.zeros((len(ids), *window.shape), np.uint16)
         # Rounding what is left, rather than each share, keeps the sum exact.
         uncovered, left = np.full(window.shape, FULL, np.float32), np.full(window.shape, FULL, np.uint16)
         for layer, rules in reversed(ruled):

@@ -20,7 +20,8 @@ class PushLimit:
 
     def __init__(self, corners: Floats, places: list[NDArray[np.float64]]) -> None:
         """`corners` has the limits on a coarse grid, and `places` says where on it each texel row and column lies."""
-        self._corners, self._places = corners, [np.divmod(place, 1) for place in places]
+        self._corners = corners
+        self._places = [np.divmod(place, 1) for place in places]
         self._least = corners.min()
 
     @classmethod

@@ -27,7 +27,8 @@ class Fields:
     """Each is worked out once. `outlines` has what the objects of `near` parts look like."""
 
     def __init__(self, surface: Surface, ruled: Sequence[Ruled], outlines: Mapping[Near, Outline]) -> None:
-        self.surface, self._outlines = surface, outlines
+        self.surface = surface
+        self._outlines = outlines
         for layer, rules in ruled:
             for rule in rules:
                 self._check(layer, rule)
@@ -90,7 +91,8 @@ class Fields:
         """Return the limit for the height, slope, curvature or bearing."""
         key = (rule.curvature.radius if part == "curvature" else part), rule.noise.size
         if key not in self._limits:
-            surface, size = self.surface, rule.noise.size
+            surface = self.surface
+            size = rule.noise.size
             if part == "curvature":
                 limit = PushLimit.of(self.curvatures[rule.curvature.radius], surface, size)
             elif isinstance(surface, MemberSurface):
@@ -161,7 +163,9 @@ class Fields:
 
     def _curvature(self, radius: float) -> Floats:
         """Return the height above the mean within `radius`, scaled so that a ridge with 45 degree sides gives 1."""
-        surface, mean, margin = self.surface, self.height, 0
+        surface = self.surface
+        mean = self.height
+        margin = 0
         sides = zip(surface.texel_size, surface.window.shape, strict=True)
         reaches = [min(max(round(radius / texel_size), 1), side - 1) for texel_size, side in sides]
         if isinstance(surface, MemberSurface):

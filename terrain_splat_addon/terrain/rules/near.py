@@ -22,7 +22,8 @@ def beyond_edge(outline: Outline, distance: float, x: Floats, y: Floats, reach: 
     result = np.full(x.shape, reach, np.float32)
     _lower(result, x, y, np.concatenate([outline.lines, outline.borders]), distance, reach)
     if len(outline.borders):
-        inside, depth = np.zeros(x.shape, bool), np.full(x.shape, reach, np.float32)
+        inside = np.zeros(x.shape, bool)
+        depth = np.full(x.shape, reach, np.float32)
         _mark_inside(inside, x, y, outline.borders)
         _lower(depth, x, y, _exposed(outline.borders, texel), -distance, reach)
         np.minimum(result, -depth, out=result, where=inside)

@@ -40,7 +40,8 @@ class FractalNoise:
     def _values(self, octave: int, lines: slice) -> NDArray[np.float32]:
         """Return the values at some rows of an octave's lattice."""
         (columns, *_), (rows, *_) = self._lattices[octave]
-        seed, amplitude = self._seed * len(_OCTAVES) + octave, np.float32(_OCTAVES[octave][1])
+        seed = self._seed * len(_OCTAVES) + octave
+        amplitude = np.float32(_OCTAVES[octave][1])
         if len(rows) * len(columns) > _MOST_KEPT:
             return _hashed(columns, rows[lines], seed) * amplitude
         if octave not in self._kept:

@@ -14,7 +14,8 @@ LAYERS = "layers"
 # The ground is cut away where the holes' plane, filtered between its texels, is above this.
 HOLE_LEVEL = 0.5
 # What is left of the colour and of the roughness on soaked ground. With less roughness, normal maps sparkle.
-WET_COLOR, WET_ROUGHNESS = 0.5, 1 / 3
+WET_COLOR = 0.5
+WET_ROUGHNESS = 1 / 3
 # What white in the tint map multiplies the ground's colour by.
 TINT_RANGE = 1.0
 
@@ -62,7 +63,8 @@ class Channel:
 HOLES = Channel("holes", 1)
 # How much of the red, green and blue light is taken away, and then the wetness.
 TINT = Channel("tint", 4, default_size=512)
-COLOR_PLANES, WETNESS_PLANE = (0, 1, 2), 3
+COLOR_PLANES = (0, 1, 2)
+WETNESS_PLANE = 3
 CHANNELS = {channel.name: channel for channel in (HOLES, TINT)}
 
 

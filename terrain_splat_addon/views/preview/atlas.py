@@ -52,7 +52,11 @@ def lay_out(sizes: Sequence[int]) -> Layout:
     """
     extents = [(_aligned(size + 2 * size.bit_length()), _aligned(size + size // 2 + 4)) for size in sizes]
     width = _aligned(max(math.isqrt(sum(rows * columns for rows, columns in extents) // 2), max(extents)[1]))
-    places, top, left, bottom, right = {}, ALIGN, 0, ALIGN, 0
+    places = {}
+    top = ALIGN
+    left = 0
+    bottom = ALIGN
+    right = 0
     for index in sorted(range(len(sizes)), key=lambda index: -sizes[index]):
         rows, columns = extents[index]
         if left + columns > width:

@@ -27,7 +27,8 @@ class ChannelPicture:
     def set_macro(self, macro: Macro | None) -> None:
         """Set the macro variation of the tint. The next `follow` draws it."""
         if macro != self._macro:
-            self._macro, self.pixels = macro, None
+            self._macro = macro
+            self.pixels = None
 
     def follow(self, paint: WeightGrid) -> bool:
         """Tell whether any pixel was drawn."""
@@ -36,9 +37,11 @@ class ChannelPicture:
                 self.pixels = None
                 return False
             paint = WeightGrid(MACRO_SHAPE)
-        old, new = self._drawn.blocks, paint.blocks
+        old = self._drawn.blocks
+        new = paint.blocks
         changed = [paint.block_window(key) for key in old.keys() | new.keys() if old.get(key) is not new.get(key)]
-        channel, draw = self._channel, _PIXELS[self._channel]
+        channel = self._channel
+        draw = _PIXELS[self._channel]
         if self.pixels is None or self._drawn.shape != paint.shape:
             self.pixels = np.full((*paint.shape, 4), draw(np.zeros((channel.planes, 1, 1), np.float32)))
             self._light = self._macro.light(paint.shape) if self._macro else None

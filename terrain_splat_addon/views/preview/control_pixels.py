@@ -51,11 +51,13 @@ class ControlPatch:
 
     def close(self) -> None:
         """Drop the patch, once the full picture has been uploaded."""
-        self.pixels[:], self.window = 0, None
+        self.pixels[:] = 0
+        self.window = None
 
     def cover(self, control: Bytes, shape: Shape, unsent: Window, changed: Window) -> bool:
         """Make the patch show `unsent`, all that the uploaded full picture lacks, if that fits."""
-        whole, side = Window(0, 0, *shape), self.side
+        whole = Window(0, 0, *shape)
+        side = self.side
         # The cells around a changed texel read it too, and each of those reads all its corners.
         needed = unsent.grown(1).intersection(whole)
         if max(needed.shape) >= side - 2 * PATCH_STEP and max(shape) >= side:

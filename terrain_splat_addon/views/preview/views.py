@@ -46,11 +46,13 @@ class View:
             color = np.stack([np.interp(lost, HEAT_STOPS, channel) for channel in _HEAT_COLORS.T], axis=-1)
             return shipped, _overlay(color * _HEAT_COVER, _HEAT_COVER)
         patch = weights.read(window)
-        colors, painted = np.array(self.colors, np.float32)[position_lookup(self.ids)[patch.ids]], patch.fractions()
+        colors = np.array(self.colors, np.float32)[position_lookup(self.ids)[patch.ids]]
+        painted = patch.fractions()
         if self.name != "painted":
             return shipped, _overlay(np.tensordot(painted, colors, (0, 0)), 1.0)
         # What the slots hold keeps its textures, and the rest is added in its layers' mean colours.
-        layers, kept = control.layers[window.slices], np.zeros(shipped.shape, np.float32)
+        layers = control.layers[window.slices]
+        kept = np.zeros(shipped.shape, np.float32)
         for layer_id, plane in zip(patch.ids, painted, strict=True):
             held = np.where(layers == layer_id, shipped, 0) * np.float32(1 / 255)
             total = held.sum(axis=-1)
