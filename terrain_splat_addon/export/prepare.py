@@ -12,7 +12,6 @@ from ..terrain.macro import with_macro_in_tint
 from ..terrain.model.export_settings import overridden
 from ..terrain.snapshot import TerrainSnapshot
 from ..terrain.weights.resample import resampled
-from .control.variant_table import index_count
 from .geometry.budget import with_settled_budget
 from .geometry.grid import shipped_shape
 from .layers.layer_set import shipped_spec
@@ -30,8 +29,6 @@ def prepared(snapshot: TerrainSnapshot, overrides: Mapping[str, Any]) -> Terrain
             raise TerrainError("its scale is zero along an axis")
         export, shading = overridden(snapshot.spec.export, snapshot.spec.shading, overrides)
         spec = dataclasses.replace(snapshot.spec, export=export, shading=shading)
-        # Refuses more variants than an index map can name.
-        index_count(spec, spec.layers)
         snapshot = dataclasses.replace(snapshot, spec=spec)
         _check_total_sizes(snapshot)
         snapshot = with_macro_in_tint(snapshot)

@@ -38,17 +38,17 @@ def _turn(place: Place) -> tuple[int, int]:
 _ORDER = sorted(product(range(SIZE), range(SIZE)), key=_turn)
 
 
-def rebuild(board: SearchState, top: int, left: int) -> None:
-    """Rewrite the texels from that row and column of `board` on. No texel around them loses its last slot."""
-    height, width = board.window.shape
+def rebuild(state: SearchState, top: int, left: int) -> None:
+    """Rewrite the texels from that row and column of `state` on. No texel around them loses its last slot."""
+    height, width = state.window.shape
     texels = {
         (row, column): texel
         for row, column in product(range(-1, SIZE + 1), range(-1, SIZE + 1))
         if 0 <= top + row < height and 0 <= left + column < width
-        if board.care[texel := (top + row) * width + left + column]
+        if state.care[texel := (top + row) * width + left + column]
     }
     inside = [place for place in _ORDER if place in texels]
-    settled = {place: held for place in texels.keys() - inside if (held := board.holding(texels[place]))}
+    settled = {place: held for place in texels.keys() - inside if (held := state.holding(texels[place]))}
 
     def neighbours_labels(place: Place, slot: int) -> set[int]:
         around = (settled.get((place[0] + down, place[1] + across)) for down, across in product((-1, 0, 1), repeat=2))
@@ -60,12 +60,12 @@ def rebuild(board: SearchState, top: int, left: int) -> None:
             rooms.setdefault((_room(place[0]), _room(place[1])), []).append(place)
             continue
         slot, labels = next((slot, found) for slot in range(3) if len(found := neighbours_labels(place, slot)) < 2)
-        settled[place] = slot, min(labels, default=board.strongest(texels[place]))
+        settled[place] = slot, min(labels, default=state.strongest(texels[place]))
     for places in rooms.values():
         labels = set().union(*(neighbours_labels(place, _ROOM_SLOT) for place in places))
-        settled |= dict.fromkeys(places, (_ROOM_SLOT, min(labels, default=board.strongest(texels[places[-1]]))))
+        settled |= dict.fromkeys(places, (_ROOM_SLOT, min(labels, default=state.strongest(texels[places[-1]]))))
     slots, chosen = np.array([settled[place] for place in inside]).T
-    board.write(np.array([texels[place] for place in inside]), slots, chosen.astype(np.uint8))
+    state.write(np.array([texels[place] for place in inside]), slots, chosen.astype(np.uint8))
 
 
 def _room(at: int) -> int:

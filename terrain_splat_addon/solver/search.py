@@ -45,20 +45,20 @@ _PHASES = ((0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (2, 0), (0, 2), (1, 0), (2, 1
 
 def search(painted: Painted, by_texel: Keys, cells: Labels, window: Window, parts: list[Window]) -> Labels:
     """Improve the `cells` between the texels of `window`, with each pass confined to one of `parts`."""
-    board = SearchState(painted, by_texel, cells, window)
+    state = SearchState(painted, by_texel, cells, window)
     for number, ((blocks, sweeps, rounds), part) in enumerate(zip(PASSES, parts, strict=True)):
-        if not board.lacking.any():
+        if not state.lacking.any():
             break
-        free = _free(blocks, part, board.window)
-        if board.slots > 2:  # Two slots cannot close every seam.
-            board.guarded = ~free
+        free = _free(blocks, part, state.window)
+        if state.slots > 2:  # Two slots cannot close every seam.
+            state.guarded = ~free
         if sweeps:
-            _sweep(board, free, number << 16)
-        _anneal(board, free, rounds, count(number << 16 | 1 << 14))
-        for seam in _mend(board, free, count(number << 16 | 1 << 15)).tolist():
-            if board.slots > 2 and not board.holding(seam):
-                _rebuild_around(board, blocks, seam)
-    return board.cells()
+            _sweep(state, free, number << 16)
+        _anneal(state, free, rounds, count(number << 16 | 1 << 14))
+        for seam in _mend(state, free, count(number << 16 | 1 << 15)).tolist():
+            if state.slots > 2 and not state.holding(seam):
+                _rebuild_around(state, blocks, seam)
+    return state.cells()
 
 
 def parts_for(needed: Window, bounds: Window) -> tuple[list[Window], Window]:
@@ -76,69 +76,69 @@ def reached_by_search(changed: Window) -> Window:
     return changed
 
 
-def _free(blocks: Blocks, part: Window, board: Window) -> Mask:
+def _free(blocks: Blocks, part: Window, window: Window) -> Mask:
     """The texels of `part` that touch no frozen cell."""
-    rows, columns = np.arange(board.top, board.bottom), np.arange(board.left, board.right)
+    rows, columns = np.arange(window.top, window.bottom), np.arange(window.left, window.right)
     free_rows = ((rows - blocks.offset + 1) % blocks.size > 1) & (rows >= part.top) & (rows < part.bottom)
     free_columns = ((columns - blocks.offset + 1) % blocks.size > 1) & (columns >= part.left) & (columns < part.right)
     return (free_rows[:, None] & free_columns).ravel()
 
 
-def _sweep(board: SearchState, free: Mask, salt: int) -> None:
+def _sweep(state: SearchState, free: Mask, salt: int) -> None:
     """Give every texel that lacks weight one claim."""
-    top, left, _, _ = board.window
-    height, width = board.window.shape
+    top, left, _, _ = state.window
+    height, width = state.window.shape
     for row, column in _PHASES:
         phase = np.arange((row - top) % 3, height, 3)[:, None] * width + np.arange((column - left) % 3, width, 3)
-        texels = phase[board.awake.take(phase) & free.take(phase) & (board.lacking.take(phase) > 0)]
-        board.awake[texels] = False
-        _claim(board, texels, salt, 0)
+        texels = phase[state.awake.take(phase) & free.take(phase) & (state.lacking.take(phase) > 0)]
+        state.awake[texels] = False
+        _claim(state, texels, salt, 0)
 
 
-def _anneal(board: SearchState, free: Mask, rounds: int, salts: Iterator[int]) -> None:
+def _anneal(state: SearchState, free: Mask, rounds: int, salts: Iterator[int]) -> None:
     """Let the sore texels, which would show as dots, push their loss around until it comes to rest on a faint layer."""
-    sore = np.flatnonzero(board.sore & free)
+    sore = np.flatnonzero(state.sore & free)
     for number in range(rounds):
         if not len(sore):
             return
-        sore = _round(board, sore, free, salts, HEAT * (rounds - 1 - number) // rounds, nudge=number % 2 == 1)
-        sore = np.unique(sore[board.sore[sore]])
+        sore = _round(state, sore, free, salts, HEAT * (rounds - 1 - number) // rounds, nudge=number % 2 == 1)
+        sore = np.unique(sore[state.sore[sore]])
 
 
-def _mend(board: SearchState, free: Mask, salts: Iterator[int]) -> Indices:
+def _mend(state: SearchState, free: Mask, salts: Iterator[int]) -> Indices:
     """Close the seams, and the gaps in roads; returns what is left."""
-    faults = np.flatnonzero(board.sore & free)
-    for number in range(MENDING_ROUNDS if board.slots > 2 else ROAD_ROUNDS):
-        seams = board.is_seam(faults) & (board.slots > 2)
-        gaps = (board.care[faults] >= ROAD_CARE) & board.sore[faults] & (number < ROAD_ROUNDS)
-        board.raise_price(faults[seams])
+    faults = np.flatnonzero(state.sore & free)
+    for number in range(MENDING_ROUNDS if state.slots > 2 else ROAD_ROUNDS):
+        seams = state.is_seam(faults) & (state.slots > 2)
+        gaps = (state.care[faults] >= ROAD_CARE) & state.sore[faults] & (number < ROAD_ROUNDS)
+        state.raise_price(faults[seams])
         faults = np.unique(faults[seams | gaps])
         if not len(faults):
             break
         borrow = number > PATIENCE and number % 4 == 0
-        faults = _round(board, faults, free, salts, MENDING_HEAT, nudge=number % 2 == 1, borrow=borrow)
-    return faults[board.is_seam(faults)]
+        faults = _round(state, faults, free, salts, MENDING_HEAT, nudge=number % 2 == 1, borrow=borrow)
+    return faults[state.is_seam(faults)]
 
 
 def _round(
-    board: SearchState, texels: Indices, free: Mask, salts: Iterator[int], heat: int, nudge: bool, borrow: bool = False
+    state: SearchState, texels: Indices, free: Mask, salts: Iterator[int], heat: int, nudge: bool, borrow: bool = False
 ) -> Indices:
     """Let as many of `texels` claim as can at once; returns them with the free texels that this touched.
 
     With `nudge` their neighbours claim instead, which can move a spare slot out of the way.
     """
-    claimants = board.nudged(texels, next(salts)) if nudge else texels
-    claimants = board.far_apart(claimants[free[claimants]], next(salts))
-    texels = np.concatenate([texels, *_claim(board, claimants, next(salts), heat, borrow)])
+    claimants = state.nudged(texels, next(salts)) if nudge else texels
+    claimants = state.far_apart(claimants[free[claimants]], next(salts))
+    texels = np.concatenate([texels, *_claim(state, claimants, next(salts), heat, borrow)])
     return texels[free[texels]]
 
 
-def _claim(board: SearchState, texels: Indices, salt: int, heat: int, borrow: bool = False) -> list[Indices]:
-    return [board.claim(texels[start : start + BATCH], salt, heat, borrow) for start in range(0, len(texels), BATCH)]
+def _claim(state: SearchState, texels: Indices, salt: int, heat: int, borrow: bool = False) -> list[Indices]:
+    return [state.claim(texels[start : start + BATCH], salt, heat, borrow) for start in range(0, len(texels), BATCH)]
 
 
-def _rebuild_around(board: SearchState, blocks: Blocks, texel: int) -> None:
-    row, column = divmod(texel, board.window.shape[1])
-    row, column = row + board.window.top, column + board.window.left
+def _rebuild_around(state: SearchState, blocks: Blocks, texel: int) -> None:
+    row, column = divmod(texel, state.window.shape[1])
+    row, column = row + state.window.top, column + state.window.left
     block = blocks.covering(Window(row, column, row + 1, column + 1))
-    rebuild(board, block.top + 1 - board.window.top, block.left + 1 - board.window.left)
+    rebuild(state, block.top + 1 - state.window.top, block.left + 1 - state.window.left)

@@ -27,7 +27,7 @@ def write_shares(
     if fade:
         weights = faded(labels, weights)
     _fill_empty(weights, cells, painted, index)
-    shares = _to_bytes(weights)
+    shares = to_bytes(weights)
 
     used = over_corners(np.bitwise_or, shares) > 0
     cells = cells * used
@@ -49,7 +49,7 @@ def _fill_empty(weights: NDArray[np.uint16], cells: Labels, painted: Painted, in
     weights[(own.sum(axis=1, dtype=np.int64) - seams * 4 * FULL).argmax(axis=0), rows, columns] = 1
 
 
-def _to_bytes(weights: NDArray[np.uint16]) -> NDArray[np.uint8]:
+def to_bytes(weights: NDArray[np.uint16] | NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Scale each texel to 255, rounding up the largest remainders. Zero stays zero."""
     exact = weights.astype(np.float32)
     # In 64ths of a step. Each operation is exactly rounded, so every numpy gives the same bits.

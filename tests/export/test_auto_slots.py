@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 from terrain_splat_addon import solver
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.export.control.slot_choice import SlotNeeds, choose_slots
-from terrain_splat_addon.terrain.model.layer import Layer
-from terrain_splat_addon.terrain.model.spec import Rect, TerrainSpec
 from terrain_splat_addon.terrain.weights.grid import WeightGrid
 from tests.preview import scenes
 from tests.preview.test_following import assert_shows_the_export, run_timer
@@ -32,9 +30,8 @@ def test_it_takes_the_first_count_that_will_do_and_solves_none_that_cannot(layer
     grid = WeightGrid.from_dense(terrains.soft((24, 31), layers, seed, feature=14))
     found = {slots: solver.measure(grid, solver.solve(grid, slots)) for slots in (2, 3, 4)}
     floors, asked = found[2].floor_by_slots, []
-    spec = TerrainSpec("field", Rect(0, 0, 1, 1), (Layer(0),))
     needs = SlotNeeds(floors, grid.layer_ids(), allowed)
-    chosen, _ = choose_slots(spec, [needs], lambda slots: asked.append(slots) or found[slots])
+    chosen, _ = choose_slots([needs], lambda slots: asked.append(slots) or found[slots])
     good = [slots for slots, quality in found.items() if not quality.seams and quality.lost <= allowed]
     assert chosen == min(good, default=4)
     assert solver.floors(grid) == floors
@@ -66,12 +63,19 @@ def test_a_seam_rules_two_slots_out(tmp_path):
     assert (chosen["slots"], chosen["seams"]) == (3, 0)
 
 
-def test_baked_cliffs_rule_two_slots_out_in_the_export_and_the_preview(bpy, tmp_path):
+@pytest.mark.parametrize(("rise", "baked_slots"), [(0.5, 2), (4, 3)])
+def test_a_baked_steep_face_rules_two_slots_out_in_the_export_and_the_preview(bpy, tmp_path, rise, baked_slots):
     from terrain_splat_addon.blender.preview import follow
 
-    layers = [{"color": COLORS[0], "cliff": True}]
-    terrain = scenes.make(tmp_path, layers=layers, ids=np.zeros((33, 33)), export={"slots": "auto"})
-    for cliffs, slots in ("blended", 2), ("baked", 3), ("blended", 2):
+    layers = [{"albedo": np.zeros((8, 8), np.uint8)}]
+    terrain = scenes.make(
+        tmp_path,
+        layers=layers,
+        ids=np.zeros((33, 33)),
+        heights=rise * np.indices((33, 33))[0],
+        export={"slots": "auto"},
+    )
+    for cliffs, slots in ("off", 2), ("baked", baked_slots), ("off", 2):
         terrain.set_shading(cliffs=cliffs)
         follow.refresh(terrain.object)
         assert terrain.export(tmp_path / "out")["slots"] == follow.shown_slots(terrain.object) == slots

@@ -1,11 +1,14 @@
 """Anti-tiling, baked cliffs, crisp transitions and a layer's angle, as an export ships and draws them."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from terrain_splat_addon.errors import TerrainError
+from terrain_splat_addon.export.run import export_snapshot
+from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
+from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.support import pictures, terrains
 from tests.support.cli import main
 from tests.support.exports import export_recipe, folder_bytes, read_control, read_manifest, write_recipe
@@ -20,6 +23,11 @@ def stones(seed=0, **more):
     return {"albedo": picture[..., :3].copy(), "height": picture[..., 3].copy()} | more
 
 
+def flat(*color):
+    """A picture of one colour, which gets variants as a plain colour does not."""
+    return {"albedo": np.full((8, 8, 3), color, np.uint8), "anti_tiling": "turn"}
+
+
 def cone(side, degrees=60):
     return np.maximum(28 - np.hypot(*np.mgrid[-32 : 32 : side * 1j, -32 : 32 : side * 1j]), 0) * np.tan(
         np.radians(degrees)
@@ -32,7 +40,7 @@ def layer_weights(folder):
     return (np.eye(len(manifest["layers"]))[layer_of[index]] * weights[..., None]).sum(-2)
 
 
-def test_the_flag_asks_for_format_2_and_changes_no_weight_or_fetch(tmp_path):
+def test_anti_tiling_changes_no_weight_or_fetch(tmp_path):
     recipe = write_recipe(tmp_path, [stones(n) for n in range(5)], weights=terrains.painted((65, 65), 5))
     for name, flags in ("plain", []), ("varied", ["--anti-tiling"]):
         main("export", recipe, "--out", tmp_path / name, "--target", "raw", "--layer-size", "8", *flags)
@@ -87,7 +95,7 @@ def test_a_baked_cliff_shows_its_bands_on_a_wall_for_no_fetch(tmp_path, anti_til
     bands = np.repeat(np.array([0, 255], np.uint8), 16)[:, None].repeat(32, 1)
     changes = {}
     for cliff in False, True:
-        layers = [{"albedo": bands, "cliff": cliff, "anti_tiling": "shift"}]
+        layers = [{"albedo": bands, "from_above": not cliff, "anti_tiling": "shift"}]
         recipe = write_recipe(tmp_path, layers, heights=cone(129, 78), control_size=129, shading={"cliffs": "baked"})
         assert export_recipe(recipe, tmp_path / "out", anti_tiling=anti_tiling)["fetches"]["indexed"] == 8
         column = render_export(tmp_path / "out", looking_at((0, -70, 50), (0, -20, 40)))[:, 128, 0]
@@ -113,7 +121,7 @@ def test_a_crisp_ramp_has_few_mixed_pixels_and_follows_the_heights(tmp_path, slo
 
 def test_variants_of_a_layer_count_as_one_in_a_crisp_transition(tmp_path):
     mix = np.broadcast_to([0.45, 0.55], (65, 65, 2))
-    recipe = write_recipe(tmp_path, ["#ff0000", "#00ff00"], weights=mix, shading={"transition": 12})
+    recipe = write_recipe(tmp_path, [flat(255, 0, 0), flat(0, 255, 0)], weights=mix, shading={"transition": 12})
     drawn = []
     for slots, anti_tiling in (3, False), (3, True), (4, True):
         export_recipe(recipe, tmp_path / "out", slots=slots, anti_tiling=anti_tiling)
@@ -164,16 +172,49 @@ def test_tiles_mips_and_half_precision_show_the_same(tmp_path, cliffs):
 def test_the_report_says_where_no_slot_was_idle(tmp_path):
     weights = np.zeros((129, 129, 3))
     weights[..., 0], weights[70:, 70:] = 1, 1 / 3
-    recipe = write_recipe(tmp_path, ["#808080"] * 3, weights=weights)
+    recipe = write_recipe(tmp_path, [stones()] * 3, weights=weights)
     figures = export_recipe(recipe, tmp_path / "out", anti_tiling=True)["variants"]
     x, y = figures["crowded_places"][0]["world"]
     assert 18 < figures["crowded"] < 30 and x > 0 > y
 
 
-def test_too_many_variants_are_cut_or_refused(tmp_path):
-    recipe = write_recipe(tmp_path, ["#808080"] * 100, control_size=9)
-    report = export_recipe(recipe, tmp_path / "out", anti_tiling=True, keep_unused=True, layer_size=8)
-    assert report["variants"]["count"] == 200 and "2 of its 8 patterns" in " ".join(report["notes"])
-    with pytest.raises(TerrainError, match="fewer cliff layers"):
-        export_recipe(write_recipe(tmp_path, [{"cliff": True}] * 30, control_size=9), tmp_path / "no", cliffs="baked")
-    assert not (tmp_path / "no").exists()
+def sides_in(folder):
+    return {each["layer"] for each in read_manifest(folder).get("variants", []) if each["projection"]}
+
+
+def test_every_layer_with_pictures_is_laid_from_the_side_without_a_tick(tmp_path):
+    layers = [stones(0), stones(1), stones(2, from_above=True), "#808080"]
+    ids = np.indices((65, 65))[0] // 8 % 4
+    export_recipe(write_recipe(tmp_path, layers, ids=ids, heights=cone(65), shading=ALL_ON), tmp_path / "out")
+    assert sides_in(tmp_path / "out") == {0, 1}
+    assert [each["layer"] for each in read_manifest(tmp_path / "out")["variants"]].count(3) == 1
+
+
+@pytest.mark.parametrize(("layers", "degrees"), [([stones(0), stones(1)], 30), (["#804020", "#208040"], 70)])
+@pytest.mark.parametrize("anti_tiling", [False, True])
+def test_ground_that_cannot_smear_pays_nothing_for_cliffs(tmp_path, layers, degrees, anti_tiling):
+    recipe = write_recipe(tmp_path, layers, weights=terrains.soft((65, 65), 2), heights=cone(65, degrees))
+    for cliffs in "off", "baked":
+        export_recipe(recipe, tmp_path / cliffs, cliffs=cliffs, anti_tiling=anti_tiling)
+    off, baked = folder_bytes(tmp_path / "off"), folder_bytes(tmp_path / "baked")
+    assert all(off[name] == baked[name] for name in ("terrain.frag", "index.ktx2", "weights.ktx2"))
+
+
+@pytest.mark.parametrize(("degrees", "scale", "steep"), [(30, 4.0, True), (65, 0.25, False)])
+def test_baked_cliffs_follow_the_z_scale(tmp_path, degrees, scale, steep):
+    recipe = write_recipe(tmp_path, [stones()], heights=cone(65, degrees), control_size=65, shading=ALL_ON)
+    snapshot = replace(snapshot_recipe(parse_recipe(recipe)), matrix=np.diag([1, 1, scale, 1]))
+    export_snapshot(snapshot, tmp_path / "out", {"targets": "raw", "layer_size": 8})
+    assert bool(sides_in(tmp_path / "out")) == steep
+
+
+@pytest.mark.parametrize(("layers", "in_use"), [(256, 3), (100, 100), (256, 256)])
+def test_any_number_of_layers_exports_and_only_variants_in_use_count(tmp_path, layers, in_use):
+    rows, columns = np.indices((64, 64)) // 4
+    ids = (rows * 16 + columns) % in_use
+    recipe = write_recipe(tmp_path, [flat(9, 9, 9)] * layers, ids=ids, heights=cone(64), shading=ALL_ON)
+    report = export_recipe(recipe, tmp_path / "out", layer_size=8, normals=False)
+    assert report["seams"] == 0 and (layer_weights(tmp_path / "out").argmax(-1) == ids).mean() > 0.95
+    assert len(read_manifest(tmp_path / "out").get("variants", [])) <= 256
+    assert bool(sides_in(tmp_path / "out")) == (in_use < 256)
+    assert any("names at most 256 variants" in note for note in report["notes"]) == (in_use > 3)

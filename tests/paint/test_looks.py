@@ -23,18 +23,21 @@ def test_only_the_sidebars_buttons_turn_the_new_looks_on(bpy, tmp_path, argument
     assert spec_of(bpy.context.object).shading == expected
 
 
-def test_the_sidebar_tells_when_patterns_are_cut(api):
+def test_the_sidebar_tells_when_a_level_has_too_many_layers_for_all_their_patterns(api, tmp_path):
+    from PIL import Image
+
     from terrain_splat_addon.blender.ui.shipping_panels import patterns_note
 
-    terrain = plain_terrain(texels=17)
+    Image.new("RGB", (8, 8), "grey").save(tmp_path / "grey.png")
+    terrain, neighbour = plain_terrain(texels=17), plain_terrain(texels=17)
     terrain.set_shading(anti_tiling=True)
-    while len(terrain.layers) < 32:
-        terrain.add_layer(f"more{len(terrain.layers)}")
+    for number in range(33):
+        terrain.add_layer(f"more{number}", albedo=tmp_path / "grey.png", anti_tiling="turn")
     assert patterns_note(terrain.object) == ""
-    terrain.add_layer("last")
+    neighbour.object.location.x = terrain.object.dimensions.x
+    api.join([terrain, neighbour])
     assert "7 of its 8 patterns" in patterns_note(terrain.object)
-    terrain.set_layer("more31", anti_tiling="off")
-    terrain.set_layer("last", anti_tiling="off")
+    terrain.set_shading(anti_tiling=False)
     assert patterns_note(terrain.object) == ""
 
 

@@ -11,7 +11,9 @@ def settle(maps, weights, heights=None):
     """A texel is a metre."""
     size = weights.shape[0] - 1.0, weights.shape[1] - 1.0
     grid = Grid(frozenset([HERE]), size, [maps.shape, *maps.mip_shapes], 1.0)
-    member = Member(grid, HERE, maps.plan.slots, maps.varied.plan.table.wishes if maps.varied else (), maps.view.ids[0])
+    member = Member(
+        grid, HERE, maps.plan.slots, maps.varied.plan.table.settings if maps.varied else (), maps.view.ids[0]
+    )
     maps.follow_level(Neighbourhood(member, {HERE: Neighbour(weights, {n: n for n in maps.view.ids}, heights)}))
     maps.settle()
 

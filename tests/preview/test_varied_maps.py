@@ -20,7 +20,7 @@ DAB = Window(10, 400, 22, 420)
 
 def plan_of(ids=IDS, repeat=6.0, cliff=None):
     return VariantPlan(
-        variants.Table(variants.VariantSettings(n, repeat, cliff=n == cliff) for n in ids),
+        variants.Table(variants.VariantSettings(n, repeat, sides=n == cliff) for n in ids),
     )
 
 
@@ -43,7 +43,7 @@ def shown(maps):
 def assert_shows(maps, dense, plan, heights):
     weights = WeightGrid.from_dense(dense)
     solved = solved_whole(weights, maps.control.slots, Tiling(1, 1))
-    varied = variants.vary(solved, plan.table, variants.Site(heights=heights)).control
+    varied = variants.vary(solved, plan.table, variants.MapPlacement(heights=heights)).control
     assert all(map(np.array_equal, shown(maps), (varied.layers, varied.weights)))
 
 
@@ -93,6 +93,27 @@ def test_the_pattern_does_not_jump_when_a_stroke_ends():
     settle(maps, WeightGrid.from_dense(dense))
     assert len(np.unique(drafted)) > 4
     assert np.mean(drafted == strongest()) > 0.95
+
+
+def test_more_variants_than_columns_show_as_an_export_folds_them():
+    ids = tuple(range(256))
+    plan = VariantPlan(variants.Table(variants.VariantSettings(n, 6.0, sides=True) for n in ids))
+    dense, heights = terrains.one_hot(np.indices(SHAPE)[1] // 24, 256), 3 * hills(1)
+    maps = ControlMaps(Plan(SHAPE, 3, Tiling(1, 1), False), View("shipped", ids), Stale())
+    maps.set_view(maps.view, plan)
+    maps.follow(WeightGrid.from_dense(dense), draft=True)
+    settle(maps, WeightGrid.from_dense(dense), heights)
+
+    dense[DAB.slices] = np.eye(256)[255]
+    weights = WeightGrid.from_dense(dense)
+    maps.follow_dab(weights, DAB)
+    assert maps.varied.shown[shown(maps)[0][16, 410, 0]].layer == 255
+    settle(maps, weights, heights)
+    solved = solved_whole(weights, 3, Tiling(1, 1))
+    varied = variants.vary(solved, plan.table, variants.MapPlacement(heights=heights)).control
+    folding = variants.fold(plan.table, [varied])
+    exported = np.array(plan.table.variants)[folding.lookup[varied.layers]]
+    assert folding.folded > 0 and np.array_equal(np.array(maps.varied.shown)[shown(maps)[0]], exported)
 
 
 def test_overlays_go_by_layer_and_not_by_variant():

@@ -80,7 +80,7 @@ def ruled(shape, layers=8, seed=0):
         paint_over(weights, layer, np.clip((height - 3 * layer / bands + 1.5) * 2 + 0.5, 0, 1))
     for layer in range(bands, layers - 1):
         paint_over(weights, layer, np.clip(noise(rng, shape, 40) + 0.3 * noise(rng, shape, 8) - 0.7, 0, 0.9))
-    paint_over(weights, layers - 1, np.clip(slope / slope.mean() - 1.3, 0, 1))
+    paint_over(weights, layers - 1, np.clip(slope / (slope.mean() or 1) - 1.3, 0, 1))
     return normalized(weights)
 
 

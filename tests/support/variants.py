@@ -21,7 +21,7 @@ def central(dense, side=160):
 def scored(control, table):
     """`repeat` and `variant_seams` by the outside scorer, for layers whose ids are their positions."""
     manifest = {
-        "layers": [{"tile_size": wish.repeat} for wish in table.wishes],
+        "layers": [{"tile_size": each.repeat} for each in table.settings],
         "variants": [{"layer": variant.layer} for variant in table.variants],
         "bounds": {"min": [0], "max": [control.layers.shape[1] - 1]},
     }
@@ -36,18 +36,18 @@ def strongest_variant(control, table):
 
 def draft_agreement(dense, dabs, repeat=6, radius=32):
     """Over the windows of a few dabs: the percent of texels whose strongest layer keeps the draft's pattern."""
-    rng, table, site = np.random.default_rng(0), table_for(dense.shape[-1], repeat), variants.Site()
+    rng, table, placement = np.random.default_rng(0), table_for(dense.shape[-1], repeat), variants.MapPlacement()
     dense, (rows, columns) = dense.copy(), np.indices(dense.shape[:2])
     control = solver.solve(WeightGrid.from_dense(dense), 3)
-    varied, kept = variants.vary(control, table, site), []
+    varied, kept = variants.vary(control, table, placement), []
     for _ in range(dabs):
         row, column = rng.integers(radius, np.array(dense.shape[:2]) - radius).tolist()
         coverage = np.clip(2 - 2 * np.hypot(rows - row, columns - column) / radius, 0, 1)
         terrains.paint_over(dense, rng.integers(dense.shape[-1]), rng.choice([0.5, 1]) * coverage)
         grid, edited = WeightGrid.from_dense(dense), Window(row, column, row + 1, column + 1).grown(radius)
-        window = variants.draft(varied, control, table, site, solver.draft(control, grid, edited))
+        window = variants.draft(varied, control, table, placement, solver.draft(control, grid, edited))
         drafted = strongest_variant(varied.control, table)[window.slices]
-        variants.revary(varied, control, table, site, solver.resolve(control, grid, edited))
+        variants.revary(varied, control, table, placement, solver.resolve(control, grid, edited))
         exact = strongest_variant(varied.control, table)[window.slices]
         kept.append((drafted == exact)[table.layer_ids[drafted] == table.layer_ids[exact]].mean())
     return 100 * np.mean(kept)
@@ -91,8 +91,8 @@ def shape_heights(name, side):
     return make(side, *options)
 
 
-def stretched_share(control, table, heights, layer, limit=1.6, texel=1.0):
-    """The percent of a layer's shown surface that is stretched over `limit`, on two triangles a cell."""
+def stretched_share(control, table, heights, layer=None, limit=1.6, texel=1.0):
+    """The percent of a layer's shown surface, or of all layers', that is stretched over `limit`."""
     axes = np.array([variants.axes(variant.projection) for variant in table.variants])
     cells = control.layers[:-1, :-1]
     toward = np.cross(axes[:, 0], axes[:, 1])[cells]
@@ -104,7 +104,9 @@ def stretched_share(control, table, heights, layer, limit=1.6, texel=1.0):
         corners = (upper, upper), (lower, lower), third
         normal = np.cross(points[corners[1]] - points[corners[0]], points[third] - points[corners[0]])
         area = np.linalg.norm(normal, axis=-1, keepdims=True)
-        shown = sum(control.weights[corner].astype(float) for corner in corners) * (table.layer_ids[cells] == layer)
+        shown = sum(control.weights[corner].astype(float) for corner in corners)
+        if layer is not None:
+            shown *= table.layer_ids[cells] == layer
         facing = np.abs((toward * normal[:, :, None]).sum(axis=-1)) / area
         bad += (shown * area * (facing < 1 / limit)).sum()
         total += (shown * area).sum()

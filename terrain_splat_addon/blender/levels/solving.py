@@ -13,7 +13,8 @@ from ...terrain.model.spec import TerrainSpec
 from .. import state
 from ..data import storage
 from ..ground.mesh import world_matrix
-from .layout import Layout
+from ..ground.surfaces import own_surface_of
+from .layout import Layout, level_of
 
 
 def grid_of(layout: Layout, settings: ExportSettings) -> Grid:
@@ -28,9 +29,13 @@ def slots_of(spec: TerrainSpec, members: Iterable[tuple[bpy.types.Object, Export
     """Only "auto" goes through `members`, whose weights must each be worked out by the time it is reached."""
     if spec.export.slots != AUTO:
         return spec.export.slots
-    return choose_slots(spec, [slot_needs_of(obj, settings) for obj, settings in members])[0]
+    return choose_slots([slot_needs_of(obj, settings) for obj, settings in members])[0]
 
 
 def slot_needs_of(obj: bpy.types.Object, settings: ExportSettings) -> SlotNeeds:
     """Describe the terrain's weights as they were last worked out."""
-    return SlotNeeds(state.last_floors(obj), state.last_used_layers(obj), allowed_loss(settings))
+    steep = False
+    if state.spec_of(obj).bakes_cliffs:
+        grid = grid_of(level_of(obj), settings)
+        steep = grid.has_steep_face(grid.in_metres(own_surface_of(obj).heights, 0, 0))
+    return SlotNeeds(state.last_floors(obj), state.last_used_layers(obj), allowed_loss(settings), steep)

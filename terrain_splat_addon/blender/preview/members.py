@@ -54,7 +54,7 @@ def follow_level(obj: bpy.types.Object, maps: ControlMaps, weights_of: WeightsOf
     grid = grid_of(level, spec.export)
     step = level.placements[obj].step
     slots = slots_of(spec, map(worked_out, level.members.values()))
-    member = Member(grid, step, slots, maps.varied.plan.table.wishes if maps.varied else (), base_layer(spec).id)
+    member = Member(grid, step, slots, maps.varied.plan.table.settings if maps.varied else (), base_layer(spec).id)
     near = {step: level.members[step] for step in member.steps_read(grid.window_of(step, 0))}
     neighbours = {step: neighbour(other) for step, other in near.items()}
     # Trying each count means solving the whole level, which is affordable only for a terrain on its own.

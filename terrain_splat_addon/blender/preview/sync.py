@@ -1,6 +1,8 @@
 """Bring one terrain's nodes and images up to date, redoing only what differs."""
 
 import dataclasses
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import bpy
 import numpy as np
@@ -10,6 +12,7 @@ from ...errors import TerrainError, naming
 from ...export.control.variant_table import variant_table
 from ...export.layers.pictures import stage_levels
 from ...export.tiles.cutting import Tiling
+from ...solver.variants import Variant
 from ...terrain.macro import Macro
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.model.stage import Stage
@@ -50,6 +53,9 @@ class Preview:
         self._slots = 0
         self._wanted_layers: LayerAtlas | None = None
         self._table = np.zeros(TABLE_SHAPE, np.float32)
+        # The table was made by this function, for these variants.
+        self._make_table: Callable[[Sequence[Variant]], np.ndarray] | None = None
+        self._variants: tuple[Variant, ...] = ()
         self._patch = ControlPatch()
         self._channels = {name: ChannelPicture(channel) for name, channel in CHANNELS.items()}
         # This is None unless the terrain was joined to a level.
@@ -98,14 +104,15 @@ class Preview:
             self._patch = ControlPatch(maps.shape)
             self.forget_uploads()
         # In a level, patterns and pictures run on across the borders.
-        place = level_of(obj).place(obj)
+        level = level_of(obj)
+        place = level.place(obj)
         scale = _scale_of(obj)
-        variant_plan = _variant_plan(spec, size_in_metres(spec, scale), maps.shape, place.first_texel)
+        variant_plan = _variant_plan(
+            spec, size_in_metres(spec, scale), maps.shape, place.first_texel, joined=len(level.members) > 1
+        )
         maps.set_view(view, variant_plan)
-        table = layers.table(active if settings.solo else None, variant_plan.table.variants if variant_plan else ())
-        if not np.array_equal(table[:PATCH_PLACE], self._table[:PATCH_PLACE]):
-            self._table = table
-            self._uploaded.pop("table", None)
+        self._make_table = partial(layers.table, active if settings.solo else None)
+        self._draw_table(maps)
 
         self._channels[TINT.name].set_macro(Macro.of(spec, world_matrix(obj)))
         for name in CHANNELS:
@@ -132,6 +139,14 @@ class Preview:
             nodes.set_values(group, hole_values(storage.shape_of(obj, HOLES.name)))
             show_holes(obj)
         return maps
+
+    def _draw_table(self, maps: ControlMaps) -> None:
+        assert self._make_table
+        self._variants = maps.varied.shown if maps.varied else ()
+        table = self._make_table(self._variants)
+        if not np.array_equal(table[:PATCH_PLACE], self._table[:PATCH_PLACE]):
+            self._table = table
+            self._uploaded.pop("table", None)
 
     def settle(self, obj: bpy.types.Object, maps: ControlMaps) -> None:
         """Make the control maps exact. Another slot count then needs other nodes."""
@@ -166,6 +181,8 @@ class Preview:
         maps, group = self.maps, obj.terrain_splat_preview.node_group
         if maps is None or group is None:
             return
+        if maps.varied and maps.varied.shown is not self._variants:
+            self._draw_table(maps)
         images = nodes.images_of(group)
         changed, maps.changed = maps.changed, None
         wanted: dict[str, np.ndarray] = {
@@ -248,12 +265,12 @@ def _scale_of(obj: bpy.types.Object) -> list[float]:
 
 
 def _variant_plan(
-    spec: TerrainSpec, size: tuple[float, float], shape: Shape, origin: tuple[int, int]
+    spec: TerrainSpec, size: tuple[float, float], shape: Shape, origin: tuple[int, int], *, joined: bool
 ) -> VariantPlan | None:
     if not spec.has_variants:
         return None
     texel_size = max(metres / (texels - 1) for metres, texels in zip(size, shape, strict=True))
-    return VariantPlan(variant_table(spec, texel_size), origin)
+    return VariantPlan(variant_table(spec, texel_size, joined=joined), origin, joined)
 
 
 def _found_atlases(layers: LayerAtlas) -> dict[str, bpy.types.Image]:

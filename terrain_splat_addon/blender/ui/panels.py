@@ -174,7 +174,8 @@ class LookPanel(Panel):
         column = draw_properties(layout, layer, "anti_tiling", active=shading.anti_tiling)
         if shading.anti_tiling and layer.anti_tiling == "auto":
             column.label(text=anti_tiling.REASONS[anti_tiling.choice_of(layer)], icon="INFO")
-        draw_properties(layout, layer, "cliff")
+        draw_properties(layout, layer, "cliff", active=shading.cliffs != "off")
+        draw_properties(layout, layer, "from_above", active=shading.cliffs == "baked")
         if layer.cliff and shading.cliffs == "blended":
             draw_message(layout, context, "blended cliffs double the layer fetches; see Shading")
         layout.separator()

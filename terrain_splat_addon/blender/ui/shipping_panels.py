@@ -1,13 +1,17 @@
 """The panels for what ships: shading, stages, the preview of them and the export."""
 
+from pathlib import Path
+
 import bpy
 
 from ...base.limits import PHONE_TRIANGLES
 from ...errors import TerrainError
 from ...export.control.slot_choice import with_slots
-from ...export.control.variant_table import PATTERNS, variant_settings_of
+from ...export.control.variant_table import variant_settings_of
 from ...export.report.cost import Cost, estimate
 from ...export.report.summary import MIB
+from ...pictures.images.source import ImageSource
+from ...solver.variants import PATTERNS
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.layer import Layer
 from ...terrain.model.schema import AUTO
@@ -20,6 +24,7 @@ from ..data import storage
 from ..data.contents import Item, contents_of
 from ..data.stored_values import read
 from ..layers.anti_tiling import choice_of
+from ..levels.layout import level_of
 from ..preview.follow import shown_slots
 from . import export, viewer
 from .base import Context, Layout, Panel, can_edit, draw_message, draw_properties, redraw_sidebars
@@ -112,23 +117,30 @@ class PreviewPanel(Panel):
 
 
 def _sketch_of(obj: bpy.types.Object) -> TerrainSpec:
-    """With only the few settings of the layers that matter to the cost, since this runs at every redraw."""
-    settings = obj.terrain_splat
+    """Read only the few settings of the layers that matter to the cost, since this runs at every redraw."""
+    contents = contents_of(obj)
     return TerrainSpec(
         obj.name,
         storage.rect_of(obj),
-        tuple(Layer(each.id, each.name, cliff=each.cliff, anti_tiling=choice_of(each)) for each in settings.layers),
-        stages=tuple(read(stage, Stage) for stage in settings.stages),
-        shading=read(settings.shading, Shading),
-        export=read(settings.export, ExportSettings),
+        tuple(_layer_sketch(item.id, item.name, item.settings) for item in contents.layers),
+        stages=tuple(read(item.settings, Stage) for item in contents.stages),
+        shading=read(contents.shading, Shading),
+        export=read(obj.terrain_splat.export, ExportSettings),
     )
 
 
+def _layer_sketch(layer_id: int, name: str, stored: bpy.types.PropertyGroup) -> Layer:
+    """Only whether the layer has any picture matters, so its name stands in for one."""
+    has_pictures = stored.albedo or stored.normal or stored.height or stored.roughness
+    albedo = ImageSource(Path(name)) if has_pictures else None
+    return Layer(layer_id, name, albedo, cliff=stored.cliff, anti_tiling=choice_of(stored))
+
+
 def patterns_note(obj: bpy.types.Object) -> str:
-    """Empty unless anti-tiling has fewer patterns than it wants."""
+    """Return an empty text unless a level has so many layers that anti-tiling gets fewer patterns than it wants."""
     spec = _sketch_of(obj)
-    most = max(wish.patterns for wish in variant_settings_of(spec, 1)) if spec.has_variants else PATTERNS
-    if most == PATTERNS or not spec.shading.anti_tiling or all(layer.anti_tiling == "off" for layer in spec.layers):
+    most = max(each.patterns for each in variant_settings_of(spec, 1, joined=len(level_of(obj).members) > 1))
+    if most == PATTERNS or not any(map(spec.wants_patterns, spec.layers)):
         return ""
     left = f"has {most} of its {PATTERNS} patterns" if most > 1 else "has no room"
     return f"anti-tiling {left}, as an index map names only 256 variants. Turn it off for layers that need none"
@@ -145,16 +157,16 @@ def live_cost(obj: bpy.types.Object) -> Cost:
 
 
 def live_triangles(context: Context) -> int:
-    """The budget or, with none, those of the mesh as Blender last evaluated it: drawing must not evaluate."""
-    if budget := context.object.terrain_splat.export.triangles:
-        return int(budget)
+    """Count the mesh as Blender last evaluated it, up to the budget. Drawing must not evaluate."""
+    budget = int(context.object.terrain_splat.export.triangles)
     mesh = context.object.evaluated_get(context.view_layer.depsgraph).data
-    return len(mesh.loops) - 2 * len(mesh.polygons)
+    modelled = len(mesh.loops) - 2 * len(mesh.polygons)
+    return min(modelled, budget) if budget else modelled
 
 
 def _draw_triangles(layout: Layout, context: Context) -> None:
     settings, triangles = context.object.terrain_splat.export, live_triangles(context)
-    layout.label(text=f"{'Up to ' if settings.triangles else ''}{triangles:,} triangles", icon="MESH_DATA")
+    layout.label(text=f"{'Up to ' if triangles == settings.triangles else ''}{triangles:,} triangles", icon="MESH_DATA")
     if triangles > PHONE_TRIANGLES:
         advice = f"too many for a phone; set a Triangle Budget of {PHONE_TRIANGLES:,} or less"
         draw_message(layout.box(), context, advice, "ERROR")

@@ -14,5 +14,7 @@ class VariedSolution(Solution):
     """Its mips name positions in `table.variants`, where a plain one names layer ids."""
 
     table: variants.Table
+    # This has been applied to the mips.
+    folding: variants.Folding
     # The texels whose strongest layer stays plain for want of an idle slot.
     crowded: NDArray[np.bool_]

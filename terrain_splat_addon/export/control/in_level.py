@@ -20,7 +20,7 @@ from ...terrain.weights.resample import resampled
 from ..level.gather import Grid, member_of, mip_shapes, vicinity_of
 from ..tiles.cutting import Tiling
 from .fill_variants import VariedSolution
-from .slot_choice import SlotNeeds, allowed_loss, choose_slots, with_slots
+from .slot_choice import SlotNeeds, allowed_loss, choose_slots, needs_steep_check, with_slots
 from .solution import Solution, without_breaks_on_lines
 from .variant_table import variant_table
 
@@ -32,11 +32,14 @@ def solved(snapshot: TerrainSnapshot, cache: Cache | None, progress: Progress) -
         slots = snapshot.surroundings.slots
         note = f"auto took {slots} slots for the whole level"
     else:
-        slots, note = slots_alone(spec, snapshot.weights, cache, progress.step(0, 0))
+        grid = _grid_of_one(snapshot)
+        steep = needs_steep_check(spec) and grid.has_steep_face(grid.in_metres(snapshot.heightmap, 0, 0))
+        slots, note = slots_alone(spec, snapshot.weights, cache, progress.step(0, 0), steep=steep)
     if spec.export.slots == AUTO:
         snapshot = replace(snapshot, spec=with_slots(spec, slots), notes=(*snapshot.notes, note))
     mips = snapshot.surroundings.mips if snapshot.surroundings else _level_of_one(snapshot)
-    table = variant_table(spec, max(mips[0].texel_size)) if spec.has_variants else None
+    joined = bool(snapshot.surroundings)
+    table = variant_table(spec, max(mips[0].texel_size), joined=joined) if spec.has_variants else None
     ends = np.cumsum([0, *(np.prod(mip.solved.shape) for mip in mips)])
     controls = []
     for number, mip in enumerate(mips):
@@ -48,10 +51,14 @@ def solved(snapshot: TerrainSnapshot, cache: Cache | None, progress: Progress) -
     if not table:
         return snapshot, Solution(controls, _quality(snapshot.weights, controls[0], cache))
     as_layers = solver.Control(table.layer_ids[controls[0].layers], controls[0].weights)
-    return snapshot, VariedSolution(controls, _quality(snapshot.weights, as_layers, cache), table, crowded)
+    folding = variants.fold(table, controls, joined=joined)
+    controls = [solver.Control(folding.lookup.take(control.layers), control.weights) for control in controls]
+    return snapshot, VariedSolution(controls, _quality(snapshot.weights, as_layers, cache), table, folding, crowded)
 
 
-def slots_alone(spec: TerrainSpec, weights: WeightGrid, cache: Cache | None, progress: Progress) -> tuple[int, str]:
+def slots_alone(
+    spec: TerrainSpec, weights: WeightGrid, cache: Cache | None, progress: Progress, *, steep: bool
+) -> tuple[int, str]:
     """Return the slot count of a level of one, and the reason for it. The preview calls this too."""
     if spec.export.slots != AUTO:
         return spec.export.slots, ""
@@ -61,16 +68,21 @@ def slots_alone(spec: TerrainSpec, weights: WeightGrid, cache: Cache | None, pro
         control, _ = _solved_mip(whole, slots, None, Tiling(*spec.export.tiles), cache, progress)
         return _quality(weights, control, cache)
 
-    needs = SlotNeeds(solver.floors(weights), weights.layer_ids(), allowed_loss(spec.export))
-    return choose_slots(spec, [needs], measure)
+    needs = SlotNeeds(solver.floors(weights), weights.layer_ids(), allowed_loss(spec.export), steep)
+    return choose_slots([needs], measure)
+
+
+def _grid_of_one(snapshot: TerrainSnapshot) -> Grid:
+    rect = snapshot.rect_in_metres
+    shapes = mip_shapes(snapshot.weights.shape, snapshot.spec.export)
+    return Grid(frozenset([HERE]), (rect.depth, rect.width), shapes, float(snapshot.scale[2]))
 
 
 def _level_of_one(snapshot: TerrainSnapshot) -> tuple[Vicinity, ...]:
     """Gather the mips of a terrain that has no neighbours, as those of any member are gathered."""
     spec = snapshot.spec
-    rect = snapshot.rect_in_metres
-    shapes = mip_shapes(snapshot.weights.shape, spec.export)
-    grid = Grid(frozenset([HERE]), (rect.depth, rect.width), shapes, float(snapshot.scale[2]))
+    grid = _grid_of_one(snapshot)
+    shapes = grid.shapes
     member = member_of(grid, HERE, spec, spec.export.slots)
 
     def gather(mip: int) -> Vicinity:
@@ -94,7 +106,7 @@ def _solved_mip(
         return {"layers": layers.tobytes(), "weights": control.weights.tobytes(), "crowded": crowded}
 
     # Without variants, the place on the ground plays no part.
-    inputs = (mip, table.wishes) if table else (mip.own, mip.solved, mip.weights)
+    inputs = (mip, table.settings) if table else (mip.own, mip.solved, mip.weights)
     parts = remembered(cache, ("control", inputs, slots, tiling), solve)
     layers = np.frombuffer(parts["layers"], np.uint16).reshape(*mip.own.shape, slots)
     weights = np.frombuffer(parts["weights"], np.uint8).reshape(*mip.own.shape, slots)
@@ -121,5 +133,5 @@ def solve_vicinity(
     if not table:
         return control.cut(own), None
     heights = np.zeros(mip.solved.shape, np.float32) if mip.heights is None else mip.heights
-    varied = variants.vary(control, table, variants.Site(mip.origin, mip.spacing, heights, mip.texel_size))
+    varied = variants.vary(control, table, variants.MapPlacement(mip.origin, mip.spacing, heights, mip.texel_size))
     return control.cut(own), replace(varied, control=without_breaks_on_lines(varied.control, *lines)).cut(own)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ... import solver
 from ...terrain.model.export_settings import ExportSettings
+from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
 
 # Percent, where no `max_lost` is stated.
@@ -22,6 +23,8 @@ class SlotNeeds(NamedTuple):
     floors: dict[int, float]
     layer_ids: set[int]
     allowed_loss: float
+    # Whether it has a face on which cliffs are baked.
+    steep: bool = False
 
 
 def allowed_loss(settings: ExportSettings) -> float:
@@ -29,8 +32,9 @@ def allowed_loss(settings: ExportSettings) -> float:
     return _USUAL_ALLOWANCE if settings.max_lost == ExportSettings.max_lost else settings.max_lost
 
 
-def has_baked_cliffs(spec: TerrainSpec) -> bool:
-    return spec.shading.cliffs == "baked" and any(layer.cliff for layer in spec.layers)
+def needs_steep_check(spec: TerrainSpec) -> bool:
+    """Tell whether the slot count depends on the ground having a steep face."""
+    return spec.export.slots == AUTO and spec.bakes_cliffs
 
 
 def with_slots(spec: TerrainSpec, slots: int) -> TerrainSpec:
@@ -38,7 +42,7 @@ def with_slots(spec: TerrainSpec, slots: int) -> TerrainSpec:
 
 
 def choose_slots(
-    spec: TerrainSpec, members: Sequence[SlotNeeds], measure: Callable[[int], solver.Quality] | None = None
+    members: Sequence[SlotNeeds], measure: Callable[[int], solver.Quality] | None = None
 ) -> tuple[int, str]:
     """Return a level's slot count and the reason for it. If no count will do, that is the largest.
 
@@ -47,12 +51,12 @@ def choose_slots(
     layer_ids = set().union(*(member.layer_ids for member in members))
 
     def fault_of(slots: int) -> str:
-        for floors, _, allowed in members:
+        for floors, _, allowed, _ in members:
             if floors[slots] > allowed and not (measure and slots == 4):
                 return f"lose at least {floors[slots]:.3g}%"
             if not measure and floors[slots] * _LOSS_OVER_FLOOR > allowed:
                 return f"lose up to {floors[slots] * _LOSS_OVER_FLOOR:.3g}%"
-        if slots == 2 and has_baked_cliffs(spec):
+        if slots == 2 and any(member.steep for member in members):
             # Their projections come after the solve, and break where three of them meet.
             return "leave seams on baked cliffs"
         if measure:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...solver import variants
-from ...solver.variants.table import pattern_counts
+from ...solver.variants import PATTERNS
 from ...terrain.model.layer import Layer
 from ...terrain.model.spec import TerrainSpec
 from ..layers.anti_tiling import anti_tiling_of
 
-PATTERNS = 8
 # A shift shares a float with its layer's position, and must stay clear of the next position.
 _SHIFT_RANGE = 0.875
 
@@ -32,32 +31,33 @@ class UvTransform(NamedTuple):
     shift: float
 
 
-def variant_table(spec: TerrainSpec, texel_size: float) -> variants.Table:
-    return variants.Table(variant_settings_of(spec, texel_size))
+def variant_table(spec: TerrainSpec, texel_size: float, *, joined: bool) -> variants.Table:
+    return variants.Table(variant_settings_of(spec, texel_size, joined=joined))
 
 
-def variant_settings_of(spec: TerrainSpec, texel_size: float) -> tuple[variants.VariantSettings, ...]:
-    """Of all the terrain's layers, so that it follows the settings and not the paint. `texel_size` is in metres."""
+def variant_settings_of(spec: TerrainSpec, texel_size: float, *, joined: bool) -> tuple[variants.VariantSettings, ...]:
+    """Return the settings of all the terrain's layers, in use or not. `texel_size` is in metres.
 
-    def wish(layer: Layer) -> variants.VariantSettings:
-        patterns = PATTERNS if spec.shading.anti_tiling and anti_tiling_of(layer) != "off" else 1
-        baked = layer.cliff and spec.shading.cliffs == "baked"
-        return variants.VariantSettings(layer.id, layer.tile_size / texel_size, patterns, baked)
+    A terrain that is `joined` to others cannot fold the variants on its edges, so many layers get fewer patterns each.
+    """
 
-    return variants.fitted(map(wish, spec.layers))
+    def settings_of(layer: Layer) -> variants.VariantSettings:
+        patterns = PATTERNS if spec.wants_patterns(layer) and anti_tiling_of(layer) != "off" else 1
+        sides = spec.wants_sides(layer)
+        return variants.VariantSettings(layer.id, layer.tile_size / texel_size, patterns, sides, sides and layer.cliff)
+
+    settings = tuple(map(settings_of, spec.layers))
+    return variants.with_patterns_that_fit(settings) if joined else settings
 
 
 def index_count(spec: TerrainSpec, layers: Sequence[Layer]) -> int:
-    """How many things an index map can name, when `layers` ship."""
-    if not spec.has_variants:
-        return len(layers)
-    shipped = {layer.id for layer in layers}
-    return sum(sum(pattern_counts(wish)) for wish in variant_settings_of(spec, 1) if wish.layer in shipped)
+    """Guess, before any solve, how many things the index map names when `layers` ship. Cliffs may add some."""
+    return min(sum(PATTERNS if spec.wants_patterns(layer) else 1 for layer in layers), variants.MAX_VARIANTS)
 
 
-def laying_of(layer: Layer, variant: variants.Variant) -> UvTransform:
-    """The very numbers that the shader reads. A layer's angle turns only its view from above."""
-    pattern = variants.laying(variant, variant.pattern > 0 and anti_tiling_of(layer) == "shift")
+def uv_transform_of(layer: Layer, variant: variants.Variant) -> UvTransform:
+    """Return the very numbers that the shader reads. A layer's angle turns only its view from above."""
+    pattern = variants.pattern_transform(variant, variant.pattern > 0 and anti_tiling_of(layer) == "shift")
     right, up = variants.axes(variant.projection)
     if variant.projection == 0:
         turn = math.radians(layer.angle + pattern.turn)

@@ -59,6 +59,11 @@ class Grid(NamedTuple):
         """Return a member's heights in the level's space, at the texels of a mip."""
         return resample_texels((heights + np.float32(lift)) * np.float32(self.height_scale), self.shapes[mip])
 
+    def has_steep_face(self, heights: Floats) -> bool:
+        """Tell whether a member has a face that is laid from the side. Its heights are as `in_metres` gives them."""
+        rows, columns = self.shapes[0]
+        return variants.has_steep_face(heights, (self.size[0] / (rows - 1), self.size[1] / (columns - 1)))
+
 
 class Member(NamedTuple):
     """What a member's control maps depend on, besides the weights and the heights."""
@@ -67,18 +72,18 @@ class Member(NamedTuple):
     step: GridPosition
     slots: int
     # Empty without variants.
-    wishes: tuple[variants.VariantSettings, ...]
+    variant_settings: tuple[variants.VariantSettings, ...]
     base_layer: int
 
     @property
     def bakes_cliffs(self) -> bool:
-        return any(wish.cliff for wish in self.wishes)
+        return any(each.sides for each in self.variant_settings)
 
     @property
     def margin(self) -> int:
         """The texels that are solved around those that are wanted."""
         # Two slots mend their breaks with the cells across a border, and so read a little further.
-        return 2 + (variants.reach(variants.Table(self.wishes), self.slots) if self.wishes else 0)
+        return 2 + (variants.reach(variants.Table(self.variant_settings), self.slots) if self.variant_settings else 0)
 
     @property
     def reach(self) -> int:
@@ -104,8 +109,8 @@ class Member(NamedTuple):
 
 
 def member_of(grid: Grid, step: GridPosition, spec: TerrainSpec, slots: int) -> Member:
-    wishes = variant_settings_of(spec, 1) if spec.has_variants else ()
-    return Member(grid, step, slots, wishes, base_layer(spec).id)
+    variant_settings = variant_settings_of(spec, 1, joined=len(grid.steps) > 1) if spec.has_variants else ()
+    return Member(grid, step, slots, variant_settings, base_layer(spec).id)
 
 
 def mip_shapes(shape: Shape, settings: ExportSettings) -> list[Shape]:

@@ -42,8 +42,12 @@ def estimate(
     target: str | None = None,
     *,
     painted: frozenset[str] = frozenset(),
+    indices: int = 0,
 ) -> Cost:
-    """For the shipped `layers`, on the first target unless told. It opens no picture, so those add no bytes."""
+    """For the shipped `layers`, on the first target unless told. It opens no picture, so those add no bytes.
+
+    `indices` is how many things the index map names, if that is known yet.
+    """
     settings, target = spec.export, target or spec.export.targets[0]
     arrays = 2 if settings.normals else 1
     cliffs = sum(layer.cliff for layer in layers)
@@ -55,7 +59,7 @@ def estimate(
     tiling = Tiling(*settings.tiles)
     shapes = control_mip_shapes(tiling.tile_shape(control_shape), settings.control_mips)
     texels = tiling.columns * tiling.rows * sum(rows * columns for rows, columns in shapes)
-    bits = index_bits(index_count(spec, layers))
+    bits = index_bits(indices or index_count(spec, layers))
     texel_bytes = index_channels(settings.slots, bits) + weight_channels(settings.slots)
 
     def layer_bytes(pixel_format: PixelFormat) -> int:

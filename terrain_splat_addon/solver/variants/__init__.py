@@ -1,22 +1,28 @@
 """Fills the slots that the solver left idle with other ways of laying the same layers. See docs/variants.md."""
 
+from .folding import Folding, fold, stand_ins
 from .pipeline import Varied, draft, reach, revary, vary
-from .projections import axes
-from .site import Site
-from .table import Table, UvTransform, Variant, VariantSettings, fitted, laying
+from .placement import MapPlacement
+from .projections import axes, has_steep_face
+from .table import MAX_VARIANTS, PATTERNS, Table, Variant, VariantSettings, pattern_transform, with_patterns_that_fit
 
 __all__ = [
-    "Site",
+    "MAX_VARIANTS",
+    "PATTERNS",
+    "Folding",
+    "MapPlacement",
     "Table",
-    "UvTransform",
     "Variant",
     "VariantSettings",
     "Varied",
     "axes",
     "draft",
-    "fitted",
-    "laying",
+    "fold",
+    "has_steep_face",
+    "pattern_transform",
     "reach",
     "revary",
+    "stand_ins",
     "vary",
+    "with_patterns_that_fit",
 ]

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .site import PARTS
+from .placement import PARTS
 
 _RIPPLE_SIZE = 128
 

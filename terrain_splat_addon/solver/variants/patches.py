@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .noise import hashed, smooth_noise
-from .site import PARTS
+from .placement import PARTS
 
 # In rising order of precedence, where two want one slot.
 PLAIN, SECOND, FIRST = range(3)

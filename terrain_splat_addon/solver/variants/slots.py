@@ -1,23 +1,17 @@
 """A window of the control maps, in the form that the steps hand on."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...terrain.weights.grid import Window
-from ..control import Control
-
 Bytes = NDArray[np.uint8]
+# Positions in a table of variants, in 8 bits or 16.
+Keys = NDArray[np.unsignedinteger[Any]]
 
 
 class Slots(NamedTuple):
-    """As [slot, row, column]. The cells hold indices, and lie between the texels, so they are one fewer each way."""
+    """Both arrays are [slot, row, column]. The cells lie between the texels, so they are one fewer each way."""
 
-    cells: Bytes
+    cells: Keys
     weights: Bytes
-
-
-def by_slot(control: Control, window: Window) -> tuple[NDArray[np.uint16], Bytes]:
-    cells, weights = control.layers[window.slices][:-1, :-1], control.weights[window.slices]
-    return cells.transpose(2, 0, 1), np.ascontiguousarray(weights.transpose(2, 0, 1))

@@ -1,4 +1,4 @@
-"""Which variants a terrain has and how each is laid, from its settings alone."""
+"""Lists the variants that a terrain's settings allow, and says how each pattern turns and shifts its layer."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import TerrainError
 from .noise import hashed
 from .patches import PATCH_COUNT, patch_size, patterns
 from .projections import CORNER_SIDES, MAIN_SIDES, SIDES
+from .slots import Keys
 
+# How many variants an index map can name.
 MAX_VARIANTS = 256
 PATTERNS = 8
 # Turns in these steps differ evenly both around the circle and from the picture's own grid, which repeats every 90.
@@ -19,6 +20,7 @@ _TURN_SCATTER = 4.0
 # In repeats. Any number of these steps lie well apart on the picture.
 _SHIFT_STEPS = (0.7549, 0.5698)
 _SHIFT_SCATTER = 0.04
+_NO_KEY = 0xFFFF
 
 
 class VariantSettings(NamedTuple):
@@ -26,9 +28,12 @@ class VariantSettings(NamedTuple):
 
     layer: int
     repeat: float
-    """In full-size texels."""
+    """The tile size, in full-size texels."""
     patterns: int = PATTERNS
-    cliff: bool = False
+    sides: bool = False
+    """Whether the layer is laid from the side on steep faces."""
+    priority: bool = False
+    """Whether the layer comes first where a steep face is short of slots."""
 
 
 class Variant(NamedTuple):
@@ -37,84 +42,94 @@ class Variant(NamedTuple):
     pattern: int
 
 
-class UvTransform(NamedTuple):
+class PatternTransform(NamedTuple):
     turn: float
     """In degrees."""
     shift: tuple[float, float]
     """In repeats, as multiples of 1/256."""
 
 
-def laying(variant: Variant, keeps_direction: bool) -> UvTransform:
+def pattern_transform(variant: Variant, keeps_direction: bool) -> PatternTransform:
+    """Return the turn and shift of a variant's pattern. Side projections never turn, so that strata stay level."""
     if variant.pattern == 0:
-        return UvTransform(0.0, (0.0, 0.0))
-    turn_luck, *shift_luck = hashed(variant.layer * 3 + np.arange(3), 100 + variant.pattern).tolist()
+        return PatternTransform(0.0, (0.0, 0.0))
+    turn_noise, *shift_noise = hashed(variant.layer * 3 + np.arange(3), 100 + variant.pattern).tolist()
     u, v = (
-        round(256 * (variant.pattern * step + _SHIFT_SCATTER * luck)) % 256 / 256
-        for step, luck in zip(_SHIFT_STEPS, shift_luck, strict=True)
+        round(256 * (variant.pattern * step + _SHIFT_SCATTER * noise)) % 256 / 256
+        for step, noise in zip(_SHIFT_STEPS, shift_noise, strict=True)
     )
     if keeps_direction or variant.projection:
-        return UvTransform(0.0, (u, v))
-    return UvTransform(round(variant.pattern * _TURN_STEP + _TURN_SCATTER * turn_luck, 1) % 360, (u, v))
+        return PatternTransform(0.0, (u, v))
+    return PatternTransform(round(variant.pattern * _TURN_STEP + _TURN_SCATTER * turn_noise, 1) % 360, (u, v))
 
 
-def fitted(wishes: Iterable[VariantSettings]) -> tuple[VariantSettings, ...]:
-    """`wishes` under the highest limit on patterns at which an index map can name every variant."""
-    wishes = tuple(wishes)
-    most = max((wish.patterns for wish in wishes), default=1)
-    for limit in range(min(most, MAX_VARIANTS), 0, -1):
-        limited = tuple(wish._replace(patterns=min(wish.patterns, limit)) for wish in wishes)
-        if sum(sum(pattern_counts(wish)) for wish in limited) <= MAX_VARIANTS:
-            return limited
-    cliffs = sum(wish.cliff for wish in wishes)
-    raise TerrainError(
-        f"{len(wishes)} layers, {cliffs} of them baked cliffs with {1 + SIDES} projections each, need "
-        f"{len(wishes) + SIDES * cliffs} variants, but an index map holds {MAX_VARIANTS}; "
-        "use fewer cliff layers, or blended cliffs"
-    )
+def with_patterns_that_fit(settings: Iterable[VariantSettings]) -> tuple[VariantSettings, ...]:
+    """Lower the layers' pattern counts until an index map could name all their patterns from above at once."""
+    settings = tuple(settings)
+    limit = max((each.patterns for each in settings), default=1)
+    while limit > 1 and sum(min(each.patterns, limit) for each in settings) > MAX_VARIANTS:
+        limit -= 1
+    return tuple(each._replace(patterns=min(each.patterns, limit)) for each in settings)
 
 
-def pattern_counts(wish: VariantSettings) -> list[int]:
-    """By projection. Each side covers little ground, so it makes do with three patterns where the top has eight."""
-    if not wish.cliff:
-        return [wish.patterns]
-    return [wish.patterns] + [min(1 + wish.patterns // 3, 3)] * MAIN_SIDES + [1] * CORNER_SIDES
+def pattern_counts(settings: VariantSettings) -> list[int]:
+    """Count a layer's patterns by projection. A side covers little ground, so it has three where the top has eight."""
+    if not settings.sides:
+        return [settings.patterns]
+    return [settings.patterns] + [min(1 + settings.patterns // 3, 3)] * MAIN_SIDES + [1] * CORNER_SIDES
 
 
 class Table:
-    """An index is a position in `variants`. They are sorted, so the order of the layers changes nothing."""
+    """Every variant that the settings allow, which may be more than an index map can name.
 
-    def __init__(self, wishes: Iterable[VariantSettings]) -> None:
-        self.wishes = fitted(sorted(wishes))
+    A key is a position in `variants`. They are sorted, so the order of the layers changes nothing, and the patterns of
+    one layer and projection have consecutive keys.
+    """
+
+    def __init__(self, settings: Iterable[VariantSettings]) -> None:
+        self.settings = tuple(sorted(settings))
+        by_layer = {each.layer: each for each in self.settings}
+        counts = {each.layer: pattern_counts(each) for each in self.settings}
         self.variants = tuple(
-            Variant(wish.layer, projection, pattern)
-            for wish in self.wishes
-            for projection, count in enumerate(pattern_counts(wish))
+            Variant(layer, projection, pattern)
+            for layer in by_layer
+            for projection, count in enumerate(counts[layer])
             for pattern in range(count)
         )
+        self.has_cliffs = any(each.sides for each in self.settings)
+        # numpy works much faster on bytes, so keys are bytes where they fit.
+        self._key_type = np.uint8 if len(self.variants) <= 256 else np.uint16
+
+        # These arrays are indexed by key.
         self.layer_ids = np.array([variant.layer for variant in self.variants], np.uint16)
-        self.has_cliffs = any(wish.cliff for wish in self.wishes)
-        self._plain = np.full(1 << 16, MAX_VARIANTS, np.uint16)
-        # By a layer's plain index and a projection: the index of pattern 0, which only a cliff layer changes.
-        self.projected = np.repeat(np.arange(len(self.variants)).astype(np.uint8)[:, None], 1 + SIDES, axis=1)
-        for index, (layer, projection, pattern) in enumerate(self.variants):
+        self.projections = np.array([variant.projection for variant in self.variants], np.uint8)
+        self.pattern_counts = np.array([counts[each.layer][each.projection] for each in self.variants], np.uint8)
+        self.patch_sizes = np.array([patch_size(by_layer[variant.layer].repeat) for variant in self.variants])
+        self.has_sides = np.array([by_layer[variant.layer].sides for variant in self.variants])
+        self.has_priority = np.array([by_layer[variant.layer].priority for variant in self.variants])
+
+        self._plain = np.full(1 << 16, _NO_KEY, np.uint16)
+        self._projected = np.repeat(np.arange(len(self.variants)).astype(self._key_type)[:, None], 1 + SIDES, axis=1)
+        for key, (layer, projection, pattern) in enumerate(self.variants):
             if pattern == projection == 0:
-                self._plain[layer] = index
+                self._plain[layer] = key
             elif pattern == 0:
-                self.projected[self._plain[layer], projection] = index
-        by_layer = {wish.layer: wish for wish in self.wishes}
-        counts = [pattern_counts(by_layer[layer])[projection] for layer, projection, _ in self.variants]
-        # Both by index: how many patterns its layer and projection have, and how large their patches are in texels.
-        self.counts = np.array(counts, np.uint16)
-        self.sizes = np.array([patch_size(by_layer[variant.layer].repeat) for variant in self.variants])
-        self._patterns = np.array([patterns(count) for count in counts], np.uint8)
+                self._projected[self._plain[layer], projection] = key
+        distinct_counts, rows = np.unique(self.pattern_counts, return_inverse=True)
+        self._patterns = np.array([patterns(count) for count in distinct_counts.tolist()], np.uint8)
+        self._pattern_rows = (rows * PATCH_COUNT).astype(np.uint16)
 
-    def patterns_of(self, indices: NDArray[np.uint8], patches: NDArray[np.uint16]) -> NDArray[np.uint8]:
-        """The pattern that each of `patches` wants for the layer and projection of an index."""
-        return self._patterns.take(indices.astype(np.uint32) * PATCH_COUNT + patches)
+    def patterns_of(self, keys: Keys, patches: NDArray[np.uint16]) -> NDArray[np.uint8]:
+        """Return the pattern that each of `patches` wants for the layer and projection of its key."""
+        return self._patterns.take(self._pattern_rows.take(keys) + patches)
 
-    def plain_indices(self, layers: NDArray[np.uint16]) -> NDArray[np.uint8]:
-        """For each layer id, the index of its pattern 0 from above."""
-        indices = self._plain.take(layers)
-        if indices.max() == MAX_VARIANTS:
-            raise ValueError(f"layer {layers[indices == MAX_VARIANTS][0]} has no wish")
-        return indices.astype(np.uint8)
+    def projected(self, plain: Keys, projections: NDArray[np.uint8]) -> Keys:
+        """Return the keys of the same layers in other projections. A layer that has no sides keeps its key."""
+        return self._projected.take(plain.astype(np.uint32) * (1 + SIDES) + projections)
+
+    def plain_indices(self, layers: NDArray[np.uint16]) -> Keys:
+        """Return, for each layer id, the key of its pattern 0 from above."""
+        keys = self._plain.take(layers)
+        if keys.max() == _NO_KEY:
+            raise ValueError(f"layer {layers[keys == _NO_KEY][0]} is not in the table of variants")
+        return keys.astype(self._key_type)

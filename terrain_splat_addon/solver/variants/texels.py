@@ -62,8 +62,9 @@ class Gathered:
         return _flat(planes).take(self._at + step, axis=-1)
 
     def write(self, planes: NDArray, values: NDArray) -> None:
-        for plane in np.ndindex(planes.shape[:-2]):
-            planes[plane].reshape(-1)[self._at] = values[plane]
+        flat = planes.reshape(-1, math.prod(self._shape))
+        for plane, row in zip(flat, values.reshape(len(flat), -1), strict=True):
+            plane[self._at[0]] = row
 
     def spread(self, values: NDArray) -> NDArray:
         planes = np.zeros((*values.shape[:-2], *self._shape), values.dtype)

@@ -17,7 +17,7 @@ class Vicinity:
     weights: WeightGrid
     # Over `solved`, in metres of the level's space. Only baked cliffs have them.
     heights: Floats | None
-    # These three are those of a variants.Site for `solved`.
+    # These three are those of a variants.MapPlacement for `solved`.
     origin: tuple[float, float]
     spacing: tuple[float, float]
     texel_size: tuple[float, float]

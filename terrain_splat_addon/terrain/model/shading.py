@@ -29,8 +29,9 @@ class Shading(Checked):
     )
     cliffs: str = setting(
         "blended",
-        "Blend two projections at every pixel, which doubles the layer fetches, or bake the choice, which costs none",
-        choices=("blended", "baked"),
+        "How steep faces are kept from smearing. Baked lays every layer from the side there, and costs no fetch. "
+        "Blended does so for Cliff layers at every pixel, which doubles the layer fetches",
+        choices=("blended", "baked", "off"),
     )
     macro_variation: bool = setting(
         False,

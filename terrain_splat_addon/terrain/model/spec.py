@@ -60,15 +60,26 @@ class TerrainSpec:
             stage for stage in resolved.values() if stage.enabled and (stage.texture or not stage.reads_texture)
         )
 
+    def wants_patterns(self, layer: Layer) -> bool:
+        """Tell whether anti-tiling may turn and shift a layer. A flat colour would look the same."""
+        return self.shading.anti_tiling and layer.has_pictures and layer.anti_tiling != "off"
+
+    def wants_sides(self, layer: Layer) -> bool:
+        """Tell whether baked cliffs lay a layer from the side on steep faces. A flat colour cannot smear."""
+        return self.shading.cliffs == "baked" and layer.has_pictures and not layer.from_above
+
+    @property
+    def bakes_cliffs(self) -> bool:
+        return any(map(self.wants_sides, self.layers))
+
     @property
     def has_variants(self) -> bool:
         """Whether an index may name a variant of a layer, rather than the layer."""
-        patterns = self.shading.anti_tiling and any(layer.anti_tiling != "off" for layer in self.layers)
-        return patterns or (self.shading.cliffs == "baked" and any(layer.cliff for layer in self.layers))
+        return self.bakes_cliffs or any(map(self.wants_patterns, self.layers))
 
     @property
     def has_layings(self) -> bool:
-        """Whether a slot's row of the table says how its pictures lie. The looks are then baked into the arrays."""
+        """Whether a slot's row of the table may say how its pictures lie. The looks are then baked into the arrays."""
         return self.has_variants or any(layer.angle for layer in self.layers)
 
     def check_stages(self) -> None:

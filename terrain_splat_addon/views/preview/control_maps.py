@@ -87,8 +87,7 @@ class ControlMaps:
         if variant_plan and not (old and variant_plan.matches(old)):
             self._stale.mark_window(self._weights.window)
         if variant_plan and self.varied and old:
-            self.varied.set_plan(variant_plan)
-            return variant_plan.table.variants[: len(old.table.variants)] != old.table.variants
+            return self.varied.set_plan(variant_plan)
         self.varied = VariedMaps(self.control, variant_plan) if variant_plan else None
         return old is not variant_plan
 
@@ -145,6 +144,8 @@ class ControlMaps:
         self._mips = [mip.plain for mip in mips]
         if self.varied:
             self.varied.mips = [mip.varied.control for mip in mips if mip.varied]
+            if self.varied.choose_columns():
+                redrawn.append(whole)
         self._stale.clear(Part.SLOTS)
         for window in [whole] if whole in redrawn else merged(window for window in redrawn if not window.empty):
             self._draw(window)
@@ -175,7 +176,7 @@ class ControlMaps:
 
     def _index_lookup(self) -> Bytes:
         """Return a table from what the shipped maps hold to a column of the layer table."""
-        return np.arange(256, dtype=np.uint8) if self.varied else position_lookup(self.view.ids)
+        return self.varied.columns if self.varied else position_lookup(self.view.ids)
 
 
 def _blank_control(shape: Shape, slots: int, layer: int) -> solver.Control:

@@ -123,7 +123,7 @@ def _solve(
 ) -> ExactMaps:
     member = neighbourhood.member
     grid = member.grid
-    table = variants.Table(member.wishes) if member.wishes else None
+    table = variants.Table(member.variant_settings) if member.variant_settings else None
 
     @cache
     def weights_at(mip: int, step: GridPosition) -> WeightGrid:
@@ -151,7 +151,8 @@ def _solve(
         return Solved(window, *solve_vicinity(vicinity, member.slots, table, tile, progress))
 
     if spec := neighbourhood.measured:
-        member = member._replace(slots=slots_alone(spec, weights_at(0, member.step), None, progress)[0])
+        steep = member.bakes_cliffs and grid.has_steep_face(heights_at(0, member.step))
+        member = member._replace(slots=slots_alone(spec, weights_at(0, member.step), None, progress, steep=steep)[0])
     # A small mip spans the level, so with its neighbours every stroke would have all previews solved again.
     alone = member._replace(grid=grid._replace(steps=frozenset([member.step])))
     return ExactMaps(

@@ -12,7 +12,7 @@ from ...base.cache import Cache
 from ...base.limits import MAX_LAYERS
 from ...base.progress import Progress
 from ...errors import TerrainError
-from ...export.control.variant_table import laying_of
+from ...export.control.variant_table import uv_transform_of
 from ...export.layers.anti_tiling import store_anti_tiling
 from ...export.layers.arrays import LayerMips, layer_mips
 from ...export.layers.colors import graded
@@ -161,7 +161,7 @@ class LayerAtlas:
         looks = [self._look_rows(number, shown=solo in (None, layer.id)) for number, layer in enumerate(self.layers)]
         for column, variant in enumerate(variants or [Variant(layer.id, 0, 0) for layer in self.layers]):
             number = numbers[variant.layer]
-            laying = laying_of(self.layers[number], variant)
+            laying = uv_transform_of(self.layers[number], variant)
             turn = np.array([laying.cos, laying.sin]) * DIGIT
             table[:TURN, column] = looks[number]
             table[TURN, column] = *turn.round(), laying.lean, laying.rise

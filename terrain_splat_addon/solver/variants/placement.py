@@ -12,7 +12,7 @@ PARTS = 16
 
 
 @dataclass(frozen=True)
-class Site:
+class MapPlacement:
     """Each pair is (row, column)."""
 
     origin: tuple[float, float] = (0, 0)
