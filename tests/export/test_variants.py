@@ -40,6 +40,21 @@ def layer_weights(folder):
     return (np.eye(len(manifest["layers"]))[layer_of[index]] * weights[..., None]).sum(-2)
 
 
+def test_the_looks_are_on_by_default_and_each_flag_turns_one_off(tmp_path):
+    recipe = write_recipe(tmp_path, [stones()], heights=cone(65), control_size=65, shading=None)
+
+    def looks(*flags):
+        assert main("export", recipe, "--out", tmp_path / "out", "--target", "raw", "--layer-size", "8", *flags) == 0
+        manifest = read_manifest(tmp_path / "out")
+        patterns = any(each["pattern"] for each in manifest.get("variants", []))
+        return patterns, bool(sides_in(tmp_path / "out")), manifest["shading"]["transition"]
+
+    assert looks() == (True, True, 8)
+    assert looks("--no-anti-tiling") == (False, True, 8)
+    assert looks("--cliffs", "off") == (True, False, 8)
+    assert looks("--transition", "0") == (True, True, 0)
+
+
 def test_anti_tiling_changes_no_weight_or_fetch(tmp_path):
     recipe = write_recipe(tmp_path, [stones(n) for n in range(5)], weights=terrains.painted((65, 65), 5))
     for name, flags in ("plain", []), ("varied", ["--anti-tiling"]):

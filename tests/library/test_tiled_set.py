@@ -248,7 +248,7 @@ def test_the_api_and_the_button_make_one_level(bpy, api, island):
     with pytest.raises(TerrainError, match="already"):
         api.import_level(island, 32, name="island")
     assert len(bpy.data.objects) == 5
-    bpy.ops.terrain_splat.import_level(directory=str(island), size=64, resolution=9, best_look=True)
+    bpy.ops.terrain_splat.import_level(directory=str(island), size=64, resolution=9)
     assert [terrain.control_size for terrain in api.Terrain(bpy.context.object).level.terrains] == [(9, 9)] * 4
 
 

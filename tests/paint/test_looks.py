@@ -1,26 +1,28 @@
-"""The new looks as the sidebar offers them, and colour variation."""
+"""The looks as the sidebar offers them, and colour variation."""
 
 import numpy as np
 import pytest
 
 from terrain_splat_addon.terrain.macro import Macro
 from terrain_splat_addon.terrain.model.layer import Layer
-from terrain_splat_addon.terrain.model.shading import SIDEBAR_SHADING, Shading
+from terrain_splat_addon.terrain.model.shading import Shading
 from terrain_splat_addon.terrain.model.spec import Rect, TerrainSpec
 from tests.paint.ground import grid_object, plain_terrain, saved_picture
-from tests.support.exports import read_manifest
+from tests.support.exports import read_manifest, write_recipe
 
 
-@pytest.mark.parametrize(("arguments", "expected"), [({"best_look": True}, SIDEBAR_SHADING), ({}, Shading())])
-def test_only_the_sidebars_buttons_turn_the_new_looks_on(bpy, tmp_path, arguments, expected):
+def test_every_way_in_starts_with_the_looks_on(bpy, api, tmp_path):
     from terrain_splat_addon.blender.state import spec_of
 
+    expected = Shading(anti_tiling=True, cliffs="baked", transition=8.0)
     grid_object()
-    bpy.ops.terrain_splat.make_terrain(resolution=17, **arguments)
+    bpy.ops.terrain_splat.make_terrain(resolution=17)
     assert spec_of(bpy.context.object).shading == expected
     heights = saved_picture(tmp_path / "heights.png", np.arange(64).reshape(8, 8))
-    bpy.ops.terrain_splat.import_heightmap(filepath=str(heights), resolution=17, **arguments)
+    bpy.ops.terrain_splat.import_heightmap(filepath=str(heights), resolution=17)
     assert spec_of(bpy.context.object).shading == expected
+    recipe = write_recipe(tmp_path, ["#808080"], control_size=9, shading=None)
+    assert spec_of(api.import_recipe(recipe).object).shading == expected
 
 
 def test_the_sidebar_tells_when_a_level_has_too_many_layers_for_all_their_patterns(api, tmp_path):
@@ -46,6 +48,7 @@ def test_the_live_cost_follows_cliffs_and_colour_variation(api, tmp_path):
 
     terrain = plain_terrain(texels=17)
     terrain.set_export(targets="raw", layer_size=8, keep_unused=True)
+    terrain.set_shading(cliffs="blended")
     terrain.set_layer(terrain.layers[0], cliff=True)
     assert live_cost(terrain.object).fetches == 14
     terrain.set_shading(cliffs="baked", macro_variation=True)

@@ -36,7 +36,7 @@ def test_the_preview_of_a_terrain_on_its_own_is_its_export(bpy, tmp_path, export
     """The heightmap has another size than the control maps."""
     from terrain_splat_addon.blender import preview
 
-    layers = [{"color": "#808080", "cliff": True}, "#206020", "#e0c080"]
+    layers = [*scenes.textured_layers(2), "#e0c080"]
     weights = terrains.soft((50, 50), 3)
     terrain = scenes.make(tmp_path, layers=layers, weights=weights, heights=scenes.hills(), shading=ALL_ON)
     terrain.set_export(keep_unused=True, **export)

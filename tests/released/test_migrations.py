@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.paint.ground import plain_terrain
 from tests.support.released import RULE_STEPS, in_steps
 
 HERE = Path(__file__).parent
@@ -43,6 +44,35 @@ def test_from_format_1_the_looks_that_it_lacked_stay_off(bpy):
     spec = state.spec_of(bpy.data.objects["glen"])
     assert not spec.has_variants and not spec.shading.transition
     assert {layer.anti_tiling for layer in spec.layers} == {"turn"}
+
+
+def test_only_the_layers_that_were_laid_from_the_side_still_are(bpy, vale):
+    from terrain_splat_addon.blender import state
+
+    bpy.ops.wm.open_mainfile(filepath=str(vale))
+    for name in "west", "east":
+        spec = state.spec_of(bpy.data.objects[name])
+        assert [layer.name for layer in spec.layers if not layer.from_above] == ["rock"]
+        assert spec.shading.cliffs == "baked"
+
+
+@pytest.mark.parametrize(
+    ("stored", "ticked", "upgraded"), [(None, False, "off"), (None, True, "blended"), ("baked", False, "off")]
+)
+def test_shading_that_was_never_touched_stays_plain(bpy, stored, ticked, upgraded):
+    from terrain_splat_addon.blender import state
+    from terrain_splat_addon.blender.data import storage
+
+    obj = plain_terrain(texels=17).object
+    for name in "transition", "anti_tiling", "cliffs":
+        obj.terrain_splat.shading.property_unset(name)
+    if stored:
+        obj.terrain_splat.shading.cliffs = stored
+    obj.terrain_splat.layers[0].cliff = ticked
+    storage.header_of(obj)["format"] = 2
+    storage.upgrade(obj)
+    shading = state.spec_of(obj).shading
+    assert (shading.transition, shading.anti_tiling, shading.cliffs) == (0, False, upgraded)
 
 
 def test_from_format_2_the_library_owns_the_layers_and_a_terrain_keeps_its_own(bpy, api, vale):

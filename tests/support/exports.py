@@ -12,6 +12,9 @@ from terrain_splat_addon.export.run import export_snapshot
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 
+# Most tests are about something else than the looks, and are simpler and quicker without them.
+PLAIN_SHADING = {"anti_tiling": False, "cliffs": "blended", "transition": 0.0}
+
 
 class Ktx2(NamedTuple):
     vk_format: int
@@ -64,13 +67,18 @@ def _toml(value):
     return json.dumps(value, ensure_ascii=False)
 
 
-def write_recipe(folder, layers, *, weights=None, ids=None, heights=None, **keys):
+def write_recipe(folder, layers, *, weights=None, ids=None, heights=None, shading=(), **keys):
     """A recipe from arrays: `weights` [row, column, layer] in 0..1, `ids` [row, column], `heights` in metres.
 
-    A layer is a colour or a table. Any array in a table of `layers` or `stage` is saved as a picture.
+    A layer is a colour or a table. Any array in a table of `layers` or `stage` is saved as a picture. The shading is
+    plain, but for the keys of `shading`. With `shading=None` the recipe says nothing of it.
     """
     folder.mkdir(parents=True, exist_ok=True)
     keys = {"name": "field", "size": [64, 64]} | keys
+    if shading is not None and "library" not in keys:
+        keys["shading"] = PLAIN_SHADING | dict(shading)
+    elif shading:
+        keys["shading"] = shading
 
     def saved(name, pixels):
         if not isinstance(pixels, np.ndarray):

@@ -24,6 +24,7 @@ def _from_format_1(_obj: bpy.types.Object) -> None:
 
 def _from_format_2(obj: bpy.types.Object) -> None:
     _give_library_its_layers(obj)
+    _keep_shading(obj)
     for layer in obj.terrain_splat.layers:
         _keep_defaults(layer, anti_tiling="turn", normal_convention="opengl")
         _mend_inside_out_normals(layer)
@@ -38,6 +39,23 @@ def _mend_inside_out_normals(layer: bpy.types.PropertyGroup) -> None:
             assert model.normal is not None
             if LayerSources(1).convention_of(model.normal, model.height, channel_of(model, "height")) == "directx":
                 layer.normal_convention = "auto"
+
+
+def _keep_shading(obj: bpy.types.Object) -> None:
+    """The looks were off by default, and only layers with the Cliff tick were laid from the side."""
+    settings = obj.terrain_splat
+    _keep_defaults(settings.shading, transition=0.0, anti_tiling=False, cliffs="blended")
+    if not any(layer.cliff for other in _sharing_shading(obj) for layer in other.terrain_splat.layers):
+        settings.shading.cliffs = "off"
+    elif settings.shading.cliffs == "baked":
+        for layer in settings.layers:
+            layer.from_above = not layer.cliff
+
+
+def _sharing_shading(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """A library's terrains take its shading, and each may have a cliff layer of its own."""
+    library = obj if references.is_library(obj) else references.library_of(obj)
+    return [obj, *references.terrains_of(library)] if library else [obj]
 
 
 def _keep_defaults(group: bpy.types.PropertyGroup, **old_defaults: object) -> None:

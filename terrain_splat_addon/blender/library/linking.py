@@ -11,7 +11,7 @@ import bpy
 
 from ...base.limits import MAX_LAYERS, MAX_STAGES
 from ...errors import TerrainError
-from ...terrain.model.shading import SIDEBAR_SHADING, Shading
+from ...terrain.model.shading import Shading
 from .. import state
 from ..data import changes, storage
 from ..data.contents import contents_of, next_own_id
@@ -190,12 +190,12 @@ def _plan(obj: bpy.types.Object, shared: Draft, base: DraftLayer, options: Optio
 
 def _agree_on_shading(plans: list[_Plan], shared: Draft, shading: Shading, options: Options, may_change: bool) -> None:
     """Shading that is still as a new terrain has it gives way. So does the library's, if `may_change`."""
-    untouched = Shading(), SIDEBAR_SHADING
+    untouched = Shading()
     for plan in plans:
         own = _shading_of(plan.obj)
-        if options.adopt or options.take_shading or own in (shading, *untouched):
+        if options.adopt or options.take_shading or own in (shading, untouched):
             continue
-        if not (may_change and shading in untouched):
+        if not (may_change and shading == untouched):
             keys = ", ".join(key for key, value in shared.shading.items() if value != plan.held.shading[key])
             raise ShadingConflict(
                 f"terrain {plan.obj.name!r} would lose its shading, which differs in {keys}; "

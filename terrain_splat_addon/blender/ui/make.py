@@ -10,11 +10,8 @@ from ...base.limits import MAX_CONTROL_SIZE, MAX_SOURCE_SIZE, MIN_CONTROL_SIZE
 from ...errors import TerrainError
 from ...pictures.images.raw import RawLayout
 from ...pictures.images.source import ImageSource
-from ...terrain.model.shading import SIDEBAR_SHADING
 from .. import create
 from ..data import storage
-from ..data.contents import contents_of
-from ..data.stored_values import write
 from ..ground import orientation
 from ..ground.shape_notes import shape_notes
 from .base import Browsing, Context, Operator, full_path, hidden, picture_filter, refuse
@@ -29,10 +26,6 @@ def _resolution() -> object:
         min=MIN_CONTROL_SIZE,
         max=MAX_CONTROL_SIZE,
     )
-
-
-def best_look_property() -> object:
-    return hidden(props.BoolProperty, "Start with anti-tiling, baked cliffs and crisp transitions on")
 
 
 def welcome(context: Context, obj: bpy.types.Object, extent: float = 0) -> None:
@@ -56,7 +49,6 @@ class MakeTerrain(Operator):
 
     resolution: _resolution()
     apply_rotation: hidden(props.BoolProperty, "Apply the rotation of ground that lies on its side in its own space")
-    best_look: best_look_property()
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -82,8 +74,6 @@ class MakeTerrain(Operator):
         if self.apply_rotation and orientation.is_sideways(context.object):
             orientation.apply_rotation(context.object)
         create.terrain_from_mesh(context.object, self.resolution)
-        if self.best_look:
-            write(contents_of(context.object).shading, SIDEBAR_SHADING)
         self.warn(shape_notes(context.object))
         fit_radius(context, context.object)
 
@@ -126,7 +116,6 @@ class ImportHeightmap(ImportOperator):
         subtype="DISTANCE",
     )
     resolution: _resolution()
-    best_look: best_look_property()
     # These describe one file, so they are not remembered for the next.
     raw_size: props.IntVectorProperty(
         name="RAW Size",
@@ -152,8 +141,6 @@ class ImportHeightmap(ImportOperator):
         layout = RawLayout((width, height) if width or height else None, self.raw_byte_order)
         source = ImageSource(full_path(self.filepath))
         obj = create.import_heightmap(source, self.size, self.height, self.resolution, layout)
-        if self.best_look:
-            write(contents_of(obj).shading, SIDEBAR_SHADING)
         return obj
 
 
@@ -172,8 +159,8 @@ class ImportRecipe(ImportOperator):
 
 def draw_import_menu(menu: bpy.types.Menu, _context: Context) -> None:
     menu.layout.operator(ImportRecipe.bl_idname, text="Terrain Splat Recipe (.toml)")
-    menu.layout.operator(ImportHeightmap.bl_idname, text="Terrain Splat Heightmap").best_look = True
-    menu.layout.operator("terrain_splat.import_level", text="Terrain Splat Tiled Set").best_look = True
+    menu.layout.operator(ImportHeightmap.bl_idname, text="Terrain Splat Heightmap")
+    menu.layout.operator("terrain_splat.import_level", text="Terrain Splat Tiled Set")
 
 
 CLASSES = (MakeTerrain, ImportHeightmap, ImportRecipe)

@@ -52,10 +52,9 @@ class TerrainPanel(Panel):
         if not storage.is_terrain(obj):
             column = layout.column(align=True)
             column.scale_y = 1.3
-            column.operator("terrain_splat.make_terrain", text="From Selected Mesh", icon="MESH_GRID").best_look = True
-            button = column.operator("terrain_splat.import_heightmap", text="From Heightmap...", icon="IMAGE_DATA")
-            button.best_look = True
-            column.operator("terrain_splat.import_level", text="From Tiled Set...", icon="VIEW_ORTHO").best_look = True
+            column.operator("terrain_splat.make_terrain", text="From Selected Mesh", icon="MESH_GRID")
+            column.operator("terrain_splat.import_heightmap", text="From Heightmap...", icon="IMAGE_DATA")
+            column.operator("terrain_splat.import_level", text="From Tiled Set...", icon="VIEW_ORTHO")
             column.operator("terrain_splat.import_recipe", text="From Recipe...", icon="FILE_TEXT")
             return
         if reason := refusal(obj):

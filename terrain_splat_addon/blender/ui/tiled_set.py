@@ -7,13 +7,10 @@ import bpy
 from bpy import props
 
 from ...base.limits import MAX_CONTROL_SIZE
-from ...terrain.model.shading import SIDEBAR_SHADING
 from ...terrain.recipe.tiled import TiledImport
-from ..data.contents import contents_of
-from ..data.stored_values import write
 from ..levels.tiled_set import import_level
 from .base import Context, chosen_files, full_path, hidden, picture_filter
-from .make import ImportOperator, best_look_property, welcome
+from .make import ImportOperator, welcome
 
 
 def _of_this_set(make: object, name: str, description: str, **rest: object) -> object:
@@ -34,7 +31,6 @@ class ImportLevel(ImportOperator):
     directory: hidden(props.StringProperty, "The set's folder", subtype="DIR_PATH")
     files: hidden(props.CollectionProperty, "Its files, if not all", type=bpy.types.OperatorFileListElement)
     filter_glob: picture_filter()
-    best_look: best_look_property()
     size: props.FloatProperty(
         name="Size", description="Length of the whole level's longer side", default=2000, min=0.001, subtype="DISTANCE"
     )
@@ -84,8 +80,6 @@ class ImportLevel(ImportOperator):
             colors=self.colors.strip(),
         )
         terrains, notes = import_level(request)
-        if self.best_look:
-            write(contents_of(terrains[0]).shading, SIDEBAR_SHADING)
         self.warn(notes)
         welcome(context, terrains[0], self.size)
 

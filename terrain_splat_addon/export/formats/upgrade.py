@@ -10,7 +10,7 @@ _FIRST_SEEDS = {".gitattributes": "5a356398a0eca7443e6d8c8e495a0de9b5276d570059d
 
 
 def terrain_1_to_2(manifest: Json) -> Json:
-    """A turned layer's transform had a key of its own, and version 0.1 wrote no list of its maps."""
+    """A turned layer's transform had a key of its own, and version 0.1 wrote neither its maps nor the later looks."""
     upgraded = {"variants" if key == "layings" else key: value for key, value in manifest.items()}
     first_tile: Json = next(iter(manifest.get("tiles", [])), {})
     maps = [
@@ -18,7 +18,8 @@ def terrain_1_to_2(manifest: Json) -> Json:
         for name, near in (("normal_map", True), ("color_map", False))
         if name in first_tile
     ]
-    return {"maps": maps} | upgraded
+    shading = {"transition": 0.0, "anti_tiling": False, "cliffs": "blended"} | manifest.get("shading", {})
+    return {"maps": maps} | upgraded | {"shading": shading}
 
 
 def terrain_2_to_3(manifest: Json) -> Json:

@@ -22,13 +22,13 @@ class Shading(Checked):
     )
     lod_max: float = setting(3.0, "Coarsest mip level under distance LOD", low=0, high=12, label="Coarsest Level")
     transition: float = setting(
-        0.0, "How crisply layers meet, with stones standing out of sand. 0 is off. Costs no fetch", low=0, high=12
+        8.0, "How crisply layers meet, with stones standing out of sand. 0 is off. Costs no fetch", low=0, high=12
     )
     anti_tiling: bool = setting(
-        False, "Hide repeats by turning and shifting patches of each layer. Costs no fetch", label="Anti-Tiling"
+        True, "Hide repeats by turning and shifting patches of each layer. Costs no fetch", label="Anti-Tiling"
     )
     cliffs: str = setting(
-        "blended",
+        "baked",
         "How steep faces are kept from smearing. Baked lays every layer from the side there, and costs no fetch. "
         "Blended does so for Cliff layers at every pixel, which doubles the layer fetches",
         choices=("blended", "baked", "off"),
@@ -46,7 +46,3 @@ class Shading(Checked):
     def reads_heights(self) -> bool:
         """Whether the albedo array's alpha holds the layers' heights."""
         return self.height_blend or self.transition > 0
-
-
-# What a terrain made from the sidebar starts with. None of it costs a fetch.
-SIDEBAR_SHADING = Shading(transition=8.0, anti_tiling=True, cliffs="baked")
