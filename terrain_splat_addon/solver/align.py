@@ -26,7 +26,7 @@ class Ties(NamedTuple):
 
 
 def align(ties: Ties, nodes: int, slots: int) -> Indices:
-    """The slot of each port. Node 0 is the ground, which keeps its order."""
+    """Return the slot of each port. Node 0 is the ground, which keeps its order."""
     levels = []
     while True:
         ties, low, high, table = _joints(ties, nodes, slots)
@@ -43,7 +43,7 @@ def align(ties: Ties, nodes: int, slots: int) -> Indices:
 
 
 def distinct(keys: Indices) -> tuple[Indices, Indices]:
-    """Like `np.unique` with its inverse, but quicker on keys that are nearly in order."""
+    """Do what `np.unique` with its inverse does, but more quickly on keys that are nearly in order."""
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
     first = np.flatnonzero(np.diff(keys, prepend=-1) != 0)
@@ -65,7 +65,7 @@ def _orders(slots: int) -> Indices:
 
 
 def _joints(ties: Ties, nodes: int, slots: int) -> tuple[Ties, Indices, Indices, NDArray[np.float64]]:
-    """The ties between different nodes, summed; and by joint, its nodes and [high's position, low's position]."""
+    """Sum the ties between nodes. Also return each joint's two nodes, and its strengths by their positions."""
     apart = np.flatnonzero(ties.one // slots != ties.other // slots)
     one, other = ties.one[apart], ties.other[apart]
     one, other = np.minimum(one, other), np.maximum(one, other)
@@ -106,18 +106,18 @@ def _reconsider(slot: Indices, ties: Ties, slots: int) -> None:
     """Reorder the nodes that gain by it; of two neighbours, only the one that gains more."""
     here, there = slot[ties.one], slot[ties.other]
     low, high = ties.one // slots, ties.other // slots
-    unhappy = np.zeros(len(slot) // slots, bool)
+    mismatched = np.zeros(len(slot) // slots, bool)
     broken = np.flatnonzero(here != there)
-    unhappy[low[broken]] = unhappy[high[broken]] = True
-    unhappy[0] = False
-    nodes = np.flatnonzero(unhappy)
+    mismatched[low[broken]] = mismatched[high[broken]] = True
+    mismatched[0] = False
+    nodes = np.flatnonzero(mismatched)
     table: NDArray = np.bincount(ties.one * slots + there, ties.strength, len(slot) * slots)
     table += np.bincount(ties.other * slots + here, ties.strength, len(slot) * slots)
     ports = nodes[:, None] * slots + np.arange(slots)
     best, gain, _ = _best_orders(table.reshape(-1, slots, slots).take(nodes, axis=0))
-    gains = np.zeros(len(unhappy))
+    gains = np.zeros(len(mismatched))
     gains[nodes] = gain - table[ports * slots + slot[ports]].sum(axis=1)
-    rivals = np.flatnonzero(unhappy[low] & unhappy[high])
+    rivals = np.flatnonzero(mismatched[low] & mismatched[high])
     low, high = low[rivals], high[rivals]
     gains[np.where(gains[low] < gains[high], low, high)] = 0
     moves = np.flatnonzero(gains[nodes] > 0)
@@ -125,7 +125,7 @@ def _reconsider(slot: Indices, ties: Ties, slots: int) -> None:
 
 
 def _best_orders(table: NDArray[np.float64]) -> tuple[Indices, NDArray[np.int64], NDArray[np.int64]]:
-    """For gains [item, position, slot]: each item's best order, its gain, and the gain of the next best."""
+    """Given gains [item, position, slot], return each item's best order, its gain, and the next best gain."""
     gains = table.transpose(1, 2, 0).astype(np.int64, order="C") << 5  # Over five bits for the order's number.
     best, second = np.zeros((2, len(table)), np.int64)
     for number, order in enumerate(_orders(table.shape[1]).tolist()):

@@ -18,7 +18,7 @@ CORRIDOR = 16
 
 
 def arrange(by_texel: Keys, by_cell: Keys) -> Labels:
-    """[slot, row, column] for the cells of a window that starts on `BLOCKS`."""
+    """Return the labels, as [slot, row, column], for the cells of a window that starts on `BLOCKS`."""
     slots = len(by_cell)
     present = layers_by_spot(by_texel)
     uncrowded = _uncrowded(present, by_texel, slots)
@@ -42,7 +42,7 @@ def _aligned(by_cell: Keys) -> Labels:
 
 
 def _align_locally(regions: Regions) -> Indices:
-    """The slot of each layer, as [region, position]."""
+    """Return the slot of each layer, as [region, position]."""
     count, slots = regions.layers.shape
     origins = np.divmod(regions.first_cell, regions.of_cell.shape[1])
     block_row, block_column = (at // BLOCKS.size for at in origins)
@@ -75,7 +75,7 @@ def _align_locally(regions: Regions) -> Indices:
 
 
 def _uncrowded(present: Mask, by_texel: Keys, slots: int) -> Mask:
-    """The cells whose block, with the blocks across the corridor they are in, has no more layers than slots."""
+    """Find the cells whose block, with the blocks across the corridor they are in, has no more layers than slots."""
     by_block = _any_in_squares(present, BLOCKS.size // SPOT)
     blended = _any_in_squares(by_texel[1] > 0, BLOCKS.size)
     for axis in (-2, -1):

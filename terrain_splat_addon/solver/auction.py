@@ -45,7 +45,7 @@ def draft(control: Control, weights: WeightGrid, edited: Window) -> Window:
 
 
 def _cheapest_first(ranked: Keys, held: NDArray[np.bool_]) -> list[int]:
-    """The slots, starting with where the layer that lacks most would displace least, or already is."""
+    """Order the slots by how little the layer that lacks most weight would displace in each."""
     ranked, held = ranked[:, ::3, ::3], held[..., ::3, ::3]
     labels, weights = labels_of(ranked), (ranked >> 8).astype(np.int32)
     copies = held.sum(axis=0)
@@ -55,13 +55,13 @@ def _cheapest_first(ranked: Keys, held: NDArray[np.bool_]) -> list[int]:
 
 
 def _holds(cells: Labels, labels: Labels) -> NDArray[np.bool_]:
-    """Which of each texel's ranked layers one slot's cells let it use."""
+    """Tell which of each texel's ranked layers one slot's cells let it use."""
     label, usable = agreed(cells)
     return (labels == label) & usable
 
 
 def _auction(offers: Keys, labels: Labels) -> Keys:
-    """The highest bid for each cell, after texels that lost a cell have bid again for their neighbours' layer."""
+    """Return each cell's highest bid. A texel that lost a cell first bids again, for its neighbours' layer."""
     bids = offers.max(axis=0)
     won = _holds(labels_of(over_corners(np.maximum, bids)), labels_of(bids)) & (bids > 0)
     taken = over_corners(np.maximum, framed(over_corners(np.maximum, bids * won)))

@@ -22,7 +22,7 @@ def give_each_corner_a_slot(cells: Labels, by_texel: Keys) -> None:
 
 
 def layers_by_spot(by_texel: Keys) -> NDArray[np.bool_]:
-    """[label, row, column]: which layers each spot of `SPOT` x `SPOT` texels holds."""
+    """Tell which layers each spot of `SPOT` x `SPOT` texels holds, as [label, row, column]."""
     height, width = by_texel.shape[1:]
     present = np.zeros((int(labels_of(by_texel).max()) + 1, -(-height // SPOT), -(-width // SPOT)), bool)
     spot = (np.arange(height)[:, None] // SPOT * present.shape[2] + np.arange(width) // SPOT).ravel()
@@ -37,7 +37,7 @@ def layers_by_spot(by_texel: Keys) -> NDArray[np.bool_]:
 
 
 def stack_in_order(present: NDArray[np.bool_], by_texel: Keys, slots: int) -> Labels:
-    """Cells that are exact wherever the neighbourhood has no more layers than slots.
+    """Return cells that are exact wherever the neighbourhood has no more layers than slots.
 
     A layer takes slot n if n lower layers lie within n spots. In touching spots the higher of two layers then
     always has the higher slot, so no two layers ever want the same slot of a cell.

@@ -19,7 +19,7 @@ _STEEPEST = 50
 
 
 def faded(labels: Labels, weights: NDArray[np.uint16]) -> NDArray[np.uint16]:
-    """The `weights` [slot, row, column] of `labels` after fading. They no longer have any particular sum."""
+    """Return the `weights` [slot, row, column] of `labels` after fading. They no longer have any particular sum."""
     coarse = (weights >> 8).astype(np.uint8)
     change = _local_change(coarse)
     # Busy painting in any slot hides a steep fade.
@@ -37,20 +37,20 @@ def faded(labels: Labels, weights: NDArray[np.uint16]) -> NDArray[np.uint16]:
             break
     # Filtering toward a drop thins a layer out. Where it is not faded, the weight that has no slot makes up for that.
     edge &= (taken == 0) & (slope > 2 * GENTLEST_SLOPE)
-    homeless = np.uint16(FULL) - weights.sum(axis=0, dtype=np.uint16)
-    homeless >>= edge.sum(axis=0, dtype=np.uint8) > 1
-    return weights - taken * np.uint16(256) + np.minimum(weights >> 1, homeless) * edge
+    unassigned = np.uint16(FULL) - weights.sum(axis=0, dtype=np.uint16)
+    unassigned >>= edge.sum(axis=0, dtype=np.uint8) > 1
+    return weights - taken * np.uint16(256) + np.minimum(weights >> 1, unassigned) * edge
 
 
 def _local_change(coarse: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """How much each slot's weight changes across the cells near a texel, leaving out those where it drops to none."""
+    """Measure how much each slot's weight changes across the cells near a texel, except where it drops to none."""
     least = over_corners(np.minimum, coarse)
     change = (over_corners(np.maximum, coarse) - least) * (least > 0)
     return np.minimum(_spread(over_corners(np.maximum, framed(change)), diagonally=True), _STEEPEST)
 
 
 def _next_to_a_drop(labels: Labels, weights: NDArray[np.uint16], coarse: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    """Whether a neighbour lacks a slot's layer, and lacks enough weight for that to be a loss rather than an edge."""
+    """Tell whether a neighbour lacks a slot's layer, and so much weight that this is a loss and not an edge."""
     height, width = labels.shape[1:]
     lost = framed((np.uint16(FULL) - weights.sum(axis=0, dtype=np.uint16) >> 8).astype(np.uint8))
     held, unused = framed(labels), framed(weights == 0)
@@ -66,7 +66,7 @@ def _next_to_a_drop(labels: Labels, weights: NDArray[np.uint16], coarse: NDArray
 
 
 def _spread(planes: NDArray[np.uint8], diagonally: bool) -> NDArray[np.uint8]:
-    """The largest of each texel and its neighbours. Four and eight of them in turn make a nearly round front."""
+    """Take the largest of each texel and its neighbours. Four and eight of them in turn make a nearly round front."""
     wide = framed(planes)
     if diagonally:
         return over_corners(np.maximum, over_corners(np.maximum, wide))

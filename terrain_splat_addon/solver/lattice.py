@@ -24,19 +24,19 @@ def framed(planes: NDArray) -> NDArray:
 
 
 def agreed(cells: NDArray) -> tuple[NDArray, NDArray[np.bool_]]:
-    """For each texel and slot: the layer that its cells name, and whether they all name the same one."""
+    """Return, for each texel and slot, the layer that its cells name, and whether they all name the same one."""
     cells = framed(cells)
     layers = over_corners(np.maximum, cells)
     return layers, layers == over_corners(np.minimum, cells)
 
 
 def crop_cells(cells: NDArray, window: Window, part: Window) -> NDArray:
-    """From the cells between the texels of `window`, those between the texels of `part`."""
+    """Cut the cells between the texels of `part` out of those of `window`."""
     return cells[(..., *Window(part.top, part.left, part.bottom - 1, part.right - 1).within(window))]
 
 
 def from_corner(window: Window, other: Window) -> Window:
-    """`window`, counted from the first texel of `other`."""
+    """Return `window`, counted from the first texel of `other`."""
     return window.moved(-other.top, -other.left)
 
 
@@ -47,7 +47,7 @@ class Blocks(NamedTuple):
     offset: int = 0
 
     def covering(self, window: Window) -> Window:
-        """`window` rounded out to whole blocks."""
+        """Round `window` out to whole blocks."""
         top, left = (edge - (edge - self.offset) % self.size for edge in window[:2])
         bottom, right = (edge + (self.offset - edge) % self.size for edge in window[2:])
         return Window(top, left, bottom, right)

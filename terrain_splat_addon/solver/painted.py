@@ -21,7 +21,7 @@ class Painted:
     window: Window
     ids: NDArray[np.uint16]
     planes: NDArray[np.uint16]
-    """[depth, row, column]"""
+    """The weights are stored as [depth, row, column]."""
     offsets: NDArray[np.intp]
     """By block and then label, where that layer's plane starts. A layer that a block lacks has a plane of zeros."""
     block_at: NDArray[np.int32]
@@ -43,12 +43,12 @@ class Painted:
 
     @classmethod
     def of_patch(cls, patch: Patch, window: Window) -> "Painted":
-        """As a single block, where a layer's depth is its label."""
+        """Treat the patch as a single block, where a layer's depth is its label."""
         offsets = np.arange(len(patch.ids)) * patch.planes[0].size
         return cls(window, patch.ids, patch.planes, offsets, np.zeros(window.shape, np.int32))
 
     def ranked(self, weights: WeightGrid, slots: int) -> tuple[Keys, Keys]:
-        """As [rank, row, column]: the `slots + 1` strongest layers of each texel, and the `slots` of each cell."""
+        """Rank the `slots + 1` strongest layers of each texel, and the `slots` strongest of each cell."""
         by_texel = np.empty((slots + 1, *self.window.shape), np.uint16)
         by_cell = np.empty((slots, *self.window.shape), np.uint16)
         for _, block in weights.block_windows(self.window):
@@ -63,19 +63,19 @@ class Painted:
         return by_texel, by_cell[:, :-1, :-1]
 
     def index_of(self, part: Window) -> NDArray[np.intp]:
-        """Where each texel of `part` lies in a flattened plane."""
+        """Return where each texel of `part` lies in a flattened plane."""
         rows, columns = (np.arange(span.start, span.stop) for span in part.within(self.window))
         return rows[:, None] * self.window.shape[1] + columns
 
     def weight_of(self, labels: Labels, index: NDArray[np.intp]) -> NDArray[np.uint16]:
-        """The weight of `labels` at `index`; any weight where that lies outside the window."""
+        """Return the weight of `labels` at `index`. Outside the window, the result means nothing."""
         at = self.offsets.take(self.block_at.take(index, mode="clip").astype(np.intp) + labels, mode="clip")
         at += index
         return self.planes.take(at, mode="clip")
 
 
 def strongest(planes: NDArray[np.uint16], labels: NDArray[np.intp], count: int) -> Keys:
-    """The keys of the `count` strongest of `planes` [layer, row, column] at each point."""
+    """Return the keys of the `count` strongest of `planes` [layer, row, column] at each point."""
     keys = planes - (planes >> 8)
     keys += 128
     keys &= 0xFF00
@@ -94,7 +94,7 @@ def labels_of(keys: Keys) -> Labels:
 
 
 def _cell_means(planes: NDArray[np.uint16]) -> NDArray[np.uint16]:
-    """Each cell's mean at its upper left texel; the last row and column mean nothing. Flat arrays add faster."""
+    """Put each cell's mean at its upper left texel. The last row and column mean nothing. Flat arrays add faster."""
     width = planes.shape[2]
     sums: NDArray = planes.ravel() >> 2
     pairs = sums[:-width] + sums[width:]

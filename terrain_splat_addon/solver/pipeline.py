@@ -25,14 +25,14 @@ SHARES_CHUNK = 256
 
 
 def solve(weights: WeightGrid, slots: int, progress: Callable[[float], None] | None = None) -> Control:
-    """The control maps for `weights`. `progress` is told the share done, up to 1."""
+    """Return the control maps for `weights`. `progress` is told the share done, up to 1."""
     return solve_part(weights, slots, weights.window, progress)
 
 
 def solve_part(
     weights: WeightGrid, slots: int, part: Window, progress: Callable[[float], None] | None = None
 ) -> Control:
-    """That window of what `solve` would give. `weights` needs only the blocks of `window_read_for`."""
+    """Return one window of what `solve` would give. `weights` needs only the blocks of `window_read_for`."""
     shape = (*part.shape, slots)
     control = Control(np.empty(shape, np.uint16), np.empty(shape, np.uint8))
     for done in _solve_window(control, weights, part, part):
@@ -42,7 +42,7 @@ def solve_part(
 
 
 def window_read_for(target: Window, bounds: Window) -> Window:
-    """The weights that `target` depends on."""
+    """Return the window of weights that `target` depends on."""
     _, needed = parts_for(target.grown(SHARES_REACH), bounds)
     top, left, bottom, right = BLOCKS.covering(needed.grown(CORRIDOR))
     return Window(top, left, bottom + 1, right + 1).intersection(bounds)
@@ -94,7 +94,7 @@ def _solve_chunk(control: Control, weights: WeightGrid, target: Window, held: Wi
 
 
 def split(window: Window, limit: int) -> list[Window]:
-    """Even parts of about `limit` a side at most. They meet between blocks, where their margins overlap least."""
+    """Cut a window into even parts of up to about `limit` a side. They meet between blocks, so margins overlap least."""
 
     def spans(start: int, stop: int) -> Iterator[tuple[int, int]]:
         count = -((start - stop) // limit)

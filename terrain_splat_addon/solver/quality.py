@@ -23,7 +23,7 @@ Planes = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Quality:
-    """All in percent."""
+    """All figures are in percent."""
 
     seams: float
     """Of the edges between cells, those whose two sides differ by over 1.5/255."""
@@ -76,7 +76,7 @@ def measure(weights: WeightGrid, control: Control) -> Quality:
 
 
 def floors(weights: WeightGrid) -> dict[int, float]:
-    """A Quality's `floor_by_slots`, without solving."""
+    """Return a Quality's `floor_by_slots`, without solving."""
     all_cells = Window(0, 0, weights.shape[0] - 1, weights.shape[1] - 1)
     outside = np.zeros(len(SLOT_COUNTS))
     for _, block in weights.block_windows(all_cells):
@@ -87,7 +87,7 @@ def floors(weights: WeightGrid) -> dict[int, float]:
 
 
 def lost_weight(weights: WeightGrid, control: Control, window: Window) -> Planes:
-    """The share of each texel of `window` that shows the wrong layers, in 0..1."""
+    """Return the share of each texel of `window` that shows the wrong layers, in 0..1."""
     lost = np.zeros(window.shape, np.float32)
     for _, block in weights.block_windows(window):
         part = block.intersection(window)
@@ -100,7 +100,7 @@ def lost_weight(weights: WeightGrid, control: Control, window: Window) -> Planes
 
 
 def better_slot_count(quality: Quality, slots: int) -> int | None:
-    """The slot count that would do where `slots` suits the terrain badly, or the largest if none would."""
+    """Return the slot count that would do where `slots` suits the terrain badly, or the largest if none would."""
     if slots == SLOT_COUNTS[-1] or (quality.lost <= ACCEPTABLE_LOSS and quality.seams <= ACCEPTABLE_SEAMS):
         return None
     # The solver stays within about 1.5 times the floor.
@@ -146,7 +146,7 @@ def _merged(layers: NDArray[np.uint16], shown: Planes) -> Planes:
 
 
 def _positions(patch: Patch, layers: NDArray[np.uint16]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    """Which plane of `patch` each of `layers` is, and whether it has one at all."""
+    """Tell which plane of `patch` each of `layers` is, and whether it has one at all."""
     table = np.zeros(max(int(layers.max()), int(patch.ids[-1])) + 1, np.intp)
     table[patch.ids] = np.arange(len(patch.ids))
     position = table.take(layers)
@@ -154,13 +154,13 @@ def _positions(patch: Patch, layers: NDArray[np.uint16]) -> tuple[NDArray[np.int
 
 
 def _kept(painted: Planes, position: NDArray[np.intp], present: NDArray[np.bool_], shown: Planes) -> Planes:
-    """The part of each slot's weight that was really painted, as [slot, point, row, column]."""
+    """Return the part of each slot's weight that was really painted, as [slot, point, row, column]."""
     within_plane = np.arange(painted[0].size).reshape(painted.shape[1:])
     return np.minimum(painted.take(position[:, None] * painted[0].size + within_plane), shown * present[:, None])
 
 
 def _outside_strongest(painted: Planes) -> list[float]:
-    """The sum over all points of the weight outside the strongest layers, for each slot count."""
+    """Sum, over all points, the weight outside the strongest layers, for each slot count."""
     strongest = [np.zeros_like(painted[0]) for _ in range(SLOT_COUNTS[-1])]
     rest = np.zeros_like(painted[0])
     for plane in painted:
@@ -171,7 +171,7 @@ def _outside_strongest(painted: Planes) -> list[float]:
 
 
 def _count_seams(control: Control, block: Window, all_cells: Window) -> int:
-    """Seams on the right and lower edges of a block's cells."""
+    """Count the seams on the right and lower edges of a block's cells."""
     seams = 0
     for down, across in ((0, 1), (1, 0)):
         near = block.intersection(Window(0, 0, all_cells.bottom - down, all_cells.right - across))
@@ -188,7 +188,7 @@ def _count_seams(control: Control, block: Window, all_cells: Window) -> int:
 
 
 def _jump(one: NDArray[np.uint16], other: NDArray[np.uint16], weights: NDArray[np.int32]) -> NDArray[np.int32]:
-    """In 255ths, how differently two cells [edge, slot] show the same weights."""
+    """Measure, in 255ths, how differently two cells [edge, slot] show the same weights."""
     layers = np.concatenate([one, other], axis=1)
     same = layers[:, :, None] == layers[:, None, :]
     surplus = (same * np.concatenate([weights, -weights], axis=1)[:, None, :]).sum(axis=2)

@@ -48,7 +48,7 @@ def rebuild(state: SearchState, top: int, left: int) -> None:
         if state.care[texel := (top + row) * width + left + column]
     }
     inside = [place for place in _ORDER if place in texels]
-    settled = {place: held for place in texels.keys() - inside if (held := state.holding(texels[place]))}
+    settled = {place: held for place in texels.keys() - inside if (held := state.usable_slot(texels[place]))}
 
     def neighbours_labels(place: Place, slot: int) -> set[int]:
         around = (settled.get((place[0] + down, place[1] + across)) for down, across in product((-1, 0, 1), repeat=2))

@@ -15,12 +15,12 @@ NO_LAYER = 256
 
 @dataclass
 class Regions:
-    """Numbered from 1 in reading order; 0 stands for the ground of `align`."""
+    """Regions are numbered from 1 in reading order, and 0 stands for the ground of `align`."""
 
     of_cell: Indices
     first_cell: Indices
     layers: NDArray[np.uint16]
-    """[region, position]: labels in ascending order, then `NO_LAYER`."""
+    """Each region has its labels in ascending order, and then `NO_LAYER`."""
     cost: NDArray[np.uint16]
     """For each cell, about how much is lost if the order of slots changes there."""
 
@@ -36,7 +36,7 @@ class Regions:
         return cls(of_cell, first_cell, layers, cost)
 
     def ties_between(self) -> Ties:
-        """A tie for each layer that two touching regions share."""
+        """Make a tie for each layer that two touching regions share."""
         count, slots = self.layers.shape
         region, cost, width = self.of_cell.ravel(), self.cost.ravel(), self.of_cell.shape[1]
         across = np.zeros(self.of_cell.shape, bool)
@@ -54,7 +54,7 @@ class Regions:
         return Ties(*map(np.concatenate, zip(*ties, strict=True)))
 
     def ties_to_ground(self) -> Ties:
-        """A pull toward the order of ids, so that blocks with the same layers agree without asking each other.
+        """Pull toward the order of ids, so that blocks with the same layers agree without asking each other.
 
         It is firm where the same layers fill all slots of a whole piece: a change of order would draw a line there.
         """
@@ -67,7 +67,7 @@ class Regions:
 
 
 def piece_maximum(plane: Keys) -> Keys:
-    """For each cell, the largest value in its piece."""
+    """Return, for each cell, the largest value in its piece."""
     height, width = plane.shape
     plane = np.pad(plane, ((0, -height % PIECE), (0, -width % PIECE)))
     rows = plane.reshape(-1, PIECE, plane.shape[1]).max(axis=1)
@@ -84,7 +84,7 @@ def _ascending(by_cell: Keys) -> NDArray[np.uint16]:
 
 
 def _connected(members: NDArray[np.uint16]) -> tuple[Indices, Indices]:
-    """Each cell's region and each region's first cell, by joining runs along rows to the runs below them."""
+    """Find each cell's region and each region's first cell, by joining runs along rows to the runs below them."""
     starts = np.ones(members.shape[1:], bool)
     starts[:, 1:] = (members[..., 1:] != members[..., :-1]).any(axis=0)
     starts[:, ::PIECE] = True

@@ -23,7 +23,7 @@ from .search_state import SearchState
 class Pass(NamedTuple):
     blocks: Blocks
     sweeps: bool
-    """Whether every texel that lacks weight gets a turn, not only the sore ones."""
+    """Whether every texel that lacks weight gets a turn, and not only those whose loss is visible."""
     rounds: int
 
 
@@ -56,13 +56,13 @@ def search(painted: Painted, by_texel: Keys, cells: Labels, window: Window, part
             _sweep(state, free, number << 16)
         _anneal(state, free, rounds, count(number << 16 | 1 << 14))
         for seam in _mend(state, free, count(number << 16 | 1 << 15)).tolist():
-            if state.slots > 2 and not state.holding(seam):
+            if state.slots > 2 and not state.usable_slot(seam):
                 _rebuild_around(state, blocks, seam)
     return state.cells()
 
 
 def parts_for(needed: Window, bounds: Window) -> tuple[list[Window], Window]:
-    """The part that each pass must search for `needed` to come out right, and the window that they read."""
+    """Return the part that each pass must search for `needed` to come out right, and the window that they read."""
     parts: list[Window] = []
     for blocks, *_ in reversed(PASSES):
         parts.insert(0, blocks.covering(needed).intersection(bounds))
@@ -77,7 +77,7 @@ def reached_by_search(changed: Window) -> Window:
 
 
 def _free(blocks: Blocks, part: Window, window: Window) -> Mask:
-    """The texels of `part` that touch no frozen cell."""
+    """Find the texels of `part` that touch no frozen cell."""
     rows, columns = np.arange(window.top, window.bottom), np.arange(window.left, window.right)
     free_rows = ((rows - blocks.offset + 1) % blocks.size > 1) & (rows >= part.top) & (rows < part.bottom)
     free_columns = ((columns - blocks.offset + 1) % blocks.size > 1) & (columns >= part.left) & (columns < part.right)
@@ -96,21 +96,21 @@ def _sweep(state: SearchState, free: Mask, salt: int) -> None:
 
 
 def _anneal(state: SearchState, free: Mask, rounds: int, salts: Iterator[int]) -> None:
-    """Let the sore texels, which would show as dots, push their loss around until it comes to rest on a faint layer."""
-    sore = np.flatnonzero(state.sore & free)
+    """Let texels whose loss would show as a dot pass that loss around, until it falls on a faint layer."""
+    texels = np.flatnonzero(state.visible_loss & free)
     for number in range(rounds):
-        if not len(sore):
+        if not len(texels):
             return
-        sore = _round(state, sore, free, salts, HEAT * (rounds - 1 - number) // rounds, nudge=number % 2 == 1)
-        sore = np.unique(sore[state.sore[sore]])
+        texels = _round(state, texels, free, salts, HEAT * (rounds - 1 - number) // rounds, nudge=number % 2 == 1)
+        texels = np.unique(texels[state.visible_loss[texels]])
 
 
 def _mend(state: SearchState, free: Mask, salts: Iterator[int]) -> Indices:
     """Close the seams, and the gaps in roads; returns what is left."""
-    faults = np.flatnonzero(state.sore & free)
+    faults = np.flatnonzero(state.visible_loss & free)
     for number in range(MENDING_ROUNDS if state.slots > 2 else ROAD_ROUNDS):
         seams = state.is_seam(faults) & (state.slots > 2)
-        gaps = (state.care[faults] >= ROAD_CARE) & state.sore[faults] & (number < ROAD_ROUNDS)
+        gaps = (state.care[faults] >= ROAD_CARE) & state.visible_loss[faults] & (number < ROAD_ROUNDS)
         state.raise_price(faults[seams])
         faults = np.unique(faults[seams | gaps])
         if not len(faults):

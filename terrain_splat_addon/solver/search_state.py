@@ -25,8 +25,8 @@ PRICE_RISE = 512
 MAX_SEAM_PRICE = 12288
 # A texel that lacks less than this makes no claims.
 FAINT = 4
-# A texel is sore if it lacks this much more than a plain change of layer in its weakest slot would cost it.
-SORE = 60
+# A texel's loss is visible if it lacks this much more than a plain change of layer in its weakest slot would cost it.
+VISIBLE_LOSS = 60
 # Luck grows with what a texel lacks, between these.
 LUCK_RANGE = (40, 150)
 
@@ -34,7 +34,7 @@ _LANES = 4
 _MARGIN = 2
 _EVERY_BYTE = np.uint32(0x01010101)
 _EVERY_WORD = np.uint64(0x0001000100010001)
-_STOCK_BATCH = 16384
+_UPDATE_BATCH = 16384
 
 # Bit fields, highest first, with their widths. The claim of the highest rank wins; a place seeds the throws.
 #   rank  | gain 27 | option 3 | slot 2 |        throw, to borrow  | 16 | lane 8 | 1 | cell 4 | 3 |
@@ -71,12 +71,12 @@ class SearchState:
         self.guarded = np.zeros(height * width, bool)
         # The weight that a texel could hope to win back.
         self.lacking = np.zeros(height * width, np.uint16)
-        self.sore = np.zeros(height * width, bool)
+        self.visible_loss = np.zeros(height * width, bool)
         # Whether anything near a texel has changed since it last found no claim.
         self.awake = self.care > 0
         texels = np.flatnonzero(self.awake)
-        for start in range(0, len(texels), _STOCK_BATCH):
-            self._take_stock(texels[start : start + _STOCK_BATCH])
+        for start in range(0, len(texels), _UPDATE_BATCH):
+            self._update_scores(texels[start : start + _UPDATE_BATCH])
 
     def cells(self) -> Labels:
         inside = self._lanes[_MARGIN : -_MARGIN - 1, _MARGIN : -_MARGIN - 1, : self.slots]
@@ -85,8 +85,8 @@ class SearchState:
     def is_seam(self, texels: Indices) -> Mask:
         return self._stakes.take(texels) == 0
 
-    def holding(self, texel: int) -> tuple[int, int] | None:
-        """A slot that `texel` can use and its label there, unless it has a seam or lies in the margin."""
+    def usable_slot(self, texel: int) -> tuple[int, int] | None:
+        """Return a slot that `texel` can use and its label there, unless it has a seam or lies in the margin."""
         if not self.care[texel] or not self._stakes[texel]:
             return None
         slot = int(self._stakes[texel : texel + 1].view(np.uint16).argmax())
@@ -100,12 +100,12 @@ class SearchState:
         self._price[texels] = np.minimum(self._price[texels] + PRICE_RISE, MAX_SEAM_PRICE)
 
     def nudged(self, texels: Indices, salt: int) -> Indices:
-        """For each of `texels`, any one of the nine around it."""
-        return texels + self._square[3].take(_field(self._dice(texels, salt, 1)[0], _STEP) % 9)
+        """Pick, for each of `texels`, any one of the nine around it."""
+        return texels + self._square[3].take(_field(self._random_bits(texels, salt, 1)[0], _STEP) % 9)
 
     def far_apart(self, texels: Indices, salt: int) -> Indices:
-        """Those of `texels` that draw a higher lot than any other within two rows and columns, each once."""
-        lots = self._dice(texels, salt, 1)[0] | 1
+        """Return those of `texels` that draw a higher lot than any other within two rows and columns, each once."""
+        lots = self._random_bits(texels, salt, 1)[0] | 1
         self._lots[texels] = lots
         wins = (self._lots.take(texels + self._square[5]) >= lots).sum(axis=0, dtype=np.uint8) == 1
         self._lots[texels] = 0
@@ -116,7 +116,7 @@ class SearchState:
 
         With `borrow` a texel tries only its neighbours' layers, which fit more easily than its own.
         """
-        dice = self._dice(texels, salt, len(self._by_texel))
+        dice = self._random_bits(texels, salt, len(self._by_texel))
         cells = self._cells.take(texels + self._square[4])
         labels = self._options(texels, cells, dice, borrow)
         scores, allowed = self._scores(texels, cells, labels)
@@ -138,12 +138,12 @@ class SearchState:
         self._lanes.reshape(-1)[(texels + self._square[2]) * _LANES + slots] = labels
         touched = (texels + self._square[3]).ravel()
         touched = touched[self.care.take(touched) > 0]
-        self._take_stock(touched)
+        self._update_scores(touched)
         self.awake[texels + self._square[5]] = True
         return touched
 
-    def _dice(self, texels: Indices, salt: int, count: int) -> NDArray[np.uint32]:
-        """[count, texel]: random bits that depend only on the place in the terrain."""
+    def _random_bits(self, texels: Indices, salt: int, count: int) -> NDArray[np.uint32]:
+        """Return random bits, as [count, texel], that depend only on the place in the terrain."""
         row = texels // self.window.shape[1]
         place = ((row + self.window.top) << _ROW.start) + texels - row * self.window.shape[1] + self.window.left
         seeds = [(salt * 8 + number) * 0x9E3779B1 & 0xFFFFFFFF for number in range(count)]
@@ -153,7 +153,7 @@ class SearchState:
         return bits ^ bits >> 15
 
     def _options(self, texels: Indices, cells: NDArray[np.uint32], dice: NDArray[np.uint32], borrow: bool) -> Labels:
-        """[option, texel]: a texel's own layers, then layers from the cells around it."""
+        """List a texel's own layers and then some from the cells around it, as [option, texel]."""
         keys = self._by_texel.take(self._source.take(texels), axis=1)
         lane = _field(dice, _LANE) * self.slots >> len(_LANE)
         cell = _field(dice, _CELL) * len(texels) + np.arange(len(texels))
@@ -161,7 +161,7 @@ class SearchState:
         return borrowed if borrow else labels_of(keys) + borrowed * (keys == 0)
 
     def _scores(self, texels: Indices, cells: NDArray[np.uint32], labels: Labels) -> tuple[NDArray[np.int32], Mask]:
-        """As [option, texel and slot]: what each claim gains, and whether it changes something that it may."""
+        """Return what each claim gains and whether it is allowed, as [option, texel and slot]."""
         near = texels + self._square[3]
         stakes, prices = self._stakes.take(near).view(np.int16), self._price.take(near)
         usable = stakes > 0
@@ -185,7 +185,7 @@ class SearchState:
         forbidden = ((last * self.guarded.take(near)).view(np.bool_) > after).any(axis=1)
         return changes.sum(axis=1, dtype=np.int32), ~(forbidden | before[:, 4])
 
-    def _take_stock(self, texels: Indices) -> None:
+    def _update_scores(self, texels: Indices) -> None:
         first, *others = self._cells.take(texels + self._square[2])
         usable = self._by_slot((first ^ others[0]) | (first ^ others[1]) | (first ^ others[2])) == 0
         labels = self._by_slot(first)
@@ -206,7 +206,9 @@ class SearchState:
         ranked = self._by_texel.take(source, axis=1) >> _SHIFT
         holds_its_best = weights.min(axis=0) > ranked[-1] + 1
         self.lacking[texels] = (np.uint16(_WHOLE) - kept) * (~holds_its_best & (kept <= _WHOLE - FAINT))
-        self.sore[texels] = (kept + np.uint16(SORE) < ranked[:-2].sum(axis=0, dtype=np.uint16)) | (kept == 0)
+        self.visible_loss[texels] = (kept + np.uint16(VISIBLE_LOSS) < ranked[:-2].sum(axis=0, dtype=np.uint16)) | (
+            kept == 0
+        )
 
     def _by_slot(self, lanes: NDArray[np.uint32]) -> Labels:
         return np.ascontiguousarray(lanes.view(np.uint8).reshape(-1, _LANES).T[: self.slots])
@@ -217,7 +219,7 @@ def _field(packed: NDArray, bits: range) -> NDArray:
 
 
 def _worth(weights: NDArray[np.uint16]) -> NDArray[np.uint16]:
-    """Up to 1019. One strong layer lost shows as a dot, so it counts for more than several faint ones."""
+    """Score a weight, up to 1019. A strong layer that is lost shows as a dot, so it outweighs several faint ones."""
     half = weights >> 1
     return weights + (half * half >> 7)
 
@@ -227,11 +229,11 @@ def _in_every_lane(values: NDArray[np.uint16]) -> NDArray[np.int16]:
 
 
 def _square(size: int, width: int) -> Indices:
-    """Flat offsets, as a column, to the texels (odd `size`) or cells (even) around a texel."""
+    """Return a column of flat offsets to the texels (odd `size`) or cells (even) around a texel."""
     return (np.arange(size)[:, None] * width + np.arange(size)).reshape(-1, 1) - size // 2 * (width + 1)
 
 
 def _in_all_four(matches: Mask) -> Mask:
-    """From [option, 4, 4, ...] cells to the [option, 9, ...] texels between them."""
+    """Tell, for the [option, 9, ...] texels between [option, 4, 4, ...] cells, whether all their cells match."""
     rows = matches[:, :-1] & matches[:, 1:]
     return (rows[:, :, :-1] & rows[:, :, 1:]).reshape(len(matches), 9, -1)

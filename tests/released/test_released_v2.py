@@ -37,7 +37,10 @@ def assert_whole(terrain):
     from terrain_splat_addon.blender.ground.mesh import read_mesh
 
     name, spec = terrain.object.name, state.spec_of(terrain.object)
-    assert_holds(spec, SETTINGS[name])
+    stored = SETTINGS[name]
+    if not any(layer["cliff"] for layer in stored["layers"]):
+        stored = stored | {"shading": stored["shading"] | {"cliffs": "off"}}
+    assert_holds(spec, stored)
     paint = state.paint_of(terrain.object).to_dense([layer.id for layer in spec.layers])
     assert np.array_equal(in_steps(paint), ARRAYS[f"{name}/paint"])
     assert np.abs(in_steps(terrain.weights()) - ARRAYS[f"{name}/weights"]).max() <= 8 * RULE_STEPS

@@ -52,8 +52,8 @@ def transitions(blend: Path, scratch: Path) -> Image.Image:
 
 def cliffs(blend: Path, scratch: Path) -> Image.Image:
     west, panels = open_west(blend), {}
-    for label, cliff in ("Cliff off", False), ("Cliff on, Baked", True):
-        west.set_layer("sandstone", cliff=cliff)
+    for label, choice in ("Cliff off", "off"), ("Cliff on, Baked", "baked"):
+        west.set_shading(cliffs=choice)
         panels[label] = _shot(west, scratch, (-58, -8, 11), (-40, 19, 11))
     return sheet(panels, 2)
 

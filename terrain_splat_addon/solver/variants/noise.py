@@ -11,7 +11,7 @@ _RIPPLE_SIZE = 128
 
 
 def hashed(numbers: NDArray[np.integer], salt: int) -> NDArray[np.float32]:
-    """For each of `numbers`, one from -1 to 1."""
+    """Hash each of `numbers` to a value from -1 to 1."""
     bits = numbers.astype(np.uint32) + np.uint32((salt + 1) * 0x9E3779B1 & 0xFFFFFFFF)
     for multiplier in (0x2C1B3C6D, 0x297A2D39):
         bits = (bits ^ bits >> 15) * np.uint32(multiplier)
@@ -19,7 +19,7 @@ def hashed(numbers: NDArray[np.integer], salt: int) -> NDArray[np.float32]:
 
 
 def smooth_noise(size: int, knots: int, salt: int) -> NDArray[np.float32]:
-    """A square of values from -1 to 1 that wraps around, with `knots` random ones a side."""
+    """Make a square of values from -1 to 1 that wraps around, with `knots` random ones a side."""
     values = hashed(np.arange(knots * knots), salt).reshape(knots, knots)
     before, remainder = np.divmod(np.arange(size) * knots, size)
     along = (remainder / size).astype(np.float32)[:, None]
@@ -30,7 +30,7 @@ def smooth_noise(size: int, knots: int, salt: int) -> NDArray[np.float32]:
 
 
 def ripples(rows: NDArray[np.uint32], columns: NDArray[np.uint32]) -> NDArray[np.int8]:
-    """[2, row, column]: two noises a few texels in size at these places, which keep outlines from running straight."""
+    """Return two fine noises at these places, as [2, row, column]. They keep outlines from running straight."""
     return _ripples().take(columns // PARTS % _RIPPLE_SIZE, axis=2).take(rows // PARTS % _RIPPLE_SIZE, axis=1)
 
 

@@ -41,14 +41,14 @@ def patch_size(repeat: float) -> float:
 
 
 def strides_for(sizes: NDArray[np.float64]) -> NDArray[np.uint32]:
-    """How far one part of a texel moves across the sheet, for patches of `sizes` texels."""
+    """Return how far one part of a texel moves across the sheet, for patches of `sizes` texels."""
     return np.ceil(_SHEET / np.sqrt(PATCH_COUNT) / sizes / PARTS * (1 << _FRACTION_BITS)).astype(np.uint32)
 
 
 def patches_at(
     rows: NDArray[np.uint32], columns: NDArray[np.uint32], ripples: NDArray[np.int8], strides: NDArray[np.uint32]
 ) -> NDArray[np.uint16]:
-    """The patch of each texel, given its own stride. `ripples` hide the sheet's pixels under a large patch."""
+    """Find the patch of each texel, given its own stride. `ripples` hide the sheet's pixels under a large patch."""
     down, across = places = ripples.astype(np.uint32)
     places <<= _FRACTION_BITS - 7
     down += rows * strides
@@ -68,7 +68,7 @@ def kinds() -> NDArray[np.uint8]:
 
 @cache
 def patterns(count: int) -> NDArray[np.intp]:
-    """Each patch's pattern out of `count`: in a random order, each takes the one least used around it.
+    """Choose each patch's pattern out of `count`. In a random order, each takes the one least used around it.
 
     A plain patch counts as pattern 0. Last, it too is given another, for where pattern 0 must give way.
     """
@@ -91,7 +91,7 @@ def patterns(count: int) -> NDArray[np.intp]:
 
 
 def _number(row: NDArray, along: NDArray) -> NDArray:
-    """The patch at a point of the honeycomb, whose second axis leans by half a patch a row."""
+    """Number the patch at a point of the honeycomb, whose second axis leans by half a patch a row."""
     return row % _ROWS * _COLUMNS + (along + row // 2) % _COLUMNS
 
 

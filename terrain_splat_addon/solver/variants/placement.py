@@ -20,18 +20,18 @@ class MapPlacement:
     spacing: tuple[float, float] = (1.0, 1.0)
     """Full-size texels from one texel of this map to the next: more than 1 for a control mip."""
     heights: NDArray[np.floating] | None = None
-    """In metres, at this map's texels. Only cliff layers need them."""
+    """In metres, at this map's texels. Only baked cliffs need them."""
     texel_size: tuple[float, float] = (1.0, 1.0)
     """Metres from one texel of this map to the next."""
 
     def places(self, window: Window) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-        """The rows and columns of `window` within the level, in `PARTS`. Negative ones wrap around."""
+        """Return the rows and columns of `window` within the level, in `PARTS`. Negative ones wrap around."""
         rows = self.origin[0] + self.spacing[0] * np.arange(window.top, window.bottom)
         columns = self.origin[1] + self.spacing[1] * np.arange(window.left, window.right)
         return _in_parts(rows), _in_parts(columns)
 
     def to_level(self, window: Window) -> Window:
-        """`window` counted from the level's origin, in this map's texels."""
+        """Return `window` counted from the level's origin, in this map's texels."""
         return self._moved(window, 1)
 
     def to_map(self, window: Window) -> Window:

@@ -15,7 +15,7 @@ _SPARED_BY_RENEWING = 300
 
 
 class Swept:
-    """Whole planes, in which `chosen` marks the texels."""
+    """A step works on whole planes, in which `chosen` marks the texels."""
 
     def __init__(self, chosen: Mask) -> None:
         self.chosen = chosen
@@ -25,7 +25,7 @@ class Swept:
         return planes
 
     def read_beside(self, planes: NDArray, step: int) -> NDArray:
-        """The texels `step` further on in reading order."""
+        """Read the texels `step` further on in reading order."""
         return np.roll(planes, -step)
 
     def write(self, planes: NDArray, values: NDArray) -> None:
@@ -33,7 +33,7 @@ class Swept:
             planes[...] = values
 
     def spread(self, values: NDArray) -> NDArray:
-        """As whole planes. The values must be 0 where a texel is not chosen."""
+        """Return the values as whole planes. They must be 0 where a texel is not chosen."""
         return values
 
     def highest_around(self, values: Bytes) -> Bytes:
@@ -45,7 +45,7 @@ class Swept:
 
 
 class Gathered:
-    """Only the marked texels, as one row. None may lie on the border."""
+    """A step works on only the marked texels, as one row. None may lie on the border."""
 
     def __init__(self, chosen: Mask) -> None:
         self._shape, self._at = chosen.shape, np.flatnonzero(chosen)[None]
