@@ -19,7 +19,7 @@ _SOLID = 0xC000
 
 
 def line_care(strongest: Keys) -> NDArray[np.uint8]:
-    """Return how many texels each counts for. That is more where one layer all but fills it and runs on as a thin line."""
+    """Return how many texels each counts for. That is more on a thin line that one layer all but fills."""
     labels = labels_of(strongest)
     in_patch = over_corners(np.maximum, labels) == over_corners(np.minimum, labels)
     thin = (strongest >= _SOLID) & ~over_corners(np.logical_or, framed(in_patch))

@@ -94,7 +94,7 @@ def _solve_chunk(control: Control, weights: WeightGrid, target: Window, held: Wi
 
 
 def split(window: Window, limit: int) -> list[Window]:
-    """Cut a window into even parts of up to about `limit` a side. They meet between blocks, so margins overlap least."""
+    """Cut a window into even parts of up to about `limit` a side. They meet between blocks, to spare margins."""
 
     def spans(start: int, stop: int) -> Iterator[tuple[int, int]]:
         count = -((start - stop) // limit)
