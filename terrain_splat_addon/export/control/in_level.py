@@ -52,6 +52,9 @@ def solved(snapshot: TerrainSnapshot, cache: Cache | None, progress: Progress) -
         return snapshot, Solution(controls, _quality(snapshot.weights, controls[0], cache))
     as_layers = solver.Control(table.layer_ids[controls[0].layers], controls[0].weights)
     folding = variants.fold(table, controls, joined=joined)
+    if not any(table.variants[key].projection or table.variants[key].pattern for key in folding.kept):
+        controls = [solver.Control(table.layer_ids[control.layers], control.weights) for control in controls]
+        return snapshot, Solution(controls, _quality(snapshot.weights, as_layers, cache))
     controls = [solver.Control(folding.lookup.take(control.layers), control.weights) for control in controls]
     return snapshot, VariedSolution(controls, _quality(snapshot.weights, as_layers, cache), table, folding, crowded)
 
