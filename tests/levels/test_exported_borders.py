@@ -41,9 +41,9 @@ def exported(pieces, tmp_path, **settings):
 def shown_along(folder, side, mip):
     """What each cell on a side shows at its two corners there, by the name of each layer or variant."""
     manifest, found = read_manifest(folder), []
-    names = [layer["name"] for layer in manifest["layers"]]
+    names = [(layer["name"], 0, 0) for layer in manifest["layers"]]
     if "variants" in manifest:
-        names = [(names[each["layer"]], each["projection"], each["pattern"]) for each in manifest["variants"]]
+        names = [(names[each["layer"]][0], each["projection"], each["pattern"]) for each in manifest["variants"]]
     axis, end = {"north": (0, 0), "south": (0, -1), "west": (1, 0), "east": (1, -1)}[side]
     key = "column" if axis else "row"
     for tile in manifest["tiles"]:

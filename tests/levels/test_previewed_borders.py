@@ -41,11 +41,18 @@ def assert_previews_show_exports(pieces, tmp_path):
         assert not problem(terrain.object)
         manifest, maps = read_manifest(folder), follow.followed[terrain.object.session_uid].preview.maps
         indices, weights = (half[: maps.shape[0], :, : maps.slots] for half in np.hsplit(maps.picture, 2))
+        # The two number their variants differently, so each index is compared by what it names.
+        ids = [layer["id"] for layer in manifest["layers"]]
+        listed = [(ids[each["layer"]], each["projection"], each["pattern"]) for each in manifest.get("variants", [])]
+        exported_names = np.array(listed or [(layer, 0, 0) for layer in ids])
+        indices = np.array(maps.varied.shown if maps.varied else [(layer, 0, 0) for layer in maps.view.ids])[indices]
         for tile in manifest["tiles"]:
             shipped = read_control(folder, tile["control"], 0)
             rows, columns = np.array(shipped[0].shape[:2]) - 1
             there = np.s_[tile["row"] * rows :, tile["column"] * columns :]
-            assert np.array_equal(indices[there][:rows, :columns], shipped[0][:-1, :-1]), terrain.object.name
+            assert np.array_equal(indices[there][:rows, :columns], exported_names[shipped[0][:-1, :-1]]), (
+                terrain.object.name
+            )
             assert np.array_equal(weights[there][: rows + 1, : columns + 1], shipped[1]), terrain.object.name
 
 

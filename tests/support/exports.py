@@ -52,7 +52,10 @@ def read_control(folder, control=None, level=0):
 def shipped_weights(folder, control=None, level=0):
     """What the export shows at each texel, as [row, column, position in the manifest's layers]."""
     index, weights = read_control(folder, control, level)
-    dense = np.zeros((*index.shape[:2], len(read_manifest(folder)["layers"])))
+    manifest = read_manifest(folder)
+    if "variants" in manifest:
+        index = np.array([each["layer"] for each in manifest["variants"]])[index]
+    dense = np.zeros((*index.shape[:2], len(manifest["layers"])))
     rows, columns = np.indices(index.shape[:2])
     for slot in range(index.shape[-1]):
         dense[rows, columns, index[..., slot]] += weights[..., slot] / 255

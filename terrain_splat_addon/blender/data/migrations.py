@@ -25,6 +25,7 @@ def _from_format_1(_obj: bpy.types.Object) -> None:
 def _from_format_2(obj: bpy.types.Object) -> None:
     _give_library_its_layers(obj)
     _keep_shading(obj)
+    _keep_defaults(obj.terrain_splat.export, triangles=0, mesh_lods=0)
     for layer in obj.terrain_splat.layers:
         _keep_defaults(layer, anti_tiling="turn", normal_convention="opengl")
         _mend_inside_out_normals(layer)

@@ -94,7 +94,7 @@ class LevelReader:
         spec = next(iter(self.specs.values()))
         if spec.export.slots != AUTO:
             return spec.export.slots
-        return choose_slots(spec, [self.slot_needs(member) for member in self.one_at_a_time()])[0]
+        return choose_slots([self.slot_needs(member) for member in self.one_at_a_time()])[0]
 
     def slot_needs(self, obj: bpy.types.Object) -> SlotNeeds:
         spec = self.specs[self.layout.placements[obj].step]
