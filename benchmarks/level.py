@@ -12,6 +12,7 @@ import bpy
 import numpy as np
 
 import terrain_splat_addon
+from benchmarks.painting import give_pictures
 from benchmarks.pipeline import export
 from terrain_splat_addon import api
 from terrain_splat_addon.blender import create, preview
@@ -116,7 +117,7 @@ def make_level(side, texels, vertices, looks):
     terrains[0].height_blend(terrains[0].layers[:-1])
     terrains[0].slope_blend(terrains[0].layers[-1])
     if looks:
-        terrains[0].set_shading(anti_tiling=True, cliffs="baked")
+        give_pictures(terrains[0])
         terrains[0].set_layer(terrains[0].layers[-1], cliff=True)
     return terrains
 

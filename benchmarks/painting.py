@@ -2,11 +2,14 @@
 
 import argparse
 import statistics
+import tempfile
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import bpy
 import numpy as np
+from PIL import Image
 
 import terrain_splat_addon
 from terrain_splat_addon import api
@@ -97,9 +100,17 @@ def settle():
         pass
 
 
+def give_pictures(terrain):
+    """Only layers with pictures get anti-tiling and baked cliffs."""
+    path = Path(tempfile.gettempdir(), "terrain_splat_benchmark.png")
+    Image.new("RGB", (8, 8), "grey").save(path)
+    for layer in terrain.layers:
+        terrain.set_layer(layer, albedo=str(path), anti_tiling="turn")
+
+
 def use_everything(terrain):
     """Variants, and a road, a hole and some colour under each row of dabs."""
-    terrain.set_shading(anti_tiling=True, cliffs="baked")
+    give_pictures(terrain)
     terrain.set_layer(terrain.layers[-1], cliff=True)
     bends = list(zip((-500, 500, 500, -500) * 2, np.repeat(ROWS, 2).tolist(), strict=True))
     terrain.set_rule(terrain.layers[0], near={"points": bends, "distance": 6, "fade": 2}, over_paint=True)

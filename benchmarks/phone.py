@@ -19,7 +19,7 @@ ALL_ON = {"anti_tiling": True, "cliffs": "baked", "transition": 12}
 
 
 def plain(count):
-    return [{"color": "#808080"} for _ in range(count)]
+    return [{"albedo": np.full((8, 8, 3), 128, np.uint8), "anti_tiling": "turn"} for _ in range(count)]
 
 
 def tiled(count):
@@ -84,7 +84,7 @@ def phone_costs(vertex, fragments):
 
 def exported(layers, shading, settings):
     """The fetches, and the two shaders."""
-    heights = np.random.default_rng(0).random((33, 33))
+    heights = 8 * np.random.default_rng(0).random((33, 33))
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         recipe = write_recipe(folder, layers, shading=shading, heights=heights, control_size=129)

@@ -13,7 +13,7 @@ from terrain_splat_addon.terrain.model.export_settings import ExportSettings
 from terrain_splat_addon.terrain.model.layer import Layer
 from terrain_splat_addon.terrain.model.shading import Shading
 from terrain_splat_addon.terrain.weights.grid import WeightGrid
-from tests.support.exports import read_ktx2, read_manifest
+from tests.support.exports import PLAIN_SHADING, read_ktx2, read_manifest
 from tests.support.gl import bind_ktx2, context, heightmap_mesh
 
 from . import shaders
@@ -51,7 +51,9 @@ class Scene:
             for layer in snapshot.spec.layers
         )
         export = ExportSettings(targets=("raw",), layer_size=layer_size, keep_unused=True)
-        spec = replace(snapshot.spec, layers=layers, shading=Shading(**shading), stages=(), export=export)
+        spec = replace(
+            snapshot.spec, layers=layers, shading=Shading(**PLAIN_SHADING | shading), stages=(), export=export
+        )
         self._report = export_snapshot(replace(snapshot, spec=spec), folder, {})
         self._folder, self.manifest = folder, read_manifest(folder)
         self._arrays, (self._tile,) = self.manifest["arrays"], self.manifest["tiles"]

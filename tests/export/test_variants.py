@@ -233,3 +233,4 @@ def test_any_number_of_layers_exports_and_only_variants_in_use_count(tmp_path, l
     assert report["seams"] == 0 and (layer_weights(tmp_path / "out").argmax(-1) == ids).mean() > 0.85
     assert len(read_manifest(tmp_path / "out").get("variants", [])) <= 256
     assert bool(sides_in(tmp_path / "out")) == (in_use < 256)
+    assert any("names at most 256 variants" in note for note in report["notes"]) == (in_use > 3)

@@ -119,7 +119,8 @@ _LISTENERS = Listeners(
 def register() -> None:
     _LISTENERS.add()
     # A file may be open already, and its data is out of reach while an add-on is being enabled.
-    bpy.app.timers.register(_upgrade_all)
+    # A timer that a file load drops is never freed, and the bpy module then hangs at exit.
+    bpy.app.timers.register(_upgrade_all, persistent=True)
 
 
 def unregister() -> None:

@@ -19,9 +19,8 @@ from ...terrain.weights.grid import Shape, WeightGrid, Window
 from ...terrain.weights.resample import resampled
 from ..level.gather import Grid, member_of, mip_shapes, vicinity_of
 from ..tiles.cutting import Tiling
-from .fill_variants import VariedSolution
 from .slot_choice import SlotNeeds, allowed_loss, choose_slots, needs_steep_check, with_slots
-from .solution import Solution, without_breaks_on_lines
+from .solution import Solution, VariedSolution, without_breaks_on_lines
 from .variant_table import variant_table
 
 
@@ -52,9 +51,6 @@ def solved(snapshot: TerrainSnapshot, cache: Cache | None, progress: Progress) -
         return snapshot, Solution(controls, _quality(snapshot.weights, controls[0], cache))
     as_layers = solver.Control(table.layer_ids[controls[0].layers], controls[0].weights)
     folding = variants.fold(table, controls, joined=joined)
-    if not any(table.variants[key].projection or table.variants[key].pattern for key in folding.kept):
-        controls = [solver.Control(table.layer_ids[control.layers], control.weights) for control in controls]
-        return snapshot, Solution(controls, _quality(snapshot.weights, as_layers, cache))
     controls = [solver.Control(folding.lookup.take(control.layers), control.weights) for control in controls]
     return snapshot, VariedSolution(controls, _quality(snapshot.weights, as_layers, cache), table, folding, crowded)
 

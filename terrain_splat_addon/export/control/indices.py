@@ -5,8 +5,7 @@ from typing import NamedTuple
 from ...solver.variants import Variant
 from ..formats.records import VariantEntry
 from ..package import Package
-from .fill_variants import VariedSolution
-from .solution import Solution
+from .solution import Solution, VariedSolution
 from .variant_table import uv_transform_of
 
 

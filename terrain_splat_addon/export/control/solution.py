@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ... import solver
+from ...solver import variants
 from ...terrain.weights.grid import Shape, Window
 
 # Under distance LOD, mip 1 starts this many texels from the camera: about where a texel is one pixel at 1080p.
@@ -19,6 +20,17 @@ class Solution:
 
     mips: list[solver.Control]
     quality: solver.Quality
+
+
+@dataclass(frozen=True)
+class VariedSolution(Solution):
+    """Its mips name positions in `table.variants`, where those of a plain solution name layer ids."""
+
+    table: variants.Table
+    # This has been applied to the mips.
+    folding: variants.Folding
+    # The texels whose strongest layer stays plain for want of an idle slot.
+    crowded: NDArray[np.bool_]
 
 
 def control_mip_shapes(shape: Shape, with_mips: bool) -> list[Shape]:

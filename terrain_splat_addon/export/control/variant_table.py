@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...solver import variants
+from ...solver.variants import PATTERNS
 from ...terrain.model.layer import Layer
 from ...terrain.model.spec import TerrainSpec
 from ..layers.anti_tiling import anti_tiling_of
 
-PATTERNS = variants.PATTERNS
 # A shift shares a float with its layer's position, and must stay clear of the next position.
 _SHIFT_RANGE = 0.875
 

@@ -3,10 +3,9 @@
 import numpy as np
 
 from ... import solver
+from ...solver.variants import PATTERNS
 from ...terrain.weights.grid import Window
-from ..control.fill_variants import VariedSolution
-from ..control.solution import Solution
-from ..control.variant_table import PATTERNS
+from ..control.solution import Solution, VariedSolution
 from ..formats.records import LayerFigures, Manifest, Place, Report, VariantFigures
 from ..layers.anti_tiling import anti_tiling_of
 from ..layers.notes import note_lines
@@ -68,7 +67,7 @@ def make_report(package: Package, manifest: Manifest, solution: Solution) -> Rep
         "notes": notes,
     }
     if isinstance(solution, VariedSolution):
-        report["variants"] = _variant_figures(package, len(manifest["variants"]), solution.crowded)
+        report["variants"] = _variant_figures(package, len(manifest.get("variants", [])), solution.crowded)
         notes += _variant_notes(package, solution, report["variants"])
     return report
 
@@ -85,10 +84,16 @@ def _variant_figures(package: Package, count: int, crowded: np.ndarray) -> Varia
 
 
 def _variant_notes(package: Package, solution: VariedSolution, figures: VariantFigures) -> list[str]:
-    notes, most = [], max(wish.patterns for wish in solution.table.wishes)
+    notes = []
+    most = max(each.patterns for each in solution.table.settings)
     spec = package.snapshot.spec
-    if spec.shading.anti_tiling and most < PATTERNS and any(anti_tiling_of(layer) != "off" for layer in spec.layers):
+    if most < PATTERNS and any(spec.wants_patterns(layer) and anti_tiling_of(layer) != "off" for layer in spec.layers):
         notes.append(f"an index map names at most 256 variants, so a layer has {most} of its {PATTERNS} patterns")
+    if (folded := solution.folding.folded) >= 1:
+        notes.append(
+            f"an index map names at most 256 variants, so {folded:.0f}% of the ground shows another pattern or side "
+            "of its layer; fewer layers would leave room"
+        )
     if figures["crowded"] > _TOO_CROWDED:
         remedy = "erase faint layers there" + (", or take another slot" if package.settings.slots < 4 else "")
         notes.append(f"{figures['crowded']:.0f}% of the ground tiles plainly, as no slot is idle; {remedy}")
@@ -109,7 +114,8 @@ def _control_size_notes(package: Package) -> list[str]:
 
 
 def _gpu_bytes(package: Package, manifest: Manifest, target: str) -> dict[str, int]:
-    cost = estimate(package.snapshot.spec, package.snapshot.weights.shape, package.layers, target)
+    indices = len(manifest.get("variants") or manifest["layers"])
+    cost = estimate(package.snapshot.spec, package.snapshot.weights.shape, package.layers, target, indices=indices)
     entry, samplers = manifest["arrays_by_target"][target], Features.of(manifest, target).samplers
     read = {file_of(each, tile, entry, target): each for each in samplers for tile in manifest["tiles"]}
     sizes = [(each, package.files.textures[name].gpu_bytes) for name, each in read.items() if each.place != "control"]

@@ -12,7 +12,7 @@ from ...terrain.model.layer import Layer
 from ...terrain.model.shading import Shading
 from ..control.variant_table import UvTransform, packed_pair
 
-_PLAIN = Shading()
+_PLAIN = Shading(cliffs="blended")
 # Positions in `look_values`.
 _TINTS, _REPEATS, _SCALES, _CLIFF = (0, 1, 2), 3, (4, 5, 6), 7
 
@@ -35,7 +35,7 @@ def packed_table(
     layers: Sequence[Layer], layings: Sequence[tuple[int, UvTransform]] = (), shading: Shading = _PLAIN
 ) -> Table:
     """The layings' rows come first. They hold the tile sizes, and the arrays then hold most of the looks."""
-    if shading.cliffs == "baked":
+    if shading.cliffs != "blended":
         layers = [replace(layer, cliff=False) for layer in layers]
     if not layings:
         return _looks_table(layers, "layer")

@@ -87,7 +87,7 @@ class Table:
     """
 
     def __init__(self, settings: Iterable[VariantSettings]) -> None:
-        self.settings = self.wishes = tuple(sorted(settings))
+        self.settings = tuple(sorted(settings))
         by_layer = {each.layer: each for each in self.settings}
         counts = {each.layer: pattern_counts(each) for each in self.settings}
         self.variants = tuple(
