@@ -7,12 +7,12 @@ import bpy  # noqa: F401
 
 from . import preview, state, ui
 from .data import migrations, properties
-from .ground import surfaces
+from .ground import applied, surfaces
 from .levels import watch
 from .library import fallback
 
 # Each module registers itself. Later ones may rely on earlier ones.
-_MODULES = (properties, surfaces, state, migrations, fallback, watch, preview, ui)
+_MODULES = (properties, surfaces, state, migrations, applied, fallback, watch, preview, ui)
 _registered: list[object] = []
 
 

@@ -1,6 +1,7 @@
 """Make terrains: from a mesh object, a heightmap or a recipe."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -26,6 +27,7 @@ from .data import changes, storage
 from .data.stored_values import write
 from .ground.mesh import bounding_rect, grid_mesh, world_matrix
 from .ground.orientation import check_upright
+from .ground.space import metres_per_unit
 from .library import linking
 from .library.linking import FIRST_LAYER
 from .roads.point_curves import lay_points
@@ -93,6 +95,9 @@ def terrain_from_heightmap(
     if (rows, columns) != heightmap.shape:
         notes += (f"the {heightmap.shape[1]} x {heightmap.shape[0]} heightmap became {columns} x {rows} vertices",)
         heightmap = resample_texels(heightmap, (rows, columns))
+    unit = metres_per_unit()
+    spec = replace(spec, rect=Rect(*(side / unit for side in spec.rect)))
+    heightmap = heightmap / np.float32(unit)
     # A stage that is switched off or waits for its texture will want its UV map later.
     uv_maps = dict.fromkeys(stage.uv_map for stage in spec.stages if stage.coordinates == "uv")
     obj = bpy.data.objects.new(spec.name, grid_mesh(spec.name, spec.rect, heightmap, uv_maps))

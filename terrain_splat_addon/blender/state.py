@@ -33,7 +33,7 @@ from .data.contents import contents_of
 from .data.stored_values import read
 from .ground.mesh import read_mesh, world_matrix
 from .ground.modifier_inputs import check_modifier_inputs
-from .ground.shape_notes import shape_notes
+from .ground.shape_notes import check_shape, shape_notes
 from .ground.surfaces import heightmap_of, surface_of
 from .handlers import Listeners
 from .levels.ground import placed
@@ -238,6 +238,7 @@ def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
     library_notes = fallback.export_notes(obj)
     with naming(f"terrain {obj.name!r}"):
         check_modifier_inputs(obj)
+        check_shape(obj)
         stages = spec.active_stages
     mesh = read_mesh(obj, uv_map_names(stages), colors=any(stage.reads_vertex_color for stage in stages))
     width, height = obj.terrain_splat.heightmap_size

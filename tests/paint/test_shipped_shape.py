@@ -98,7 +98,10 @@ def test_a_lost_displace_picture_is_named_and_the_export_stays(bpy, small, tmp_p
         small.export(tmp_path / "out")
     assert folder_bytes(tmp_path / "out") == good
     modifier.show_viewport = False
-    assert "'lift' is off in the viewport" in notes(small, tmp_path)
+    with pytest.raises(TerrainError, match="'lift' is off in the viewport"):
+        small.export(tmp_path / "out")
+    modifier.show_render = False
+    small.export(tmp_path / "out")
 
 
 @pytest.mark.parametrize("given", ["in the node", "in the modifier"])
@@ -149,19 +152,22 @@ def test_a_lost_library_is_named(bpy, api, small, tmp_path):
 
 
 @pytest.mark.parametrize("disabled", [False, True])
-def test_instances_get_a_note(bpy, small, tmp_path, disabled):
+def test_instanced_ground_ships_and_instanced_rocks_do_not(bpy, small, tmp_path, disabled):
+    from terrain_splat_addon.blender import state
+
     tree, source, join, instance = geometry_nodes(bpy, small.object, "GeometryNodeGeometryToInstance")
     small.object.hide_viewport = disabled
-    assert "Realize Instances" not in notes(small, tmp_path)
+    moved = tree.nodes.new("GeometryNodeTransform")
+    moved.inputs["Translation"].default_value = 64, 0, 0
+    rock = tree.nodes.new("GeometryNodeGeometryToInstance")
+    tree.links.new(tree.nodes.new("GeometryNodeMeshCube").outputs[0], rock.inputs[0])
+    tree.links.new(rock.outputs[0], join.inputs[0])
     tree.links.new(source.outputs[0], instance.inputs[0])
-    tree.links.new(instance.outputs[0], join.inputs[0])
-    assert "Realize Instances" in notes(small, tmp_path)
-
-
-def test_the_unit_scale_gets_a_note(bpy, small, tmp_path):
-    assert "unit scale" not in notes(small, tmp_path)
-    bpy.context.scene.unit_settings.scale_length = 0.01
-    assert "unit scale of 0.01 is not applied: what Blender shows as 1 m ships as 100 m" in notes(small, tmp_path)
+    tree.links.new(instance.outputs[0], moved.inputs[0])
+    tree.links.new(moved.outputs[0], join.inputs[0])
+    mesh = state.snapshot_of(small.object).mesh
+    assert (len(mesh.triangles), mesh.positions[:, 0].max()) == (64, 96)
+    assert "1 instances" in notes(small, tmp_path) and len(bpy.data.meshes) == 1
 
 
 @pytest.mark.parametrize("kind", ["SUBSURF", "MULTIRES"])

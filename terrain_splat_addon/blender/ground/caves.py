@@ -11,24 +11,35 @@ from ...terrain.ground.surface import Surface
 from ..data import storage
 from ..levels.layout import erase_record
 from ..paint import repaint
+from .space import frame_or_identity, transformed
 from .surfaces import surface_of
 
 # Of the terrain's width: how far off a face a ray starts, so as not to meet that face.
 _CLEARANCE = 1e-5
+_UP = np.array([0.0, 0.0, 1.0])
 
 
 def is_covered_at(obj: bpy.types.Object, surface: Surface, origin: Vector, direction: Vector) -> bool | None:
     """Whether there is ground above the spot that a world ray meets, or None if it meets none."""
     way = surface.inverse[:3, :3] @ direction
-    hit, point, normal, _ = obj.ray_cast(surface.inverse[:3] @ np.append(origin, 1), way)
+    hit, point, normal, _ = _ray_cast(obj, surface.inverse[:3] @ np.append(origin, 1), way)
     if not hit:
         return None
     outward = -np.sign(np.dot(normal, way)) * np.array(normal)
     return _has_roof(obj, np.array(point) + outward * (_CLEARANCE * surface.rect.width))
 
 
+def _ray_cast(obj: bpy.types.Object, origin: Vector, way: Vector) -> tuple[bool, Vector, Vector, int]:
+    """Blender's `ray_cast`, in the terrain's space."""
+    frame = frame_or_identity(obj)
+    to_mesh = np.linalg.inv(frame)
+    hit, point, normal, face = obj.ray_cast(transformed(origin, to_mesh), to_mesh[:3, :3] @ way)
+    normal = np.array(normal) @ to_mesh[:3, :3]
+    return hit, transformed(np.array(point), frame), normal / (np.linalg.norm(normal) or 1), face
+
+
 def _has_roof(obj: bpy.types.Object, point: Vector) -> bool:
-    return obj.ray_cast(point, (0, 0, 1))[0]
+    return _ray_cast(obj, point, _UP)[0]
 
 
 def separate_floors(obj: bpy.types.Object) -> bpy.types.Object:
@@ -59,6 +70,10 @@ def _floor_faces(obj: bpy.types.Object, surface: Surface) -> NDArray[np.bool_]:
     areas = np.empty(len(faces), np.float32)
     for name, values in ("center", centres), ("normal", normals), ("area", areas):
         faces.foreach_get(name, values.ravel())
+    frame = frame_or_identity(obj)
+    centres = transformed(centres, frame)
+    normals = normals @ np.linalg.inv(frame[:3, :3])
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-20)
     # Most of any terrain faces the sky, whichever way its faces are wound.
     upward = normals[:, 2] * np.sign(areas @ normals[:, 2])
     clearance = _CLEARANCE * surface.rect.width
@@ -68,7 +83,7 @@ def _floor_faces(obj: bpy.types.Object, surface: Surface) -> NDArray[np.bool_]:
     for face in np.flatnonzero(floors):
         start, lift = centres[face], np.array([0, 0, clearance / upward[face]])
         # The centre of a bent face can lie beneath the face itself.
-        _, point, _, met = obj.ray_cast(start + lift, (0, 0, 1))
+        _, point, _, met = _ray_cast(obj, start + lift, _UP)
         floors[face] = _has_roof(obj, np.array(point) + lift) if met == face else met >= 0
     return floors
 

@@ -14,7 +14,11 @@ from ...terrain.ground.mesh import Mesh, MeshAttribute
 from ...terrain.ground.surface import Floats
 from ...terrain.model.spec import Rect
 from ...terrain.rules.masks import attribute_key, attribute_mask
+from .instances import with_instanced_ground
+from .space import frame_of, in_metres, transformed
 
+# So many triangles are enough to tell which way the ground faces.
+_FACING_SAMPLE = 5000
 # The stand-ins for disabled objects that are in the scene now.
 _stand_ins: list[bpy.types.Object] = []
 
@@ -68,22 +72,13 @@ def evaluated_mesh(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
             # Sculpting moves these vertices and leaves the evaluated ones behind.
             mesh = obj.data
         try:
-            if not mesh.polygons:
-                hint = ", only instances; add a Realize Instances node" if has_instances(obj) else ""
-                raise TerrainError(f"object {obj.name!r} has no faces{hint}")
-            yield mesh
+            with with_instanced_ground(evaluated, mesh) as whole:
+                if not whole.polygons:
+                    raise TerrainError(f"object {obj.name!r} has no faces")
+                yield whole
         finally:
             if editing:
                 evaluated.to_mesh_clear()
-
-
-def has_instances(obj: bpy.types.Object) -> bool:
-    """Whether Geometry Nodes give the object faces that are not part of its mesh."""
-    if not any(modifier.type == "NODES" for modifier in obj.modifiers):
-        return False
-    with evaluated_object(obj) as evaluated:
-        instances = bpy.context.evaluated_depsgraph_get().object_instances
-        return any(instance.parent == evaluated and instance.object.type == "MESH" for instance in instances)
 
 
 def is_sculpting_multires(obj: bpy.types.Object) -> bool:
@@ -94,15 +89,17 @@ def is_sculpting_multires(obj: bpy.types.Object) -> bool:
 
 
 def world_matrix(obj: bpy.types.Object) -> NDArray[np.float64]:
+    """From the object's space, which for a terrain is that of its paint, to the world in metres."""
     with evaluated_object(obj) as evaluated:
-        return np.array(evaluated.matrix_world, np.float64)
+        return in_metres(obj, evaluated.matrix_world)
 
 
 def _positions(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> Floats:
     positions = array_of(mesh.attributes["position"].data, "vector", np.float32, 3)
     if not np.isfinite(positions).all():
         raise TerrainError(f"object {obj.name!r} has a vertex at no finite position")
-    return positions
+    frame = frame_of(obj)
+    return positions if frame is None else transformed(positions, frame).astype(np.float32)
 
 
 def _corner_vertices(mesh: bpy.types.Mesh) -> NDArray[np.int32]:
@@ -115,8 +112,35 @@ def shape_fingerprint(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> tuple[int,
 
 
 def read_shape(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> Mesh:
+    return _read_upward(obj, mesh)[0]
+
+
+def _read_upward(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> tuple[Mesh, bool]:
+    """The shape with its faces up, and whether they were turned over for that, as after applying a negative scale."""
+    positions = _positions(obj, mesh)
     triangles = _corner_vertices(mesh)[_triangle_loops(mesh)]
-    return Mesh(_positions(obj, mesh), array_of(mesh.vertex_normals, "vector", np.float32, 3), triangles)
+    sample = triangles[:: 1 + len(triangles) // _FACING_SAMPLE]
+    first, second, third = positions[sample.T, :2].astype(np.float64)
+    areas = (second - first)[:, 0] * (third - first)[:, 1] - (second - first)[:, 1] * (third - first)[:, 0]
+    turned = bool(areas.sum() < -0.5 * np.abs(areas).sum())
+    normals = _normals(obj, mesh.vertex_normals, turned=turned)
+    return Mesh(positions, normals, triangles[:, ::-1].copy() if turned else triangles), turned
+
+
+def _normals(obj: bpy.types.Object, collection: Any, *, turned: bool) -> Floats:
+    normals = array_of(collection, "vector", np.float32, 3)
+    if (frame := frame_of(obj)) is not None:
+        # As the faces' own normals do, these turn over with a mirroring frame.
+        normals = (normals @ (np.linalg.inv(frame[:3, :3]) * np.sign(np.linalg.det(frame)))).astype(np.float32)
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), np.float32(1e-20))
+    return -normals if turned else normals
+
+
+def _corner_loops(mesh: bpy.types.Mesh, shape: Mesh) -> NDArray[np.int32]:
+    """The loop at each corner of the shape's triangles, whichever way those are wound."""
+    loops = _triangle_loops(mesh)
+    turned = len(loops) and _corner_vertices(mesh)[loops[0, 0]] != shape.triangles[0, 0]
+    return loops[:, ::-1].copy() if turned else loops
 
 
 def _triangle_loops(mesh: bpy.types.Mesh) -> NDArray[np.int32]:
@@ -140,7 +164,7 @@ def read_masks(
 
 
 def _colors(mesh: bpy.types.Mesh, shape: Mesh, attribute: bpy.types.Attribute) -> MeshAttribute:
-    corners = shape.triangles if attribute.domain == "POINT" else _triangle_loops(mesh)
+    corners = shape.triangles if attribute.domain == "POINT" else _corner_loops(mesh, shape)
     return MeshAttribute(corners, array_of(attribute.data, "color", np.float32, 4))
 
 
@@ -156,7 +180,9 @@ def _group_weights(mesh: bpy.types.Mesh, group: int) -> Floats:
 def read_mesh(obj: bpy.types.Object, uv_maps: Iterable[str] = (), colors: bool = False) -> Mesh:
     """All that an export needs of the mesh. The empty name is the UV map that renders."""
     with evaluated_mesh(obj) as mesh:
-        shape, loops, found_maps = read_shape(obj, mesh), _triangle_loops(mesh), {}
+        shape, turned = _read_upward(obj, mesh)
+        loops = _corner_loops(mesh, shape)
+        found_maps = {}
         default = next((layer for layer in mesh.uv_layers if layer.active_render), None)
         for name in uv_maps:
             if (layer := mesh.uv_layers.get(name) if name else default) is None:
@@ -165,7 +191,7 @@ def read_mesh(obj: bpy.types.Object, uv_maps: Iterable[str] = (), colors: bool =
         rendered = mesh.color_attributes.get(mesh.color_attributes.default_color_name) if colors else None
         split = None
         if mesh.normals_domain != "POINT" or mesh.has_custom_normals:
-            split = MeshAttribute(loops, array_of(mesh.corner_normals, "vector", np.float32, 3))
+            split = MeshAttribute(loops, _normals(obj, mesh.corner_normals, turned=turned))
         found_colors = rendered and _colors(mesh, shape, rendered)
         return Mesh(shape.positions, shape.normals, shape.triangles, found_maps, found_colors, split)
 

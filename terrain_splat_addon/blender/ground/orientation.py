@@ -6,6 +6,7 @@ from mathutils import Matrix
 
 from ...errors import TerrainError
 from .mesh import evaluated_mesh, read_shape, world_matrix
+from .space import in_units
 
 SIDEWAYS = "has a rotation that is not applied, as after importing a Y-up file, so paint would fall on it from the side"
 
@@ -38,7 +39,7 @@ def apply_rotation(obj: bpy.types.Object) -> None:
     """Turn the mesh instead of the object. Unlike Blender's own operator, this takes in a parent's rotation too."""
     if obj.mode != "OBJECT" or obj.library or obj.override_library or obj.data.library:
         raise TerrainError(f"object {obj.name!r} must be a mesh of this file, in Object Mode, to apply its rotation")
-    world = Matrix(world_matrix(obj).tolist())
+    world = Matrix(in_units(obj, world_matrix(obj)).tolist())
     size = abs(world.determinant()) ** (1 / 3)
     if not size:
         raise TerrainError(f"object {obj.name!r} is scaled to nothing along an axis")

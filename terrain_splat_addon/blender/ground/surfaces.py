@@ -27,6 +27,7 @@ from .mesh import (
     shape_fingerprint,
     world_matrix,
 )
+from .space import frame_or_identity, in_metres
 
 # Each by its name and channel.
 _Masks = frozenset[tuple[str, str]]
@@ -58,7 +59,7 @@ def _wanted(obj: bpy.types.Object) -> tuple[object, object, _Masks]:
     masks = frozenset(
         (rule.mask_attribute, rule.mask_channel) for rule in rules if rule.enabled and rule.mask_attribute
     )
-    return storage.rect_of(obj), storage.shape_of(obj), masks
+    return (storage.rect_of(obj), frame_or_identity(obj).tobytes()), storage.shape_of(obj), masks
 
 
 def surface_of(obj: bpy.types.Object) -> Surface:
@@ -120,7 +121,7 @@ def last_surface(obj: bpy.types.Object) -> tuple[Surface | None, bool]:
     known = _known.get(obj.session_uid)
     if known is None or known.surface is None:
         return None, False
-    return known.surface, known.current and np.array_equal(obj.matrix_world, known.surface.matrix)
+    return known.surface, known.current and np.array_equal(in_metres(obj, obj.matrix_world), known.surface.matrix)
 
 
 def _read(known: _Known, obj: bpy.types.Object, mesh: bpy.types.Mesh, mask_names: _Masks) -> Surface:

@@ -17,6 +17,7 @@ from ...terrain.level.place import GridPosition
 from ...terrain.level.stitching import moves_toward, stitched
 from ..data import storage
 from ..ground.mesh import array_of, evaluated_mesh, read_shape
+from ..ground.space import frame_or_identity, transformed
 from ..ground.surfaces import own_surface_of
 from .layout import Layout, level_of, transform_of
 
@@ -134,7 +135,8 @@ def _stitch_border(
         if obj.data.users > 1:
             obj.data = obj.data.copy()
         moves = moves_toward(points, line.vertices(), goal, extent[across], scale)
-        _set_positions(obj.data, positions + in_object_space(moves, side))
+        to_mesh = np.linalg.inv(frame_or_identity(obj))[:3, :3]
+        _set_positions(obj.data, positions + in_object_space(moves, side) @ to_mesh.T)
 
 
 def _evaluated_positions(obj: bpy.types.Object) -> Floats:
@@ -144,7 +146,8 @@ def _evaluated_positions(obj: bpy.types.Object) -> Floats:
     with evaluated_mesh(obj) as mesh:
         if len(mesh.vertices) != len(obj.data.vertices):
             raise TerrainError(f"a modifier adds or removes vertices of terrain {obj.name!r}; apply it, then stitch")
-        return array_of(mesh.vertices, "co", np.float32, 3)
+        positions = array_of(mesh.vertices, "co", np.float32, 3)
+        return transformed(positions, frame_or_identity(obj)).astype(np.float32)
 
 
 def _set_positions(mesh: bpy.types.Mesh, positions: Floats | Vector) -> None:

@@ -18,6 +18,7 @@ from ...terrain.level.membership import StoredPlacement, faults
 from ...terrain.level.place import AROUND, HERE, GridPosition, LevelPlace
 from ..data import storage
 from ..data.contents import layers_of
+from ..ground.space import blender_matrix, in_metres, in_units
 
 _KEY = "level"
 # The terrains of one level, by the scenes that hold them.
@@ -92,20 +93,13 @@ def erase_record(obj: bpy.types.Object) -> None:
 
 
 def transform_of(obj: bpy.types.Object) -> TerrainTransform:
-    placement = tuple(value for row in _matrix_of(obj) for value in row)
+    placement = tuple(in_metres(obj, blender_matrix(obj)).ravel().tolist())
     return TerrainTransform(obj.name, storage.rect_of(obj), storage.shape_of(obj), placement)
 
 
-def _matrix_of(obj: bpy.types.Object) -> mathutils.Matrix:
-    """`matrix_world` lags behind a script's changes, and is never set for an object that is disabled."""
-    if obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
-        return obj.matrix_world
-    return _matrix_of(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
-
-
 def set_matrix(obj: bpy.types.Object, matrix: Vector) -> None:
-    above = _matrix_of(obj.parent) @ obj.matrix_parent_inverse if obj.parent else np.eye(4)
-    obj.matrix_basis = mathutils.Matrix(np.linalg.pinv(np.array(above)) @ matrix)
+    above = blender_matrix(obj.parent) @ obj.matrix_parent_inverse if obj.parent else np.eye(4)
+    obj.matrix_basis = mathutils.Matrix(np.linalg.pinv(np.array(above)) @ in_units(obj, matrix))
 
 
 def _placement_of(obj: bpy.types.Object) -> StoredPlacement:

@@ -13,6 +13,7 @@ from ..data import changes
 from ..data.contents import layers_of
 from ..data.properties import unique_name
 from ..data.stored_values import check_writable, write
+from ..ground.space import metres_per_unit
 from ..roads.point_curves import lay_points
 from .join import join
 from .layout import levels
@@ -34,7 +35,7 @@ def import_level(request: TiledImport) -> tuple[list[bpy.types.Object], list[str
                 x, y = tile.numbers
                 spec = replace(loaded.spec, name=f"{name} x{x} y{y}", layers=bare)
                 made.append(create.terrain_from_heightmap(spec, tile.heightmap, tile.paint))
-                made[-1].location.xy = tile.centre
+                made[-1].location.xy = [metres / metres_per_unit() for metres in tile.centre]
                 if tile.tint:
                     state.store_paint(made[-1], tile.tint, channel=TINT.name)
             notes = loaded.notes + join(made, name, touching=False)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import bpy
+import numpy as np
 
 from ...base.limits import check_control_size, check_tint_size
 from ...errors import TerrainError, naming
@@ -22,6 +23,8 @@ from ..data import changes, storage
 from ..data.contents import layers_of
 from ..data.group_values import fingerprint
 from ..ground.mesh import bounding_rect
+from ..ground.orientation import is_sideways
+from ..ground.space import frame_of, store_frame
 from ..levels.layout import layout_of, level_of
 from ..levels.paint import mend_borders, store
 from ..library import references
@@ -61,7 +64,16 @@ def set_tint_size(obj: bpy.types.Object, size: int) -> None:
 def refit(obj: bpy.types.Object, *, stretch: bool) -> None:
     """Fit the rectangle to the mesh as it is now. The paint stays where it is, or stretches with the rectangle."""
     storage.check_editable(obj)
-    old, new, settings = storage.rect_of(obj), bounding_rect(obj), obj.terrain_splat
+    if (frame := frame_of(obj)) is not None and not layout_of(obj):
+        # The terrain takes the mesh's own space again, unless that would turn its paint about.
+        is_tilted = np.any(frame[2, :2]) or np.any(frame[:2, 2])
+        is_unturned = not frame[0, 1] and not frame[1, 0] and (frame.diagonal() > 0).all()
+        if (stretch and (is_tilted or is_unturned)) or is_sideways(obj):
+            store_frame(obj, None)
+            stretch = True
+    old = storage.rect_of(obj)
+    new = bounding_rect(obj)
+    settings = obj.terrain_splat
     if layout := layout_of(obj):
         transform = layout.placements[obj].transform
         if (

@@ -4,10 +4,13 @@ import math
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...errors import TerrainError
 from ..data import storage
 from ..data.contents import Item
+from ..ground.mesh import world_matrix
+from ..ground.space import metres_per_unit
 from ..preview import weight_nodes
 
 # Unless told otherwise: points a square metre, and over the whole terrain, which a viewport still draws with ease.
@@ -21,8 +24,9 @@ def add_scatter(
 ) -> bpy.types.Object:
     """`density` is in instances a square metre at full weight. With no `instance`, a small cone stands in."""
     storage.check_editable(obj)
-    rect, scale = storage.rect_of(obj), obj.matrix_world.to_scale()
-    area = abs(rect.width * scale.x * rect.depth * scale.y) or 1.0
+    rect = storage.rect_of(obj)
+    scale = np.linalg.norm(world_matrix(obj)[:3, :2], axis=0)
+    area = float(rect.width * rect.depth * scale.prod()) or 1.0
     if density is None:
         density = min(_USUAL_DENSITY, _USUAL_POINTS / area)
     if not 0 < density * area <= _MAX_POINTS:
@@ -64,7 +68,9 @@ def _tree(
     given = node("NodeGroupInput", (0, -1), {})
     ground = node("GeometryNodeObjectInfo", (0, 0), {"Object": obj}, transform_space="RELATIVE")
     seed = weight[weight_nodes.LAYER]
-    spread = {"Mesh": ground["Geometry"], "Density": given["Density"], "Seed": seed}
+    unit = metres_per_unit()
+    per_unit = node("ShaderNodeMath", (1, -1), {0: given["Density"], 1: unit**2}, operation="MULTIPLY")[0]
+    spread = {"Mesh": ground["Geometry"], "Density": per_unit, "Seed": seed}
     points = node("GeometryNodeDistributePointsOnFaces", (2, 0), spread)
     to_terrain = node("FunctionNodeInvertMatrix", (1, 1), {0: ground["Transform"]})
     position = node("GeometryNodeInputPosition", (1, 2), {})
@@ -81,7 +87,9 @@ def _tree(
         posed = {name: plant[name] for name in ("Geometry", "Rotation", "Scale")}
         shape = node("GeometryNodeTransform", (4, 2), posed)["Geometry"]
     else:
-        shape = node("GeometryNodeMeshCone", (4, 2), {"Vertices": 5, "Radius Bottom": 0.15, "Depth": 0.6})["Mesh"]
+        shape = node(
+            "GeometryNodeMeshCone", (4, 2), {"Vertices": 5, "Radius Bottom": 0.15 / unit, "Depth": 0.6 / unit}
+        )["Mesh"]
     placed = {"Points": stored[0], "Selection": chosen, "Instance": shape, "Rotation": turn["Value"], "Scale": size[0]}
     node("NodeGroupOutput", (6, 0), {0: node("GeometryNodeInstanceOnPoints", (5, 0), placed)[0]})
     return tree

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from .. import compat
 from .expressions import Graph, Operand, Term
+from .space_nodes import terrain_step
 
 
 def footprint(graph: Graph, metres_per_unit: Term) -> Term:
@@ -42,7 +43,7 @@ def _per_pixel(graph: Graph, measure: Callable[[Term], Term]) -> Term:
     step = graph.source("ShaderNodeTexCoord", "Camera") - direction * distance
     incoming = graph.source("ShaderNodeNewGeometry", "Incoming")
     ray = graph.transformed(incoming, "WORLD", "CAMERA")
-    on_ground = measure(graph.transformed(step, "CAMERA", "OBJECT"))
+    on_ground = measure(terrain_step(graph, graph.transformed(step, "CAMERA", "OBJECT")))
     across_ray = step.apply("CROSS_PRODUCT", ray).apply("LENGTH")
 
     # Bump divides each change of height by `across_ray`, so its slopes along the screen's axes are `on_ground`.

@@ -14,6 +14,7 @@ from .control_nodes import favour_stronger_layers, read_control
 from .expressions import Graph, Term
 from .footprint_nodes import footprint, footprint_of, pixel_steps
 from .layer_nodes import BlendOptions, SlotNodes
+from .space_nodes import length_to_metres, terrain_axes, terrain_point
 from .stage_nodes import Lookup, run_stages
 
 OUTPUTS = {"Base Color": "NodeSocketColor", "Roughness": "NodeSocketFloat", "Normal": "NodeSocketVector"}
@@ -99,16 +100,17 @@ def _image_nodes(group: bpy.types.NodeTree) -> list[bpy.types.Node]:
 def _surface(graph: Graph, structure: Structure) -> list[Term]:
     options = structure.options
     # Taking the object's axes in the shader keeps a file right when it is moved or scaled without the add-on.
-    axes = [graph.transformed(axis, "OBJECT", "WORLD") for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]
+    axes = terrain_axes(graph)
     scale = graph.vector(*(axis.apply("LENGTH") for axis in axes))
     axes = [axis.apply("NORMALIZE") for axis in axes]
     local = graph.source("ShaderNodeTexCoord", "Object")
-    position, normal = local * scale, graph.source("ShaderNodeNewGeometry", "Normal")
-    distance = graph.source("ShaderNodeCameraData", "View Distance")
+    normal = graph.source("ShaderNodeNewGeometry", "Normal")
+    distance = length_to_metres(graph, graph.source("ShaderNodeCameraData", "View Distance"))
     # Mesa's software driver gives the helper pixels around a triangle no object matrix, which would have it read
     # the coarsest mip of a stage along every edge. There the mesh's own positions stand in.
     stored = graph.source("ShaderNodeAttribute", "Vector", attribute_name="position")
-    local = stored.toward(local, scale.dot((1, 1, 1)).apply("GREATER_THAN", 0))
+    local = terrain_point(graph, stored.toward(local, scale.dot((1, 1, 1)).apply("GREATER_THAN", 0)))
+    position = local * scale
     t = ((local - graph.vector_setting("corner")) * graph.vector_setting("per metre")).clamped()
     if structure.joined:
         normal = bent_normal(graph, normal, t, axes, scale)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...terrain.model.stage import Stage
 from ...views.preview.stage_values import stage_values
 from .expressions import Function, Graph, Term
+from .space_nodes import to_metres
 
 _EXTENSIONS = {"repeat": "REPEAT", "clamp": "EXTEND", "mirror": "MIRROR"}
 
@@ -45,7 +46,7 @@ def _read_texture(graph: Graph, role: str, lookup: Lookup, t: Term) -> list[Term
     if lookup.coordinates == "uv":
         at = graph.source("ShaderNodeUVMap", "UV", uv_map=lookup.uv_map)
     elif lookup.coordinates == "world":
-        at = graph.source("ShaderNodeNewGeometry", "Position")
+        at = to_metres(graph, graph.source("ShaderNodeNewGeometry", "Position"))
     else:
         at = t.times_plus((1, -1, 0), (0, 1, 0))
     at = at.times_plus(graph.vector_setting(f"{role} scale"), graph.vector_setting(f"{role} offset"))

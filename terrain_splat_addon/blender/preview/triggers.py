@@ -7,6 +7,7 @@ from ...views.preview import background
 from ...views.preview.stale import Part
 from ..data import changes, storage
 from ..ground.mesh import is_standing_in
+from ..ground.space import metres_per_unit
 from ..handlers import Listeners
 from ..levels import watch
 from ..levels.layout import level_members_of
@@ -20,9 +21,21 @@ IDLE_TICK = 0.1
 GUIDE_PAUSE_SHARE = 0.5
 
 
+# The unit of length that the previews were made for.
+_shown_unit = [1.0]
+
+
+def _follow_unit() -> None:
+    if _shown_unit[0] != (unit := metres_per_unit()):
+        _shown_unit[0] = unit
+        for entry in followed.values():
+            entry.stale.mark(Part.LOOK, Part.WEIGHTS)
+
+
 def _tick() -> float:
     # Blender drops a timer that raises, so the next one is set up first.
     bpy.app.timers.register(_restart, first_interval=IDLE_TICK, persistent=True)
+    _follow_unit()
     busy = not bpy.app.is_job_running("RENDER") and step()
     bpy.app.timers.unregister(_restart)
     return BUSY_TICK if busy else IDLE_TICK
@@ -46,6 +59,7 @@ def _edited(obj: bpy.types.Object) -> None:
 def _depsgraph_updated(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if is_standing_in():
         return
+    _follow_unit()
     if replaced := watch.replaced(scene, depsgraph):
         for uid, entry in followed.items():
             # The solver's blocks lie by the level's bounds, so a far terrain counts too.

@@ -20,11 +20,13 @@ from ...terrain.weights.resample import resampled
 from .. import state
 from ..data import changes
 from ..data.contents import Item
+from ..ground.space import Matrix, frame_of
 from . import pictures
 
 # On a group: whose weight it gives, and a checksum of what it holds.
 _TERRAIN, LAYER, _SHOWN = "terrain_splat_terrain", "terrain_splat_layer", "terrain_splat_shown"
 _PICTURE, _MAPPING = "Weights", "To Picture"
+_FRAME = "Applied Transforms"
 
 
 def group_for(obj: bpy.types.Object, layer: Item) -> bpy.types.NodeTree:
@@ -46,11 +48,15 @@ def follow(obj: bpy.types.Object) -> None:
     spec = state.spec_of(obj)
     weights, cut = state.weights_of(obj, spec), state.paint_of(obj, HOLES.name)
     ground = ~near_holes(HOLES.read(resampled(cut, weights.shape))[0]) if cut.blocks else True
+    frame = frame_of(obj)
     for group in groups:
         plane = np.where(ground, to_bytes(weights.to_dense([group[LAYER]])[..., 0]), np.uint8(0))
         shown = f"{zlib.crc32(plane.data)} {plane.shape} {spec.rect}"
+        shown += "" if frame is None else f" {frame.tolist()}"
         if group.get(_SHOWN) != shown:
             _show(group, plane, spec.rect)
+            if frame is not None or _FRAME in group.nodes:
+                _set_frame(group, np.eye(4) if frame is None else frame)
             group[_SHOWN] = shown
 
 
@@ -88,6 +94,22 @@ def _new_group(name: str) -> bpy.types.NodeTree:
     group.links.new(mapping.outputs[0], picture.inputs["Vector"])
     group.links.new(picture.outputs["Color"], last.inputs[0])
     return group
+
+
+def _set_frame(group: bpy.types.NodeTree, frame: Matrix) -> None:
+    """The group is given positions in the mesh's coordinates, which an applied transform has changed."""
+    if _FRAME not in group.nodes:
+        matrix = group.nodes.new("FunctionNodeCombineMatrix")
+        matrix.name = _FRAME
+        matrix.location.y = -200
+        moved = group.nodes.new("FunctionNodeTransformPoint")
+        moved.location = 280, -300
+        position = group.nodes[_MAPPING].inputs[0]
+        group.links.new(position.links[0].from_socket, moved.inputs[0])
+        group.links.new(matrix.outputs[0], moved.inputs[1])
+        group.links.new(moved.outputs[0], position)
+    for socket, value in zip(group.nodes[_FRAME].inputs, frame.T.ravel().tolist(), strict=True):
+        socket.default_value = value
 
 
 def _show(group: bpy.types.NodeTree, plane: Bytes, rect: Rect) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ...errors import TerrainError
+from ..ground.space import metres_per_unit
 from ..preview.expressions import Graph, Term
 from .splines import RESOLUTION
 
@@ -43,7 +44,8 @@ def level_under(terrain: bpy.types.Object, curve: bpy.types.Object, distance: fl
         socket = tree.interface.new_socket(label, description=meaning, socket_type="NodeSocketFloat")
         socket.subtype = "DISTANCE"
         socket = tree.interface.items_tree[label]
-        socket.default_value, socket.min_value = value, 0
+        socket.default_value = value / metres_per_unit()
+        socket.min_value = 0
     graph = Graph(tree)
     graph.finish([_levelled(graph, curve, *graph.outputs(graph.add("NodeGroupInput")))])
     terrain.modifiers.new(name, "NODES").node_group = tree

@@ -16,6 +16,7 @@ from ...terrain.rules.outline import Outline, from_mesh, from_paths, joined
 from ..data import storage
 from ..data.contents import layers_of
 from ..ground.mesh import array_of, evaluated_object, is_evaluated, read_shape, shape_fingerprint, world_matrix
+from ..ground.space import blender_matrix, in_metres, metres_per_unit
 from .splines import Matrix, Spline, read_splines, traced
 
 _WITH_FACES = ("MESH", "FONT", "SURFACE")
@@ -71,6 +72,8 @@ class Guides:
                 yield self._of_object(obj, evaluated, matrix, fill)
         if obj.instance_type == "COLLECTION" and obj.instance_collection:
             matrix[:3, 3] -= matrix[:3, :3] @ obj.instance_collection.instance_offset
+            # The members' own matrices are in metres already.
+            matrix[:3, :3] /= metres_per_unit()
             for member in obj.instance_collection.all_objects.values():
                 yield from self._parts(member, matrix, fill)
 
@@ -99,8 +102,7 @@ def _is_plain_and_disabled(obj: bpy.types.Object) -> bool:
 def _world(obj: bpy.types.Object) -> Matrix:
     if not _is_plain_and_disabled(obj):
         return world_matrix(obj)
-    own = np.array(obj.matrix_basis, np.float64)
-    return _world(obj.parent) @ np.array(obj.matrix_parent_inverse) @ own if obj.parent else own
+    return in_metres(obj, blender_matrix(obj))
 
 
 def _positions_checksum(mesh: bpy.types.Mesh) -> int:

@@ -15,6 +15,7 @@ from ..compat import BRUSH_ICON
 from ..data.images import source_of
 from ..data.properties import annotations_of
 from ..data.stored_values import read
+from ..ground.space import metres_per_unit
 from . import cursor
 from .base import Context, Layout, active_layer, layer_names, refusal
 
@@ -64,7 +65,8 @@ def brush_of(context: Context) -> Brush:
 def fit_radius(context: Context, obj: bpy.types.Object) -> None:
     """Give the brush a useful size, if it is far too large or small for this terrain."""
     if context.workspace:
-        settings, size = context.workspace.terrain_splat_brush, max(obj.dimensions[:2])
+        settings = context.workspace.terrain_splat_brush
+        size = max(obj.dimensions[:2]) * metres_per_unit()
         if not size / 100 < settings.radius < size / 8:
             settings.radius = float(f"{size / 25:.1g}")
 

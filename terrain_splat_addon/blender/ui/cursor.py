@@ -14,6 +14,7 @@ from ...terrain.brushes.dab import ring
 from ...terrain.ground.ray import Vector, cast
 from ...terrain.ground.surface import Surface
 from ..data import storage
+from ..ground.space import in_metres, metres_per_unit
 from ..ground.surfaces import last_surface, own_surface_of
 from ..paint.painting import Ground
 from .base import Context, refusal
@@ -37,13 +38,18 @@ def point_at(context: Context, surface: Surface, position: tuple[float, float], 
 def ray_at(context: Context, position: tuple[float, float]) -> tuple[Vector, Vector]:
     origin = view3d_utils.region_2d_to_origin_3d(context.region, context.region_data, position)
     direction = view3d_utils.region_2d_to_vector_3d(context.region, context.region_data, position)
-    return np.array(origin), np.array(direction)
+    return np.array(origin) * metres_per_unit(), np.array(direction)
+
+
+def _to_clip(context: Context, surface: Surface) -> Vector:
+    to_units = np.diag([1 / metres_per_unit()] * 3 + [1])
+    return np.array(context.region_data.perspective_matrix) @ to_units @ surface.matrix
 
 
 def metres_per_pixel(context: Context, surface: Surface, point: Vector) -> float:
     """Across the view, at an object-space point."""
     view = context.region_data
-    depth = abs(np.array(view.perspective_matrix)[3] @ surface.matrix @ np.append(point, 1))
+    depth = abs(_to_clip(context, surface)[3] @ np.append(point, 1)) * metres_per_unit()
     return float(2 * depth / (view.window_matrix[0][0] * context.region.width))
 
 
@@ -75,7 +81,8 @@ def draw(context: Context, window_position: tuple[int, int]) -> None:
 
 
 def _draw_line(context: Context, surface: Surface, points: Vector, color: tuple[float, ...], width: float) -> None:
-    region, to_clip = context.region, np.array(context.region_data.perspective_matrix) @ surface.matrix
+    region = context.region
+    to_clip = _to_clip(context, surface)
     clip = points @ to_clip[:, :3].T + to_clip[:, 3]
     if (clip[:, 3] <= 0).any():
         return
@@ -97,7 +104,7 @@ def _surface_so_far(obj: bpy.types.Object) -> Surface:
         _unread.add(obj.session_uid)
         if not bpy.app.timers.is_registered(_read_surface):
             bpy.app.timers.register(_read_surface)
-    return surface or Surface.flat(storage.rect_of(obj), storage.shape_of(obj), np.array(obj.matrix_world))
+    return surface or Surface.flat(storage.rect_of(obj), storage.shape_of(obj), in_metres(obj, obj.matrix_world))
 
 
 def _read_surface() -> None:

@@ -210,7 +210,9 @@ def _best_readings(fits: dict[Reading, Fit]) -> list[Reading]:
     for readings in smooth:
         smoothest = readings[0]
         # Round floats have bytes that are mostly zero, and so cheap, in any format.
-        is_clear_float = smoothest.sample.kind == "f" and fits[smoothest].roughness < 0.9 * least_of_integers
+        is_only_order = smoothest._replace(sample=smoothest.sample.newbyteorder()) not in fits
+        is_clear_float = smoothest.sample.kind == "f" and is_only_order
+        is_clear_float &= fits[smoothest].roughness < 0.9 * least_of_integers
         if fits[smoothest].bits > _CLOSE_BITS * fewest and not is_clear_float:
             continue
         for reading in readings:

@@ -27,6 +27,13 @@ def refitted(grid: WeightGrid, old: Rect, new: Rect, shape: Shape | None = None)
     return _mixed(grid, linear_taps(down * (height - 1), height), linear_taps(across * (width - 1), width))
 
 
+def mirrored(grid: WeightGrid, *, rows: bool) -> WeightGrid:
+    """The same paint with its rows in the opposite order, or else its columns."""
+    down, across = (np.arange(side, dtype=np.float64) for side in grid.shape)
+    down, across = (down[::-1], across) if rows else (down, across[::-1])
+    return _mixed(grid, linear_taps(down, len(down)), linear_taps(across, len(across)))
+
+
 def refitted_shape(shape: Shape, old: Rect, new: Rect) -> Shape:
     rows, columns = (
         min(max(round((side - 1) * growth) + 1, MIN_CONTROL_SIZE), MAX_CONTROL_SIZE)
