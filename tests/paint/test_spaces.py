@@ -87,3 +87,48 @@ def test_the_unit_scale_holds_for_sizes_rules_brushes_and_imports(bpy, api, tmp_
     assert read_manifest(tmp_path / "out")["heightmap"]["range"] == pytest.approx([-25, 25])
     imported = api.import_heightmap(saved_picture(tmp_path / "a.png", np.eye(2) * 255), 40, 3, 9)
     assert tuple(imported.object.dimensions) == pytest.approx((4000, 4000, 300))
+
+
+def test_a_file_of_the_last_release_keeps_its_look_in_other_units(bpy, field):
+    from terrain_splat_addon.blender import state
+
+    field.set_rule("rock", height={"min": 300})
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    field.object["terrain_splat_data"]["format"] = 2
+    state.storage.upgrade(field.object)
+    rock = state.spec_of(field.object).layers[1]
+    assert (rock.tile_size, rock.rule.height.min) == pytest.approx((0.04, 3))
+
+
+def test_the_preview_looks_the_same_after_applying_in_other_units(bpy, tmp_path):
+    from PIL import Image
+
+    from tests.preview import scenes
+
+    scene = bpy.context.scene
+    scene.render.engine = "CYCLES"
+    scene.cycles.samples = 16
+    scene.cycles.use_denoising = False
+    scene.render.resolution_x = scene.render.resolution_y = 48
+    terrain = scenes.make(tmp_path, layers=scenes.textured_layers(3, tile_size=20))
+    obj = terrain.object
+    obj.rotation_euler.z = 0.5
+    obj.scale = 1.5, 1.2, 1
+    size = max(obj.dimensions)
+    bpy.ops.object.light_add(type="SUN")
+    bpy.ops.object.camera_add(location=(0, 0, size), rotation=(0, 0, 0))
+    scene.camera = bpy.context.object
+    scene.camera.data.clip_end = 1e6
+
+    def rendered():
+        scene.render.filepath = str(tmp_path / "render.png")
+        bpy.ops.render.render(write_still=True)
+        return np.asarray(Image.open(scene.render.filepath), float)[..., :3]
+
+    before = rendered()
+    scene.unit_settings.scale_length = 0.1
+    obj.scale *= 10
+    scene.camera.location *= 10
+    with bpy.context.temp_override(selected_editable_objects=[obj]):
+        bpy.ops.object.transform_apply()
+    assert obj.scale.x == 1 and np.abs(rendered() - before).mean() < 0.1 * before.std(axis=(0, 1)).mean()

@@ -12,10 +12,14 @@ from bpy.app import handlers
 from ...errors import TerrainError
 from ...export.layers.sources import LayerSources, channel_of
 from ...terrain.model.layer import Layer
+from ...terrain.model.rule import UNBOUNDED
+from ...terrain.model.schema import Checked
+from ...terrain.model.shading import Shading
+from ..ground.space import metres_per_unit
 from ..handlers import Listeners
 from ..library import references
 from . import changes, storage
-from .stored_values import read
+from .stored_values import read, stored_settings
 
 
 def _from_format_1(_obj: bpy.types.Object) -> None:
@@ -24,6 +28,10 @@ def _from_format_1(_obj: bpy.types.Object) -> None:
 
 def _from_format_2(obj: bpy.types.Object) -> None:
     _give_library_its_layers(obj)
+    if metres_per_unit() != 1:
+        settings = obj.terrain_splat
+        for group, model in (*((layer, Layer) for layer in settings.layers), (settings.shading, Shading)):
+            _lengths_to_metres(group, model)
     _keep_shading(obj)
     _keep_defaults(obj.terrain_splat.export, triangles=0, mesh_lods=0)
     for layer in obj.terrain_splat.layers:
@@ -57,6 +65,19 @@ def _sharing_shading(obj: bpy.types.Object) -> list[bpy.types.Object]:
     """A library's terrains take its shading, and each may have a cliff layer of its own."""
     library = obj if references.is_library(obj) else references.library_of(obj)
     return [obj, *references.terrains_of(library)] if library else [obj]
+
+
+def _lengths_to_metres(group: bpy.types.PropertyGroup, model: type) -> None:
+    """Lengths were in the scene's units. They keep the values that Blender showed, and so the look."""
+    for field, setting in stored_settings(model):
+        value = getattr(group, field.name)
+        if setting.unit == "metres" and abs(value) < UNBOUNDED:
+            setattr(group, field.name, value * metres_per_unit())
+        elif isinstance(field.default, Checked):
+            _lengths_to_metres(value, type(field.default))
+        elif setting.items:
+            for item in value:
+                _lengths_to_metres(item, setting.items)
 
 
 def _keep_defaults(group: bpy.types.PropertyGroup, **old_defaults: object) -> None:

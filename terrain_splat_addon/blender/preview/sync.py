@@ -35,6 +35,7 @@ from . import pictures
 from .borders import BENDS, NO_BENDS, bend_pixels
 from .layer_nodes import BlendOptions
 from .material import own_group, show_holes
+from .space_nodes import space_values
 from .stage_nodes import lookup_of
 from .values import blend_values, cascade_values, hole_values, size_in_metres
 
@@ -133,7 +134,7 @@ class Preview:
         lookups = tuple(map(lookup_of, stages))
         nodes.build(group, nodes.Structure(options, lookups, vertex_colors, painted, joined, self._patch.side))
         nodes.set_images(group, images)
-        values = blend_values(spec, layers, maps, scale) | {"position offset": place.offset}
+        values = blend_values(spec, layers, maps, scale) | {"position offset": place.offset} | space_values(obj)
         nodes.set_values(group, values | cascade_values(stages, has_vertex_colors=vertex_colors))
         if HOLES.name in painted:
             nodes.set_values(group, hole_values(storage.shape_of(obj, HOLES.name)))

@@ -106,14 +106,13 @@ class ImportHeightmap(ImportOperator):
     filepath: hidden(props.StringProperty, "The heightmap", subtype="FILE_PATH")
     filter_glob: picture_filter()
     size: props.FloatProperty(
-        name="Size", description="Length of the terrain's longer side", default=500, min=0.001, subtype="DISTANCE"
+        name="Size (m)", description="Length of the terrain's longer side", default=500, min=0.001
     )
     height: props.FloatProperty(
-        name="Height",
+        name="Height (m)",
         description="Height of white above black. An elevation model in metres keeps its own heights",
         default=100,
         min=0,
-        subtype="DISTANCE",
     )
     resolution: _resolution()
     # These describe one file, so they are not remembered for the next.

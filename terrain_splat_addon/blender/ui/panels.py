@@ -1,10 +1,12 @@
 """The sidebar's panels for the terrain, its layers and the brush."""
 
 import bpy
+import numpy as np
 
 from .. import preview
 from ..data import storage
 from ..data.contents import contents_of, layers_of
+from ..ground.space import frame_or_identity, in_metres, transformed
 from ..layers import anti_tiling
 from ..preview.material import is_shown
 from . import brush, channels
@@ -63,13 +65,16 @@ class TerrainPanel(Panel):
         for problem in preview.problem(obj).splitlines()[:2]:
             draw_message(layout.box(), context, problem, "ERROR")
         (rows, columns), rect = storage.shape_of(obj), storage.rect_of(obj)
-        texel = rect.width * obj.matrix_world.col[0].xyz.length / (columns - 1)
+        texel = rect.width * np.linalg.norm(in_metres(obj, obj.matrix_world)[:3, 0]) / (columns - 1)
         row = layout.row(align=True)
         row.operator("terrain_splat.set_resolution", text=f"{columns} x {rows} texels of {texel:.2g} m")
         row.operator("terrain_splat.refit", text="", icon="FULLSCREEN_ENTER")
-        (x_min, y_min, _), (x_max, y_max, _) = obj.bound_box[0], obj.bound_box[6]
+        frame = frame_or_identity(obj)
+        (x_min, y_min, _), (x_max, y_max, _) = np.sort(transformed(np.array(obj.bound_box), frame), axis=0)[[0, -1]]
+        # The bounds of a mesh whose rotation was applied say nothing of its rectangle.
+        is_aligned = np.count_nonzero(frame[:3, :3]) == 3
         apart = max(abs(side - edge) for side, edge in zip(rect, (x_min, y_min, x_max, y_max), strict=True))
-        if apart > max(rect.width, rect.depth) / 50:
+        if is_aligned and apart > max(rect.width, rect.depth) / 50:
             draw_message(layout, context, "the mesh no longer fits the paintable rectangle")
             row = layout.row(align=True)
             row.operator("terrain_splat.refit", text="Refit")

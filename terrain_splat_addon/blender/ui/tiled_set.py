@@ -32,11 +32,9 @@ class ImportLevel(ImportOperator):
     files: hidden(props.CollectionProperty, "Its files, if not all", type=bpy.types.OperatorFileListElement)
     filter_glob: picture_filter()
     size: props.FloatProperty(
-        name="Size", description="Length of the whole level's longer side", default=2000, min=0.001, subtype="DISTANCE"
+        name="Size (m)", description="Length of the whole level's longer side", default=2000, min=0.001
     )
-    height: props.FloatProperty(
-        name="Height", description="Height of white above black", default=300, min=0, subtype="DISTANCE"
-    )
+    height: props.FloatProperty(name="Height (m)", description="Height of white above black", default=300, min=0)
     resolution: props.IntProperty(
         name="Resolution",
         description="Texels along each terrain's longer side. 0 takes that of the maps",

@@ -112,7 +112,10 @@ def _grid(snapshot: TerrainSnapshot) -> _Grid:
     rows, columns = (max(1, round(length / quad_metres)) + 1 for length in (rect.depth, rect.width))
     turn = snapshot.matrix[:3, :3] / snapshot.scale
     if turn[2, 2] < 1 - 1e-6:
-        raise TerrainError("it is tilted, and an Unreal landscape lies level; apply its rotation and scale in Blender")
+        raise TerrainError(
+            "it is tilted, and an Unreal landscape lies level; apply its rotation and scale in Blender, "
+            "then Refit with Stretch"
+        )
     return _Grid(quad_metres, _SIDES[side], (rows, columns), mirrored=bool(np.linalg.det(turn) < 0))
 
 
