@@ -11,10 +11,10 @@ from PIL import Image
 from terrain_splat_addon.export.run import export_snapshot
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
-from tests.released.test_shader import OLD, calling_the_blend_in, psnr
+from tests.released.test_shader import SHOWN, psnr, with_old_blend
 from tests.support import SHARED
 from tests.support.exports import read_manifest
-from tests.support.gl import heightmap_mesh, looking_at, looking_down, render_export
+from tests.support.gl import heightmap_mesh, looking_at, looking_down, render_export, showing
 
 TERRAINS = ("u3d8", "generated16", "outpost6")
 
@@ -48,7 +48,7 @@ def main(pictures):
                 changed = dataclasses.replace(snapshot, spec=dataclasses.replace(spec, layers=layers))
                 export_snapshot(changed, folder, {"targets": "raw"})
                 for view, camera in cameras(folder).items():
-                    edits = calling_the_blend_in(OLD), None
+                    edits = with_old_blend(folder), showing(SHOWN)
                     pair = [render_export(folder, camera, (1280, 720), sun=(2, 1, 2), edit=edit) for edit in edits]
                     figures.append(f"{psnr(*pair):.1f}")
                     if pictures:

@@ -5,21 +5,6 @@
 // textures and tables. Nothing here branches at run time.
 // No struct holds a highp value, because Adreno's GL drivers keep every member in 16 bits.
 
-// An export defines these. Without them the blend is right for any terrain, and slower.
-#ifndef TS_OWN_LOOKS
-#define TS_OWN_LOOKS 1       // layers differ in tint, normal strength or roughness scale
-#define TS_HEIGHT_OFFSETS 1
-#define TS_STRONG_NORMALS 1  // some normal strength is above 1
-#endif
-#ifndef TS_LAYINGS
-#define TS_LAYINGS 0  // TS_LAYING(index) says which layer an index names, and how its pictures lie
-#define TS_CRISP 0
-#endif
-#ifndef TS_READ_ALBEDO
-#define TS_READ_ALBEDO(at) TS_READ_ALBEDO_GRAD(at, dFdx(at.xy), dFdy(at.xy))
-#define TS_READ_NORMAL(at) TS_READ_NORMAL_GRAD(at, dFdx(at.xy), dFdy(at.xy))
-#endif
-
 // One layer at one pixel. Until a layer's own look or projection needs it decoded, the tilt stays as it is stored.
 struct TsSample {
     mediump vec4 color;  // albedo and roughness, together because a Mali works on pairs
@@ -27,38 +12,13 @@ struct TsSample {
     mediump float height;
 };
 
-struct TsSurface {
-    mediump vec3 albedo;
-    mediump vec3 normal;
-    mediump float roughness;
-};
-
-// 0..1 over the control maps, from their first row at the +Y edge.
-// `rect` is the X of the left edge, the Y of the top edge, and the reciprocals of the width and depth.
-highp vec2 tsTerrainCoordinate(highp vec3 position, highp vec4 rect) {
-    return clamp(vec2(position.x - rect.x, rect.y - position.y) * rect.zw, 0.0, 1.0);
-}
-
-// `control` is the maps' width and height, their last mip level, and the camera distance at which level 1 starts.
-highp vec2 tsControlSize(highp vec4 control) {
-#ifdef TS_CONTROL_SIZE
-    return TS_CONTROL_SIZE;
-#else
-    return control.xy;
-#endif
-}
-
-// The place in the index map, in cells, and that in the weight map. A vertex shader can work this out.
-highp vec4 tsControlAt(highp vec2 t, highp vec2 size) {
-    return vec4(t * (size - 1.0), t * (1.0 - 1.0 / size) + 0.5 / size);
-}
-
-// An index is up to 0.5 above its whole number, which both int() and a texture array ignore. The weights sum to 1.
+// `at` is from tsControlAt. `control` is the maps' width and height, their last mip level, and the camera distance at
+// which level 1 starts. An index is up to 0.5 above its whole number, which both int() and a texture array ignore.
+// The weights sum to 1.
 void tsChooseLayers(highp vec4 at, highp float cameraDistance, highp vec4 control,
                     out highp vec4 indices, out mediump vec4 weights) {
-    highp float level = 0.0;
 #if TS_CONTROL_MIPS
-    highp vec2 size = tsControlSize(control);
+    highp vec2 size = TS_CONTROL_SIZE;
 #if TS_DISTANCE_LOD
     highp float doublings = log2(max(2.0 * cameraDistance / control.w, 1.0));
 #else
@@ -66,10 +26,17 @@ void tsChooseLayers(highp vec4 at, highp float cameraDistance, highp vec4 contro
     highp vec2 alongY = dFdy(at.zw) * (size * size / (size - 1.0));
     highp float doublings = 0.5 * log2(max(max(dot(alongX, alongX), dot(alongY, alongY)), 1.0));
 #endif
-    level = min(floor(doublings), control.z);
-    at = tsControlAt(clamp(at.xy / (size - 1.0), 0.0, 1.0), vec2(ivec2(size) >> int(level)));
+    highp float level = min(floor(doublings), control.z);
+    highp vec2 t = clamp(at.xy * (size / (size - 1.0)), 0.0, 1.0);
+    size = vec2(ivec2(size) >> int(level));
+    at = tsControlAt(t, size);
+    highp vec4 stored = TS_READ_INDEX_LOD(ivec2(t * (size - 1.0)), int(level));
+    weights = TS_READ_WEIGHTS_LOD(at.zw, level);
+#else
+    // The sampler finds the cell and clamps it, and an Adreno starts such plain fetches before the shader runs.
+    highp vec4 stored = TS_READ_INDEX(at.xy);
+    weights = TS_READ_WEIGHTS(at.zw);
 #endif
-    highp vec4 stored = TS_READ_INDEX(ivec2(at.xy), int(level));
     indices = stored * 255.0 + 0.25;
 #if TS_INDEX_BITS == 4
     highp vec2 high = floor(stored.xy * (255.0 / 16.0) + 1.0 / 32.0);
@@ -78,7 +45,6 @@ void tsChooseLayers(highp vec4 at, highp float cameraDistance, highp vec4 contro
 #endif
 
     // At four slots the spare channel holds the last weight, whose rounding would not fit in the dead zone below.
-    weights = TS_READ_WEIGHTS(at.zw, level);
 #if TS_HEIGHT_BLEND
     // Filtering leaves up to 2/255 in the last weight where there should be none, and a tall layer would multiply it.
     mediump float deadZone = 255.0 / 253.0;
@@ -175,9 +141,8 @@ mediump vec2 tsTurned(mediump vec2 tilt, mediump vec2 turn) {
 }
 
 mediump vec2 tsLaidTilt(TsSample fetched, highp vec4 laying) {
-    mediump float twiceTheSize = tsLowBits(laying.y);
-    mediump vec2 right = laying.xy;
-    return tsTurned(fetched.tilt.xy - 0.5, right * twiceTheSize);
+    highp vec2 turn = laying.xy * tsLowBits(laying.y);
+    return tsTurned(fetched.tilt.xy - 0.5, turn);
 }
 
 highp vec2 tsLaidAt(highp vec3 position, highp vec4 laying) {
@@ -302,11 +267,14 @@ mediump vec4 tsLifts(mediump vec4 layerWeights, mediump float crispness) {
 }
 
 // A transition that is narrower than a pixel would shimmer, so it softens as a texel shrinks to one.
-mediump float tsCrispness(highp vec4 at, highp vec4 shading) {
+mediump float tsCrispness(highp vec3 position, highp vec4 shading) {
 #if TS_CRISP
-    highp vec2 texels = max(abs(dFdx(at.xy)), abs(dFdy(at.xy)));
+    highp vec2 metres = max(abs(dFdx(position.xy)), abs(dFdy(position.xy)));
+    highp vec2 texel = TS_TEXEL_SIZE;
+    highp float widest = max(metres.x, metres.y * (texel.x / texel.y));
+    mediump float crisp = clamp(1.5 - widest / texel.x, 0.0, 1.0);
     mediump float transition = shading.w;
-    return transition * clamp(1.5 - max(texels.x, texels.y), 0.0, 1.0);
+    return crisp * transition;
 #else
     return 0.0;
 #endif
@@ -333,12 +301,11 @@ mediump vec4 tsLayerWeights(highp vec4 indices, mediump vec4 weights) {
     highp float x = tsLayerOf(indices.x);
     highp float y = tsLayerOf(indices.y);
 #if TS_SLOTS == 3
-    // Choices cost a Mali less than products.
+    // Choices cost a Mali less than products. Where all three are one layer, their totals need only be equal.
     highp float z = tsLayerOf(indices.z);
     mediump vec3 pairs = vec3(weights.x + weights.y, 1.0 - weights.y, 1.0 - weights.x);
-    mediump float withXy = tsIfSame(x, z, 1.0, pairs.x);
-    total.x = tsIfSame(x, y, withXy, tsIfSame(x, z, pairs.y, weights.x));
-    total.y = tsIfSame(x, y, withXy, tsIfSame(y, z, pairs.z, weights.y));
+    total.x = tsIfSame(x, y, pairs.x, tsIfSame(x, z, pairs.y, weights.x));
+    total.y = tsIfSame(x, y, pairs.x, tsIfSame(y, z, pairs.z, weights.y));
     total.z = tsIfSame(x, z, total.x, tsIfSame(y, z, pairs.z, weights.z));
 #else
     total.xy += weights.yx * float(x == y);
@@ -353,7 +320,8 @@ mediump vec4 tsLayerWeights(highp vec4 indices, mediump vec4 weights) {
     return total;
 }
 
-TsSurface tsSurface(TsSample sum, mediump vec3 normal) {
+// Water fills the bumps as it lowers the roughness, or they would glitter. `dryness` is 1 on dry ground.
+TsSurface tsSurface(TsSample sum, mediump vec3 normal, mediump float dryness) {
 #if TS_HEIGHT_BLEND
     sum = tsAdded(tsNothing(), sum, 1.0 / sum.height);
 #endif
@@ -362,7 +330,11 @@ TsSurface tsSurface(TsSample sum, mediump vec3 normal) {
 #endif
     TsSurface surface;
     surface.albedo = sum.color.rgb;
-    surface.roughness = clamp(sum.color.a, 0.0, 1.0);
+#if TS_STRONG_ROUGHNESS
+    sum.color.a = min(sum.color.a, 1.0);
+#endif
+    surface.roughness = sum.color.a * dryness;
+    sum.tilt *= dryness;
     surface.normal = normal;
 #if TS_NORMALS && TS_LAYINGS && TS_CLIFFS == 0
     // Turned from +Z to the ground's normal by the shortest way, a picture's up runs uphill in every projection.
@@ -388,8 +360,8 @@ mediump float tsDistanceLod(highp float cameraDistance, highp vec4 shading) {
     return clamp(cameraDistance * shading.y, 0.0, shading.z);
 }
 
-TsSurface tsShadeLayers(highp vec4 indices, mediump vec4 weights, highp vec3 position, mediump vec3 normal,
-                        mediump float lod, mediump float sharpness, mediump float crispness) {
+TsSample tsAddSlots(highp vec4 indices, mediump vec4 weights, highp vec3 position, mediump vec3 normal,
+                    mediump float lod, mediump float sharpness, mediump float crispness) {
 #if TS_CRISP && TS_CLIFFS == 0
     // Shares this far apart are made to add up to 1 before they meet dark colours, which half precision would lose.
     mediump vec4 lifts = tsLifts(tsLayerWeights(indices, weights), crispness);
@@ -429,22 +401,27 @@ TsSurface tsShadeLayers(highp vec4 indices, mediump vec4 weights, highp vec3 pos
     sum = tsLifted(sum, TS_SAMPLE(indices.w, position, normal, lod), weights.w, sharpness, lifts.w);
 #endif
 #endif
-    return tsSurface(sum, normal);
+    return sum;
 }
 
-// `at` is from tsControlAt, and at most half a texel outside the maps.
-TsSurface tsBlendAt(highp vec4 at, highp vec3 position, mediump vec3 normal, highp float cameraDistance,
-                    highp vec4 control, highp vec4 shading) {
+TsSample tsBlendAt(highp vec4 at, highp vec3 position, mediump vec3 normal, highp float cameraDistance,
+                   highp vec4 control, highp vec4 shading) {
     highp vec4 indices;
     mediump vec4 weights;
-    mediump float crispness = tsCrispness(at, shading);
+    mediump float crispness = tsCrispness(position, shading);
     tsChooseLayers(at, cameraDistance, control, indices, weights);
     mediump float lod = tsDistanceLod(cameraDistance, shading);
-    return tsShadeLayers(indices, weights, position, normal, lod, shading.x, crispness);
+    return tsAddSlots(indices, weights, position, normal, lod, shading.x, crispness);
+}
+
+// These two give the layers alone, for a game that shades the ground itself.
+TsSurface tsShadeLayers(highp vec4 indices, mediump vec4 weights, highp vec3 position, mediump vec3 normal,
+                        mediump float lod, mediump float sharpness, mediump float crispness) {
+    return tsSurface(tsAddSlots(indices, weights, position, normal, lod, sharpness, crispness), normal, 1.0);
 }
 
 TsSurface tsBlend(highp vec3 position, mediump vec3 normal, highp float cameraDistance,
                   highp vec4 rect, highp vec4 control, highp vec4 shading) {
-    highp vec4 at = tsControlAt(tsTerrainCoordinate(position, rect), tsControlSize(control));
-    return tsBlendAt(at, position, normal, cameraDistance, control, shading);
+    highp vec4 at = tsControlAt(tsTerrainCoordinate(position, rect), TS_CONTROL_SIZE);
+    return tsSurface(tsBlendAt(at, position, normal, cameraDistance, control, shading), normal, 1.0);
 }

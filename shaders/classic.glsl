@@ -22,10 +22,10 @@ TsSample tsSampleThreeViews(highp float index, highp vec3 position, mediump vec3
 #define TS_READ_MAP(number) weights = texture(ts_classic_weights, vec3(at.zw, number)); lifts = tsLifts(weights, crispness);
 #define TS_ADD(read, layer, channel) sum = tsLifted(sum, read(layer, position, normal, lod), weights.channel, sharpness, lifts.channel);
 
-TsSurface tsBlendClassic(highp vec4 at, highp vec3 position, mediump vec3 normal, highp float cameraDistance,
-                         highp vec4 control, highp vec4 shading) {
+TsSample tsBlendClassic(highp vec4 at, highp vec3 position, mediump vec3 normal, highp float cameraDistance,
+                        highp vec4 control, highp vec4 shading) {
     mediump float lod = tsDistanceLod(cameraDistance, shading);
-    mediump float crispness = tsCrispness(at, shading);
+    mediump float crispness = tsCrispness(position, shading);
     mediump float sharpness = shading.x;
 #if TS_CRISP
     sharpness = max(sharpness, crispness);
@@ -34,7 +34,7 @@ TsSurface tsBlendClassic(highp vec4 at, highp vec3 position, mediump vec3 normal
     mediump vec4 lifts;
     TsSample sum = tsNothing();
     TS_EVERY_LAYER
-    return tsSurface(sum, normal);
+    return sum;
 }
 
 #define TS_BLEND tsBlendClassic

@@ -1,42 +1,50 @@
-// Terrain Splat: a sun and ambient light, for a renderer that has no lighting of its own. SPDX-License-Identifier: MIT
-precision highp float;
+// Terrain Splat: the lean light, which every engine shares. SPDX-License-Identifier: MIT
 
-uniform highp vec3 ts_camera;            // in the world, whose Z is up
-uniform mediump vec3 ts_sun_direction;   // a unit vector toward the sun
-uniform mediump vec3 ts_sun_color;       // 1 shows a surface that faces the sun in its own colour
-uniform mediump vec3 ts_ambient;
-
-// The vertex shader turns these into terrain space, so that no pixel's normal need be turned into the world.
-in mediump vec3 v_to_camera;
-in mediump vec3 v_to_sun;
-
-// The halfway vector, and a factor of the highlight that needs no texture either.
-mediump vec4 tsHalfway(mediump vec3 toCamera, mediump vec3 toSun) {
-    mediump vec3 sum = toCamera * inversesqrt(dot(toCamera, toCamera) + 0.000062) + toSun;
-    mediump float perLength = inversesqrt(dot(sum, sum) + 0.0001);
-    return vec4(sum * perLength, min(perLength, 1.5811));
+// This is 0 for a light that stands where the baked sun did, and rises to 8 as it moves from 3 to 6 degrees away.
+// Both are unit vectors. With no baked sun, `baked` is zero.
+mediump float tsSunMoved(mediump vec3 toLight, mediump vec3 baked) {
+    mediump vec3 chord = toLight - baked;
+    return clamp(dot(chord, chord) * 1000.0 - 2.7, 0.0, 8.0);
 }
 
-// Returns sRGB, unless TS_LINEAR_OUTPUT says that the framebuffer converts. All three directions are in one space.
-mediump vec4 tsLit(mediump vec3 albedo, mediump vec3 normal, mediump float roughness, mediump vec4 halfway,
-                   mediump vec3 toSun) {
-    // GGX with Kelemen's visibility, for a dielectric. The chord from the normal to the halfway vector gives the sine
-    // between them, which a cosine would not in half precision.
-    mediump float alpha = max(roughness * roughness, 0.01);
-    mediump float slope = 1.0 - alpha * alpha;
-    mediump vec3 chord = normal - halfway.xyz;
-    mediump float squared = dot(chord, chord);
-    mediump float spread = squared * (slope - squared * (0.25 * slope)) + alpha * alpha;
-    mediump float root = min(alpha * halfway.w / spread, 50.0);
-    mediump vec3 sun = ts_sun_color * clamp(dot(normal, toSun), 0.0, 1.0);
-    mediump vec3 lit = albedo * ts_ambient + sun * (root * (0.04 * root) + albedo);
-#ifndef TS_LINEAR_OUTPUT
-    lit = mix(lit * 12.92, 1.055 * pow(lit, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, lit));
-#endif
-    return vec4(lit, 1.0);
+// A sun that has moved loses its baked shadow. It still does not reach ground that sees next to no sky.
+mediump float tsSunShare(mediump vec2 light, mediump float moved) {
+    return clamp(light.x * moved + light.y, 0.0, 1.0);
 }
 
-// The same for a normal and a position in the world.
-mediump vec4 tsLight(mediump vec3 albedo, mediump vec3 normal, mediump float roughness, highp vec3 world) {
-    return tsLit(albedo, normal, roughness, tsHalfway(normalize(ts_camera - world), ts_sun_direction), ts_sun_direction);
+// This gives the cosine at which a light arrives, unclamped, and what its highlight adds to the albedo. All directions are in one
+// space, and `toCamera` may have any length up to 200. The products go in pairs, which a Mali works on at once.
+// The highlight has GGX's shape, but no rise at low angles, and it fades on rough ground, whose blades and grains shadow
+// their own highlights. So grass does not glare. It has a least width, so that wet ground does not glitter.
+mediump vec2 tsReflected(mediump vec3 normal, mediump float roughness, mediump vec3 toCamera, mediump vec3 toLight) {
+    mediump vec2 x = vec2(toCamera.x, toLight.x);
+    mediump vec2 y = vec2(toCamera.y, toLight.y);
+    mediump vec2 z = vec2(toCamera.z, toLight.z);
+    mediump vec2 alongNormal = x * normal.x + (y * normal.y + z * normal.z);
+    mediump vec2 alongCamera = x * x.x + (y * y.x + (z * z.x + 0.000062));
+    mediump float perLength = inversesqrt(alongCamera.x);
+    mediump float halfway = alongNormal.x * perLength + alongNormal.y;
+    // This is the squared roughness, plus twice the squared sine between the normal and the halfway vector.
+    mediump float spread = (roughness * roughness + 2.04) - halfway * halfway / (alongCamera.y * perLength + 1.004);
+    return vec2(alongNormal.y, 0.005 / (spread * spread + 0.0025));
+}
+
+// The colour under a sun and a sky. `light` has the shares of the sky's and the sun's light that arrive.
+mediump vec3 tsSunAndSky(TsSurface surface, mediump vec3 toCamera, mediump vec3 toSun, mediump vec3 sun,
+                         mediump vec3 sky, mediump vec2 light) {
+    mediump vec2 reflected = tsReflected(surface.normal, surface.roughness, toCamera, toSun);
+    mediump vec3 direct = sun * clamp(reflected.x * light.y, 0.0, 1.0);
+    return (surface.albedo + reflected.y) * direct + surface.albedo * (sky * light.x);
+}
+
+// A vertex shader scales the way to the camera so that half precision holds its square anywhere on the tile.
+highp float tsCameraScale(highp float distanceToCorner) {
+    return 200.0 / (distanceToCorner + length(1.0 / ts_tile_rect.zw));
+}
+
+// This is within half a level of the sRGB curve, for a third of its cost.
+mediump vec3 tsToSrgb(mediump vec3 color) {
+    color = clamp(color, 0.0, 1.0);
+    mediump vec3 root = inversesqrt(color + 0.009663);
+    return color * ((root * 0.050539 + 1.030235) * root - 0.073786);
 }

@@ -1,39 +1,23 @@
-// Terrain Splat: the vertex shader. SPDX-License-Identifier: MIT
+// Terrain Splat: the vertex shader, for near and far ground. SPDX-License-Identifier: MIT
 
-uniform mat4 ts_placement;  // from terrain space to the world
+uniform mat4 ts_placement;  // from terrain space to the world, whose Z is up
 uniform mat4 ts_view_projection;
-uniform highp vec4 ts_tile_rect;
 uniform highp vec3 ts_camera;
-uniform mediump vec3 ts_sun_direction;
+uniform mediump vec3 ts_sun_direction;  // a unit vector toward the sun
 
 layout(location = 0) in vec3 a_position;  // terrain space
 layout(location = 1) in vec3 a_normal;
 #if TS_VERTEX_COLORS
 layout(location = 2) in vec4 a_color;     // linear
-out vec4 v_color;
+#else
+const vec4 a_color = vec4(1.0);
 #endif
-
-out vec4 v_ground;  // what the fetches wait for, in one load: X and Y, and the place in the weight map
-out vec3 v_position;
-out mediump vec3 v_normal;
-out vec3 v_world;
-out mediump vec3 v_to_camera;
-out mediump vec3 v_to_sun;
 
 void main() {
-    v_position = a_position;
-    v_normal = a_normal;
-    v_world = (ts_placement * vec4(a_position, 1.0)).xyz;
-    vec2 t = vec2(a_position.x - ts_tile_rect.x, ts_tile_rect.y - a_position.y) * ts_tile_rect.zw;
-    v_ground = vec4(a_position.xy, (t * (TS_CONTROL_SIZE - 1.0) + 0.5) / TS_CONTROL_SIZE);
-    // In units that make the tile's far side about 200, so that half precision holds the square of any distance to it.
+    vec3 world = (ts_placement * vec4(a_position, 1.0)).xyz;
     vec3 corner = (ts_placement * vec4(ts_tile_rect.xy, 0.0, 1.0)).xyz;
-    float reach = distance(ts_camera, corner) + length(1.0 / ts_tile_rect.zw);
-    v_to_camera = (ts_camera - v_world) * (200.0 / reach) * mat3(ts_placement);
-    v_to_sun = ts_sun_direction * mat3(ts_placement);
-#if TS_VERTEX_COLORS
-    v_color = a_color;
-#endif
-    TS_PASS_UV_MAPS
-    gl_Position = ts_view_projection * vec4(v_world, 1.0);
+    mat3 axes = mat3(ts_placement);
+    tsPassOn(a_position, a_normal, world.xy, a_color, (ts_camera - world) * axes, distance(ts_camera, corner),
+             ts_sun_direction * axes);
+    gl_Position = ts_view_projection * vec4(world, 1.0);
 }

@@ -6,7 +6,7 @@ highp vec2 layers[4];
 mediump vec2 weights[4];
 
 void readCorner(int corner, ivec2 texel, mediump float share) {
-    highp vec4 stored = TS_READ_INDEX(texel, 0);
+    highp vec4 stored = TS_READ_INDEX_LOD(texel, 0);
     layers[corner] = stored.xy * 255.0 + 0.25;
     mediump float weight = stored.z;
     weights[corner] = vec2(weight, 1.0 - weight) * share;
@@ -15,7 +15,7 @@ void readCorner(int corner, ivec2 texel, mediump float share) {
 // Corners go by whether their row and column are even. So one changes texel only where it has no share, and the GPU
 // can choose the mips.
 void readControl(highp vec4 at) {
-    highp vec2 place = clamp(at.xy, vec2(0.0), TS_CONTROL_SIZE - 1.001);
+    highp vec2 place = clamp(at.xy * TS_CONTROL_SIZE, vec2(0.0), TS_CONTROL_SIZE - 1.001);
     highp vec2 pairs = floor(place * 0.5 + 0.5) * 2.0;
     ivec2 even = ivec2(pairs);
     ivec2 odd = ivec2(floor(place * 0.5) * 2.0 + 1.0);

@@ -47,8 +47,8 @@ TsSample laidAt(highp vec2 place, View view) {
 #define laidAt decodedAt
 #endif
 
-TsSurface rivalBlend(highp vec4 at, highp vec3 position, mediump vec3 normal, highp float cameraDistance,
-                     highp vec4 control, highp vec4 shading) {
+TsSample rivalBlend(highp vec4 at, highp vec3 position, mediump vec3 normal, highp float cameraDistance,
+                    highp vec4 control, highp vec4 shading) {
     sharpness = shading.x;
     readControl(at);
 #if TRIPLANAR
@@ -69,7 +69,7 @@ TsSurface rivalBlend(highp vec4 at, highp vec3 position, mediump vec3 normal, hi
 #else
     TsSample sum = layersAt(position.xy, View(true, 1.0));
 #endif
-    return tsSurface(sum, normal);
+    return sum;
 }
 
 #define TS_BLEND rivalBlend

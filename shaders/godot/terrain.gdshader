@@ -4,17 +4,16 @@ shader_type spatial;
 // TS_GENERATED
 
 uniform highp vec4 ts_tile_rect;
-uniform highp vec4 ts_map_sizes;
-#if TS_FAR == 0
 uniform highp vec4 ts_terrain_rect;
+#if TS_FAR == 0
 uniform highp vec4 ts_control;
-uniform highp vec4 ts_shading;
-#if TS_ROWS > 0
 uniform highp vec4 ts_rows[TS_ROWS];
 #endif
-#endif
 
-#define TS_READ_INDEX(cell, level) texelFetch(ts_index_map, cell, level)
+#define TS_READ_VERTEX_LIGHT(uv) textureLod(ts_light_map, uv, 0.0).rg
+#define TS_READ_INDEX(uv) texture(ts_index_map, uv)
+#define TS_READ_WEIGHTS(uv) texture(ts_weight_map, uv)
+#define TS_READ_INDEX_LOD(cell, level) texelFetch(ts_index_map, cell, level)
 #define TS_READ_ALBEDO(at) tsToLinear(texture(ts_albedo, at))
 #define TS_READ_NORMAL(at) texture(ts_normal, at)
 #define TS_READ_ALBEDO_LOD(at, lod) tsToLinear(textureLod(ts_albedo, at, lod))
@@ -31,9 +30,9 @@ highp vec2 tsInLevels(highp vec2 uv, int level) {
     ivec2 corner = level == 0 ? ivec2(0) : ivec2(first.x, first.y - (first.y >> (level - 1)));
     return (vec2(corner) + uv * vec2(first >> level)) / vec2(whole);
 }
-#define TS_READ_WEIGHTS(uv, level) textureLod(ts_weight_map, tsInLevels(uv, int(level)), 0.0)
+#define TS_READ_WEIGHTS_LOD(uv, level) textureLod(ts_weight_map, tsInLevels(uv, int(level)), 0.0)
 #else
-#define TS_READ_WEIGHTS(uv, level) textureLod(ts_weight_map, uv, level)
+#define TS_READ_WEIGHTS_LOD(uv, level) textureLod(ts_weight_map, uv, level)
 #endif
 
 // Godot's samplers cannot mirror.
@@ -43,9 +42,17 @@ highp vec2 tsMirrored(highp vec2 uv) {
 
 // TS_SURFACE_FUNCTIONS
 
+varying highp vec4 v_control_at;
+varying highp vec4 v_maps_at;
 varying highp vec3 v_position;
-varying mediump vec3 v_normal;
 varying highp vec2 v_world;
+varying mediump vec4 v_normal;
+varying mediump vec2 v_light;
+#if TS_FULL_MATERIAL == 0
+// These two are for light(): the way to the baked sun in view space, and the pixel's shares of sky and sun.
+varying mediump vec3 v_baked_sun;
+varying mediump vec2 v_shares;
+#endif
 #if TS_UV_MAPS > 0
 varying highp vec4 v_maps0;
 #endif
@@ -62,9 +69,23 @@ varying highp vec4 v_maps3;
 // Terrain space has Blender's axes: its (X, Y, Z) is Godot's (x, -z, y).
 void vertex() {
     highp vec4 placed = MODEL_MATRIX * vec4(VERTEX, 1.0);
-    v_position = vec3(VERTEX.x, -VERTEX.z, VERTEX.y);
-    v_normal = vec3(NORMAL.x, -NORMAL.z, NORMAL.y);
+    highp vec3 position = vec3(VERTEX.x, -VERTEX.z, VERTEX.y);
+    highp vec4 controlAt;
+    highp vec4 mapsAt;
+    mediump vec4 ownNormal;
+    mediump vec2 ownLight;
+    tsPrepare(position, vec3(NORMAL.x, -NORMAL.z, NORMAL.y), TS_CAVE_LIGHT, controlAt, mapsAt, ownNormal, ownLight);
+    v_control_at = controlAt;
+    v_maps_at = mapsAt;
+    v_position = position;
     v_world = vec2(placed.x, -placed.z);
+    v_normal = ownNormal;
+    v_light = ownLight;
+#if TS_FULL_MATERIAL == 0
+    highp vec3 sun = TS_BAKED_SUN;
+    sun = mat3(MODELVIEW_MATRIX) * vec3(sun.x, sun.z, -sun.y);
+    v_baked_sun = sun / max(length(sun), 0.000001);
+#endif
 #if TS_UV_MAPS > 0
     v_maps0 = CUSTOM0;
 #endif
@@ -97,14 +118,32 @@ void fragment() {
 #if TS_UV_MAPS > 6
     maps3 = v_maps3;
 #endif
-    mediump vec3 surfaceAlbedo;
-    mediump vec3 surfaceNormal;
-    mediump float surfaceRoughness;
-    tsShade(v_position, v_normal, v_world, length(VERTEX), color, maps0, maps1, maps2, maps3,
-            surfaceAlbedo, surfaceNormal, surfaceRoughness);
-    ALBEDO = surfaceAlbedo;
-    ROUGHNESS = surfaceRoughness;
+    mediump vec2 shares;
+    TsSurface surface = tsShade(v_control_at, v_maps_at, v_normal, v_light, v_position, v_world, length(VERTEX), color,
+                                maps0, maps1, maps2, maps3, shares);
+    ALBEDO = tsFromLinear(surface.albedo);
+    ROUGHNESS = surface.roughness;
+    AO = shares.x;
     // Not MODEL_NORMAL_MATRIX, which the Compatibility renderer lacks in fragment().
-    highp vec4 facing = vec4(surfaceNormal.x, surfaceNormal.z, -surfaceNormal.y, 0.0);
-    NORMAL = normalize((VIEW_MATRIX * (MODEL_MATRIX * facing)).xyz);
+    highp vec3 facing = vec3(surface.normal.x, surface.normal.z, -surface.normal.y);
+    NORMAL = normalize(mat3(VIEW_MATRIX) * (mat3(MODEL_MATRIX) * facing));
+#if TS_FULL_MATERIAL == 0
+    // The sky is then not mirrored, which would make ground glare at a low angle.
+    SPECULAR = 0.0;
+    v_shares = shares;
+#endif
 }
+
+#if TS_FULL_MATERIAL == 0
+void light() {
+    mediump float share = ATTENUATION;
+#if TS_BAKED_LIGHT
+    // The darker of the baked and the real-time shadow counts, so none is drawn twice.
+    share = LIGHT_IS_DIRECTIONAL ? min(share, tsSunShare(v_shares, tsSunMoved(LIGHT, v_baked_sun))) : share;
+#endif
+    mediump vec2 reflected = tsReflected(NORMAL, ROUGHNESS, VIEW, LIGHT);
+    highp vec3 arriving = LIGHT_COLOR * (max(reflected.x, 0.0) * share / PI);
+    DIFFUSE_LIGHT += arriving;
+    SPECULAR_LIGHT += arriving * (reflected.y * SPECULAR_AMOUNT);
+}
+#endif

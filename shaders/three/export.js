@@ -14,6 +14,9 @@ const TARGET_OF_CODEC = { astc: "android", bc7: "desktop", etc2: "android-etc2",
 // Browsers fail requests when thousands wait at once.
 const AT_ONCE = 8;
 
+// For a level that has no sun of its own.
+export const DEFAULT_SUN = { direction: [2 / 3, -1 / 3, 2 / 3], color: [1, 1, 1], sky_color: [0.25, 0.25, 0.25] };
+
 export const nextFrame = () => new Promise(requestAnimationFrame);
 
 async function fetched(url, options) {
@@ -132,8 +135,8 @@ export class Export {
     return listed([
       ["ts_index_map", tile.control.index_map, "index", "clamp"],
       ["ts_weight_map", tile.control.weight_map, "weights", "clamp"],
-      ...this.#maps("tile").map(({ name, filter, wrap, near }) => [
-        `ts_${name}`, (near || far) && tile[name]?.[target], filter, wrap,
+      ...this.#maps("tile").map(({ name, filter, wrap }) => [
+        `ts_${name}`, (far || name !== "color_map") && tile[name]?.[target], filter, wrap,
       ]),
     ]);
   }

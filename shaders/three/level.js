@@ -49,6 +49,10 @@ class Level extends THREE.Group {
     this.manifest = manifest;
   }
 
+  createLights() {
+    return this.terrains[0].createLights();
+  }
+
   layerAt(point) {
     return this.terrains.map((terrain) => terrain.layerAt(point)).find(Boolean) ?? null;
   }

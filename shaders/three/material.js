@@ -1,61 +1,137 @@
-// Terrain Splat: the layer blend inside three.js's standard material. SPDX-License-Identifier: MIT
-import { MeshStandardMaterial } from "three";
+// Terrain Splat: the ground's material in three.js. SPDX-License-Identifier: MIT
+import { MeshLambertMaterial, MeshStandardMaterial, SRGBColorSpace, ShaderChunk } from "three";
 
-const DECLARATIONS = `
-uniform mat3 normalMatrix;
-uniform vec4 ts_tile_rect, ts_terrain_rect, ts_control, ts_shading;
-uniform mediump sampler2D ts_color_map;
-in vec3 v_position;
-in mediump vec3 v_normal;
-in vec2 v_world;
-#if TS_VERTEX_COLORS
-in vec4 v_color;
+// The sun is the first SunLight, or else the first DirectionalLight. Older revisions have only the second kind.
+const SUN_LIGHTS = ShaderChunk.lights_pars_begin.includes("NUM_SUN_LIGHTS") ? "NUM_SUN_LIGHTS" : "0";
+
+const declarations = (direction) => `
+#if ${SUN_LIGHTS} == 0 && NUM_DIR_LIGHT_SHADOWS > 0 && defined(USE_SHADOWMAP) && defined(SHADOWMAP_TYPE_PCF)
+#define TS_ONE_TAP
+${direction} highp vec4 v_shadow_at;
+${direction} mediump vec4 v_shadow_edge;  // within 1 of zero inside the shadow map; W is the least share of the sun
+#endif
+${direction} mediump vec4 v_sun_color;
+${direction} mediump vec4 v_sky_color;`;
+
+const VERTEX_LIGHTS = `
+struct DirectionalLight { vec3 direction; vec3 color; };
+#if ${SUN_LIGHTS} > 0
+struct SunLight { vec3 direction; vec3 color; };
+uniform SunLight sunLights[${SUN_LIGHTS}];
+#define TS_SUN sunLights[0]
+#elif NUM_DIR_LIGHTS > 0
+uniform DirectionalLight directionalLights[NUM_DIR_LIGHTS];
+#define TS_SUN directionalLights[0]
 #else
-const vec4 v_color = vec4(1.0);
+#define TS_SUN DirectionalLight(vec3(0.0, 0.0, 1.0), vec3(0.0))
+#endif
+uniform vec3 ambientLightColor;
+uniform bool receiveShadow;
+#if TS_VERTEX_COLORS
+in vec4 a_color;
+#else
+const vec4 a_color = vec4(1.0);
 #endif`;
 
-const NEAR = `
-TsSurface tsShaded = tsBlend(v_position, tsGroundNormal(v_position, v_normal, ts_tile_rect), length(vViewPosition),
-                             ts_tile_rect, ts_control, ts_shading);
-vec2 tsAt = tsTerrainCoordinate(v_position, ts_terrain_rect);
-#ifdef TS_READ_TINT
-tsShaded = tsTinted(tsShaded, tsAt);
+// A direction in view space times normalMatrix is in terrain space.
+const VERTEX = `
+vec3 tsToCamera = isOrthographic ? vec3(0.0, 0.0, abs(mvPosition.z)) : -mvPosition.xyz;
+vec3 tsCorner = (modelViewMatrix * vec4(ts_tile_rect.xy, 0.0, 1.0)).xyz;
+tsPassOn(position, normal, (modelMatrix * vec4(position, 1.0)).xz * vec2(1.0, -1.0), a_color, tsToCamera * normalMatrix,
+         length(tsCorner * normalMatrix), normalize(TS_SUN.direction * normalMatrix));
+// The factor is 1. As with v_to_sun, it keeps these in half precision.
+float tsPerPi = RECIPROCAL_PI * step(-1e30, position.x);
+v_sun_color = vec4(TS_SUN.color * tsPerPi, 0.0);
+v_sky_color = vec4(ambientLightColor * tsPerPi, 0.0);
+#ifdef TS_ONE_TAP
+v_shadow_at = vDirectionalShadowCoord[0];
+#ifdef USE_REVERSED_DEPTH_BUFFER
+v_shadow_at.z -= directionalLightShadows[0].shadowBias;
+#else
+v_shadow_at.z += directionalLightShadows[0].shadowBias;
 #endif
-diffuseColor.rgb *= tsStages(tsShaded.albedo, vec2(tsAt.x, 1.0 - tsAt.y), v_world, v_color TS_UV_MAP_ARGUMENTS);`;
+v_shadow_edge.xyz = vec3(v_shadow_at.xy * 2.0 - 1.0, v_shadow_at.z);
+v_shadow_edge.w = (receiveShadow ? 1.0 - directionalLightShadows[0].shadowIntensity : 1.0) * step(-1e30, position.x);
+#endif`;
 
-const FAR = `
-TsSurface tsShaded = TsSurface(vec3(1.0), tsGroundNormal(v_position, v_normal, ts_tile_rect), 0.8);
-vec2 tsSize = vec2(textureSize(ts_color_map, 0));
-vec2 tsAt = (tsTerrainCoordinate(v_position, ts_tile_rect) * (tsSize - 1.0) + 0.5) / tsSize;
-diffuseColor.rgb *= texture(ts_color_map, tsAt).rgb;`;
+const SURFACE = `
+mediump vec2 tsLight;
+TsSurface tsShaded = tsShadePixel(tsLight);
+diffuseColor.rgb = tsShaded.albedo;`;
 
-const after = (chunk, code) => [`#include <${chunk}>`, `#include <${chunk}>\n${code}`];
+// The darker of the baked and the real-time shadow counts, so none is drawn twice.
+const LEAN_LIGHT = `
+#ifdef TS_ONE_TAP
+mediump vec3 tsEdge = vec3(abs(v_shadow_edge.xy), v_shadow_edge.z);
+mediump float tsBeyond = max(max(tsEdge.x, tsEdge.y), tsEdge.z) * 64.0 - 63.0;
+mediump float tsTap = textureLod(directionalShadowMap[0], v_shadow_at.xyz, 0.0);
+tsLight.y = min(tsLight.y, max(max(tsTap, tsBeyond), v_shadow_edge.w));
+#else
+tsLight.y = min(tsLight.y, tsSunShadow);
+#endif
+mediump vec3 tsLit = tsSunAndSky(tsShaded, v_to_camera.xyz, v_to_sun.xyz, v_sun_color.rgb, v_sky_color.rgb, tsLight);
+outgoingLight = tsLit + (reflectedLight.directDiffuse + reflectedLight.indirectDiffuse * tsLight.x);`;
 
-/** `surface` is the export's GLSL, and `layerTable` its uniform block. A `far` material reads only the colour map. */
-export function terrainMaterial(manifest, surface, layerTable, values, far) {
-  const carried = manifest.uv_maps.map((_, number) => ["vec2", `uv${number}`]);
-  if (manifest.vertex_colors) carried.push(["vec4", "color"]);
-  const declared = carried.map(([type, name]) => `in ${type} a_${name}; out ${type} v_${name};`).join("\n");
-  const passed = `
-    v_position = position;
-    v_normal = normal;
-    v_world = (modelMatrix * vec4(position, 1.0)).xz * vec2(1.0, -1.0);
-    ${carried.map(([, name]) => `v_${name} = a_${name};`).join("\n")}`;
+const FULL_OCCLUSION = `
+reflectedLight.indirectDiffuse *= tsLight.x;
+reflectedLight.indirectSpecular *= tsLight.x;`;
 
-  const material = new MeshStandardMaterial({ name: manifest.name });
-  material.uniformsGroups = [layerTable];
-  material.customProgramCacheKey = () => far + surface;
+/**
+ * three.js's loops over its lights, in which `atStart` follows the reading of the sun, and `atEnd` replaces its shading.
+ * There `$&` stands for that shading.
+ */
+function lightLoops(atStart, atEnd) {
+  let code = ShaderChunk.lights_fragment_begin;
+  for (const [kind, isSun] of [["Sun", "1"], ["Directional", `${SUN_LIGHTS} == 0`]]) {
+    const ifSun = `\n#if UNROLLED_LOOP_INDEX == 0 && ${isSun}\n`;
+    code = code.replace(new RegExp(`(get${kind}LightInfo.*;)([^]*?)(RE_Direct\\(.*;)`), (_, read, shadow, shade) =>
+      `${read}${ifSun}${atStart}\n#endif\n${shadow}${ifSun}${atEnd.replace("$&", shade)}\n#else\n${shade}\n#endif\n`);
+  }
+  return code;
+}
+
+const include = (chunk) => `#include <${chunk}>`;
+const after = (chunk, code) => [include(chunk), `${include(chunk)}\n${code}\n`];
+
+/** The sun and the ambient light are ours. three.js adds any other light, and compiles that only if the scene has one. */
+function withLeanLight({ fragmentShader, outputColorSpace }) {
+  const loops = lightLoops("directLight.color = vec3(1.0);", "tsSunShadow = directLight.color.r;")
+    .replace(/getAmbientLightIrradiance\(.*?\)/, "vec3(0.0)");
+  const encoded = outputColorSpace === SRGBColorSpace ? "gl_FragColor.rgb = tsToSrgb(gl_FragColor.rgb);" : null;
+  return fragmentShader
+    .replace(include("lights_fragment_begin"), `float tsSunShadow = 1.0;\n${loops}`)
+    .replace(include("envmap_fragment"), LEAN_LIGHT)
+    .replace(include("colorspace_fragment"), encoded ?? "$&");
+}
+
+function withFullLight({ fragmentShader }) {
+  const loops = lightLoops("tsBakedSun = directLight.color * tsLight.y;", "directLight.color = min(directLight.color, tsBakedSun);\n$&");
+  return fragmentShader
+    .replace(...after("roughnessmap_fragment", "roughnessFactor *= tsShaded.roughness;"))
+    .replace(include("lights_fragment_begin"), `vec3 tsBakedSun;\n${loops}`)
+    .replace(...after("aomap_fragment", FULL_OCCLUSION));
+}
+
+/** The export's GLSL by part: "vertex", "near" and, with a colour map, "far". */
+export function shaderParts(source) {
+  return Object.fromEntries(source.split("// TS_PART ").slice(1).map((part) => part.split(/\n([^]*)/, 2)));
+}
+
+/** `vertex` and `fragment` are from `shaderParts`, and `layerTable` is their uniform block. */
+export function terrainMaterial(manifest, vertex, fragment, layerTable, values) {
+  const material = new (manifest.full_material ? MeshStandardMaterial : MeshLambertMaterial)({ name: manifest.name });
+  if (layerTable) material.uniformsGroups = [layerTable];
+  material.customProgramCacheKey = () => fragment;
   material.onBeforeCompile = (shader) => {
     // Under a renderer's "mediump" the positions would have 16 bits. The blend says itself what may have so few.
     shader.precision = "highp";
     for (const [name, value] of Object.entries(values)) shader.uniforms[name] = { value };
     shader.vertexShader = shader.vertexShader
-      .replace(...after("common", `out vec3 v_position;\nout mediump vec3 v_normal;\nout vec2 v_world;\n${declared}`))
-      .replace(...after("begin_vertex", passed));
-    shader.fragmentShader = shader.fragmentShader
-      .replace(...after("common", surface + DECLARATIONS))
-      .replace(...after("map_fragment", far ? FAR : NEAR))
-      .replace(...after("roughnessmap_fragment", "roughnessFactor *= tsShaded.roughness;"))
+      .replace(...after("common", declarations("out") + `\n${vertex}` + VERTEX_LIGHTS))
+      .replace(...after("fog_vertex", VERTEX));
+    shader.fragmentShader = (manifest.full_material ? withFullLight(shader) : withLeanLight(shader))
+      .replace(...after("common", declarations("in") + `\n${fragment}\nuniform mat3 normalMatrix;`))
+      .replace(...after("map_fragment", SURFACE))
       .replace(...after("normal_fragment_maps", "normal = normalize(normalMatrix * tsShaded.normal);"));
   };
   return material;

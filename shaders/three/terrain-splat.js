@@ -2,13 +2,15 @@
 //
 //   scene.add(await new TerrainLoader(renderer).load("valley/terrain.json"));
 import * as THREE from "three";
-import { Export, inBatches, pickTarget } from "./export.js";
-import { terrainMaterial } from "./material.js";
+import { DEFAULT_SUN, Export, inBatches, pickTarget } from "./export.js";
+import { shaderParts, terrainMaterial } from "./material.js";
 import { uploadTexture } from "./textures.js";
 import { loadControl, weightsAt } from "./weights.js";
 
 // Before it, only a ShaderMaterial could have a uniform block.
 const LEAST_REVISION = 184;
+// In metres from the origin. It is well within the reach of a light's shadow camera.
+const SUN_DISTANCE = 200;
 const ATTRIBUTE_NAMES = { a_position: "position", a_normal: "normal" };
 
 export class TerrainLoader {
@@ -18,7 +20,7 @@ export class TerrainLoader {
   #textures = new Map();
 
   /** `anisotropy` applies to layers and pictures, and never to the control maps. */
-  constructor(renderer, { anisotropy = 1 } = {}) {
+  constructor(renderer, { anisotropy = 4 } = {}) {
     if (parseInt(THREE.REVISION) < LEAST_REVISION) {
       throw new Error(`Terrain Splat needs three.js r${LEAST_REVISION} or later, not r${THREE.REVISION}`);
     }
@@ -27,13 +29,15 @@ export class TerrainLoader {
   }
 
   /**
-   * Options: `target`, in place of the best one for the device; `farDistance`, from which a tile shows its colour map;
+   * Options: `target`, in place of the best one for the device; `farDistance`, from which a chunk shows the colour map,
+   * in place of the export's, or 0 for never;
    * `maxCells`, the side of a mesh that is built from the heightmap; `lodScale`, by which the distances of lower-detail
    * meshes are multiplied, or 0 for none; `weights`, for `layerWeightsAt`; and `verify`, to check each file's checksum.
    */
   async load(url, { target, farDistance, maxCells, lodScale = 1, weights, verify } = {}) {
     const source = await Export.open(url, verify), { manifest } = source;
     if (manifest.engine !== "three") throw new Error(`${source.url.pathname}: export again with --engine three`);
+    farDistance ??= manifest.far_distance;
     if (farDistance && !manifest.tiles[0].color_map) {
       throw new Error(`${source.url.pathname}: farDistance needs a colour map; export again with --color-map`);
     }
@@ -50,7 +54,8 @@ export class TerrainLoader {
 
   async #fill(terrain, source, farDistance, maxCells, lodScale) {
     const { manifest, target, owned } = terrain, { ts_layers, ...common } = manifest.uniforms;
-    const surface = new TextDecoder().decode(await source.bytes(manifest.arrays_by_target[target].shader.surface));
+    const surface = await source.bytes(manifest.arrays_by_target[target].shader.surface);
+    const code = shaderParts(new TextDecoder().decode(surface));
     const layerTable = new THREE.UniformsGroup().setName("TsLayers");
     for (let at = 0; at < ts_layers.length; at += 4) {
       layerTable.add(new THREE.Uniform(new THREE.Vector4().fromArray(ts_layers, at)));
@@ -74,12 +79,11 @@ export class TerrainLoader {
       for (const lod of lods[number]) {
         details[lod.chunk].push({ geometry: chunkGeometry(lod), distance: lod.distance * lodScale });
       }
-      const [near, far] = (farDistance ? [false, true] : [false]).map((isFar) => {
-        const material = terrainMaterial(manifest, surface, layerTable, values, isFar);
-        owned.push(material);
-        return meshGroup(details, material);
-      });
-      const node = far ? switching(near, far, tile.bounds, farDistance) : near;
+      const near = terrainMaterial(manifest, code.vertex, code.near, layerTable, values);
+      const far = farDistance ? terrainMaterial(manifest, code.vertex, code.far, null, values) : null;
+      owned.push(near, ...(far ? [far] : []));
+      const node = new THREE.Group();
+      for (const chunk of details) node.add(chunkNode(chunk, near, far, farDistance));
       node.name = `tile_${tile.column}_${tile.row}`;
       terrain.space.add(node);
       owned.push(...details.flat().map(({ geometry }) => geometry));
@@ -123,6 +127,15 @@ class Terrain extends THREE.Group {
     this.space.matrixAutoUpdate = false;
     this.space.matrixWorldNeedsUpdate = true;
     this.add(this.space);
+  }
+
+  /** A group with the `sun` and `sky` that the level was lit by in Blender, or with the viewer's if it had none. */
+  createLights() {
+    const { direction: [x, y, z], color, sky_color } = this.manifest.light?.sun ?? DEFAULT_SUN;
+    const sun = new THREE.DirectionalLight(new THREE.Color(...color), Math.PI);
+    const sky = new THREE.AmbientLight(new THREE.Color(...sky_color), Math.PI);
+    sun.position.set(x, z, -y).multiplyScalar(SUN_DISTANCE);
+    return Object.assign(new THREE.Group().add(sun, sun.target, sky), { sun, sky });
   }
 
   /** The manifest's entry for the heaviest layer above or below a world point, or null beyond the terrain. */
@@ -172,29 +185,18 @@ function chunkGeometry({ attributes, indices }) {
   return geometry;
 }
 
-/** `chunks` has, for each chunk, its geometries and the distance from which each is drawn. */
-function meshGroup(chunks, material) {
-  const group = new THREE.Group();
-  const mesh = (geometry) => Object.assign(new THREE.Mesh(geometry, material), { castShadow: true, receiveShadow: true });
-  for (const details of chunks) {
-    if (details.length === 1) {
-      group.add(mesh(details[0].geometry));
-      continue;
-    }
-    const lod = new THREE.LOD();
-    details[0].geometry.computeBoundingBox();
-    details[0].geometry.boundingBox.getCenter(lod.position);
-    for (const { geometry, distance } of details) lod.addLevel(mesh(geometry), distance, 0.05);
-    for (const child of lod.children) child.position.sub(lod.position);
-    group.add(lod);
-  }
-  return group;
-}
-
-/** A LOD measures from its own origin, so that goes to the tile's centre. */
-function switching(near, far, { min, max }, distance) {
-  const lod = new THREE.LOD().addLevel(near, 0).addLevel(far, distance, 0.05);
-  lod.position.fromArray(min).lerp(new THREE.Vector3().fromArray(max), 0.5);
-  for (const group of [near, far]) group.position.sub(lod.position);
+/** `details` are a chunk's geometries, and the distance from which each is drawn. `far` may be null. */
+function chunkNode(details, near, far, farDistance) {
+  const mesh = (...parts) => Object.assign(new THREE.Mesh(...parts), { castShadow: true, receiveShadow: true });
+  if (details.length === 1 && !far) return mesh(details[0].geometry, near);
+  const lod = new THREE.LOD(), [{ geometry: finest }] = details;
+  finest.computeBoundingBox();
+  const { center, radius } = finest.boundingBox.getBoundingSphere(new THREE.Sphere());
+  // A LOD measures from its own origin, and no part of the chunk should switch early.
+  const farStart = far ? farDistance + radius : Infinity;
+  const steps = far ? [...details, { ...details.findLast(({ distance }) => distance <= farStart), distance: farStart }] : details;
+  for (const { geometry, distance } of steps) lod.addLevel(mesh(geometry, distance < farStart ? near : far), distance, 0.05);
+  lod.position.copy(center);
+  for (const child of lod.children) child.position.sub(center);
   return lod;
 }

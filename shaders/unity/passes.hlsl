@@ -10,6 +10,7 @@ struct LitVaryings {
 #ifdef USE_APV_PROBE_OCCLUSION
     float4 probeOcclusion : TEXCOORD10;
 #endif
+    half sunMoved : TEXCOORD14;
     float4 positionCS : SV_POSITION;
     UNITY_VERTEX_OUTPUT_STEREO
 };
@@ -23,6 +24,8 @@ LitVaryings LitVertex(TsVertex input) {
     output.terrain = tsVaryings(input, positionWS);
     output.positionCS = TransformWorldToHClip(positionWS);
     output.vertexLightAndFog = half4(VertexLighting(positionWS, normalWS), ComputeFogFactor(output.positionCS.z));
+    float3 bakedSun = TS_BAKED_SUN;
+    output.sunMoved = tsSunMoved(TransformWorldToObjectDir(_MainLightPosition.xyz), bakedSun.xzy);
     OUTPUT_LIGHTMAP_UV(input.staticLightmapUV, unity_LightmapST, output.staticLightmapUV);
 #ifdef DYNAMICLIGHTMAP_ON
     output.dynamicLightmapUV = input.dynamicLightmapUV * unity_DynamicLightmapST.xy + unity_DynamicLightmapST.zw;
@@ -47,24 +50,62 @@ void AddBakedLight(LitVaryings input, inout InputData lighting) {
 #endif
 }
 
+half3 LeanDirect(Light light, InputData inputData, SurfaceData surface) {
+#ifdef _LIGHT_LAYERS
+    if (!IsMatchingLightLayer(light.layerMask, GetMeshRenderingLayer()))
+        return half3(0.0, 0.0, 0.0);
+#endif
+    half2 reflected = tsReflected(inputData.normalWS, 1.0 - surface.smoothness, inputData.viewDirectionWS, light.direction);
+    half share = saturate(reflected.x) * light.distanceAttenuation * light.shadowAttenuation;
+    return (surface.albedo + reflected.y) * (light.color * share);
+}
+
+// It takes all of URP's lights, but mirrors no reflection probe. URP's light loop needs the name `inputData`.
+half3 LeanLight(InputData inputData, SurfaceData surface, half sunShare) {
+    half4 shadowMask = CalculateShadowMask(inputData);
+    AmbientOcclusionFactor occlusion = CreateAmbientOcclusionFactor(inputData, surface);
+    Light sun = GetMainLight(inputData, shadowMask, occlusion);
+    MixRealtimeAndBakedGI(sun, inputData.normalWS, inputData.bakedGI);
+    // The darker of the baked and the real-time shadow counts, so none is drawn twice.
+    sun.shadowAttenuation = min(sun.shadowAttenuation, sunShare);
+    half3 color = surface.albedo * inputData.bakedGI * occlusion.indirectAmbientOcclusion;
+    color += LeanDirect(sun, inputData, surface);
+#if defined(_ADDITIONAL_LIGHTS)
+#if defined(_FORWARD_PLUS) || defined(_CLUSTER_LIGHT_LOOP)
+    for (uint number = 0; number < min(URP_FP_DIRECTIONAL_LIGHTS_COUNT, MAX_VISIBLE_LIGHTS); number++)
+        color += LeanDirect(GetAdditionalLight(number, inputData, shadowMask, occlusion), inputData, surface);
+#endif
+    uint count = GetAdditionalLightsCount();
+    LIGHT_LOOP_BEGIN(count)
+        color += LeanDirect(GetAdditionalLight(lightIndex, inputData, shadowMask, occlusion), inputData, surface);
+    LIGHT_LOOP_END
+#elif defined(_ADDITIONAL_LIGHTS_VERTEX)
+    color += surface.albedo * inputData.vertexLighting;
+#endif
+    return color;
+}
+
 half4 LitFragment(LitVaryings input) : SV_Target {
     UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(input);
-    half3 albedo;
-    half3 normalOS;
-    half roughness;
-    tsShadeVaryings(input.terrain, GetCameraPositionWS(), albedo, normalOS, roughness);
+    half2 shares;
+    TsSurface ground = tsShadeVaryings(input.terrain, GetCameraPositionWS(), shares);
 
     SurfaceData surface = (SurfaceData)0;
-    surface.albedo = albedo;
-    surface.smoothness = 1.0 - roughness;
+    surface.albedo = ground.albedo;
+    surface.smoothness = 1.0 - ground.roughness;
     surface.normalTS = half3(0.0, 0.0, 1.0);
+#ifdef LIGHTMAP_ON
+    // A lightmap holds the occlusion already.
     surface.occlusion = 1.0;
+#else
+    surface.occlusion = shares.x;
+#endif
     surface.alpha = 1.0;
 
     InputData lighting = (InputData)0;
     lighting.positionWS = input.terrain.positionWS;
     lighting.positionCS = input.positionCS;
-    lighting.normalWS = TransformObjectToWorldNormal(normalOS);
+    lighting.normalWS = TransformObjectToWorldNormal(ground.normal);
     lighting.viewDirectionWS = GetWorldSpaceNormalizeViewDir(lighting.positionWS);
     lighting.normalizedScreenSpaceUV = GetNormalizedScreenSpaceUV(input.positionCS);
     lighting.vertexLighting = input.vertexLightAndFog.rgb;
@@ -78,12 +119,17 @@ half4 LitFragment(LitVaryings input) : SV_Target {
     ApplyDecalToSurfaceData(input.positionCS, surface, lighting);
 #endif
     AddBakedLight(input, lighting);
-    return half4(MixFog(UniversalFragmentPBR(lighting, surface).rgb, lighting.fogCoord), 1.0);
+#if TS_FULL_MATERIAL
+    half3 color = UniversalFragmentPBR(lighting, surface).rgb;
+#else
+    half3 color = LeanLight(lighting, surface, tsSunShare(shares, input.sunMoved));
+#endif
+    return half4(MixFog(color, lighting.fogCoord), 1.0);
 }
 
 struct DepthVaryings {
-    float3 position : TEXCOORD0;
-    float3 normal : TEXCOORD1;
+    float2 mapAt : TEXCOORD0;
+    half4 normal : TEXCOORD1;
     float4 positionCS : SV_POSITION;
     UNITY_VERTEX_OUTPUT_STEREO
 };
@@ -93,7 +139,7 @@ DepthVaryings DepthVertex(TsVertex input) {
     UNITY_SETUP_INSTANCE_ID(input);
     UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(output);
     TsVaryings terrain = tsVaryings(input, TransformObjectToWorld(input.positionOS.xyz));
-    output.position = terrain.position;
+    output.mapAt = terrain.mapsAt.xy;
     output.normal = terrain.normal;
     output.positionCS = TransformWorldToHClip(terrain.positionWS);
     return output;
@@ -129,7 +175,10 @@ half4 DepthFragment(DepthVaryings input) : SV_Target {
 // The ground's normal, without the layers': occlusion and decals are not worth a second blend.
 half4 DepthNormalsFragment(DepthVaryings input) : SV_Target {
     UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(input);
-    float3 normalWS = TransformObjectToWorldNormal(tsGroundNormal(input.position, input.normal, ts_tile_rect).xzy);
+    half3 normal;
+    half2 shares;
+    tsGround(input.mapAt, input.normal, half2(0.0, 0.0), normal, shares);
+    float3 normalWS = TransformObjectToWorldNormal(normal.xzy);
 #ifdef _GBUFFER_NORMALS_OCT
     return half4(PackFloat2To888(saturate(PackNormalOctQuadEncode(normalWS) * 0.5 + 0.5)), 0.0);
 #else
@@ -159,13 +208,11 @@ MetaVaryings MetaVertex(TsVertex input) {
 }
 
 half4 MetaPassFragment(MetaVaryings input) : SV_Target {
-    half3 albedo;
-    half3 normalOS;
-    half roughness;
+    half2 shares;
     // A bake has no camera.
-    tsShadeVaryings(input.terrain, input.terrain.positionWS, albedo, normalOS, roughness);
+    TsSurface ground = tsShadeVaryings(input.terrain, input.terrain.positionWS, shares);
     UnityMetaInput meta = (UnityMetaInput)0;
-    meta.Albedo = albedo;
+    meta.Albedo = ground.albedo;
 #ifdef EDITOR_VISUALIZATION
     meta.VizUV = input.vizUV;
     meta.LightCoord = input.lightCoord;

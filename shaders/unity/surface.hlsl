@@ -13,13 +13,14 @@ CBUFFER_START(UnityPerMaterial)
     float4 ts_tile_rect;
     float4 ts_terrain_rect;
     float4 ts_control;
-    float4 ts_shading;
-    float4 ts_map_sizes;
 CBUFFER_END
 
 // Textures keep the files' row order: Unity puts the first row of the data at v = 0, as OpenGL does.
-#define TS_READ_INDEX(cell, level) ts_index_map.Load(int3(cell, level))
-#define TS_READ_WEIGHTS(uv, level) ts_weight_map.SampleLevel(samplerts_weight_map, uv, level)
+#define TS_READ_VERTEX_LIGHT(uv) ts_light_map.SampleLevel(samplerts_light_map, uv, 0).rg
+#define TS_READ_INDEX(uv) ts_index_map.Sample(samplerts_index_map, uv)
+#define TS_READ_WEIGHTS(uv) ts_weight_map.Sample(samplerts_weight_map, uv)
+#define TS_READ_INDEX_LOD(cell, level) ts_index_map.Load(int3(cell, level))
+#define TS_READ_WEIGHTS_LOD(uv, level) ts_weight_map.SampleLevel(samplerts_weight_map, uv, level)
 #define TS_READ_ALBEDO(at) tsToLinear(ts_albedo.Sample(samplerts_albedo, at))
 #define TS_READ_NORMAL(at) ts_normal.Sample(samplerts_normal, at)
 #define TS_READ_ALBEDO_LOD(at, lod) tsToLinear(ts_albedo.SampleLevel(samplerts_albedo, at, lod))
@@ -36,13 +37,13 @@ struct TsVertex {
     float4 maps0 : TEXCOORD0;
     float2 staticLightmapUV : TEXCOORD1;
     float2 dynamicLightmapUV : TEXCOORD2;
-#if TS_UV_MAPS > 2
+#if TS_MESH_UV_MAPS > 2
     float4 maps1 : TEXCOORD3;
 #endif
-#if TS_UV_MAPS > 4
+#if TS_MESH_UV_MAPS > 4
     float4 maps2 : TEXCOORD4;
 #endif
-#if TS_UV_MAPS > 6
+#if TS_MESH_UV_MAPS > 6
     float4 maps3 : TEXCOORD5;
 #endif
 #if TS_VERTEX_COLORS
@@ -53,8 +54,11 @@ struct TsVertex {
 
 struct TsVaryings {
     float3 position : TEXCOORD0;
-    half3 normal : TEXCOORD1;
+    half4 normal : TEXCOORD1;
     float3 positionWS : TEXCOORD2;
+    float4 controlAt : TEXCOORD11;
+    float4 mapsAt : TEXCOORD12;
+    half2 light : TEXCOORD13;
 #if TS_UV_MAPS > 0
     float4 maps0 : TEXCOORD3;
 #endif
@@ -76,7 +80,8 @@ struct TsVaryings {
 TsVaryings tsVaryings(TsVertex input, float3 positionWS) {
     TsVaryings output;
     output.position = (input.positionOS.xyz + ts_origin.xyz).xzy;
-    output.normal = input.normalOS.xzy;
+    tsPrepare(output.position, input.normalOS.xzy, TS_CAVE_LIGHT,
+              output.controlAt, output.mapsAt, output.normal, output.light);
     output.positionWS = positionWS;
 #if TS_UV_MAPS > 0
     output.maps0 = input.maps0;
@@ -96,7 +101,8 @@ TsVaryings tsVaryings(TsVertex input, float3 positionWS) {
     return output;
 }
 
-void tsShadeVaryings(TsVaryings input, float3 cameraWS, out half3 albedo, out half3 normalOS, out half roughness) {
+// The surface has Unity's axes and colour space. `light` gets the shares of the sky's and the sun's light that arrive.
+TsSurface tsShadeVaryings(TsVaryings input, float3 cameraWS, out half2 light) {
     float4 maps0 = 0, maps1 = 0, maps2 = 0, maps3 = 0;
     half4 color = 1;
 #if TS_UV_MAPS > 0
@@ -114,8 +120,9 @@ void tsShadeVaryings(TsVaryings input, float3 cameraWS, out half3 albedo, out ha
 #if TS_VERTEX_COLORS
     color = input.color;
 #endif
-    half3 normal;
-    tsShade(input.position, input.normal, input.positionWS.xz, distance(cameraWS, input.positionWS), color,
-            maps0, maps1, maps2, maps3, albedo, normal, roughness);
-    normalOS = normal.xzy;
+    TsSurface surface = tsShade(input.controlAt, input.mapsAt, input.normal, input.light, input.position,
+        input.positionWS.xz, distance(cameraWS, input.positionWS), color, maps0, maps1, maps2, maps3, light);
+    surface.albedo = tsFromLinear(surface.albedo);
+    surface.normal = surface.normal.xzy;
+    return surface;
 }

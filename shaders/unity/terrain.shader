@@ -8,8 +8,6 @@ Shader "Terrain Splat/TS_NAME"
         [HideInInspector] ts_tile_rect("", Vector) = (0, 0, 1, 1)
         [HideInInspector] ts_terrain_rect("", Vector) = (0, 0, 1, 1)
         [HideInInspector] ts_control("", Vector) = (2, 2, 0, 1)
-        [HideInInspector] ts_shading("", Vector) = (0, 0, 0, 0)
-        [HideInInspector] ts_map_sizes("", Vector) = (1, 1, 1, 1)
     }
 
     SubShader

@@ -5,8 +5,8 @@ from typing import Any, cast
 
 from .. import __version__
 from ..terrain.model.layer import Layer
-from ..terrain.model.shading import Shading
 from ..terrain.model.stage import uv_map_names
+from ..terrain.weights.channels import TINT_RANGE
 from .control.indices import indices_of, variant_entries
 from .control.solution import Solution
 from .control.variant_table import UvTransform
@@ -14,15 +14,19 @@ from .engines import Engine
 from .formats.manifest import MANIFEST, checksum
 from .formats.records import Fingerprint, Manifest, TargetEntry
 from .formats.upgrade import current_format
+from .geometry.cave_light import CAVE_LIGHT
 from .handoff import classic, unreal
 from .maps import MAPS, add_map
+from .maps.far import far_distance
+from .maps.map import Map
 from .maps.stages import add_stage_textures
 from .package import Package
-from .shader.table import block_values, packed_table
+from .shader.features import shading_vector
+from .shader.table import packed_table
 from .tiles.tile_files import add_tiles, bounds_of, rect_uniform
 
 _LOOK = "name", "id", "tile_size", "tint", "normal_strength", "roughness_scale", "height_offset", "cliff"
-_SAMPLING = "name", "place", "filter", "wrap", "near", "far"
+_SAMPLING = "name", "place", "filter", "wrap", "near", "far", "vertex"
 
 
 def build_manifest(
@@ -42,9 +46,12 @@ def build_manifest(
         optional["variants"] = entries
     layers = [_left_to_shader(package, layer) for layer in package.layers]
     table = packed_table(layers, [(each["layer"], UvTransform(**each["laying"])) for each in entries], spec.shading)
-    maps = {each: add_map(package, each) for each in MAPS if each.wanted(spec, package.painted)}
+    maps = {each: add_map(package, each) for each in MAPS if each.wanted(spec, package.channels)}
     of_tiles = {each.name: files for each, files in maps.items() if each.place == "tile"}
     tiles = add_tiles(package, solution, [index.key for index in indices], of_tiles)
+    if package.light:
+        sun = package.light.sun
+        optional["light"] = {"sun": {key: list(map(float, value)) for key, value in vars(sun).items()}} if sun else {}
     if spec.export.classic:
         optional["classic_layers"], tiles = classic.add_files(package, tiles)
     if spec.export.unreal:
@@ -70,26 +77,32 @@ def build_manifest(
         control=tiles[0]["control"],
         heightmap=tiles[0]["heightmap"],
         tiles=tiles,
-        maps=[{key: getattr(each, key) for key in _SAMPLING} for each in maps],
+        maps=[_map_entry(package, each, files) for each, files in maps.items()],
         targets=list(by_target),
         arrays=by_target[spec.export.targets[0]],
         arrays_by_target=by_target,
         shading=dataclasses.asdict(spec.shading),
         stages=[{key: value for key, value in vars(stage).items() if key != "texture"} for stage in stages],
-        uv_maps=uv_map_names(stages),
+        uv_maps=uv_map_names(stages) + [CAVE_LIGHT] * bool(package.lit_caves),
+        tint_range=TINT_RANGE,
+        far_distance=far_distance(package),
+        full_material=spec.export.full_material,
         vertex_colors=any(stage.reads_vertex_color for stage in stages),
         uniforms={
             "ts_terrain_rect": rect_uniform(snapshot.rect_in_metres),
-            "ts_shading": _shading_uniform(spec.shading),
-            "ts_layers": block_values(layers, table),
+            "ts_shading": shading_vector(spec.shading),
+            "ts_layers": table.block,
         },
     )
-    return cast(Manifest, manifest | optional | engine.manifest_keys | {"source": source})
+    manifest = cast(Manifest, manifest | optional | engine.manifest_keys | {"source": source})
+    engine.check_inputs(manifest)
+    return manifest
 
 
-def _shading_uniform(shading: Shading) -> list[float]:
-    sharpness = 0.0 if shading.transition and not shading.height_blend else shading.sharpness
-    return [sharpness, 1 / shading.lod_distance, shading.lod_max, shading.transition]
+def _map_entry(package: Package, each: Map, files: list[dict[str, str]]) -> dict[str, Any]:
+    texture = package.files.textures[files[0][package.settings.targets[0]]]
+    entry = {key: getattr(each, key) for key in _SAMPLING}
+    return entry | {"size": [texture.width, texture.height]} if each.place == "tile" else entry
 
 
 def _left_to_shader(package: Package, layer: Layer) -> Layer:

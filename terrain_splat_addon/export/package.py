@@ -5,16 +5,23 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from ..base.cache import Cache
 from ..pictures.codecs.formats import Texture
 from ..pictures.codecs.ktx2 import ktx2_bytes
 from ..terrain.model.export_settings import ExportSettings
 from ..terrain.model.layer import Layer
 from ..terrain.snapshot import TerrainSnapshot
+from .baked_light import BakedLight, baked_light
+from .geometry.cave_light import with_cave_light
+from .geometry.caves import Caves, caves_of
 from .geometry.chunks import TileMesh, tile_meshes
 from .layers.arrays import LayerArrays
 from .layers.targets import CODECS
 from .tiles.cutting import Tiling
+
+_MAX_AUTO_COLOR_MAP = 1024
 
 
 class Container(NamedTuple):
@@ -78,12 +85,37 @@ class Package:
     @cached_property
     def meshes(self) -> list[TileMesh] | None:
         """Each tile's chunks, unless the loaders are to build the ground from the heightmap."""
-        return tile_meshes(self.snapshot, self.cache)
+        meshes = tile_meshes(self.snapshot, self.cache)
+        return with_cave_light(meshes, self.lit_caves, self.light) if meshes and self.lit_caves else meshes
+
+    @cached_property
+    def light(self) -> BakedLight | None:
+        return baked_light(self.snapshot, self.cache)
+
+    @cached_property
+    def lit_caves(self) -> Caves | None:
+        """The caves, if a map of normals or light would be wrong in them."""
+        return caves_of(self.snapshot) if self.light or self.settings.triangles else None
 
     @property
-    def painted(self) -> frozenset[str]:
-        """The paint channels, other than the layers, that hold something."""
-        return frozenset(name for name in ("holes", "tint") if getattr(self.snapshot, name) is not None)
+    def channels(self) -> frozenset[str]:
+        """What the terrain has beside its layers: "holes", "tint", and "vertex light" or "pixel light"."""
+        names = {name for name in ("holes", "tint") if getattr(self.snapshot, name) is not None}
+        if self.light:
+            mesh = self.snapshot.mesh
+            rows, columns = self.snapshot.heightmap.shape
+            # Its vertices would be more than two heights apart.
+            is_coarse = mesh is not None and 2 * len(mesh.triangles) < (rows - 1) * (columns - 1)
+            names.add("pixel light" if is_coarse else "vertex light")
+        return frozenset(names)
+
+    @property
+    def color_map_side(self) -> int:
+        """The automatic side is the power of two nearest to the longer side of a tile's control maps."""
+        if self.settings.color_map >= 0:
+            return self.settings.color_map
+        texels = max(self.tiling.tile_shape(self.snapshot.weights.shape))
+        return min(max(1 << round(np.log2(texels)), 8), _MAX_AUTO_COLOR_MAP)
 
     @property
     def settings(self) -> ExportSettings:

@@ -111,6 +111,9 @@ def test_several_targets_share_the_control_maps(tmp_path):
     assert sum(name.startswith("index") for name in manifest["files"]) == 1
     for target, entry in arrays.items():
         names = entry["albedo"], entry["normal"], "index.ktx2", "weights.ktx2"
+        names += (
+            *(manifest["tiles"][0][each["name"]][target] for each in manifest["maps"] if each["place"] == "tile"),
+        )
         stored = sum(len(level) for name in names for level in read_ktx2(tmp_path / "out" / name).levels)
         assert report["gpu_bytes"][target]["indexed"] == stored
 

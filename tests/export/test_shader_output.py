@@ -200,7 +200,7 @@ def test_a_tall_layer_with_no_weight_leaves_no_trace_at_the_greatest_sharpness(t
     assert not read_control(tmp_path / "out")[1][..., -1].any()
 
     def with_magenta_last(source):
-        read = "    weights = TS_READ_WEIGHTS"
+        read = "    // At four slots the spare"
         assert read in source
         return (edit or str)(source.replace(read, f"indices[{slots - 1}] = {slots - 1}.0;{read}"))
 

@@ -93,7 +93,8 @@ def test_no_struct_holds_a_highp_value(tmp_path, engine):
     export_recipe(recipe, tmp_path / "out", engine=engine, keep_unused=True, classic=True, color_map=8)
     suffixes = ".vert", ".frag", ".glsl", ".gdshader", ".hlsl", ".shader", ".js"
     text = "\n".join(path.read_text() for path in (tmp_path / "out").rglob("*") if path.suffix in suffixes)
-    bodies = re.findall(r"\bstruct \w+ \{(.*?)\};", re.sub(r"//.*|(?m:^#.*)", "", text), re.S)
+    # The structs of lights are three.js's own, and hold only directions and colours.
+    bodies = re.findall(r"\bstruct (?!\w+Light )\w+ \{(.*?)\};", re.sub(r"//.*|(?m:^#.*)", "", text), re.S)
     members = [member.strip() for body in bodies if " : " not in body for member in body.split(";")[:-1]]
     assert len(members) >= 6
     assert [member for member in members if not member.startswith(("mediump ", "half"))] == []

@@ -36,12 +36,13 @@ def test_the_ground_is_tinted_and_darker_where_wet(tmp_path, target, far):
 def test_wet_ground_has_a_tighter_highlight(tmp_path):
     exported(tmp_path)
     camera = gl.looking_at((0, 0, 100), (0, 0.01, 0))
-    peaks = [gl.render_export(tmp_path / "out", camera, sun=(0, y, 100))[..., 2].max() for y in (16, -16)]
-    assert peaks[1] > 0.99 > 0.9 > peaks[0]
+    dry, wet = (gl.render_export(tmp_path / "out", camera, sun=(0, y, 100))[..., 2].max() for y in (16, -16))
+    dry_highlight, wet_highlight = srgb_to_linear(dry) - GREY, srgb_to_linear(wet) - GREY / 2
+    assert 0.5 > wet_highlight > 0.2 > 0.03 > dry_highlight
 
 
 def test_it_costs_one_fetch_and_only_when_painted(tmp_path):
-    plain, painted = (exported(tmp_path / str(flag), flag, targets="android") for flag in (False, True))
+    plain, painted = (exported(tmp_path / str(flag), flag, targets="android", color_map=0) for flag in (False, True))
     assert painted["fetches"]["indexed"] == plain["fetches"]["indexed"] + 1
     assert painted["gpu_bytes"]["android"]["pictures"] == 32 * 32 + 16 * 16 + 8 * 8 + 3 * 16
     assert "tint" not in read_manifest(tmp_path / "False/out")["arrays"]

@@ -12,7 +12,7 @@ from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.support import pictures, terrains
 from tests.support.cli import main
 from tests.support.exports import export_recipe, folder_bytes, read_control, read_manifest, write_recipe
-from tests.support.gl import looking_at, looking_down, render_export
+from tests.support.gl import looking_at, looking_down, render_export, showing
 from tests.support.half import in_half_precision
 
 ALL_ON = {"anti_tiling": True, "cliffs": "baked", "transition": 12}
@@ -85,11 +85,10 @@ def test_normals_turn_with_their_pictures(tmp_path):
     export_recipe(write_recipe(tmp_path, [layer], control_size=65), tmp_path / "out", anti_tiling=True, layer_size=64)
 
     def shown(value):
-        define = f"#define tsLit(albedo, normal, roughness, halfway, toSun) vec4({value}, 1.0)\nvoid main()"
-        return render_export(tmp_path / "out", edit=lambda source: source.replace("void main()", define))
+        return render_export(tmp_path / "out", edit=showing(value))
 
-    down, across = np.gradient(shown("sqrt(albedo)")[..., 0])
-    lean = shown("normal")[..., :2]
+    down, across = np.gradient(shown("sqrt(surface.albedo)")[..., 0])
+    lean = shown("surface.normal")[..., :2]
     agreement = (across * lean[..., 0] - down * lean[..., 1]) / np.maximum(np.hypot(across, down), 1e-6) / 0.707
     assert np.percentile(agreement, 35) > 0.93
     assert len(np.unique(np.rint(np.arctan2(lean[..., 1], lean[..., 0])))) > 5

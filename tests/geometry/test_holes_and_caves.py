@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.export.geometry.budget import tile_pieces
-from terrain_splat_addon.export.geometry.normal_map import tile_normal_maps
 from terrain_splat_addon.terrain.ground.mesh import MeshAttribute
 from tests.geometry.shapes import (
     areas,
@@ -84,14 +83,6 @@ def test_a_budget_keeps_a_cave_joined_to_the_ground(budget, tiles):
 def test_a_budget_that_cannot_keep_a_cave_is_refused_with_its_place():
     with pytest.raises(TerrainError, match=r"cannot keep the overhangs or caves at X, Y = \([78]\.\d, [4-7]\.\d\)"):
         tile_pieces(cave(triangles=12))
-
-
-def test_the_normal_map_leaves_only_a_cave_to_the_meshs_normals():
-    (with_cave,), (without,) = (tile_normal_maps(cave(cave_mesh(reach=reach), triangles=500)) for reach in (12, 0))
-    shelter = np.frombuffer(with_cave.mips[0], "u1").reshape(65, 65, 4)[..., 2]
-    assert (shelter[32 - 10 : 32, 32 + 4 : 32 + 13] == 255).all()
-    assert not shelter[:, :24].any()
-    assert len(without.mips[0]) == 65 * 65 * 2
 
 
 def with_uv_maps(tmp_path, mesh, shifts, **settings):

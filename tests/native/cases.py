@@ -18,7 +18,12 @@ SIZE = 96, 96
 CAMERA = gl.looking_at((14, -52, 58), (0, 0, 0))
 # Turned, moved and mirrored.
 PLACEMENT = np.array([[-0.8, -0.6, 0, 3], [-0.6, 0.8, 0, -2], [0, 0, 1, 1], [0, 0, 0, 1]])
-_SHOWN = {"albedo": "albedo", "normal": "mat3(ts_placement) * normal", "roughness": "vec3(roughness)"}
+_SHOWN = {
+    "albedo": "surface.albedo",
+    "normal": "mat3(ts_placement) * surface.normal",
+    "roughness": "vec3(surface.roughness)",
+    "light": "vec3(light, 0.0)",
+}
 
 
 class Case(NamedTuple):
@@ -127,16 +132,11 @@ def export_case(case, folder: Path, engine, name="field", **settings):
 
 
 def reference(folder, show, **options):
-    """A generic export's linear albedo, world normal or roughness, with alpha 0 off the terrain."""
-    unlit = f"#define tsLit(albedo, normal, roughness, halfway, toSun) vec4({_SHOWN[show]}, 1.0)\nvoid main()"
+    """A generic export's linear albedo, world normal, roughness or shares of light, with alpha 0 off the terrain."""
 
     def edit(source):
         # Mesa really rounds mediump to half precision, and desktop GL, which draws the others, does not.
-        return (
-            source.replace("void main()", unlit)
-            .replace("mediump", "highp")
-            .replace("highp vec3 ts_sun_d", "mediump vec3 ts_sun_d")
-        )
+        return gl.in_full_precision(gl.showing(_SHOWN[show])(source))
 
     return gl.render_export(folder, CAMERA, SIZE, edit=edit, **options)
 

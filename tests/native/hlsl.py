@@ -76,8 +76,8 @@ class Painter:
         self.sources = [glsl_of(compile_stage(shader, "ForwardLit", each, *defines)) for each in ("vertex", "fragment")]
         self.vectors = re.findall(r"^    float4 (ts_\w+);", shader.with_suffix(".hlsl").read_text("utf-8"), re.M)
 
-    def draw(self, show):
-        """As `cases.reference` does."""
+    def draw(self, show, sun=(0, 0, 1)):
+        """As `cases.reference` does. "lit" shows the light of a white sun and a sky a quarter as bright."""
         with gl.context() as ctx:
             program, before = ctx.program(*self.sources), ctx.fbo
             frame = ctx.framebuffer(ctx.renderbuffer(SIZE, dtype="f4"), ctx.depth_renderbuffer(SIZE))
@@ -87,8 +87,9 @@ class Painter:
             for node, matrix in self.drawn:
                 # Unity's fronts run clockwise, and it turns that round for a mirrored object.
                 ctx.front_face = "cw" if np.linalg.det(matrix) > 0 else "ccw"
-                shown = [show == each for each in ("albedo", "normal", "roughness", None)]
+                shown = [show == each for each in ("albedo", "normal", "roughness", "lit")]
                 view = [*matrix[:3], *(CAMERA.view_projection @ SWAP), SWAP @ [*CAMERA.position, 1], shown]
+                view.append(SWAP @ [*sun, 0])
                 material = [node["values"].get(name, [0] * 4) for name in self.vectors]
                 for binding, (block, rows) in enumerate({"Test": view, "UnityPerMaterial": material}.items()):
                     program[block].binding = binding

@@ -26,13 +26,14 @@ void main() {
     mat4 axes = mat4(1, 0, 0, 0,  0, 0, -1, 0,  0, 1, 0, 0,  0, 0, 0, 1);
     MODEL_MATRIX = axes * ts_placement * transpose(axes);
     VIEW_MATRIX = mat4(1);
-    VERTEX = mat3(axes) * v_position;
-    NORMAL = mat3(axes) * v_normal;
+    VERTEX = mat3(axes) * v_position.xyz;
+    MODELVIEW_MATRIX = MODEL_MATRIX;
+    NORMAL = mat3(axes) * v_normal.xyz;
 #if TS_UV_MAPS
     CUSTOM0 = vec4(v_uv0, v_uv1), CUSTOM1 = v_uv2.xyxy, COLOR = v_color;
 #endif
     vertex();
-    VERTEX = mat3(axes) * (v_world - ts_camera);
+    VERTEX = mat3(axes) * v_from_camera.xyz;
     fragment();
     NORMAL = NORMAL * mat3(axes);
     shown = vec4(SHOWN, 1);
@@ -42,28 +43,27 @@ _BUILT_INS = """#version 300 es
 #define RENDERER_COMPATIBILITY 0
 #define CURRENT_RENDERER RENDERER_COMPATIBILITY
 precision highp float;
-in vec3 v_position, v_normal, v_world;
+in vec4 v_position, v_normal, v_from_camera;
 in vec2 v_uv0, v_uv1, v_uv2;
 in vec4 v_color;
 uniform mat4 ts_placement;
-uniform vec3 ts_camera;
 out vec4 shown;
-mat4 MODEL_MATRIX, VIEW_MATRIX;
+mat4 MODEL_MATRIX, VIEW_MATRIX, MODELVIEW_MATRIX;
 vec4 CUSTOM0, CUSTOM1, COLOR;
-vec3 VERTEX, NORMAL, ALBEDO;
-float ROUGHNESS;
+vec3 VERTEX, NORMAL, ALBEDO, VIEW, LIGHT, LIGHT_COLOR, DIFFUSE_LIGHT, SPECULAR_LIGHT;
+float ROUGHNESS, AO, SPECULAR, ATTENUATION, SPECULAR_AMOUNT, PI;
+bool LIGHT_IS_DIRECTIONAL;
 """
 
 
 def as_glsl(path, show):
     """Godot's language is GLSL ES with hints, varyings and built-ins."""
     source = path.read_text("utf-8").replace("shader_type spatial;", "").replace("varying ", "")
-    source = re.sub(r"\bv_", "godot_", re.sub(r"(uniform .*) : .*;", r"\1;", source)).replace("mediump", "highp")
+    source = re.sub(r"\bv_", "godot_", re.sub(r"(uniform .*) : .*;", r"\1;", source))
+    source = gl.in_full_precision(source)
     for name, values in json.loads((path.parent / "loader.json").read_text("utf-8"))["tables"].items():
         rows = ", ".join(f"vec4{tuple(row)}" for row in np.reshape(values, (-1, 4)).tolist())
         source = re.sub(rf"uniform (highp vec4 {name}\[\w+\]);", rf"const \1 = vec4[]({rows});", source)
-    sizes = json.loads((path.parent / "loader.json").read_text("utf-8"))["tiles"][0]["vectors"][-1]
-    source = source.replace(f"uniform highp vec4 {sizes['name']};", f"vec4 ts_map_sizes = vec4{tuple(sizes['value'])};")
     return _BUILT_INS + source + _MAIN.replace("SHOWN", "vec3(ROUGHNESS)" if show == "roughness" else show.upper())
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -162,6 +163,18 @@ def shipped_mesh(folder, manifest, tile):
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
+def in_full_precision(source):
+    """Samplers stay as they are, since the vertex shader declares some too."""
+    return re.sub("mediump (?!sampler)", "highp ", source)
+
+
+def showing(value):
+    """An `edit` that draws a vec3 in place of the lit colour. It may name `surface` and `light`."""
+    return lambda source: source.replace(
+        "fragment = tsLit(surface, light);", f"fragment = vec4({value}, 1.0);"
+    ).replace("void main()", "uniform highp mat4 ts_placement;\nvoid main()")
+
+
 def render_export(
     folder,
     camera=None,
@@ -233,6 +246,7 @@ def _bind_textures(folder, program, manifest, tile, target):
         "ts_normal": (arrays.get("normal"), "linear", "repeat"),
         "ts_tint": (arrays.get("tint"), "linear", "clamp"),
         "ts_color_map": (tile.get("color_map", {}).get(target), "linear", "clamp"),
+        "ts_light_map": (tile.get("light_map", {}).get(target), "linear", "clamp"),
         "ts_normal_map": (tile.get("normal_map", {}).get(target), "linear", "clamp"),
     }
     for number, stage in enumerate(manifest["stages"]):

@@ -34,7 +34,7 @@ def exports(tmp_path_factory):
     export_recipe(letter_recipe(sources / "letter"), folder / "letter", **three, tiles=(2, 2), id_map=True)
     export_recipe(hills, folder / "hills", **three, **every_target, classic=True)
     export_recipe(hills, folder / "budget", **three, triangles=300, tiles=(2, 2), color_map=16, control_mips=True)
-    export_snapshot(modelled(hills), folder / "modelled", three | {"targets": "raw", "tiles": (3, 2)})
+    export_snapshot(modelled(hills), folder / "modelled", three | {"targets": "raw", "tiles": (3, 2), "color_map": 0})
     many = hills_recipe(sources / "many", 18, [], shading={"lod": "distance", "lod_distance": 40})
     export_recipe(many, folder / "many", **three, targets="android-etc2", slots=4, normals=False, keep_unused=True)
     sharing = [str(hills_recipe(sources / name, count, [], name=name)) for name, count in (("north", 3), ("south", 2))]

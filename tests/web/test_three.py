@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tests.support import require
-from tests.support.exports import export_recipe, write_recipe
+from tests.support.exports import export_recipe, read_manifest, write_recipe
 from tests.support.gl import render_export
 from tests.web.browser import PageError
 from tests.web.pictures import (
@@ -28,8 +28,7 @@ from tests.web.pictures import (
 from tests.web.scenes import LETTER, damaging, hills_recipe
 
 HERE = Path(__file__).parent
-# three.js has its own highlights, and takes what they reflect out of the diffuse light.
-LEVELS = 3
+LEVELS = 1.5
 # three.js tells its developer tools of each scene, which lets a test see the page's own camera.
 WATCH_CAMERA = """
     window.__THREE_DEVTOOLS__ = new EventTarget();
@@ -121,10 +120,15 @@ def test_the_best_target_for_the_device_loads_a_layer_a_frame(browser, site, exp
 
 
 def test_far_tiles_show_the_colour_map(browser, site, exports):
-    load(browser, site, "budget", farDistance=20)
+    load(browser, site, "budget", farDistance=5)
     assert_matches(drawn(browser, sun=SUN), render_export(exports / "budget", CAMERA, SIZE, sun=SUN, far=True), LEVELS)
     browser.run("draw([-16, 11, 25], [-16, 12, 0])")
-    assert browser.run("return terrain.space.children.map((tile) => tile.getCurrentLevel())") == [0, 1, 1, 1]
+    assert browser.run("return terrain.space.children.map((tile) => tile.children[0].getCurrentLevel())") == [
+        0,
+        1,
+        1,
+        1,
+    ]
 
 
 def test_terrains_that_share_layers_hold_them_once_until_the_last_goes(browser, site, exports):
@@ -136,8 +140,8 @@ def test_terrains_that_share_layers_hold_them_once_until_the_last_goes(browser, 
         south.dispose();
         await new Promise(requestAnimationFrame);
         return [uploads, before, renderer.info.memory.textures];""")
-    # Two arrays, two control maps and the tint.
-    assert (uploads, before - after) == ([1] * 6, 5)
+    # Two arrays, two control maps and each of the ground's maps.
+    assert (uploads, before - after) == ([1] * 6, 4 + len(read_manifest(exports / "south")["maps"]))
 
 
 def test_a_coarser_mesh_from_the_heightmap_still_covers_its_tiles(browser, site):
@@ -152,7 +156,7 @@ def test_what_cannot_load_says_what_to_export(browser, site, exports, tmp_path):
     for arguments, message in {
         "'many'": "cannot load the target android-etc2. Export again with --target android as well",
         "'letter', {target: 'ios'}": "has no target ios, only raw",
-        "'letter', {farDistance: 9}": "export again with --color-map",
+        "'modelled', {farDistance: 9}": "export again with --color-map",
         "'plain'": "export again with --engine three",
         "'nowhere'": "/nowhere/terrain.json: 404",
         "'plain/report.json'": "was not written by Terrain Splat",

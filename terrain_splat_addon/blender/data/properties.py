@@ -192,7 +192,7 @@ _ExportGroup = _group(
     ExportSettings,
     slots_menu=_menu("slots", {2: "2", 3: "3", 4: "4", AUTO: "Auto"}),
     layer_size_menu=_menu("layer_size", _SIZES),
-    color_map_menu=_menu("color_map", {0: "None"} | _SIZES),
+    color_map_menu=_menu("color_map", {-1: "Auto", 0: "None"} | _SIZES),
 )
 _IN_LIBRARY = {
     "uid": _hidden(props.StringProperty, description="Tells a library's item from any other, in every copy of a file"),

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...base.limits import MAX_STAGES
 from ...errors import TerrainError
 from ...terrain.model.export_settings import ExportSettings
 from ..formats.records import Manifest
 from ..package import Container, Files, Package
+from ..shader.features import Features
 
 
 @dataclass(frozen=True)
@@ -17,11 +19,26 @@ class Engine:
     container: Container = Container()
     # Raises for settings that it cannot load.
     refuse: Callable[[ExportSettings], None] = lambda settings: None
+    # How many textures a shader may read beside the engine's own, of the 16 that OpenGL ES 3.0 promises.
+    max_textures: int = 16
     # What names its files in the manifest, and in a target's entry there.
     manifest_keys: dict[str, Any] = field(default_factory=dict)
     target_keys: Callable[[ExportSettings, str], dict[str, Any]] = lambda settings, target: {}
     # What places a level's terrains, from its name and their folders.
     add_level_files: Callable[[Files, str, Sequence[str]], None] = lambda files, name, folders: None
+
+    def check_inputs(self, manifest: Manifest) -> None:
+        """Refuse a shader that would not link on a phone."""
+        features = Features.of(manifest, manifest["targets"][0])
+        count = sum(each.near for each in features.samplers)
+        if count > self.max_textures:
+            names = [repr(stage.name) for stage in features.stages if stage.reads_texture]
+            raise TerrainError(
+                f"its shader would read {count} textures, and engine {manifest['engine']} has room for "
+                f"{self.max_textures} on a phone; remove {count - self.max_textures} of the stages {', '.join(names)}"
+            )
+        if features.mesh_uv_maps > MAX_STAGES:
+            raise TerrainError(f"its stages read {MAX_STAGES} UV maps, which leaves none for the light in its caves")
 
 
 def refuse_pvrtc(settings: ExportSettings, reason: str) -> None:

@@ -1,5 +1,6 @@
 """A folder that Godot 4 shows as it is: shaders, a loader and a scene. docs/godot.md describes it."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +9,10 @@ import numpy as np
 
 from ...errors import TerrainError
 from ...pictures.codecs.godot_resource import resource_bytes
+from ...pictures.images.color import linear_to_srgb
 from ...terrain.model.export_settings import ExportSettings
 from ..formats.manifest import json_bytes
-from ..formats.records import Manifest
+from ..formats.records import Manifest, SunEntry
 from ..geometry.chunks import Chunk
 from ..geometry.grid import shipped_heights
 from ..layers.targets import CODECS
@@ -23,6 +25,7 @@ from .native_plan import loader_plan, shaders_of
 
 _SCRIPTS = "terrain.gd", "terrain_geometry.gd", "terrain_textures.gd", "terrain_weights.gd"
 _FILTERS = {"index": "nearest_mipmap", "weights": "linear_mipmap", "linear": "linear_mipmap", "nearest": "nearest"}
+_DEFAULT_SUN = SunEntry(direction=[2 / 3, -1 / 3, 2 / 3], color=[1.0] * 3, sky_color=[0.25] * 3)
 # Positions in Mesh.ArrayType.
 _VERTEX, _NORMAL, _COLOR, _CUSTOM0, _INDEX, _ARRAY_MAX = 0, 1, 3, 6, 12, 13
 
@@ -33,14 +36,14 @@ def _add_files(package: Package, manifest: Manifest) -> None:
         files.add(f"{stem}.gdshader", shader_source(features, far=far, gamma=False))
         files.add(f"{stem}_compatibility.gdshader", shader_source(features, far=far, gamma=True))
     _add_geometry(package, plan)
-    rows = Features.of(manifest, manifest["targets"][0]).table.rows
-    plan["tables"] = {"ts_rows": rows} if rows else {}
+    plan["tables"] = {"ts_rows": manifest["uniforms"]["ts_layers"]}
     files.add("loader.json", json_bytes(plan))
     for name in _SCRIPTS:
         files.add(name, shader_file(f"godot/{name}"))
     files.add("LICENSE.txt", shader_file("LICENSE"))
     node_name = _node_name(package.snapshot.spec.name)
     files.seeds["terrain.tscn"] = shader_file("godot/terrain.tscn").replace("TS_NAME", node_name).encode()
+    files.add("light.tscn", _light_scene(manifest))
     files.seeds["demo.tscn"] = _demo_scene(manifest).encode()
     # The loader has its own copies of these, so importing them would only make the game larger.
     for name in files.contents:
@@ -67,10 +70,12 @@ def _add_level_files(files: Files, name: str, folders: Sequence[str]) -> None:
 
 def shader_source(features: Features, *, far: bool, gamma: bool) -> str:
     """The Compatibility renderer, which needs `gamma`, decodes no sRGB texture and wants an sRGB albedo."""
-    lines = [native.defines(features, far) + f"#define TS_GAMMA {int(gamma)}", ""]
-    for sampler in native.samplers(features, far):
+    lines = [native.defines(features, far, "CUSTOM") + f"#define TS_GAMMA {int(gamma)}", ""]
+    for sampler in features.samplers_of(far=far):
+        # The project's setting says how much anisotropy such a sampler gets.
+        is_sharpened = sampler.filter == "linear" and (sampler.array or sampler.place == "stages")
         hints = ["source_color"] if sampler.srgb else []
-        hints.append(f"filter_{_FILTERS[sampler.filter]}")
+        hints.append(f"filter_{_FILTERS[sampler.filter]}{'_anisotropic' * is_sharpened}")
         hints.append("repeat_enable" if sampler.wrap == "repeat" else "repeat_disable")
         name, kind = sampler.uniform, "sampler2DArray" if sampler.array else "sampler2D"
         lines.append(f"uniform mediump {kind} {name} : {', '.join(hints)};")
@@ -118,6 +123,27 @@ def _surface(chunk: Chunk) -> list[Any]:
     return arrays
 
 
+def _light_scene(manifest: Manifest) -> str:
+    """Return a scene with the level's sun and sky, or with the viewer's where the level has none."""
+    sun = manifest.get("light", {}).get("sun", _DEFAULT_SUN)
+    x, y, z = sun["direction"]
+    # A light shines along its own -Z.
+    back = np.array([x, z, -y])
+    right = np.cross([0, 1, 0], back) if math.hypot(x, y) > 1e-6 else np.array([1.0, 0, 0])
+    right /= np.linalg.norm(right)
+    values = {"TS_SUN_BASIS": np.column_stack([right, np.cross(back, right), back]).ravel()}
+    for name, color in ("SUN", sun["color"]), ("SKY", sun["sky_color"]):
+        energy = max(*color, 1e-6)
+        values |= {
+            f"TS_{name}_COLOR": linear_to_srgb(np.array(color, np.float32) / energy),
+            f"TS_{name}_ENERGY": np.array([energy]),
+        }
+    scene = shader_file("godot/light.tscn")
+    for name, numbers in values.items():
+        scene = scene.replace(name, ", ".join(f"{number:.6f}" for number in numbers))
+    return scene
+
+
 def _demo_scene(manifest: Manifest) -> str:
     low, high = np.array(manifest["bounds"]["min"]), np.array(manifest["bounds"]["max"])
     x, y, z, _ = np.reshape(manifest["placement"], (4, 4)) @ [*(low + high) / 2, 1]
@@ -140,6 +166,10 @@ ENGINE = Engine(
     _add_files,
     Container(".splattex.res", resource_bytes),
     _refuse,
-    {"godot": {"scene": "terrain.tscn", "demo": "demo.tscn", "plan": "loader.json"}},
+    # The Compatibility renderer keeps the upper units for its sky, shadows and reflections.
+    max_textures=10,
+    manifest_keys={
+        "godot": {"scene": "terrain.tscn", "demo": "demo.tscn", "light": "light.tscn", "plan": "loader.json"}
+    },
     add_level_files=_add_level_files,
 )

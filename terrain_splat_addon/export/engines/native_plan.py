@@ -6,14 +6,12 @@ from typing import Any
 from ..formats.manifest import checksum
 from ..formats.records import Manifest, TileEntry
 from ..layers.targets import CODECS
-from ..maps import color, file_of, normal
+from ..maps import color, file_of
 from ..maps.map import Map, Sampler
 from ..package import Package
 from ..shader.features import Features
 
 PLAN_FORMAT = 1
-# The colour map takes over this many of its pixels from the camera, where each covers about two at 1080p.
-_PIXELS_TO_FAR = 512
 
 
 def shaders_of(manifest: Manifest) -> list[tuple[str, Features, bool]]:
@@ -29,7 +27,6 @@ def loader_plan(package: Package, manifest: Manifest) -> dict[str, Any]:
     common = [each for place in ("stages", "target") for each in samplers if each.place == place]
     own = [each for each in samplers if each not in common]
     positions = [each["layer"] for each in manifest.get("variants", [])] or range(len(package.layers))
-    tile_side = max(first["bounds"]["max"][axis] - first["bounds"]["min"][axis] for axis in (0, 1))
     return {
         "format": PLAN_FORMAT,
         "placement": manifest["placement"],
@@ -38,7 +35,8 @@ def loader_plan(package: Package, manifest: Manifest) -> dict[str, Any]:
         "targets": [
             {"name": name, "codec": CODECS[name], "shader": _shader_stem(manifest, name)} for name in settings.targets
         ],
-        "far_distance": tile_side / settings.color_map * _PIXELS_TO_FAR if settings.color_map else 0.0,
+        "far_distance": manifest["far_distance"],
+        **manifest.get("light", {}),
         "uv_maps": len(manifest["uv_maps"]),
         "vertex_colors": manifest["vertex_colors"],
         "vectors": _vectors({name: manifest["uniforms"][name] for name in ("ts_terrain_rect", "ts_shading")}),
@@ -53,22 +51,18 @@ def _shader_stem(manifest: Manifest, target: str) -> str:
 
 
 def _tile(package: Package, manifest: Manifest, tile: TileEntry, samplers: list[Sampler]) -> dict[str, Any]:
-    sizes: list[float] = []
-    for each in normal.MAP, color.MAP:
-        name = file_of(each, tile, manifest["arrays"], manifest["targets"][0]) if each in samplers else ""
-        sizes += package.files.textures[name].mip_size(0) if name else (1, 1)
     optional: dict[str, Any] = {}
     if mesh := tile.get("mesh"):
         if "lods" in mesh:
             optional |= {"lod_mesh": mesh["lods"]["file"], "lods": mesh["lods"]["chunks"]}
-        if "holes" in mesh or "caves" in mesh:
+        if "holes" in mesh or package.lit_caves:
             optional["needs_mesh"] = True
     return {
         "name": f"Tile {tile['column']} {tile['row']}",
         "column": tile["column"],
         "row": tile["row"],
         **tile["bounds"],
-        "vectors": _vectors(tile["uniforms"] | {"ts_map_sizes": sizes}),
+        "vectors": _vectors(tile["uniforms"]),
         "textures": _bindings(package, manifest, tile, samplers),
         "heights": _grid(tile["heightmap"]),
         "ids": _grid(tile.get("id_map")),

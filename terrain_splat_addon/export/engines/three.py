@@ -1,4 +1,4 @@
-"""The three.js module, a page that uses it, and the shader code that it puts into a standard material."""
+"""The three.js module, a page that uses it, and the shader code that it puts into a material."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,7 +7,7 @@ from ...terrain.model.export_settings import ExportSettings
 from ..formats.records import Manifest
 from ..package import Files, Package, target_stems
 from ..shader.features import Features
-from ..shader.generic import surface_functions
+from ..shader.generic import fragment_functions, vertex_functions
 from ..shader.source import SHADERS, shader_file
 from .engine import Engine, refuse_pvrtc
 from .generic import add_shaders, shader_names
@@ -25,7 +25,10 @@ def _add_files(package: Package, manifest: Manifest) -> None:
     files.add("example.html", shader_file("three/example.html").replace("TS_SERVED_FOLDER", served))
     for target, entry in manifest["arrays_by_target"].items():
         features = Features.of(manifest, target)
-        files.add(entry["shader"]["surface"], features.defines() + surface_functions(features))
+        parts = {"vertex": vertex_functions(features, locations=False), "near": fragment_functions(features)}
+        if manifest["far_distance"]:
+            parts["far"] = fragment_functions(features, far=True)
+        files.add(entry["shader"]["surface"], "".join(f"// TS_PART {name}\n{code}\n" for name, code in parts.items()))
 
 
 def _add_modules(files: Files, but: str = "") -> None:
@@ -46,6 +49,8 @@ def _target_keys(settings: ExportSettings, target: str) -> dict[str, dict[str, s
 ENGINE = Engine(
     _add_files,
     refuse=partial(refuse_pvrtc, reason="WebGL 2 has no PVRTC arrays"),
+    # It reads an environment, a table for its standard material, and the shadows of two lights.
+    max_textures=12,
     target_keys=_target_keys,
     add_level_files=_add_level_files,
 )

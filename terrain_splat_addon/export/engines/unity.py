@@ -29,7 +29,7 @@ def _add_files(package: Package, manifest: Manifest) -> None:
     # The hash tells apart names that differ only in what a shader's name cannot hold.
     label = f"{re.sub(r'[^A-Za-z0-9]+', ' ', name)[:40]} {_guid(name)[:6]}".strip()
     for stem, features, far in shaders:
-        files.add(f"{stem}.shader", _shader_lab(f"{label}/{stem}", stem, native.samplers(features, far)))
+        files.add(f"{stem}.shader", _shader_lab(f"{label}/{stem}", stem, features.samplers_of(far=far)))
         files.add(f"{stem}.hlsl", surface_source(features, far=far))
     files.add("passes.hlsl", shader_file("unity/passes.hlsl"))
     _add_loader(package)
@@ -44,11 +44,10 @@ def _add_level_files(files: Files, name: str, folders: Sequence[str]) -> None:
 
 
 def surface_source(features: Features, *, far: bool) -> str:
-    lines, layer_table = [native.to_hlsl(native.defines(features, far))], features.table.rows
-    for sampler in native.samplers(features, far):
+    lines, layer_table = [native.to_hlsl(native.defines(features, far, "input.maps"))], features.table.rows
+    for sampler in features.samplers_of(far=far):
         lines.append(f"Texture2D{'Array' if sampler.array else ''} {sampler.uniform};")
-        if sampler.filter != "index":
-            lines.append(f"SamplerState sampler{sampler.uniform};")
+        lines.append(f"SamplerState sampler{sampler.uniform};")
         if sampler.macro:
             lines.append(native.read_macro(sampler, f"{sampler.uniform}.Sample(sampler{sampler.uniform}, uv)"))
     if layer_table and not far:
@@ -96,5 +95,10 @@ def _meta(subject: str) -> bytes:
 
 # Another package claims .ktx2.
 ENGINE = Engine(
-    _add_files, Container(".splattex"), manifest_keys={"unity": {"prefab": PREFAB}}, add_level_files=_add_level_files
+    _add_files,
+    Container(".splattex"),
+    # URP reads two shadow maps, a lightmap, a shadow mask, and two more for cookies, occlusion or reflections.
+    max_textures=10,
+    manifest_keys={"unity": {"prefab": PREFAB}},
+    add_level_files=_add_level_files,
 )

@@ -89,6 +89,16 @@ class VariantEntry(TypedDict):
     laying: dict[str, float]
 
 
+class SunEntry(TypedDict):
+    direction: list[float]
+    color: list[float]
+    sky_color: list[float]
+
+
+class LightEntry(TypedDict):
+    sun: NotRequired[SunEntry]
+
+
 class Fingerprint(TypedDict):
     # Its shape, weights, layers, stages and shading.
     terrain: str
@@ -121,6 +131,10 @@ class Manifest(TypedDict):
     uv_maps: list[str]
     vertex_colors: bool
     uniforms: dict[str, list[float]]
+    tint_range: float
+    far_distance: float
+    full_material: bool
+    light: NotRequired[LightEntry]
     maps: list[dict[str, Any]]
     variants: NotRequired[list[VariantEntry]]
     shared_files: NotRequired[dict[str, str]]

@@ -30,7 +30,11 @@ def terrain_2_to_3(manifest: Json) -> Json:
     for tile in manifest.get("tiles", []):
         if "mesh" in tile:
             tile["mesh"]["attributes"] = [{"name": name, "type": "float", "size": size} for name, size in sizes.items()]
-    return {"maps": [], "seeds": _FIRST_SEEDS} | manifest
+    # No light was baked, the tint could only darken, and a tile's normal map had the size of its heightmap.
+    heights = manifest.get("heightmap", {})
+    sized = {"vertex": False, "size": [heights.get("width"), heights.get("height")]}
+    added = {"seeds": _FIRST_SEEDS, "tint_range": 1.0, "far_distance": 0.0, "full_material": True}
+    return added | manifest | {"maps": [sized | entry for entry in manifest.get("maps", [])]}
 
 
 def level_1_to_2(manifest: Json) -> Json:

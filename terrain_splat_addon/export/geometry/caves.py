@@ -1,6 +1,7 @@
 """Where a modelled mesh has ground beneath other ground, which its heightmap cannot hold."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -32,18 +33,15 @@ class Caves:
     covered: Flags
     rect: Rect
 
-    def _near(self, margin: int = _MARGIN) -> Flags:
+    @cached_property
+    def _near(self) -> Flags:
         near = self.covered
-        for _ in range(margin):
+        for _ in range(_MARGIN):
             near = _spread(near)
         return near
 
-    def shelter(self, shape: Shape) -> Floats:
-        """1 over and around the caves, fading to 0 beyond."""
-        return resample_texels(np.mean([self._near(_MARGIN + more) for more in range(3)], axis=0, dtype="f4"), shape)
-
     def is_near(self, positions: NDArray) -> Flags:
-        return self._near()[self._texels(positions)]
+        return self._near[self._texels(positions)]
 
     def is_over(self, positions: NDArray) -> Flags:
         """Or under. On a shared edge, both neighbours get the same answer."""

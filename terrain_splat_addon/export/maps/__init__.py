@@ -5,10 +5,10 @@ from typing import Any
 
 from ...terrain.model.stage import Stage
 from ..package import Package, target_stems
-from . import color, normal, tint
+from . import color, light, normal, tint
 from .map import Map, Sampler
 
-MAPS = color.MAP, normal.MAP, tint.MAP
+MAPS = color.MAP, normal.MAP, light.PIXEL_MAP, light.VERTEX_MAP, tint.MAP
 _ALWAYS = (
     Sampler(name="index_map", place="control", filter="index"),
     Sampler(name="weight_map", place="control", filter="weights"),

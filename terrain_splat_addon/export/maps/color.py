@@ -48,7 +48,7 @@ def _layer_means(package: Package) -> dict[int, LayerMean]:
 
 def _textures(package: Package, target: str) -> list[Texture]:
     settings = package.settings
-    shape = package.tiling.joined((settings.color_map, settings.color_map))
+    shape = package.tiling.joined((package.color_map_side, package.color_map_side))
     baked = bake_color_map(package.snapshot, _layer_means(package), shape, package.cache)
     parts = (np.ascontiguousarray(baked[tile.window(shape).slices]) for tile in package.tiling.tiles())
     return [
@@ -64,7 +64,7 @@ MAP = Map(
     near=False,
     far=True,
     make=_textures,
-    wanted=lambda spec, _: spec.export.color_map > 0,
+    wanted=lambda spec, _: spec.export.color_map != 0,
 )
 
 

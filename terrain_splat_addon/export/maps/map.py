@@ -23,6 +23,8 @@ class Sampler:
     # Whether the full shader reads it, for a fetch; and whether the far one does.
     near: bool = True
     far: bool = False
+    # Whether the vertex shader reads it, which costs a pixel nothing.
+    vertex: bool = False
 
     @property
     def uniform(self) -> str:
@@ -40,11 +42,9 @@ class Sampler:
 class Map(Sampler):
     """A texture over the terrain that only some terrains have."""
 
-    # From the settings, and the names of the paint channels that hold something.
+    # From the settings, and `Package.channels`.
     wanted: Callable[[TerrainSpec, frozenset[str]], bool]
     # For a target: one texture, or one a tile.
     make: Callable[[Package, str], list[Texture]]
     # Whether each target has a file of its own.
     compressed: bool = True
-    # The file in shaders/ that comes with it.
-    glsl: str = ""

@@ -29,7 +29,6 @@ MAP = Map(
     name="tint",
     place="target",
     srgb=True,
-    glsl="tint.glsl",
     make=_textures,
     wanted=lambda spec, painted: "tint" in painted or spec.shading.macro_variation,
 )

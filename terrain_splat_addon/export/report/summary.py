@@ -25,7 +25,7 @@ _PHONE_TEXTURE_SIZE = 4096
 def make_report(package: Package, manifest: Manifest, solution: Solution) -> Report:
     quality = solution.quality
     snapshot, settings, layer_set = package.snapshot, package.settings, package.layer_set
-    cost = estimate(snapshot.spec, snapshot.weights.shape, package.layers, painted=package.painted)
+    cost = estimate(snapshot.spec, snapshot.weights.shape, package.layers, painted=package.channels)
     shipped = {layer.id for layer in package.layers}
     notes = package.notes + _control_size_notes(package)
     if better := solver.better_slot_count(quality, settings.slots):

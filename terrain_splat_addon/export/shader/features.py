@@ -1,7 +1,9 @@
 """Everything that is fixed when a shader compiles."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from ...terrain.model.layer import Layer
 from ...terrain.model.shading import Shading
@@ -11,7 +13,7 @@ from ...terrain.weights.grid import Shape
 from ..control.solution import index_bits
 from ..control.variant_table import UvTransform
 from ..formats.records import Manifest
-from ..maps import MAPS, normal, samplers
+from ..maps import MAPS, light, normal, samplers
 from ..maps.map import Map, Sampler
 from .source import vector
 from .table import Table, packed_table
@@ -23,6 +25,8 @@ class Features:
     layers: tuple[Layer, ...]
     # That of one tile.
     control_shape: Shape
+    # In metres, along X and Y.
+    texel_size: tuple[float, ...] = (1.0, 1.0)
     # None for albedo only.
     normal_layout: str | None = "xyr1"
     shading: Shading = Shading()
@@ -31,23 +35,45 @@ class Features:
     maps: tuple[Map, ...] = ()
     # For each index, its layer's position and how that lies. Without them an index is a layer, laid plainly.
     layings: tuple[tuple[int, UvTransform], ...] = ()
-    # Whether the normal map says where the mesh's own normals count.
+    # Whether the mesh's last UV map holds the light of caves.
     caves: bool = False
+    baked_light: bool = False
+    # Toward the sun whose shadow is baked, in terrain space. It is zero if there is none.
+    baked_sun: tuple[float, ...] = (0.0, 0.0, 0.0)
+    # The width and height of a tile's maps, by name.
+    map_sizes: dict[str, list[int]] = field(default_factory=dict)
+    tint_range: float = 1.0
+    full_material: bool = False
 
     @classmethod
     def of(cls, manifest: Manifest, target: str) -> "Features":
         """Shaders follow from the manifest alone, so the viewer makes the very ones that an export would."""
         control, arrays = manifest["control"], manifest["arrays_by_target"][target]
+        stages = tuple(updated(Stage(), stage) for stage in manifest["stages"])
+        caves = len(manifest["uv_maps"]) > len(uv_map_names(stages))
+        listed = {(entry["name"], entry["vertex"]) for entry in manifest["maps"]}
+        if "caves" in manifest["tiles"][0].get("mesh", {}) and not caves:
+            # Before format 3, no vertex said where the normal map does not hold.
+            listed.discard((normal.MAP.name, False))
+        rect = manifest["tiles"][0]["uniforms"]["ts_tile_rect"]
+        sun = manifest.get("light", {}).get("sun")
+        to_sun = np.array(sun["direction"] if sun else [0, 0, 0]) @ np.reshape(manifest["placement"], (4, 4))[:3, :3]
         return cls(
             slots=control["slots"],
             layers=tuple(_layer(**look) for look in manifest["layers"]),
             control_shape=(control["height"], control["width"]),
+            texel_size=(1 / (rect[2] * (control["width"] - 1)), 1 / (rect[3] * (control["height"] - 1))),
             normal_layout=arrays.get("normal_layout"),
             shading=updated(Shading(), manifest["shading"]),
             control_mips=control["levels"] > 1,
-            stages=tuple(updated(Stage(), stage) for stage in manifest["stages"]),
-            caves="mesh" in manifest["tiles"][0] and "caves" in manifest["tiles"][0]["mesh"],
-            maps=tuple(each for each in MAPS if each.name in arrays or each.name in manifest["tiles"][0]),
+            stages=stages,
+            caves=caves,
+            baked_light="light" in manifest,
+            baked_sun=tuple(to_sun.round(6).tolist()),
+            map_sizes={entry["name"]: entry["size"] for entry in manifest["maps"] if "size" in entry},
+            tint_range=manifest["tint_range"],
+            full_material=manifest["full_material"],
+            maps=tuple(each for each in MAPS if (each.name, each.vertex) in listed),
             layings=tuple((each["layer"], UvTransform(**each["laying"])) for each in manifest.get("variants", [])),
         )
 
@@ -56,18 +82,29 @@ class Features:
         """Those of the full shader and the far one."""
         return samplers(self.normal_layout is not None, self.maps, self.stages)
 
+    def samplers_of(self, *, far: bool) -> list[Sampler]:
+        """Return those that the near or the far shader reads, in either stage."""
+        return [each for each in self.samplers if each.vertex or (each.far if far else each.near)]
+
     @property
-    def normal_map(self) -> bool:
-        return normal.MAP in self.maps
+    def ground_maps(self) -> list[Sampler]:
+        """The map that holds the ground's normals or its light, if there is one."""
+        return [each for each in self.maps if each in (normal.MAP, light.PIXEL_MAP, light.VERTEX_MAP)]
+
+    @property
+    def mesh_uv_maps(self) -> int:
+        return len(uv_map_names(self.stages)) + self.caves
 
     @property
     def table(self) -> Table:
         return packed_table(self.layers, self.layings, self.shading)
 
-    def defines(self) -> str:
+    def defines(self, *, far: bool) -> str:
         shown = [layer for layer in self.layers if layer.id >= 0]
         numbers = {
             "SLOTS": self.slots,
+            "FAR": far,
+            "ROWS": len(self.table.block) // 4,
             "LAYER_COUNT": len(self.layers),
             "INDEX_BITS": index_bits(len(self.layings or self.layers)),
             "NORMALS": self.normal_layout is not None,
@@ -78,24 +115,41 @@ class Features:
             "CLIFFS": self.shading.cliffs == "blended" and any(layer.cliff for layer in shown),
             "DISTANCE_LOD": self.shading.lod == "distance",
             "CONTROL_MIPS": self.control_mips,
-            "NORMAL_MAP": self.normal_map,
+            "NORMAL_MAP": normal.MAP in self.maps,
+            "BAKED_LIGHT": self.baked_light,
+            "VERTEX_LIGHT": light.VERTEX_MAP in self.maps,
+            "CAVES": self.caves,
+            "FULL_MATERIAL": self.full_material,
+            "MESH_UV_MAPS": self.mesh_uv_maps,
             "UV_MAPS": len(uv_map_names(self.stages)),
             "VERTEX_COLORS": any(stage.reads_vertex_color for stage in self.stages),
             "OWN_LOOKS": len({(layer.tint, layer.normal_strength, layer.roughness_scale) for layer in shown}) > 1,
             "FIRST_LAYER": self.layers.index(shown[0]),
             "HEIGHT_OFFSETS": any(layer.height_offset for layer in shown),
+            "STRONG_ROUGHNESS": any(layer.roughness_scale > 1 for layer in shown),
             "STRONG_NORMALS": any(layer.normal_strength > 1 for layer in shown),
         }
         lines = [f"#define TS_{name} {int(value)}" for name, value in numbers.items()]
         lines.append(f"#define TS_CONTROL_SIZE {vector(self.control_shape[::-1])}")
-        if self.caves:
-            lines.append("#define TS_CAVES")
+        ground_size = self.map_sizes[self.ground_maps[0].name] if self.ground_maps else (1, 1)
+        lines.append(f"#define TS_GROUND_MAP_SIZE {vector(ground_size)}")
+        lines.append(f"#define TS_COLOR_MAP_SIZE {vector(self.map_sizes.get('color_map', (1, 1)))}")
+        lines.append(f"#define TS_SHADING {vector(shading_vector(self.shading))}")
+        lines.append(f"#define TS_TEXEL_SIZE {vector(self.texel_size)}")
+        lines.append(f"#define TS_TINT_RANGE {float(self.tint_range)!r}")
+        lines.append(f"#define TS_BAKED_SUN {vector(self.baked_sun)}")
+        pairs = (f" , maps{number // 2}.{'zw' if number % 2 else 'xy'}" for number in range(numbers["UV_MAPS"]))
+        lines.append(f"#define TS_UV_MAP_ARGUMENTS{''.join(pairs)}")
         if layout := self.normal_layout:
             swizzle = "".join("rgba"[layout.index(channel)] for channel in "xyr")
             lines.append(f"#define TS_NORMAL_XY_ROUGHNESS(texel) texel.{swizzle}")
-            if numbers["STRONG_NORMALS"]:
-                lines.append("#define TS_NORMALIZES_LATER")
         return "\n".join(lines) + "\n"
+
+
+def shading_vector(shading: Shading) -> list[float]:
+    """Return the blend's `shading` argument."""
+    sharpness = 0.0 if shading.transition and not shading.height_blend else shading.sharpness
+    return [sharpness, 1 / shading.lod_distance, shading.lod_max, shading.transition]
 
 
 def _layer(id: int, **look: Any) -> Layer:

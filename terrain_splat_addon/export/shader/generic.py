@@ -4,51 +4,81 @@ from dataclasses import replace
 
 from ...terrain.model.stage import uv_map_names
 from ..maps.map import Sampler
-from .cascade import stages_function
 from .features import Features
 from .source import shader_file, vector
+from .surface import ground_functions, surface_functions
 from .table import laying_row, look_values
 
+_HEADER = "#version 300 es\n// Written by Terrain Splat. SPDX-License-Identifier: MIT\n"
+# terrain.json lists the values of these uniforms.
+_COMMON = """precision highp float;
+precision highp int;
+uniform highp vec4 ts_tile_rect;
+uniform highp vec4 ts_terrain_rect;
+uniform highp vec4 ts_control;
+uniform highp vec4 ts_shading;
+"""
 
-def _header(features: Features) -> str:
-    return f"#version 300 es\n// Written by Terrain Splat. SPDX-License-Identifier: MIT\n{features.defines()}"
+
+def vertex_functions(features: Features, *, locations: bool = True) -> str:
+    """Return all of a vertex shader that comes before its own inputs and `main`."""
+    lines = [features.defines(far=False), "#define TS_VERTEX_STAGE 1", _COMMON]
+    for number in range(features.mesh_uv_maps):
+        lines.append(f"layout(location = {3 + number}) " * locations + f"in vec2 a_uv{number};")
+    numbers = range(len(uv_map_names(features.stages)))
+    lines += [f"out vec2 v_uv{number};" for number in numbers]
+    lines.append("#define TS_PASS_UV_MAPS" + "".join(f" v_uv{number} = a_uv{number};" for number in numbers))
+    lines.append(f"#define TS_CAVE_LIGHT {f'a_uv{len(numbers)}' if features.caves else 'vec2(0.0)'}")
+    # Each stage declares both kinds of map, since ground.glsl has the functions of both.
+    lines += _declarations(features, far=False, only_ground=True)
+    return "\n".join([*lines, ground_functions(), shader_file("varyings.glsl")])
 
 
 def vertex_shader(features: Features) -> str:
-    numbers = range(len(uv_map_names(features.stages)))
-    declared = "".join(f"layout(location = {3 + n}) in vec2 a_uv{n};\nout vec2 v_uv{n};\n" for n in numbers)
-    passed = "".join(f" v_uv{n} = a_uv{n};" for n in numbers)
-    return f"{_header(features)}{declared}#define TS_PASS_UV_MAPS{passed}\n\n{shader_file('terrain.vert')}"
+    return f"{_HEADER}{vertex_functions(features)}\n{shader_file('terrain.vert')}"
 
 
-def _declared(sampler: Sampler) -> str:
-    return f"uniform mediump sampler2D {sampler.uniform};\n#define {sampler.macro}(uv) texture({sampler.uniform}, uv)"
+def _declarations(features: Features, *, far: bool, only_ground: bool = False) -> list[str]:
+    def declared(sampler: Sampler) -> str:
+        read = f"texture({sampler.uniform}, uv)"
+        return f"uniform mediump sampler2D {sampler.uniform};\n#define {sampler.macro}(uv) {read}"
+
+    samplers = features.ground_maps if only_ground else features.samplers_of(far=far)
+    vertex_light = "#define TS_READ_VERTEX_LIGHT(uv) textureLod(ts_light_map, uv, 0.0).rg"
+    return [*(declared(each) for each in samplers if each.macro), vertex_light]
 
 
-def surface_functions(features: Features, table: str | None = None) -> str:
-    """All of the fragment shader between its defines and its lighting. `table` replaces the TS_LAYER_ macros."""
-    numbers = range(len(uv_map_names(features.stages)))
-    declared = [f"in highp vec2 v_uv{n};" for n in numbers]
-    declared.append("#define TS_UV_MAP_ARGUMENTS" + "".join(f" , v_uv{n}" for n in numbers))
-    declared += [_declared(each) for each in features.samplers if each.macro and each.near]
-    if table is None:
-        packed = features.table
-        table = f"#define TS_ROWS {len(packed.rows) // 4}\n{packed.macros}"
-    parts = table, shader_file("bindings.glsl"), shader_file("blend.glsl"), stages_function(features.stages)
-    of_maps = [shader_file(each.glsl) for each in features.maps if each.glsl]
-    return "\n".join([*declared, *parts, *of_maps, shader_file("ground_normal.glsl")])
+def fragment_functions(features: Features, *, far: bool = False, blend: str = "", table: str | None = None) -> str:
+    """Return all of a fragment shader that comes before its light.
+
+    `blend` is code that defines TS_BLEND as another function like `tsBlendAt`. `table` replaces the TS_LAYER_ macros.
+    """
+    count = len(uv_map_names(features.stages))
+    maps = [f"v_uv{number}" for number in range(count)] + ["vec2(0.0)"] * (8 - count)
+    pairs = ", ".join(f"vec4({first}, {second})" for first, second in zip(maps[::2], maps[1::2], strict=True))
+    lines = [features.defines(far=far), "#define TS_VERTEX_STAGE 0", _COMMON]
+    lines += [f"in highp vec2 {name};" for name in maps[:count]]
+    lines += [f"#define TS_UV_MAP_VARYINGS {pairs}", *_declarations(features, far=far)]
+    if not far:
+        lines += [features.table.macros if table is None else table, shader_file("bindings.glsl")]
+    return "\n".join([*lines, surface_functions(features, far=far, blend=blend), shader_file("varyings.glsl")])
 
 
 def fragment_shader(features: Features, blend: str = "", table: str | None = None) -> str:
-    """`blend` is code that defines TS_BLEND as another function with the arguments of `tsBlendAt`."""
-    parts = surface_functions(features, table), blend or "#define TS_BLEND tsBlendAt\n"
-    return "\n".join([_header(features), *parts, shader_file("light.glsl"), shader_file("terrain.frag")])
+    return f"{_HEADER}{fragment_functions(features, blend=blend, table=table)}\n{shader_file('terrain.frag')}"
+
+
+def far_fragment_shader(features: Features) -> str:
+    """It reads the colour map in place of the layers, and goes with the same vertex shader."""
+    return f"{_HEADER}{fragment_functions(features, far=True)}\n{shader_file('terrain.frag')}"
 
 
 def classic_fragment_shader(features: Features) -> str:
     """It reads every layer at every pixel. Each layer's look is a constant, and only cliffs pay for three views."""
     # It has no variants, so each layer lies in its first way.
     plain = tuple(sorted(dict(reversed(features.layings)).items()))
+    if features.shading.cliffs == "off":
+        features = replace(features, layers=tuple(replace(layer, cliff=False) for layer in features.layers))
     features = replace(features, shading=replace(features.shading, cliffs="blended"), layings=plain)
     looks = ", ".join(vector(look_values(layer)[half : half + 4]) for layer in features.layers for half in (0, 4))
     table = (
@@ -68,12 +98,3 @@ def classic_fragment_shader(features: Features) -> str:
             read = "tsSampleThreeViews" if layer.cliff else "tsSampleFlat"
             steps.append(f"TS_ADD({read}, {number}.0, {'xyzw'[number % 4]})")
     return fragment_shader(features, f"#define TS_EVERY_LAYER {' '.join(steps)}\n{shader_file('classic.glsl')}", table)
-
-
-def far_fragment_shader(features: Features) -> str:
-    """The one-fetch shader, which goes with the same vertex shader."""
-    header = f"#version 300 es\n#define TS_NORMAL_MAP {int(features.normal_map)}"
-    if features.caves:
-        header += "\n#define TS_CAVES"
-    declared = [_declared(each) for each in features.samplers if each.far]
-    return "\n".join([header, *declared, *map(shader_file, ("light.glsl", "ground_normal.glsl", "far.frag"))])

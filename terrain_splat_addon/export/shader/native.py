@@ -2,39 +2,34 @@
 
 import re
 
-from ...terrain.model.stage import uv_map_names
 from ..maps.map import Sampler
-from .cascade import stages_function
+from . import surface
 from .features import Features
 from .source import shader_file
 
-_HLSL_NAMES = {"mix": "lerp", "dFdx": "ddx", "dFdy": "ddy", "uintBitsToFloat": "asfloat", "floatBitsToUint": "asuint"}
-
-
-def samplers(features: Features, far: bool) -> list[Sampler]:
-    return [each for each in features.samplers if (each.far if far else each.near)]
+_HLSL_NAMES = {
+    "mix": "lerp",
+    "dFdx": "ddx",
+    "dFdy": "ddy",
+    "inversesqrt": "rsqrt",
+    "uintBitsToFloat": "asfloat",
+    "floatBitsToUint": "asuint",
+}
 
 
 def read_macro(sampler: Sampler, fetch: str) -> str:
     return f"#define {sampler.macro}(uv) {f'tsToLinear({fetch})' if sampler.srgb else fetch}"
 
 
-def defines(features: Features, far: bool) -> str:
-    numbers = range(len(uv_map_names(features.stages)))
-    arguments = "".join(f" , maps{number // 2}.{'zw' if number % 2 else 'xy'}" for number in numbers)
-    table = features.table
-    return (
-        f"{features.defines()}#define TS_FAR {int(far)}\n#define TS_UV_MAP_ARGUMENTS{arguments}\n"
-        f"#define TS_NORMAL_MAP_SIZE ts_map_sizes.xy\n#define TS_ROWS {len(table.rows) // 4}\n{table.macros}"
-    )
+def defines(features: Features, far: bool, uv_input: str) -> str:
+    """`uv_input` and a number name the vertex input that holds a pair of UV maps."""
+    last = features.mesh_uv_maps - 1
+    cave_light = f"{uv_input}{last // 2}.{'zw' if last % 2 else 'xy'}" if features.caves else "vec2(0.0, 0.0)"
+    return f"{features.defines(far=far)}#define TS_CAVE_LIGHT {cave_light}\n{features.table.macros}"
 
 
 def surface_functions(features: Features, far: bool) -> str:
-    """`tsShade` and all that it calls."""
-    of_maps = [shader_file(each.glsl) for each in features.maps if each.glsl]
-    blend = [] if far else [shader_file("blend.glsl"), stages_function(features.stages), *of_maps]
-    first, ground, last = map(shader_file, ("engine_color.glsl", "ground_normal.glsl", "engine_surface.glsl"))
-    return "\n".join([first, ground, *blend, last])
+    return f"{shader_file('engine_color.glsl')}\n{surface.surface_functions(features, far=far)}"
 
 
 def to_hlsl(glsl: str) -> str:

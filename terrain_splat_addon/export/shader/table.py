@@ -24,6 +24,11 @@ class Table:
     # Four numbers a row; none if the layers differ in nothing.
     rows: list[float]
 
+    @property
+    def block(self) -> list[float]:
+        """The values of the uniform block, which cannot be empty."""
+        return self.rows or [0.0] * 4
+
 
 def look_values(layer: Layer) -> tuple[float, ...]:
     """TS_LAYER_TINT_REPEATS, and then TS_LAYER_LOOK."""
@@ -82,8 +87,3 @@ def _looks_table(layers: Sequence[Layer], row: str) -> Table:
     )
     rows = [value for row in zip(*words, strict=True) for value in (*row, 0.0, 0.0, 0.0)[:4]]
     return Table(macros, rows)
-
-
-def block_values(layers: Sequence[Layer], table: Table) -> list[float]:
-    """The uniform block: two plain vec4 a layer, for shaders of a game's own, and then the packed rows."""
-    return [value for layer in layers for value in look_values(layer)] + table.rows

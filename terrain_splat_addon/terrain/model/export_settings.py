@@ -1,7 +1,7 @@
 """What an export writes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...base.limits import PHONE_TRIANGLES
@@ -37,7 +37,9 @@ class ExportSettings(Checked):
     albedo_block: str = setting("auto", "ASTC block size of the albedo array; auto is 8x8", choices=ASTC_BLOCKS)
     normal_block: str = setting("auto", "ASTC block size of the normal array", choices=ASTC_BLOCKS)
     effort: str = setting("medium", "How long the encoder searches", choices=EFFORTS)
-    color_map: int = setting(0, "Side in pixels of a baked colour map for far tiles; 0 for none", low=0, high=4096)
+    color_map: int = setting(
+        -1, "Side in pixels of the colour map that far ground shows; -1 is automatic, and 0 is none", low=-1, high=4096
+    )
     id_map: bool = setting(False, "Write a map of the dominant layer's id, for gameplay", label="Layer Id Map")
     classic: bool = setting(False, "Also write RGBA weight maps, PNG layers and the all-layers shader")
     triangles: int = setting(PHONE_TRIANGLES, "The most triangles that a terrain ships; 0 ships every one", low=0)
@@ -49,6 +51,7 @@ class ExportSettings(Checked):
     heightmap_side: int = setting(0, "Heights along a tile's longer side; 0 keeps the terrain's", low=0, high=4097)
     mesh_lods: int = setting(3, "The most lower-detail meshes that a chunk gets", low=0, high=3, label="Mesh LODs")
     density_maps: bool = setting(False, "Write each layer's weight as a grey picture, for scattering")
+    full_material: bool = setting(False, "Use the engine's physically based material, which costs about twice as much")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -57,9 +60,9 @@ class ExportSettings(Checked):
         if self.heightmap_side == 1:
             raise TerrainError("heightmap_side must be 0 or at least 2, not 1")
         if 0 < self.color_map < 8:
-            raise TerrainError(f"color_map must be 0 or at least 8, not {self.color_map}")
+            raise TerrainError(f"color_map must be -1, 0 or at least 8, not {self.color_map}")
         for name in "layer_size", "color_map":
-            if (size := getattr(self, name)) & (size - 1):
+            if (size := getattr(self, name)) > 0 and size & (size - 1):
                 raise TerrainError(f"{name} must be a power of two, not {size}")
 
 
@@ -68,4 +71,8 @@ def overridden(
 ) -> tuple[ExportSettings, Shading]:
     of_shading = {key: value for key, value in overrides.items() if key in SHADING_OVERRIDES}
     rest = {key: value for key, value in overrides.items() if key not in of_shading}
-    return updated(settings, rest), updated(shading, of_shading)
+    settings = updated(settings, rest)
+    if settings.engine == "three" and settings.targets == ExportSettings.targets:
+        # A page is opened on desktops too, and most of their GPUs read no ASTC.
+        settings = replace(settings, targets=(*settings.targets, "desktop"))
+    return settings, updated(shading, of_shading)

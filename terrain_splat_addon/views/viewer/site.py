@@ -11,7 +11,6 @@ from ...export.formats.records import Manifest
 from ...export.shader import generic
 from ...export.shader.features import Features
 from ...export.shader.source import SHADERS
-from ...export.shader.table import block_values
 from ...pictures.codecs.encode import decode_mips
 from ...pictures.codecs.formats import array_texture, uncompressed_texture
 from ...pictures.codecs.godot_resource import bytes_in_resource
@@ -95,11 +94,16 @@ class Site:
         """Those that the export ships. One for Unity or Godot has no GLSL, so it gets what a generic one would."""
         features = Features.of(cast(Manifest, self.manifest), target)
         vertex = generic.vertex_shader(features)
-        indexed = [vertex, generic.fragment_shader(features)]
+        shaders: dict[str, Any] = {
+            "indexed": [vertex, generic.fragment_shader(features)],
+            "block": features.table.block,
+        }
+        if self.manifest["far_distance"]:
+            shaders["far"] = [vertex, generic.far_fragment_shader(features)]
         if names := self.manifest["arrays_by_target"][target].get("shader"):
             indexed = [_read_within(self.folder, names[kind]).decode() for kind in ("vertex", "fragment")]
-        classic = [vertex, generic.classic_fragment_shader(features)]
-        return {"indexed": indexed, "classic": classic, "block": block_values(features.layers, features.table)}
+            shaders = shaders | {"indexed": indexed, "block": self.manifest["uniforms"]["ts_layers"]}
+        return shaders | {"classic": [vertex, generic.classic_fragment_shader(features)]}
 
 
 @functools.lru_cache(256)

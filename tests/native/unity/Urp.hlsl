@@ -1,4 +1,4 @@
-// Stands in for URP's shader library, with its signatures. In place of lighting, it shows what it was handed.
+// Stands in for URP's shader library, with its signatures. It has one sun and an even sky, or shows what it was handed.
 #ifndef URP_STAND_IN
 #define URP_STAND_IN
 
@@ -14,11 +14,12 @@
 #define OUTPUT_LIGHTMAP_UV(lightmapUV, lightmapScaleOffset, OUT)
 #define OUTPUT_SH(normalWS, OUT) OUT = normalWS
 #define SAMPLE_SHADOWMASK(uv) half4(1, 1, 1, 1)
-#define SAMPLE_GI(staticLmName, shName, normalWSName) shName
+#define SAMPLE_GI(staticLmName, shName, normalWSName) half3(0.25, 0.25, 0.25)
 
-// The rows of the two matrices, the camera, and how much to show of albedo, normal and roughness.
+// The rows of the two matrices, the camera, and how much to show of albedo, normal, roughness and light.
 cbuffer Test {
     float4 test_world0, test_world1, test_world2, test_clip0, test_clip1, test_clip2, test_clip3, test_camera, test_show;
+    float4 _MainLightPosition;
 };
 
 struct SurfaceData { half3 albedo; half smoothness; half3 normalTS; half occlusion; half alpha; };
@@ -41,12 +42,29 @@ float2 GetNormalizedScreenSpaceUV(float4 positionCS) { return positionCS.xy; }
 half3 VertexLighting(float3 positionWS, half3 normalWS) { return half3(0, 0, 0); }
 half ComputeFogFactor(float zPositionCS) { return 0; }
 half InitializeInputDataFog(float4 positionWS, half vertFogFactor) { return vertFogFactor; }
-half3 MixFog(half3 fragColor, half fogFactor) { return fragColor; }
+static half3 test_shown;
+half3 MixFog(half3 fragColor, half fogFactor) { return test_shown + fragColor * test_show.w; }
+float3 TransformWorldToObjectDir(float3 dirWS) {
+    return normalize(test_world0.xyz * dirWS.x + test_world1.xyz * dirWS.y + test_world2.xyz * dirWS.z);
+}
 float3 ApplyShadowBias(float3 positionWS, float3 normalWS, float3 lightDirection) { return positionWS; }
 float4 UnityMetaVertexPosition(float3 vertex, float2 uv1, float2 uv2) { return float4(uv1, 0, 1); }
 half4 UnityMetaFragment(UnityMetaInput IN) { return half4(IN.Albedo, 1); }
+struct Light { half3 direction; half3 color; float distanceAttenuation; half shadowAttenuation; uint layerMask; };
+struct AmbientOcclusionFactor { half indirectAmbientOcclusion; half directAmbientOcclusion; };
+half4 CalculateShadowMask(InputData inputData) { return inputData.shadowMask; }
+void MixRealtimeAndBakedGI(inout Light light, half3 normalWS, inout half3 bakedGI) {}
+Light GetMainLight(InputData inputData, half4 shadowMask, AmbientOcclusionFactor aoFactor) {
+    Light light = { _MainLightPosition.xyz, half3(1, 1, 1), 1, 1, 1 };
+    return light;
+}
+AmbientOcclusionFactor CreateAmbientOcclusionFactor(InputData inputData, SurfaceData surfaceData) {
+    test_shown = surfaceData.albedo * test_show.x + inputData.normalWS * test_show.y;
+    test_shown += (1 - surfaceData.smoothness) * test_show.z;
+    AmbientOcclusionFactor factor = { surfaceData.occlusion, 1 };
+    return factor;
+}
 half4 UniversalFragmentPBR(InputData inputData, SurfaceData surfaceData) {
-    half3 shown = surfaceData.albedo * test_show.x + inputData.normalWS * test_show.y;
-    return half4(shown + (1 - surfaceData.smoothness) * test_show.z, 1);
+    return CreateAmbientOcclusionFactor(inputData, surfaceData).indirectAmbientOcclusion;
 }
 #endif

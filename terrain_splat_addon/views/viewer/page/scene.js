@@ -1,11 +1,13 @@
 // A terrain or a level on the GPU, drawn with either shader.
-import { inBatches } from "../three/export.js";
+import { DEFAULT_SUN, inBatches } from "../three/export.js";
 import { classicWeights } from "./classic.js";
 import { Program, setAnisotropic, uploadChunk, uploadTexture } from "./gl.js";
 import { Ground } from "./ground.js";
 
-const SUNLIT = { ts_sun_direction: [2 / 3, -1 / 3, 2 / 3], ts_sun_color: [1, 1, 1], ts_ambient: [0.25, 0.25, 0.25] };
-const UNLIT = { ...SUNLIT, ts_sun_color: [0, 0, 0], ts_ambient: [1, 1, 1] };
+function lightOf({ light }, lit) {
+  const { direction, color, sky_color } = light?.sun ?? DEFAULT_SUN;
+  return { ts_sun_direction: direction, ts_sun_color: lit ? color : [0, 0, 0], ts_ambient: lit ? sky_color : [1, 1, 1] };
+}
 
 function isMirrored({ placement: [a, b, c, , d, e, f, , g, h, i] }) {
   return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0;
@@ -68,7 +70,7 @@ export class Scene {
     say("Loading the mesh…");
     const tileValues = await inBatches(manifest.tiles, async (tile) => ({
       ...tile.uniforms,
-      ...(await textures(source.tileSamplers(tile, target))),
+      ...(await textures(source.tileSamplers(tile, target, Boolean(shaders.far)))),
     }));
     const block = gl.createBuffer(), tileChunks = await source.tileChunks();
     gl.bindBuffer(gl.UNIFORM_BUFFER, block);
@@ -76,14 +78,16 @@ export class Scene {
     const terrain = this.terrains.push({ source, shaders, values, tileValues, block }) - 1;
     tileChunks.forEach((chunks, tile) => {
       for (const chunk of chunks) {
-        const centre = mean(chunk.attributes.a_position.values);
-        this.chunks.push({ ...uploadChunk(gl, chunk), terrain, values: tileValues[tile], centre });
+        const positions = chunk.attributes.a_position.values, centre = mean(positions);
+        // No part of a chunk switches to the colour map early.
+        const farStart = shaders.far ? manifest.far_distance + reachFrom(centre, positions) : Infinity;
+        this.chunks.push({ ...uploadChunk(gl, chunk), terrain, values: tileValues[tile], centre, farStart });
       }
     });
     return tileChunks.flat();
   }
 
-  /** Each terrain's program of "indexed" or "classic". The classic maps are large, so they wait until asked for. */
+  /** Each terrain's `near` and `far` programs of "indexed" or "classic". The classic maps are large, so they wait until asked for. */
   async program(shader) {
     const build = async () => {
       const byText = {};
@@ -92,7 +96,11 @@ export class Scene {
           tileValues[number].ts_classic_weights = await classicWeights(this.gl, source, tile);
         }
       }
-      return this.terrains.map(({ shaders }) => (byText[shaders[shader]] ??= new Program(this.gl, ...shaders[shader])));
+      const compiled = (sources) => (byText[sources] ??= new Program(this.gl, ...sources));
+      return this.terrains.map(({ shaders }) => ({
+        near: compiled(shaders[shader]),
+        far: compiled((shader === "indexed" && shaders.far) || shaders[shader]),
+      }));
     };
     return (this.#programs[shader] ??= await build());
   }
@@ -108,18 +116,20 @@ export class Scene {
     const { gl } = this, { eye } = camera, width = gl.drawingBufferWidth, height = gl.drawingBufferHeight;
     gl.viewport(0, 0, width, height);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    const view = { ts_camera: eye, ts_view_projection: camera.viewProjection(width / height), ...(lit ? SUNLIT : UNLIT) };
+    const view = { ts_camera: eye, ts_view_projection: camera.viewProjection(width / height) };
     // Near chunks first, as engines do, so that hidden ground is not shaded.
     const distance = ({ centre }) => Math.hypot(centre[0] - eye[0], centre[1] - eye[1], centre[2] - eye[2]);
     let last;
     for (const chunk of this.chunks.sort((a, b) => distance(a) - distance(b))) {
-      const program = programs[chunk.terrain], { values, block } = this.terrains[chunk.terrain];
-      if (chunk.terrain !== last?.terrain) {
-        program.set({ ...values, ...view });
+      const { values, block } = this.terrains[chunk.terrain];
+      const program = programs[chunk.terrain][distance(chunk) < chunk.farStart ? "near" : "far"];
+      const isNew = program !== last?.program || chunk.terrain !== last.terrain;
+      if (isNew) {
+        program.set({ ...values, ...view, ...lightOf(this.source.manifest, lit) });
         gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, block);
       }
-      if (chunk.values !== last?.values) program.set(chunk.values);
-      last = chunk;
+      if (isNew || chunk.values !== last.values) program.set(chunk.values);
+      last = { program, terrain: chunk.terrain, values: chunk.values };
       gl.bindVertexArray(chunk.vertexArray);
       gl.drawElements(gl.TRIANGLES, chunk.indexCount, gl.UNSIGNED_SHORT, 0);
     }
@@ -130,4 +140,12 @@ function mean(positions) {
   const sum = [0, 0, 0];
   for (let at = 0; at < positions.length; at++) sum[at % 3] += positions[at];
   return sum.map((value) => (3 * value) / positions.length);
+}
+
+function reachFrom([x, y, z], positions) {
+  let squared = 0;
+  for (let at = 0; at < positions.length; at += 3) {
+    squared = Math.max(squared, (positions[at] - x) ** 2 + (positions[at + 1] - y) ** 2 + (positions[at + 2] - z) ** 2);
+  }
+  return Math.sqrt(squared);
 }

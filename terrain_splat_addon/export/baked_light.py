@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...base.cache import Cache
-from ...pictures.images.color import Floats
-from ...terrain.model.layer import Color
-from ...terrain.snapshot import TerrainSnapshot
+from ..base.cache import Cache
+from ..pictures.images.color import Floats
+from ..terrain.model.layer import Color
+from ..terrain.snapshot import TerrainSnapshot
 
 
 @dataclass(frozen=True)
