@@ -71,7 +71,7 @@ class Maps(TerrainBase):
         return repaint.import_maps(self.object, read_id_map, source, self._ids(layers), keep_size=keep_size)
 
     def import_masks(self, pictures: Mapping[str, Picture], *, keep_size: bool = False) -> list[str]:
-        """Replace the paint: each layer's grey picture is its weight, normalised among them."""
+        """Replace the paint: each layer's grey picture is its weight, over the rules."""
         sources = {self._layer(layer).id: edit.picture_source("a mask", picture) for layer, picture in pictures.items()}
         return repaint.import_maps(self.object, read_masks, sources, keep_size=keep_size)
 

@@ -193,7 +193,7 @@ def test_import_maps_of_each_kind(field, ops, tmp_path):
     ops.import_maps(**chosen(saved_picture(tmp_path / "ids.png", [[1, 2], [2, 0]])), kind="ID_MAP")
     assert corners() == ["rock", "sand", "sand"] and field.control_size == (2, 2)
     north = saved_picture(tmp_path / "Rock_Mask.png", [[255, 255], [0, 0]])
-    ops.import_maps(**chosen(north, saved_picture(tmp_path / "sand.png", [[0, 0], [9, 9]])), kind="MASKS")
+    ops.import_maps(**chosen(north, saved_picture(tmp_path / "sand.png", [[0, 0], [200, 200]])), kind="MASKS")
     assert corners() == ["rock", "rock", "sand"]
     field.object.terrain_splat.active_layer = 0
     ops.import_maps(**chosen(north), kind="MASK")
