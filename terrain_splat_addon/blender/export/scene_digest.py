@@ -25,6 +25,7 @@ _IGNORED = frozenset(
     {"active_index", "active_layer", "active_layer_collection", "active_material_index", "active_stage", "cursor"}
     | {"export_folder", "is_active", "show_expanded", "tool_settings", "terrain_splat_preview", "terrain_splat_stamp"}
     | {"select", "select_control_point", "select_left_handle", "select_right_handle", "color_srgb"}
+    | {"display", "image_settings"}
     | {"animation_data", "depsgraph", "original", "override_library", "preview", "rna_type", "tag"}
 )
 # Selection, and what follows from the faces.
