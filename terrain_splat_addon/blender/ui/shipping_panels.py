@@ -1,5 +1,6 @@
 """The panels for what ships: shading, stages, the preview of them and the export."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -148,6 +149,9 @@ def patterns_note(obj: bpy.types.Object) -> str:
 
 def live_cost(obj: bpy.types.Object) -> Cost:
     spec = _sketch_of(obj)
+    if _modelled_triangles(bpy.context, obj) <= spec.export.triangles:
+        # A mesh that fits ships as modelled, with no normal map.
+        spec = replace(spec, export=replace(spec.export, triangles=0))
     if spec.export.slots == AUTO:
         spec = with_slots(spec, shown_slots(obj) or ExportSettings.slots)
     painted = frozenset(name for name in CHANNELS if storage.holds_paint(obj, name))
@@ -156,11 +160,15 @@ def live_cost(obj: bpy.types.Object) -> Cost:
     return estimate(spec, storage.shape_of(obj), layers, painted=painted)
 
 
+def _modelled_triangles(context: Context, obj: bpy.types.Object) -> int:
+    """Count the mesh as Blender last evaluated it, since drawing must not evaluate."""
+    mesh = obj.evaluated_get(context.view_layer.depsgraph).data
+    return len(mesh.loops) - 2 * len(mesh.polygons)
+
+
 def live_triangles(context: Context) -> int:
-    """Count the mesh as Blender last evaluated it, up to the budget. Drawing must not evaluate."""
     budget = int(context.object.terrain_splat.export.triangles)
-    mesh = context.object.evaluated_get(context.view_layer.depsgraph).data
-    modelled = len(mesh.loops) - 2 * len(mesh.polygons)
+    modelled = _modelled_triangles(context, context.object)
     return min(modelled, budget) if budget else modelled
 
 
