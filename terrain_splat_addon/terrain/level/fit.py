@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import TerrainError
-from ..ground.surface import Surface
 from ..model.spec import Rect
 from ..weights.grid import Shape
 from .place import GridPosition
@@ -133,20 +132,3 @@ def _misplacement(one: TerrainTransform, other: TerrainTransform, apart: Vector)
     if gaps.min() >= -other.tolerance:
         return f"{names} touch only at a corner"
     return f"{names} are shifted by {apart[1 - axis]:.4g} m along their shared edge, in {'YX'[axis]}"
-
-
-def height_step(
-    one: TerrainTransform, ground: Surface, other: TerrainTransform, other_ground: Surface, step: GridPosition
-) -> str:
-    """How the heights differ along the edge to the terrain that lies a step to one side, or nothing."""
-    opposite = -step[0], -step[1]
-    rise = other_ground.heights[edge_of(opposite)] + one.way_to(other)[2] - ground.heights[edge_of(step)]
-    if (most := float(np.abs(rise).max() * one.scale[2])) <= other.tolerance:
-        return ""
-    return f"there is a step in height of up to {most:.4g} m along the edge between {one.name!r} and {other.name!r}"
-
-
-def edge_of(step: GridPosition) -> tuple[slice, slice]:
-    """The texels that are shared with the neighbour there."""
-    lines = {-1: slice(0, 1), 0: slice(None), 1: slice(-1, None)}
-    return lines[step[0]], lines[step[1]]
