@@ -16,7 +16,8 @@ from ..compat import RELATIVE_PATH
 from . import changes
 from .stored_values import stored_settings, to_stored
 
-_SUBTYPES = {"": "NONE", "metres": "DISTANCE", "degrees": "ANGLE", "factor": "FACTOR", "color": "COLOR"}
+# Lengths are metres in any scene, and Blender would show a DISTANCE times the scene's unit scale.
+_SUBTYPES = {"": "NONE", "metres": "NONE", "degrees": "ANGLE", "factor": "FACTOR", "color": "COLOR"}
 # In hundredths. Blender's own step would take a long drag to cross a mountain.
 _STEPS = {"metres": 20, "degrees": 100}
 _SPELLINGS = {
@@ -132,6 +133,8 @@ def _property(name: str, default: Any, setting: Setting) -> Any:
     if setting.takes_auto:
         common |= {"soft_min": common["min"], "min": AUTO}
     common["subtype"] = _SUBTYPES[setting.unit]
+    if setting.unit == "metres":
+        common["name"] += " (m)"
     if setting.unit in _STEPS:
         common["step"] = _STEPS[setting.unit]
     if isinstance(default, tuple):
