@@ -1,6 +1,7 @@
 """Holes, lower-detail meshes and all layers' weights, in the Unity loader under Mono and in a real Godot."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from tests.geometry.shapes import WEIGHT_CASES, export_holed, weight_probes
 from tests.native.hlsl import nodes
 from tests.native.test_godot_engine import GODOT, godot
+from tests.support import REPO
 from tests.support.exports import read_manifest
 
 PROBE_GROUND = """extends SceneTree
@@ -60,6 +62,15 @@ def test_unity_makes_ground_with_holes_of_meshes_and_switches_their_detail(tmp_p
     shares = np.ravel(chunks[0]["levels"])
     assert (len(shares), shares[0] < 1, (np.diff(shares) < 0).all(), shares[-1]) == (4, True, True, 0)
     assert "far" in chunks[0]["children"][-1]["shader"]
+
+
+def test_unity_reads_a_released_mesh_that_lists_no_attributes(tmp_path, run_unity):
+    folder = shutil.copytree(REPO / "tests/released/v2/unity", tmp_path / "Assets" / "field")
+    built = run_unity()
+    assert built["errors"] == []
+    (mesh,) = (node["mesh"] for node, _ in nodes(built["terrains"][0]["ground"]) if node["name"].startswith("Chunk"))
+    (chunk,) = read_manifest(folder)["tiles"][0]["mesh"]["chunks"]
+    assert (len(mesh["triangles"]), max(mesh["triangles"])) == (3 * chunk["triangles"], chunk["vertices"] - 1)
 
 
 @pytest.mark.skipif(not GODOT, reason="needs Godot 4 at $GODOT")
