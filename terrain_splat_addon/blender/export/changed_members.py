@@ -34,8 +34,8 @@ def store_members(layout: Layout, reading: LevelReading) -> Iterator[tuple[str, 
         for number, member in enumerate(reader.one_at_a_time()):
             if member in wanted:
                 try:
-                    snapshot = reader.snapshot_of(member)
-                    found[member] = Stored.of(snapshot, reading.overrides, reading.scratch / str(number))
+                    file = reading.scratch / str(number)
+                    found[member] = Stored.of(reader.snapshot_of(member), reading.overrides, file)
                     yield member.name, found[member]
                 except TerrainError as error:
                     yield member.name, error
