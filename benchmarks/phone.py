@@ -98,7 +98,7 @@ def main(words):
     names = [name for name in TERRAINS if not words or any(word in name for word in words)]
     fetches, vertices, fragments = zip(*(exported(*TERRAINS[name]) for name in names), strict=True)
     print(HEADING)
-    # The vertex shaders differ only in defines that they do not read.
+    # Every vertex shader has the same outputs.
     for name, count, costs in zip(names, fetches, phone_costs(vertices[0], fragments), strict=True):
         *malis, adreno = costs.values()
         cells = [name, count, *(f"{mali['cycles']:.2f}" for mali in malis), int(adreno["instr"])]

@@ -87,7 +87,7 @@ def phone_cell(costs):
 def print_phone_counts(snapshot, folder):
     groups = timed_cases(snapshot, folder / "phone", 64, 8)
     cases = [case for group in groups for case in group]
-    # The vertex shaders differ only in defines that they do not read.
+    # Every vertex shader has the same outputs.
     costs = phone_costs(cases[0][0].vertex_shader, [method.shader for _, method in cases])
     print_costs(groups, map(phone_cell, costs))
 

@@ -137,7 +137,8 @@ def test_godot_draws_what_the_reference_does(name, shots, generic):
     far = name == "far"
     folder = generic("plain", targets="desktop") if name == "bc7" else generic("tiles" if far else name)
     albedo, normal = reference(folder, "albedo", far=far)[..., :3], reference(folder, "normal", far=far)[..., :3]
-    for light, expected in ("albedo", albedo), ("sun", albedo * np.maximum(normal @ SUN, 0)[..., None]):
+    sky = reference(folder, "light", far=far)[..., :1]
+    for light, expected in ("albedo", albedo * sky), ("sun", albedo * np.maximum(normal @ SUN, 0)[..., None]):
         drawn = linear_picture(shots[0] / f"{name}_{light}.png")
         differences = np.abs(drawn - expected).max(-1)
         mean, p99 = TOLERANCES[shots[0].name]

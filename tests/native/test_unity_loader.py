@@ -80,6 +80,7 @@ def test_no_quality_setting_can_touch_the_control_maps(field, run_unity):
         texture = bound(built, name)
         assert (texture["filter"], texture["anisolevel"], texture["full_size"]) == (filtering, 0, True)
         assert texture["linear"] and len(texture["levels"]) > 1
+    assert bound(built, "ts_albedo")["anisolevel"] == 8
 
 
 def test_every_chunk_has_a_collider_lightmap_uvs_and_a_far_level(field, run_unity):

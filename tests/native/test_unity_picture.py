@@ -1,10 +1,13 @@
 """The importer's meshes, textures and materials, drawn with the HLSL, against the reference GLSL."""
 
+import numpy as np
 import pytest
 
 from terrain_splat_addon.pictures.images.color import srgb_to_linear
-from tests.native.cases import CASES, assert_alike, export_case, reference
+from tests.native.cases import CAMERA, CASES, SIZE, assert_alike, export_case, reference
 from tests.native.hlsl import Painter, compile_stage, passes
+from tests.support import gl
+from tests.support.light import SUN, quartered_light  # noqa: F401
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -19,6 +22,19 @@ def test_the_prefab_looks_as_the_reference_does(name, tmp_path, run_unity, gener
         painter = Painter(tmp_path, built, far=True)
         for show in "albedo", "normal":
             assert_alike(painter.draw(show), reference(generic(name), show, far=True))
+
+
+@pytest.mark.usefixtures("quartered_light")
+@pytest.mark.parametrize("name", ["stages", "tiles"])
+def test_the_lean_light_is_the_references_under_the_baked_sun_and_a_moved_one(name, tmp_path, run_unity):
+    export_case(CASES[name], tmp_path / "Assets" / "field", "unity")
+    generic = export_case(CASES[name], tmp_path / "exports" / "generic", "generic")
+    built = run_unity()
+    assert built["sun"] == pytest.approx([-SUN[0], -SUN[2], -SUN[1]])
+    for sun in SUN, (0, 0.6, 0.8):
+        expected = gl.render_export(generic, CAMERA, SIZE, sun=sun, ambient=0.25, edit=gl.in_full_precision)
+        expected = np.dstack([srgb_to_linear(expected[..., :3]), expected[..., 3]])
+        assert_alike(Painter(tmp_path, built).draw("lit", sun), expected, 0.01)
 
 
 def test_a_gamma_project_still_blends_in_linear_light(tmp_path, run_unity, generic):

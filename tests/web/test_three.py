@@ -12,6 +12,8 @@ import pytest
 from tests.support import require
 from tests.support.exports import export_recipe, read_manifest, write_recipe
 from tests.support.gl import render_export
+from tests.support.light import SUN as BAKED_SUN
+from tests.support.light import quartered_light  # noqa: F401
 from tests.web.browser import PageError
 from tests.web.pictures import (
     AT,
@@ -238,3 +240,25 @@ def test_variants_link_and_draw_in_a_mediump_renderer(browser, site, exports, tm
     load(browser, site, "varied", "window.precision = 'mediump';")
     assert browser.run("return renderer.capabilities.precision") == "mediump"
     assert_matches(drawn(browser), render_export(exports / "varied", CAMERA, SIZE))
+
+
+@pytest.mark.usefixtures("quartered_light")
+@pytest.mark.parametrize("full", [False, True])
+def test_the_exports_lights_show_its_baked_light_and_a_lamp_adds_to_them(browser, site, exports, tmp_path, full):
+    out = exports / f"lit_{full}"
+    export_recipe(hills_recipe(tmp_path, 3, []), out, engine="three", targets="raw", full_material=full)
+    load(browser, site, out.name)
+    browser.run("scene.add(terrain.createLights())")
+    picture = drawn(browser)
+    baked, unbaked = (
+        render_export(out, CAMERA, SIZE, sun=BAKED_SUN, ambient=0.25, edit=edit)
+        for edit in (None, lambda source: source.replace("tsLit(surface, light)", "tsLit(surface, vec2(1.0))"))
+    )
+    if full:
+        # The standard material also mirrors the ambient light, so it is only far nearer to the one than to the other.
+        near, far = (np.abs(picture - each[..., :3])[each[..., 3] > 0].mean() for each in (baked, unbaked))
+        assert near < far / 4
+    else:
+        assert_matches(picture, baked, LEVELS)
+    browser.run("scene.add(window.lamp = new THREE.PointLight(0xffffff, 500)); lamp.position.y = 25")
+    assert (drawn(browser) - picture).mean() > 0.01

@@ -7,13 +7,17 @@ namespace TerrainSplat.Importing
     using UnityEngine;
 
     /// <summary>Each array is an asset of its own, so terrains that share a layer set ship one copy.</summary>
-    [ScriptedImporter(1, "splattex")]
+    [ScriptedImporter(2, "splattex")]
     public sealed class SplatTextureImporter : ScriptedImporter
     {
+        [Tooltip("From 1 to 16. More keeps the layers sharp further ahead, and costs bandwidth.")]
+        public int anisotropy = 8;
+
         public override void OnImportAsset(AssetImportContext context)
         {
             var file = new Ktx2File(File.ReadAllBytes(context.assetPath), context.assetPath);
             Texture texture = Imported(file, "linear", "clamp");
+            texture.anisoLevel = Mathf.Clamp(anisotropy, 1, 16);
             context.AddObjectToAsset("texture", texture);
             context.SetMainObject(texture);
         }

@@ -20,6 +20,7 @@ namespace TerrainSplat
         [OptionalField] public int[] index_layers;
         public Target[] targets;
         public float far_distance;
+        [OptionalField] public Sun sun;
         public int uv_maps;
         public bool vertex_colors;
         public Vector[] vectors;
@@ -43,6 +44,15 @@ namespace TerrainSplat
         {
             return textures.Concat(tiles.SelectMany(tile => tile.textures)).Where(each => each.target == target.name);
         }
+    }
+
+    /// <summary>The way to the sun whose shadow is baked, and linear colours. With no sun, the arrays are empty.</summary>
+    [Serializable]
+    public class Sun
+    {
+        public float[] direction;
+        public float[] color;
+        public float[] sky_color;
     }
 
     [Serializable]

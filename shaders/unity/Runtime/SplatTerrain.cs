@@ -30,6 +30,9 @@ namespace TerrainSplat
         [Tooltip("Called when streamed layers are all on the GPU.")]
         public UnityEvent loaded = new UnityEvent();
 
+        [Tooltip("If the level had a sun in Blender, give the scene's sun and ambient light its direction and colours.")]
+        public bool lightsScene = true;
+
         // The importer sets these.
         [HideInInspector] public Plan plan;
         [HideInInspector] public Parts[] parts;
@@ -86,8 +89,21 @@ namespace TerrainSplat
         /// <summary>The name of the layer with that permanent id, or null.</summary>
         public string LayerName(int id) => plan.layers.FirstOrDefault(layer => layer.id == id)?.name;
 
+        void LightScene(Sun sun, Light light)
+        {
+            var toSun = new Vector3(sun.direction[0], sun.direction[2], sun.direction[1]);
+            light.transform.rotation = Quaternion.LookRotation(transform.TransformDirection(toSun * -1));
+            float strength = Math.Max(sun.color.Max(), 1e-6f);
+            light.intensity = strength;
+            light.color = new Color(sun.color[0] / strength, sun.color[1] / strength, sun.color[2] / strength, 1).gamma;
+            RenderSettings.ambientMode = UnityEngine.Rendering.AmbientMode.Flat;
+            RenderSettings.ambientLight = new Color(sun.sky_color[0], sun.sky_color[1], sun.sky_color[2], 1).gamma;
+        }
+
         void OnEnable()
         {
+            if (lightsScene && plan?.sun?.direction?.Length == 3 && RenderSettings.sun != null)
+                LightScene(plan.sun, RenderSettings.sun);
             if (streamedTargets.Length == 0)
                 return;
             bool playing = Application.IsPlaying(gameObject);

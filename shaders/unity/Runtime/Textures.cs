@@ -10,6 +10,9 @@ namespace TerrainSplat
     /// </summary>
     public static class Textures
     {
+        /// <summary>The anisotropy of streamed layers. Set it before a terrain loads.</summary>
+        public static int Anisotropy = 8;
+
         public static bool DeviceReads(Target target)
         {
             TextureFormat format = target.codec == "astc" ? TextureFormat.ASTC_4x4
@@ -38,6 +41,7 @@ namespace TerrainSplat
             var array = new Texture2DArray(
                 file.Width, file.Height, file.Layers, file.Format, file.Levels, file.Linear, true);
             SetSampler(array, "linear", "repeat");
+            array.anisoLevel = Anisotropy;
             return array;
         }
 

@@ -248,6 +248,7 @@ class ExtrasPanel(_ExportDetail):
     def draw(self, context: Context) -> None:
         settings = context.object.terrain_splat
         draw_properties(self.layout, settings.export, "control_mips", "id_map", "classic", "unreal", "color_map_menu")
+        draw_properties(self.layout, settings.export, "full_material")
         draw_properties(self.layout, settings.export, "density_maps", "tiles", "mesh_lods", "heightmap_side")
         draw_properties(self.layout, settings, "heightmap_size")
 

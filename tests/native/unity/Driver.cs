@@ -65,10 +65,12 @@ static class Driver
             ground = Node(terrain.ground),
         }));
         terrains.ForEach(terrain => Send(terrain, "OnDisable"));
+        Vector3 shines = RenderSettings.sun.transform.rotation.Forward;
         Console.Write("{\"terrains\":" + built + "," + Json(new
         {
             textures = textures.Select(Described),
             levels = levels.Select(each => AssetDatabase.LoadAssetAtPath<Transform>(each.assetPath).Children.Select(child => child.gameObject.name)),
+            sun = new[] { shines.x, shines.y, shines.z },
             errors = Debug.Errors,
             warnings = Debug.Warnings,
             requested = UnityEngine.Networking.UnityWebRequest.Requested,

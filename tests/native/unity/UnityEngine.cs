@@ -55,11 +55,13 @@ namespace UnityEngine
         public float r, g, b, a;
         public Color(float r, float g, float b, float a) { this.r = r; this.g = g; this.b = b; this.a = a; }
         public static Color white => new Color(1, 1, 1, 1);
+        public Color gamma => this;
     }
 
     public struct Quaternion
     {
         public Vector3 Right, Up, Forward;
+        public static Quaternion LookRotation(Vector3 forward) => LookRotation(forward, new Vector3(0, 1, 0));
         public static Quaternion LookRotation(Vector3 forward, Vector3 upwards) =>
             new Quaternion { Right = Vector3.Cross(upwards, forward), Up = upwards, Forward = forward };
     }
@@ -98,6 +100,19 @@ namespace UnityEngine
         public T GetComponent<T>() => gameObject.Components.OfType<T>().FirstOrDefault();
     }
 
+    public sealed class Light : Component
+    {
+        public Color color { get; set; }
+        public float intensity { get; set; }
+    }
+
+    public sealed class RenderSettings
+    {
+        public static Light sun { get; set; } = new GameObject("Sun").AddComponent<Light>();
+        public static Rendering.AmbientMode ambientMode { get; set; }
+        public static Color ambientLight { get; set; }
+    }
+
     public class MonoBehaviour : Component { }
 
     public class Transform : Component
@@ -106,6 +121,8 @@ namespace UnityEngine
         public Vector3 localPosition { get; set; }
         public Vector3 localScale { get; set; } = new Vector3(1, 1, 1);
         public Quaternion localRotation { get; set; } = Quaternion.LookRotation(new Vector3(0, 0, 1), new Vector3(0, 1, 0));
+        public Quaternion rotation { get; set; }
+        public Vector3 TransformDirection(Vector3 direction) => direction;
         public void SetParent(Transform parent, bool worldPositionStays) => parent.Children.Add(this);
         public Vector3 InverseTransformPoint(Vector3 position)
         {
@@ -322,4 +339,9 @@ namespace UnityEngine.Networking
         public DownloadHandler downloadHandler => new DownloadHandler { data = File.ReadAllBytes(path) };
         public void Dispose() { }
     }
+}
+
+namespace UnityEngine.Rendering
+{
+    public enum AmbientMode { Skybox = 0, Flat = 3 }
 }
