@@ -54,7 +54,8 @@ def captured(shader):
     unlit = re.compile(r"(?m)^#define (MODE_RENDER_DEPTH|DISABLE_LIGHT_DIRECTIONAL)$")
     program = [each for each in programs if mark in each and not unlit.search(each)][-1]
     program = program.replace("#version 330", "#version 300 es").replace("#define USE_GLES_OVER_GL", "")
-    return [part.strip() for part in re.split(r"\[(?:vertex|fragment) shader\]", program)[1:]]
+    parts = re.split(r"\[(vertex|fragment) shader\]", program)
+    return [parts[parts.index(stage) + 1].strip() for stage in ("vertex", "fragment")]
 
 
 def main(exports):
