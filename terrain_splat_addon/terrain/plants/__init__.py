@@ -1,0 +1,1 @@
+"""Plants and props: what they are and where they stand."""
