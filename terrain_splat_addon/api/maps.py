@@ -8,11 +8,15 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.cache import Cache
 from ..blender import state
 from ..blender.data import storage
 from ..blender.layers import edit
+from ..blender.light.scene import light_scene_of
 from ..blender.paint import repaint
 from ..errors import TerrainError
+from ..pictures.images.resample import resample_texels
+from ..terrain.light.bake import bake
 from ..terrain.model.tables import as_numbers, as_scalar
 from ..terrain.recipe.maps import read_id_map, read_masks, read_splatmaps
 from ..terrain.weights.channels import HOLE_LEVEL, HOLES, TINT, WETNESS_PLANE
@@ -37,6 +41,12 @@ class Maps(TerrainBase):
         planes = TINT.read(state.paint_of(self.object, TINT.name))
         planes[:WETNESS_PLANE] = 1 - planes[:WETNESS_PLANE]
         return np.moveaxis(planes, 0, -1)
+
+    def light(self) -> NDArray[np.float32]:
+        """As [row, column, 2] on the control texels: the shares of the sky's and of the sun's light that arrive."""
+        storage.check_terrain(self.object)
+        shares = bake(light_scene_of(self.object), Cache())
+        return np.moveaxis(resample_texels(shares, storage.shape_of(self.object)), 0, -1).clip(0, 1)
 
     def import_holes(self, picture: Picture) -> list[str]:
         """Replace the holes: white is a hole. Returns what was assumed."""

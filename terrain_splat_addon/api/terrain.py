@@ -20,6 +20,7 @@ from ..blender.levels import join as joining
 from ..blender.levels.layout import Layout, layout_of, levels, scene_of
 from ..blender.library import library_files, references
 from ..blender.library import linking as libraries
+from ..blender.light import settings as light_settings
 from ..blender.plants import scatter
 from ..blender.preview import weight_nodes
 from ..errors import TerrainError
@@ -221,6 +222,10 @@ class Terrain(Brushes, Maps):
 
     def set_shading(self, **settings: Any) -> None:
         edit.set_values(self.object, contents_of(self.object).shading, Shading, settings)
+
+    def set_light(self, **settings: Any) -> None:
+        """Set the light of the whole level, such as `sun={"direction": 270, "elevation": 45}`. None removes the sun."""
+        light_settings.set_light(self.object, settings)
 
     def set_export(self, **settings: Any) -> None:
         """Store export settings with the terrain. The preview follows them."""

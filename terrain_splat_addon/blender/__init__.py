@@ -10,9 +10,10 @@ from .data import migrations, properties
 from .ground import applied, surfaces
 from .levels import watch
 from .library import fallback
+from .light import settings as light
 
 # Each module registers itself. Later ones may rely on earlier ones.
-_MODULES = (properties, surfaces, state, migrations, applied, fallback, watch, preview, ui)
+_MODULES = (properties, surfaces, state, migrations, applied, fallback, watch, light, preview, ui)
 _registered: list[object] = []
 
 

@@ -52,6 +52,7 @@ def make_terrain(obj: bpy.types.Object, spec: TerrainSpec, paint: WeightGrid) ->
             write(settings.stages.add(), stage)
         write(settings.shading, spec.shading)
         write(settings.export, spec.export)
+        write(settings.light, spec.light)
         settings.base_layer, settings.next_layer_id = spec.base_layer, max(layer.id for layer in spec.layers) + 1
         storage.create(obj, spec.rect, paint.shape)
         state.store_paint(obj, paint)

@@ -39,6 +39,8 @@ from .handlers import Listeners
 from .levels.ground import placed
 from .levels.layout import astray_notes, layer_ids_for, layout_of
 from .library import fallback
+from .light.scene import occluders_of
+from .light.settings import light_of
 from .roads.outlines import Guides
 
 
@@ -94,6 +96,7 @@ def spec_of(obj: bpy.types.Object) -> TerrainSpec:
             stages=tuple(stage.read_stage() for stage in contents.stages),
             shading=read(contents.shading, Shading),
             export=read(obj.terrain_splat.export, ExportSettings),
+            light=light_of(obj),
         )
 
 
@@ -251,7 +254,10 @@ def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
         reusable = layout or (shape == weights.shape and ruled_layers(spec))
         heightmap = heightmap_of(obj, shape) if reusable else mesh.heightmap(spec.rect, shape)
     notes = (*shape_notes(obj), *storage.notes_of(obj), *astray_notes(obj), *library_notes)
-    snapshot = TerrainSnapshot(spec, weights, heightmap, world_matrix(obj), notes, mesh, holes, tint)
+    occluders = occluders_of(obj)
+    snapshot = TerrainSnapshot(
+        spec, weights, heightmap, world_matrix(obj), notes, mesh, holes, tint, occluders=occluders
+    )
     return placed(snapshot, layout, obj) if layout else snapshot
 
 

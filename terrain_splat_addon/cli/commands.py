@@ -19,8 +19,7 @@ from ..pipeline.farm import FarmRunner
 from ..pipeline.plan import Entry, Plan, Request, make_plan
 from ..pipeline.runners import LocalRunner, Runner
 from ..pipeline.sources import Source
-from ..terrain.model.export_settings import ExportSettings, overridden
-from ..terrain.model.shading import Shading
+from ..terrain.model.overrides import checked_overrides
 from ..terrain.recipe.parse import parse_recipe
 from .console import Console
 from .sources import BlendFile, Recipe, find_exports, find_levels, find_sources, find_terrains, save_as_blend
@@ -63,7 +62,7 @@ def check(options: Namespace) -> int:
         return _end(options, summary, console, "current")
     exports = {path: find_exports(path) for path in options.paths}
     for folder in dict.fromkeys(folder for found in exports.values() for folder in found):
-        budgets, _ = overridden(ExportSettings(), Shading(), options.overrides)
+        budgets = checked_overrides(options.overrides)
         summary.entries.append(_checked(folder, partial(verified, budgets=budgets), "the export is whole", console))
     for folder in dict.fromkeys(folder for path in options.paths for folder in find_levels(path)):
         summary.entries.append(_checked(folder, verify_level, "the level's terrains meet", console))

@@ -10,12 +10,8 @@ from typing import Any
 from .. import __version__
 from ..errors import TerrainError
 from ..pictures.images.raw import BYTE_ORDERS, RawLayout
-from ..terrain.model.export_settings import SHADING_OVERRIDES, ExportSettings, overridden
-from ..terrain.model.schema import settings_of
-from ..terrain.model.shading import Shading
+from ..terrain.model.overrides import OVERRIDES, checked_overrides
 from ..terrain.recipe.tiled import Y_AXES, TiledImport
-
-_SETTINGS = settings_of(ExportSettings) + [each for each in settings_of(Shading) if each[0].name in SHADING_OVERRIDES]
 
 
 def parse(arguments: Sequence[str] | None, program: str) -> argparse.Namespace:
@@ -41,10 +37,10 @@ def parse(arguments: Sequence[str] | None, program: str) -> argparse.Namespace:
     _add_view(command("view", "Show an export in the browser"))
 
     options = parser.parse_args(arguments)
-    given = {field.name: getattr(options, field.name, None) for field, _ in _SETTINGS}
+    given = {field.name: getattr(options, field.name, None) for field, _ in OVERRIDES}
     options.overrides = {name: value for name, value in given.items() if value is not None}
     try:
-        overridden(ExportSettings(), Shading(), options.overrides)
+        checked_overrides(options.overrides)
         if options.command == "import":
             options.source = _import_source(options)
     except TerrainError as error:
@@ -119,7 +115,7 @@ def _add_batch(parser: argparse.ArgumentParser) -> None:
     add("--summary", type=_path, metavar="FILE", help="Also write the JSON summary to this file")
     add("--quiet", action="store_true", help="Show no progress and no reports, only errors")
     group = parser.add_argument_group("settings", "Each overrides the one in the recipe or .blend.")
-    for field, setting in _SETTINGS:
+    for field, setting in OVERRIDES:
         flag, how = f"--{field.name.replace('_', '-')}", dict[str, Any](dest=field.name, help=setting.doc)
         if field.name == "targets":
             flag, how = "--target", how | {"action": "append", "help": f"{setting.doc}; may repeat"}

@@ -3,10 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..base.cache import Cache
+import numpy as np
+
+from ..base.cache import Cache, remembered
 from ..pictures.images.color import Floats
+from ..terrain.ground.surface import Surface
+from ..terrain.light.bake import bake
+from ..terrain.light.heights import LevelHeights
+from ..terrain.light.points import Overhangs, light_at
+from ..terrain.light.scene import LightScene
 from ..terrain.model.layer import Color
 from ..terrain.snapshot import TerrainSnapshot
+from .geometry.caves import caves_of
+from .geometry.topology import areas_from_above
 
 
 @dataclass(frozen=True)
@@ -32,4 +41,46 @@ class BakedLight:
 
 def baked_light(snapshot: TerrainSnapshot, cache: Cache | None) -> BakedLight | None:
     """Return None if the terrain has neither occlusion nor a sun."""
-    return None
+    light = snapshot.spec.light
+    if not light.is_baked:
+        return None
+    heights = snapshot.level_heights
+    heights = heights or LevelHeights.alone(snapshot.rect_in_metres, snapshot.heightmap * np.float32(snapshot.scale[2]))
+    scene = LightScene.of(heights, light, snapshot.matrix, snapshot.occluders)
+
+    def at_vertices(positions: Floats, normals: Floats) -> Floats:
+        inputs = scene, positions, normals, overhangs_of(snapshot)
+        stored = remembered(cache, ("light at points", inputs), lambda: {"shares": light_at(*inputs).tobytes()})
+        return np.frombuffer(stored["shares"], np.float32).reshape(-1, 2)
+
+    sun = light.sun
+    shipped_sun = Sun(_rounded(sun.vector), _rounded(sun.light), sun.sky_color) if sun.enabled else None
+    return BakedLight(bake(scene, cache), at_vertices, shipped_sun)
+
+
+def overhangs_of(snapshot: TerrainSnapshot) -> Overhangs | None:
+    """Return the mesh in and around the caves, with its faces wound to look out of the ground."""
+    caves = caves_of(snapshot)
+    if not (caves and snapshot.mesh):
+        return None
+    positions = (snapshot.mesh.positions * snapshot.scale).astype(np.float32)
+    corners = positions[snapshot.mesh.triangles]
+    if areas_from_above(positions, snapshot.mesh.triangles).sum() < 0:
+        corners = corners[:, ::-1]
+    texels = caves.surroundings()
+    rows, columns = texels.shape
+    ground = Surface.flat(caves.rect, (rows, columns), snapshot.matrix)
+    # The number of those texels above and to the left of each place tells which triangles' boxes hold any.
+    counts = np.pad(texels, ((1, 0), (1, 0))).cumsum(0, np.int32).cumsum(1, np.int32)
+    places = np.array(ground.texel_at(corners[..., 0], corners[..., 1]))
+    last = np.array(texels.shape)[:, None] - 1
+    top, left = np.floor(places.min(axis=2)).clip(0, last).astype(np.intp)
+    bottom, right = np.ceil(places.max(axis=2)).clip(0, last).astype(np.intp) + 1
+    is_near = counts[bottom, right] - counts[top, right] - counts[bottom, left] + counts[top, left] > 0
+    return Overhangs(corners[is_near], texels, snapshot.holes)
+
+
+def _rounded(values: tuple[float, float, float]) -> tuple[float, float, float]:
+    """Keep the last digits of a sine, which differ between machines, out of the manifest."""
+    first, second, third = (round(value, 6) + 0.0 for value in values)
+    return first, second, third

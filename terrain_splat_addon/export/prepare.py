@@ -9,7 +9,7 @@ from ..base.limits import MAX_HEIGHTS
 from ..errors import TerrainError, naming
 from ..pictures.images.resample import resample_texels
 from ..terrain.macro import with_macro_in_tint
-from ..terrain.model.export_settings import overridden
+from ..terrain.model.overrides import overridden
 from ..terrain.snapshot import TerrainSnapshot
 from ..terrain.weights.resample import resampled
 from .geometry.budget import with_settled_budget
@@ -27,9 +27,7 @@ def prepared(snapshot: TerrainSnapshot, overrides: Mapping[str, Any]) -> Terrain
         snapshot.spec.check_stages()
         if not snapshot.scale.all():
             raise TerrainError("its scale is zero along an axis")
-        export, shading = overridden(snapshot.spec.export, snapshot.spec.shading, overrides)
-        spec = dataclasses.replace(snapshot.spec, export=export, shading=shading)
-        snapshot = dataclasses.replace(snapshot, spec=spec)
+        snapshot = dataclasses.replace(snapshot, spec=overridden(snapshot.spec, overrides))
         _check_total_sizes(snapshot)
         snapshot = with_macro_in_tint(snapshot)
         snapshot = with_settled_budget(fitted_to_tiles(snapshot))

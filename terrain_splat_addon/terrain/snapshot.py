@@ -9,7 +9,10 @@ from .ground.edges import SharedEdges
 from .ground.mesh import Mesh
 from .level.place import LevelPlace
 from .level.surroundings import Surroundings
+from .light.heights import LevelHeights
+from .light.occluders import Occluder
 from .model.spec import Rect, TerrainSpec
+from .plants.kinds import Kind
 from .weights.grid import WeightGrid
 
 
@@ -37,6 +40,12 @@ class TerrainSnapshot:
     edges: SharedEdges | None = None
     # What its export needs of that level. With these, its object space is the level's.
     surroundings: Surroundings | None = None
+    # The heights of that level, if its light is baked.
+    level_heights: LevelHeights | None = None
+    # What else casts into that light.
+    occluders: tuple[Occluder, ...] = ()
+    # The plants and props that stand on it.
+    plants: tuple[Kind, ...] = ()
 
     @property
     def scale(self) -> NDArray[np.float64]:

@@ -13,7 +13,8 @@ from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 
 # Most tests are about something else than the looks, and are simpler and quicker without them.
-PLAIN_SHADING = {"anti_tiling": False, "cliffs": "blended", "transition": 0.0}
+PLAIN_SHADING = {"anti_tiling": False, "cliffs": "blended", "transition": 0.0, "distant_detail": 0.0}
+PLAIN_LIGHT = {"occlusion": False}
 
 
 class Ktx2(NamedTuple):
@@ -70,14 +71,16 @@ def _toml(value):
     return json.dumps(value, ensure_ascii=False)
 
 
-def write_recipe(folder, layers, *, weights=None, ids=None, heights=None, shading=(), **keys):
+def write_recipe(folder, layers, *, weights=None, ids=None, heights=None, shading=(), light=PLAIN_LIGHT, **keys):
     """A recipe from arrays: `weights` [row, column, layer] in 0..1, `ids` [row, column], `heights` in metres.
 
     A layer is a colour or a table. Any array in a table of `layers` or `stage` is saved as a picture. The shading is
-    plain, but for the keys of `shading`. With `shading=None` the recipe says nothing of it.
+    plain, but for the keys of `shading`. With `shading=None` the recipe says nothing of it, and `light` is alike.
     """
     folder.mkdir(parents=True, exist_ok=True)
     keys = {"name": "field", "size": [64, 64]} | keys
+    if light is not None:
+        keys["light"] = light
     if shading is not None and "library" not in keys:
         keys["shading"] = PLAIN_SHADING | dict(shading)
     elif shading:

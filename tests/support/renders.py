@@ -66,7 +66,7 @@ def add_sun(direction):
     return sun
 
 
-def render(size=(128, 128), *, cycles=False, samples=1):
+def render(size=(128, 128), *, cycles=False, samples=1, shadows=False):
     """sRGB floats [row, column, 4], top row first, with one sample at each pixel's centre."""
     import bpy
 
@@ -75,7 +75,7 @@ def render(size=(128, 128), *, cycles=False, samples=1):
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.resolution_percentage, scene.render.film_transparent = 100, True
     scene.render.filter_size, scene.eevee.taa_render_samples = 0 if samples == 1 else 1.5, samples
-    scene.eevee.use_shadows = False
+    scene.eevee.use_shadows = shadows
     if cycles:
         scene.cycles.samples, scene.cycles.filter_width, scene.cycles.use_denoising = samples, 0.01, False
     scene.render.image_settings.file_format = "OPEN_EXR"

@@ -10,6 +10,8 @@ from ..library import references
 listeners: list[Callable[[bpy.types.Object], None]] = []
 # Each is told the new id of every layer of a terrain, when some have changed.
 renumbering_listeners: list[Callable[[bpy.types.Object, Mapping[int, int]], None]] = []
+# Each is told at once when a setting of a terrain's light has changed.
+light_listeners: list[Callable[[bpy.types.Object], None]] = []
 # For each `as_one` that is open, the objects that were edited in it.
 _held: list[dict[bpy.types.Object, None]] = []
 

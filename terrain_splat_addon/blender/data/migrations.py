@@ -33,7 +33,7 @@ def _from_format_2(obj: bpy.types.Object) -> None:
         for group, model in (*((layer, Layer) for layer in settings.layers), (settings.shading, Shading)):
             _lengths_to_metres(group, model)
     _keep_shading(obj)
-    _keep_defaults(obj.terrain_splat.export, triangles=0, mesh_lods=0)
+    _keep_defaults(obj.terrain_splat.export, triangles=0, mesh_lods=0, color_map=0)
     for layer in obj.terrain_splat.layers:
         _keep_defaults(layer, anti_tiling="turn", normal_convention="opengl")
         _mend_inside_out_normals(layer)
@@ -53,7 +53,7 @@ def _mend_inside_out_normals(layer: bpy.types.PropertyGroup) -> None:
 def _keep_shading(obj: bpy.types.Object) -> None:
     """The looks were off by default, and only layers with the Cliff tick were laid from the side."""
     settings = obj.terrain_splat
-    _keep_defaults(settings.shading, transition=0.0, anti_tiling=False, cliffs="blended")
+    _keep_defaults(settings.shading, transition=0.0, anti_tiling=False, cliffs="blended", distant_detail=0.0)
     if not any(layer.cliff for other in _sharing_shading(obj) for layer in other.terrain_splat.layers):
         settings.shading.cliffs = "off"
     elif settings.shading.cliffs == "baked":

@@ -9,6 +9,7 @@ from bpy import props
 
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.layer import Layer
+from ...terrain.model.light import Light, Sun
 from ...terrain.model.schema import AUTO, Checked, Setting, settings_of
 from ...terrain.model.shading import Shading
 from ...terrain.model.stage import Stage
@@ -53,6 +54,9 @@ def _changed(group: bpy.types.PropertyGroup, _context: bpy.types.Context) -> Non
     # The brush and the operators use these properties too.
     if isinstance(group.id_data, bpy.types.Object):
         changes.announce(group.id_data)
+        if type(group) in _LIGHT_GROUPS:
+            for listener in changes.light_listeners:
+                listener(group.id_data)
 
 
 def _renamed(item: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
@@ -205,10 +209,13 @@ _LayerGroup = _group(
     Layer, id=_hidden(props.IntProperty, name="Id", description="The layer's permanent number"), **_IN_LIBRARY
 )
 _StageGroup = _group(Stage, **_IN_LIBRARY)
+_LightGroup = _group(Light)
+_LIGHT_GROUPS = _LightGroup, _part_group(Sun)
 _TERRAIN = {
     "layers": props.CollectionProperty(type=_LayerGroup, name="Layers", description="The ground materials"),
     "stages": props.CollectionProperty(type=_StageGroup, name="Stages", description="Steps after the layer blend"),
     "shading": props.PointerProperty(type=_group(Shading), name="Shading", description="How layers are drawn"),
+    "light": props.PointerProperty(type=_LightGroup, name="Light", description="The light that is baked"),
     "export": props.PointerProperty(type=_ExportGroup, name="Export", description="What an export writes"),
     # With a getter and a setter, choosing a layer does not make Blender evaluate and upload the mesh again.
     "active_layer": props.IntProperty(

@@ -1,5 +1,6 @@
 """Read those members of a level whose exports are not current, and no others."""
 
+import io
 import json
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,6 +15,7 @@ from ...export.control.slot_choice import SlotNeeds
 from ...export.run import cache_for
 from ...pipeline import receipts
 from ...pipeline.sources import LevelReading, Stored
+from ...terrain.ground.surface import Floats
 from ...terrain.weights.channels import LAYERS, TINT
 from ...terrain.weights.grid import WeightGrid, Window
 from ..data import storage
@@ -85,6 +87,19 @@ class _KeyedReader(LevelReader):
         inputs = "slot needs", self._shared, obj.name, self._digest.paint[obj][LAYERS]
         floors, layer_ids, *rest = json.loads(remembered(self._cache, inputs, encoded)["needs"])
         return SlotNeeds({int(slots): floor for slots, floor in floors.items()}, set(layer_ids), *rest)
+
+    def read_overview(self) -> Floats:
+        """No stroke changes it, so the members that a stroke does not reach are not read for it."""
+        work_out = super().read_overview
+        if not self._digest:
+            return work_out()
+
+        def encoded() -> Contents:
+            np.save(file := io.BytesIO(), work_out())
+            return {"heights": file.getvalue()}
+
+        inputs = "level heights", self._digest.shared, self.layout.identity
+        return np.load(io.BytesIO(remembered(self._cache, inputs, encoded)["heights"]))
 
     def _key_of(self, obj: bpy.types.Object) -> str:
         step = self.layout.placements[obj].step

@@ -16,7 +16,7 @@ from ...pictures.images.resample import resample_texels
 from ...terrain.ground.surface import Floats
 from ...terrain.level.place import HERE, GridPosition
 from ...terrain.level.surroundings import Surroundings
-from ...terrain.model.export_settings import overridden
+from ...terrain.model.overrides import overridden
 from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.snapshot import TerrainSnapshot
@@ -25,10 +25,10 @@ from ...terrain.weights.grid import Patch, WeightGrid, Window
 from ...terrain.weights.resample import resampled
 from .. import state
 from ..ground import surfaces
-from ..ground.mesh import world_matrix
 from ..ground.surfaces import own_surface_of
 from ..levels.layout import Layout, layout_of
 from ..levels.solving import grid_of, slot_needs_of
+from ..light.scene import LevelGround
 
 
 def snapshot_to_export(obj: bpy.types.Object, overrides: Mapping[str, Any]) -> TerrainSnapshot:
@@ -42,13 +42,12 @@ class LevelReader:
         self.layout = layout
         self.overrides = overrides
         self.specs = {step: self._spec_of(member) for step, member in layout.members.items()}
-        spec, first = next(iter(self.specs.values())), next(iter(layout.members.values()))
+        spec = next(iter(self.specs.values()))
         with naming(f"level {layout.name!r}"):
             for other in self.specs.values():
                 check_settings(spec, other)
         self.grid = grid_of(layout, spec.export)
-        self.matrix = world_matrix(first)
-        self.matrix[:3, 3] -= self.matrix[:3, :3] @ layout.placements[first].offset
+        self.ground = LevelGround(layout)
         # A preview or a brush uses these members' weights, and would only have to derive them again.
         self._in_use = set(filter(state.has_weights, layout.members.values()))
         # Far members are read for these alone, which are small.
@@ -67,9 +66,10 @@ class LevelReader:
             yield member
 
     def snapshot_of(self, obj: bpy.types.Object) -> TerrainSnapshot:
-        snapshot = state.snapshot_of(obj)
         placement = self.layout.placements[obj]
         spec = self.specs[placement.step]
+        level_heights = self.ground.around(obj, self._overview) if spec.light.is_baked else None
+        snapshot = replace(state.snapshot_of(obj), level_heights=level_heights)
         mips = []
         member = self.member_at(placement.step)
         for mip in range(len(self.grid.shapes)):
@@ -78,13 +78,20 @@ class LevelReader:
             with naming(f"level {self.layout.name!r}"):
                 mips.append(vicinity_of(member, mip, *readers))
         snapshot = replace(snapshot, tint=self._tint(obj), surroundings=Surroundings(tuple(mips), self.slots))
-        return in_level_space(snapshot, placement.offset, self.matrix)
+        return in_level_space(snapshot, placement.offset, self.ground.matrix)
+
+    @cached_property
+    def _overview(self) -> Floats:
+        return self.read_overview()
+
+    def read_overview(self) -> Floats:
+        """Return the whole level's heights, which shade every member."""
+        return self.ground.overview(self.one_at_a_time())
 
     def _spec_of(self, obj: bpy.types.Object) -> TerrainSpec:
         spec = state.spec_of(obj)
         with naming(f"terrain {obj.name!r}"):
-            export, shading = overridden(spec.export, spec.shading, self.overrides)
-        return replace(spec, export=export, shading=shading)
+            return overridden(spec, self.overrides)
 
     def member_at(self, step: GridPosition) -> Member:
         return member_of(self.grid, step, self.specs[step], self.slots)

@@ -10,6 +10,7 @@ from ...terrain.ground.ray import Vector
 from ...terrain.ground.surface import Surface
 from ..data import storage
 from ..levels.layout import erase_record
+from ..light.roofs import set_roof
 from ..paint import repaint
 from .space import frame_or_identity, transformed
 from .surfaces import surface_of
@@ -54,6 +55,7 @@ def separate_floors(obj: bpy.types.Object) -> bpy.types.Object:
     floor.name, floor.data = f"{obj.name} floor", obj.data.copy()
     floor.terrain_splat.export_folder = ""
     erase_record(floor)
+    set_roof(floor, obj)
     if obj.data.users > 1:
         obj.data = obj.data.copy()
     _remove_faces(obj.data, floors)

@@ -13,6 +13,7 @@ from ...terrain.level.place import HERE
 from ..data import changes, storage
 from ..library import linking
 from ..library.references import library_of
+from ..light.settings import agree_on_light
 from ..roads import flattening
 from . import layout as layouts
 from .cracks import cracks
@@ -50,6 +51,7 @@ def join(
             for fault in cracks(joined, added):
                 raise TerrainError(fault)
         notes = linking.share(list(joined.values()), f"{name} Layers", options)
+    notes += agree_on_light(list(joined.values()))
     identity = existing.identity if existing else uuid.uuid4().hex
     for step, obj in joined.items():
         lift = reference.lift + reference.transform.way_to(transforms[obj])[2]

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import bpy
 
 from ...errors import TerrainError
+from ...terrain.ground.surface import Surface
 from ...terrain.weights.grid import WeightGrid, Window
 from ...views.preview import background
 from ...views.preview.stale import Part, Stale
@@ -21,7 +22,9 @@ from .. import state
 from ..data import storage
 from ..data.contents import layers_of
 from ..data.properties import pointed_at
+from ..light.settings import light_of
 from . import pictures, weight_nodes
+from .baking import ground_of
 from .members import WeightsOf, current_weights, follow_level, previewed_weights
 from .sync import Preview
 
@@ -44,6 +47,8 @@ class Followed:
     watched: frozenset[int] = frozenset()
     # The control maps are solved with the terrains that have these session ids.
     solved_with: frozenset[int] = frozenset()
+    # The other previews have been told of this shape.
+    ground: Surface | None = None
 
     @property
     def stale(self) -> Stale:
@@ -105,6 +110,9 @@ def refresh(*objects: bpy.types.Object) -> None:
             weight_nodes.follow(obj)
             entry.in_stroke = False
             entry.stale.clear(*_EDITED)
+    for obj in filter(_is_previewed, objects):
+        # Each was baked from the shapes that the others have now.
+        followed[obj.session_uid].stale.clear(Part.LIGHT)
 
 
 def follow_stroke(obj: bpy.types.Object, weights: WeightGrid, *windows: Window) -> None:
@@ -231,6 +239,27 @@ def _solve_slots(obj: bpy.types.Object, entry: Followed) -> None:
         entry.preview.upload(obj, whole=bool(maps.mip_shapes))
 
 
+def _bake_detail(obj: bpy.types.Object, entry: Followed) -> None:
+    entry.preview.bake_detail(obj)
+    entry.preview.upload(obj)
+
+
+def _bake_light(obj: bpy.types.Object, entry: Followed) -> None:
+    entry.preview.bake_light(obj)
+    entry.preview.upload(obj)
+
+
+def _mark_light(obj: bpy.types.Object, entry: Followed) -> None:
+    """A terrain's shape shades its whole level. A mere stroke bakes nothing."""
+    if not light_of(obj).is_baked:
+        return
+    entry.stale.mark(Part.LIGHT)
+    if (ground := ground_of(obj)) is not entry.ground:
+        entry.ground = ground
+        for other in followed.values():
+            other.stale.mark(Part.LIGHT)
+
+
 class _Step(NamedTuple):
     # It is called at each tick until it has cleared its part. Slow work goes to `background`.
     run: Callable[[bpy.types.Object, Followed], None]
@@ -244,6 +273,8 @@ _STEPS = {
     Part.WEIGHTS: _Step(_follow_edits, "working out the weights"),
     Part.NEIGHBOURS: _Step(_follow_neighbours, "solving the slots"),
     Part.SLOTS: _Step(_solve_slots, "solving the slots"),
+    Part.DETAIL: _Step(_bake_detail, "working out the distant detail"),
+    Part.LIGHT: _Step(_bake_light, "baking the light"),
 }
 
 
@@ -258,7 +289,10 @@ def _catch_up(
     maps = preview.update_look(obj)
     try:
         if with_weights or maps is not before:
-            maps.follow(state.weights_of(obj, state.spec_of(obj)), draft=not exactly_with)
+            weights = state.weights_of(obj, state.spec_of(obj))
+            maps.follow(weights, draft=not exactly_with)
+            preview.follow_weights(obj, weights.copy())
+            _mark_light(obj, entry)
             preview.follow_ground(obj)
             entry.failure = ""
             for other in followed.values():
@@ -267,6 +301,8 @@ def _catch_up(
         if exactly_with:
             _follow_neighbours(obj, entry, exactly_with)
             preview.settle(obj, maps)
+            preview.bake_detail(obj, wait=True)
+            preview.bake_light(obj, wait=True)
     finally:
         preview.upload(obj, whole=bool(exactly_with))
     pictures.remove_unused()

@@ -8,18 +8,21 @@ import bpy
 import numpy as np
 
 from ... import __version__
-from ...terrain.weights.channels import HOLE_LEVEL, HOLES, TINT
+from ...terrain.weights.channels import HOLE_LEVEL, HOLES, TINT, TINT_RANGE
 from .borders import bent_normal
 from .control_nodes import favour_stronger_layers, read_control
 from .expressions import Graph, Term
 from .footprint_nodes import footprint, footprint_of, pixel_steps
 from .layer_nodes import BlendOptions, SlotNodes
+from .light_nodes import light_share
 from .space_nodes import length_to_metres, terrain_axes, terrain_point
 from .stage_nodes import Lookup, run_stages
 
 OUTPUTS = {"Base Color": "NodeSocketColor", "Roughness": "NodeSocketFloat", "Normal": "NodeSocketVector"}
 # A group gets this output with its first hole, since a material that uses it is slower to draw.
 ALPHA = "Alpha"
+# A group gets this output once its light is baked. It is the share of the surface's light that is to be shown.
+BAKED_LIGHT = "Baked Light"
 _STRUCTURE = "terrain_splat_structure"
 _IMAGE_NODES = ("TEX_IMAGE", "TEX_ENVIRONMENT")
 
@@ -36,6 +39,7 @@ class Structure:
     # Whether the terrain was joined to a level.
     joined: bool
     patch_side: int
+    baked_light: bool
 
 
 def new_group(name: str) -> bpy.types.NodeTree:
@@ -55,10 +59,13 @@ def build(group: bpy.types.NodeTree, structure: Structure) -> None:
     for part in parts:
         if not part.users:
             bpy.data.node_groups.remove(part)
-    if HOLES.name in structure.channels and ALPHA not in group.interface.items_tree:
-        group.interface.new_socket(ALPHA, in_out="OUTPUT", socket_type="NodeSocketFloat")
+    for name, is_wanted in (ALPHA, HOLES.name in structure.channels), (BAKED_LIGHT, structure.baked_light):
+        if is_wanted and name not in group.interface.items_tree:
+            group.interface.new_socket(name, in_out="OUTPUT", socket_type="NodeSocketFloat")
     graph = Graph(group)
-    graph.finish(_surface(graph, structure)[: len(group.interface.items_tree)])
+    outputs = _surface(graph, structure)
+    # An artist may have added or renamed a socket.
+    graph.finish([outputs.get(socket.name) or graph.math("ADD", 1, 0) for socket in group.interface.items_tree])
     group[_STRUCTURE] = stamp
 
 
@@ -97,7 +104,7 @@ def _image_nodes(group: bpy.types.NodeTree) -> list[bpy.types.Node]:
     return [node for tree in _trees(group) for node in tree.nodes if node.type in _IMAGE_NODES]
 
 
-def _surface(graph: Graph, structure: Structure) -> list[Term]:
+def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
     options = structure.options
     # Taking the object's axes in the shader keeps a file right when it is moved or scaled without the add-on.
     axes = terrain_axes(graph)
@@ -148,7 +155,9 @@ def _surface(graph: Graph, structure: Structure) -> list[Term]:
     waited = totals.times_plus((1e-16, 0, 0), t)
     if TINT.name in structure.channels:
         tint, gloss = graph.picture(TINT.name, waited, "Linear")
-        color, roughness = color * tint, (roughness.apply("MINIMUM", total) * gloss)
+        color = color * (tint * TINT_RANGE)
+        roughness = roughness.apply("MINIMUM", total) * gloss
+        tilt = tilt * gloss
     color = run_stages(graph, structure.stages, color, waited, vertex_colors=structure.vertex_colors)
     bare = 1 - cover * after
     color = color.times_plus(bare, overlay * after)
@@ -163,11 +172,17 @@ def _surface(graph: Graph, structure: Structure) -> list[Term]:
         else:
             tilt = tilt - normal * normal.dot(tilt)
         normal = normal.times_plus((1 - tilt.dot(tilt)).apply("MAXIMUM", 0.01).apply("SQRT"), tilt).apply("NORMALIZE")
-    if HOLES.name not in structure.channels:
-        return [color, roughness, normal, graph.math("ADD", 1, 0)]
-    holes_at = t.times_plus(graph.vector_setting("holes scale"), graph.vector_setting("holes offset"))
-    cut = graph.picture(HOLES.name, holes_at, "Linear")[0].split()[0].apply("GREATER_THAN", HOLE_LEVEL)
-    return [color, roughness, normal, 1 - cut]
+    outputs = dict(zip(OUTPUTS, (color, roughness, normal), strict=True))
+    if structure.baked_light:
+        outputs[BAKED_LIGHT] = light_share(graph, waited, position.split()[2], normal).times_plus(bare, 1 - bare)
+    if HOLES.name in structure.channels:
+        holes_at = t.times_plus(graph.vector_setting("holes scale"), graph.vector_setting("holes offset"))
+        cut = graph.picture(HOLES.name, holes_at, "Linear")[0].split()[0].apply("GREATER_THAN", HOLE_LEVEL)
+        outputs[ALPHA] = 1 - cut
+        if structure.baked_light:
+            # Dimming a hole would dim what is seen through it.
+            outputs[BAKED_LIGHT] = outputs[BAKED_LIGHT].apply("MAXIMUM", cut)
+    return outputs
 
 
 def _pixel_size(graph: Graph, options: BlendOptions, scale: Term) -> dict[str, Term]:

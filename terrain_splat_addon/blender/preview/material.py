@@ -3,7 +3,9 @@
 import bpy
 
 from .. import compat
-from .group import ALPHA, OUTPUTS, new_group
+from .group import ALPHA, BAKED_LIGHT, OUTPUTS, new_group
+
+_HAS_LIGHT = "terrain_splat_light"
 
 
 def own_group(obj: bpy.types.Object) -> bpy.types.NodeTree:
@@ -52,6 +54,23 @@ def show_holes(obj: bpy.types.Object) -> None:
             if inputs and not inputs[0].is_linked and not node.outputs[ALPHA].is_linked:
                 tree.links.new(node.outputs[ALPHA], inputs[0])
                 slot.material.use_transparent_shadow = True
+
+
+def show_light(obj: bpy.types.Object) -> None:
+    """Dim the preview's own material by the baked light. That is done once, so an artist may undo it."""
+    settings = obj.terrain_splat_preview
+    for node in _nodes_using(settings.material, settings.node_group):
+        tree = settings.material.node_tree
+        output = tree.get_output_node("EEVEE")
+        if output and output.inputs["Surface"].is_linked and not settings.material.get(_HAS_LIGHT):
+            dimmer = tree.nodes.new("ShaderNodeMixShader")
+            dimmer.label = BAKED_LIGHT
+            dimmer.location = output.location
+            output.location.x += 200
+            tree.links.new(node.outputs[BAKED_LIGHT], dimmer.inputs[0])
+            tree.links.new(output.inputs["Surface"].links[0].from_socket, dimmer.inputs[2])
+            tree.links.new(dimmer.outputs[0], output.inputs["Surface"])
+            settings.material[_HAS_LIGHT] = True
 
 
 def _has_older_user(obj: bpy.types.Object, group: bpy.types.NodeTree) -> bool:

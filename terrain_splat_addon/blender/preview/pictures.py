@@ -37,7 +37,8 @@ def create(name: str, pixels: NDArray, *, srgb: bool, key: str = "") -> bpy.type
 
 def rewritten(image: bpy.types.Image | None, name: str, pixels: NDArray, *, srgb: bool) -> bpy.types.Image:
     """Return `image` with these pixels, or a new one if they do not fit it."""
-    if image is None or image.library or tuple(image.size) != (pixels.shape[1], pixels.shape[0]):
+    fits = image and tuple(image.size) == pixels.shape[1::-1] and image.is_float == (pixels.dtype.kind == "f")
+    if image is None or image.library or not fits:
         return create(name, pixels, srgb=srgb)
     _upload(image, pixels)
     return image

@@ -13,33 +13,40 @@ from ...export.control.variant_table import variant_table
 from ...export.layers.pictures import stage_levels
 from ...export.tiles.cutting import Tiling
 from ...solver.variants import Variant
+from ...terrain.distant_detail import DistantDetail
 from ...terrain.macro import Macro
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.model.stage import Stage
 from ...terrain.weights.channels import CHANNELS, HOLES, TINT
 from ...terrain.weights.grid import Shape, WeightGrid, Window
 from ...views.preview import background
-from ...views.preview.channel_pictures import ChannelPicture
+from ...views.preview.baked_pictures import UNLIT, LightPicture
+from ...views.preview.channel_pictures import HolesPicture, TintPicture
 from ...views.preview.control_maps import ControlMaps, Plan
 from ...views.preview.control_pixels import ControlPatch
 from ...views.preview.layer_atlas import PATCH_PLACE, TABLE_SHAPE, LayerAtlas, fingerprint
-from ...views.preview.stale import Stale
+from ...views.preview.stale import Part, Stale
 from ...views.preview.varied_maps import VariantPlan
 from ...views.preview.views import View, layer_color
 from .. import state
 from ..data import storage
 from ..ground.mesh import world_matrix
 from ..levels.layout import level_of, record_of
+from ..light.settings import light_of
 from . import group as nodes
 from . import pictures
+from .baking import Baked, detail_inputs, light_inputs
 from .borders import BENDS, NO_BENDS, bend_pixels
 from .layer_nodes import BlendOptions
-from .material import own_group, show_holes
+from .light_nodes import LIGHT, light_values
+from .material import own_group, show_holes, show_light
 from .space_nodes import space_values
 from .stage_nodes import lookup_of
 from .values import blend_values, cascade_values, hole_values, size_in_metres
 
 _NO_OVERLAY = np.zeros((1, 1, 4), np.uint8)
+# In seconds. Dragging a slider should not start a process at every step.
+_BAKE_PAUSE = 0.2
 
 
 class Preview:
@@ -58,7 +65,11 @@ class Preview:
         self._make_table: Callable[[Sequence[Variant]], np.ndarray] | None = None
         self._variants: tuple[Variant, ...] = ()
         self._patch = ControlPatch()
-        self._channels = {name: ChannelPicture(channel) for name, channel in CHANNELS.items()}
+        self._tint = TintPicture()
+        self._channels: dict[str, HolesPicture | TintPicture] = {HOLES.name: HolesPicture(), TINT.name: self._tint}
+        self._detail = Baked[DistantDetail]("the preview's distant detail")
+        self._light = Baked[LightPicture]("the preview's light")
+        self._shows_light = False
         # This is None unless the terrain was joined to a level.
         self._bends: np.ndarray | None = None
         # The paint that a stroke is changing is kept by channel, and shows in place of what is stored.
@@ -115,7 +126,10 @@ class Preview:
         self._make_table = partial(layers.table, active if settings.solo else None)
         self._draw_table(maps)
 
-        self._channels[TINT.name].set_macro(Macro.of(spec, world_matrix(obj)))
+        self._tint.macro = Macro.of(spec, world_matrix(obj))
+        self._tint.wants_detail = spec.has_distant_detail
+        if spec.has_distant_detail and self._detail.want(*detail_inputs(obj, spec)):
+            self.stale.mark(Part.DETAIL, pause=_BAKE_PAUSE)
         for name in CHANNELS:
             self._draw_channel(name, self.unstored.get(name) or state.paint_of(obj, name))
         painted = tuple(self._channel_pixels())
@@ -132,14 +146,49 @@ class Preview:
         if joined != (self._bends is not None):
             self._bends = NO_BENDS if joined else None
         lookups = tuple(map(lookup_of, stages))
-        nodes.build(group, nodes.Structure(options, lookups, vertex_colors, painted, joined, self._patch.side))
+        self._shows_light = spec.light.is_baked
+        structure = nodes.Structure(
+            options, lookups, vertex_colors, painted, joined, self._patch.side, self._shows_light
+        )
+        nodes.build(group, structure)
         nodes.set_images(group, images)
         values = blend_values(spec, layers, maps, scale) | {"position offset": place.offset} | space_values(obj)
         nodes.set_values(group, values | cascade_values(stages, has_vertex_colors=vertex_colors))
         if HOLES.name in painted:
             nodes.set_values(group, hole_values(storage.shape_of(obj, HOLES.name)))
             show_holes(obj)
+        if self._shows_light:
+            self._set_light_values(obj)
+            show_light(obj)
         return maps
+
+    def follow_weights(self, obj: bpy.types.Object, weights: WeightGrid) -> None:
+        """Each layer has its own strength of distant detail."""
+        self._tint.weights = weights
+        self._draw_tint(obj)
+
+    def bake_detail(self, obj: bpy.types.Object, *, wait: bool = False) -> None:
+        if not self._tint.wants_detail or self._detail.work(wait=wait):
+            self.stale.clear(Part.DETAIL)
+            self._tint.detail = self._detail.result
+            self._draw_tint(obj)
+
+    def bake_light(self, obj: bpy.types.Object, *, wait: bool = False) -> None:
+        """The last bake stays until the next one is there."""
+        if self._shows_light:
+            if self._light.want(*light_inputs(obj)):
+                if not self._light.work(wait=wait):
+                    return
+                self._uploaded.pop(LIGHT, None)
+            self._set_light_values(obj)
+        self.stale.clear(Part.LIGHT)
+
+    def _set_light_values(self, obj: bpy.types.Object) -> None:
+        values = light_values(light_of(obj), self._light.result or UNLIT, level_of(obj).scene)
+        nodes.set_values(obj.terrain_splat_preview.node_group, values)
+
+    def _draw_tint(self, obj: bpy.types.Object) -> None:
+        self._draw_channel(TINT.name, self.unstored.get(TINT.name) or state.paint_of(obj, TINT.name))
 
     def _draw_table(self, maps: ControlMaps) -> None:
         assert self._make_table
@@ -195,6 +244,8 @@ class Preview:
         }
         if self._bends is not None:
             wanted[BENDS] = self._bends
+        if self._shows_light:
+            wanted[LIGHT] = (self._light.result or UNLIT).pixels
         stale = {role for role in wanted if role not in images or self._uploaded.get(role) != images[role].session_uid}
         if changed:
             self._unsent = changed.union(self._unsent or changed)

@@ -63,7 +63,7 @@ def _depsgraph_updated(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -
     if replaced := watch.replaced(scene, depsgraph):
         for uid, entry in followed.items():
             # The solver's blocks lie by the level's bounds, so a far terrain counts too.
-            entry.stale.mark(Part.NEIGHBOURS)
+            entry.stale.mark(Part.NEIGHBOURS, Part.LIGHT)
             if uid in replaced:
                 entry.mark_edited()
     for update in depsgraph.updates:
@@ -71,7 +71,10 @@ def _depsgraph_updated(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -
         is_picture = isinstance(changed, bpy.types.Image) and not pictures.is_ours(changed)
         # Deleting an object is reported as a change of its collection.
         is_collection = isinstance(changed, bpy.types.Collection)
+        is_light = isinstance(changed, bpy.types.Light | bpy.types.World) or getattr(changed, "type", "") == "LIGHT"
         for entry in followed.values():
+            if is_light or is_collection:
+                entry.stale.mark(Part.LIGHT)
             if is_picture:
                 entry.mark_weights_dirty()
             elif changed.session_uid in entry.watched or (is_collection and entry.watched):

@@ -13,6 +13,7 @@ from . import (
     layers,
     level,
     library,
+    light,
     limits,
     make,
     materials,
@@ -47,6 +48,7 @@ _MODULES = (
     rule_panels,
     level,
     library,
+    light,
     shipping_panels,
 )
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(

@@ -51,7 +51,7 @@ class ShadingPanel(Panel):
         column.row(heading="Blend by").prop(shading, "height_blend", text="Texture Height")
         draw_properties(layout, shading, "sharpness", active=shading.height_blend)
         layout.separator()
-        draw_properties(layout, shading, "macro_variation")
+        draw_properties(layout, shading, "distant_detail", "macro_variation")
         if shading.macro_variation:
             draw_properties(layout, shading, "macro_strength", "macro_size", "macro_seed")
         layout.separator()

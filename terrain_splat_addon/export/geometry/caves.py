@@ -40,6 +40,13 @@ class Caves:
             near = _spread(near)
         return near
 
+    def surroundings(self) -> Flags:
+        """The texels that hold the vertices which are near the caves, and the ground that shades those closely."""
+        near = self._near
+        for _ in range(_MARGIN):
+            near = _spread(near)
+        return near
+
     def is_near(self, positions: NDArray) -> Flags:
         return self._near[self._texels(positions)]
 

@@ -21,6 +21,8 @@ def check_settings(spec: TerrainSpec, other: TerrainSpec) -> None:
             )
     if spec.shading != other.shading:
         raise TerrainError(f"{spec.name!r} and {other.name!r} differ in their shading; link both to one library")
+    if spec.light != other.light:
+        raise TerrainError(f"{spec.name!r} and {other.name!r} differ in their light; set it again on one of them")
 
 
 def check_layers(spec: TerrainSpec, other: TerrainSpec, ids: Sequence[int]) -> None:

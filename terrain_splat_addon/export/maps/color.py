@@ -22,10 +22,10 @@ from ..layers.pictures import encode_picture, stage_levels
 from ..package import Package
 from ..shader.cascade import combine
 from .map import Map
-from .tint import tint_at_texels
+from .tint import at_texels, tint_of
 
 # The loaders switch to this map at the distance where one of its pixels covers about this many of the screen's.
-_SCREEN_PIXELS_AT_SWITCH = 2
+_SCREEN_PIXELS_AT_SWITCH = 1
 
 
 class LayerMean(NamedTuple):
@@ -49,7 +49,7 @@ def _layer_means(package: Package) -> dict[int, LayerMean]:
 def _textures(package: Package, target: str) -> list[Texture]:
     settings = package.settings
     shape = package.tiling.joined((package.color_map_side, package.color_map_side))
-    baked = bake_color_map(package.snapshot, _layer_means(package), shape, package.cache)
+    baked = bake_color_map(package.snapshot, _layer_means(package), tint_of(package), shape, package.cache)
     parts = (np.ascontiguousarray(baked[tile.window(shape).slices]) for tile in package.tiling.tiles())
     return [
         encode_picture(part, srgb=True, target=target, settings=settings, cache=package.cache, wrap=False)
@@ -69,12 +69,12 @@ MAP = Map(
 
 
 def bake_color_map(
-    snapshot: TerrainSnapshot, means: Mapping[int, LayerMean], shape: Shape, cache: Cache | None
+    snapshot: TerrainSnapshot, means: Mapping[int, LayerMean], tint: Floats | None, shape: Shape, cache: Cache | None
 ) -> Bytes:
     """Return sRGB [row, column, 3] whose outermost pixel centres lie on the edges. `means` goes by layer id."""
     color = resample_texels(_blended(snapshot, means, shape), shape)
-    if snapshot.tint:
-        color *= tint_at_texels(snapshot.tint, shape)
+    if tint is not None:
+        color *= at_texels(tint, shape)
     if stages := snapshot.spec.active_stages:
         vertices = _Vertices(snapshot, shape)
         result = np.concatenate([color, np.ones((1, *shape), np.float32)])

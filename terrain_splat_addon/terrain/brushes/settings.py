@@ -55,6 +55,10 @@ class Brush(Checked):
 @dataclass(frozen=True)
 class TintBrush(Checked):
     color: tuple[float, float, float] = setting(
-        (0.6, 0.45, 0.3), "The ground's colour is multiplied by this; white erases", low=0, high=1, unit="color"
+        (0.6, 0.45, 0.3),
+        "Multiplies the ground's colour: white erases, and above 1 brightens",
+        low=0,
+        high=2,
+        unit="color",
     )
     wetness: float = setting(1.0, "Wet ground is darker and glossier; 0 is dry", low=0, high=1, unit="factor")

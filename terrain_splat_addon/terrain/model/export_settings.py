@@ -1,21 +1,15 @@
 """What an export writes."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from ...base.limits import PHONE_TRIANGLES
 from ...errors import TerrainError
 from .schema import Checked, setting
-from .shading import Shading
-from .tables import updated
 
 TARGETS = ("android", "android-etc2", "ios", "ios-pvrtc", "raw", "desktop")
 ENGINES = ("generic", "unity", "godot", "three")
 ASTC_BLOCKS = ("auto", "4x4", "5x5", "6x6", "8x8", "10x10", "12x12")
 EFFORTS = ("fastest", "fast", "medium", "thorough", "exhaustive")
-# The shading's settings that one export may override, like its own.
-SHADING_OVERRIDES = "anti_tiling", "cliffs", "transition"
 
 
 @dataclass(frozen=True)
@@ -64,15 +58,3 @@ class ExportSettings(Checked):
         for name in "layer_size", "color_map":
             if (size := getattr(self, name)) > 0 and size & (size - 1):
                 raise TerrainError(f"{name} must be a power of two, not {size}")
-
-
-def overridden(
-    settings: ExportSettings, shading: Shading, overrides: Mapping[str, Any]
-) -> tuple[ExportSettings, Shading]:
-    of_shading = {key: value for key, value in overrides.items() if key in SHADING_OVERRIDES}
-    rest = {key: value for key, value in overrides.items() if key not in of_shading}
-    settings = updated(settings, rest)
-    if settings.engine == "three" and settings.targets == ExportSettings.targets:
-        # A page is opened on desktops too, and most of their GPUs read no ASTC.
-        settings = replace(settings, targets=(*settings.targets, "desktop"))
-    return settings, updated(shading, of_shading)

@@ -33,9 +33,16 @@ class Shading(Checked):
         "Blended does so for Cliff layers at every pixel, which doubles the layer fetches",
         choices=("blended", "baked", "off"),
     )
+    distant_detail: float = setting(
+        0.5,
+        "Mottle the ground, so that it keeps its character from afar. It lies in the map of painted colour",
+        low=0,
+        high=1,
+        unit="factor",
+    )
     macro_variation: bool = setting(
         False,
-        "Darken and tint the ground in large, soft patches. Costs one fetch, which painted colour and wetness share",
+        "Darken and tint the ground in large, soft patches. It lies in the map of painted colour",
         label="Colour Variation",
     )
     macro_strength: float = setting(0.6, "How far the colour varies", low=0, high=1, unit="factor", label="Strength")

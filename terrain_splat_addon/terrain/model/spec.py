@@ -8,6 +8,7 @@ from ...base.limits import MAX_LAYERS, MAX_STAGES
 from ...errors import TerrainError
 from .export_settings import ExportSettings
 from .layer import Layer
+from .light import Light
 from .shading import Shading
 from .stage import Stage
 
@@ -39,6 +40,7 @@ class TerrainSpec:
     stages: tuple[Stage, ...] = ()
     shading: Shading = Shading()
     export: ExportSettings = ExportSettings()
+    light: Light = Light()
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.layers) <= MAX_LAYERS:
@@ -59,6 +61,11 @@ class TerrainSpec:
         return tuple(
             stage for stage in resolved.values() if stage.enabled and (stage.texture or not stage.reads_texture)
         )
+
+    @property
+    def has_distant_detail(self) -> bool:
+        """A flat colour is meant to be flat, and gets none."""
+        return self.shading.distant_detail > 0 and any(layer.albedo for layer in self.layers)
 
     def wants_patterns(self, layer: Layer) -> bool:
         """Tell whether anti-tiling may turn and shift a layer. A flat colour would look the same."""

@@ -15,6 +15,7 @@ from ...pictures.images.raw import RawLayout
 from ...pictures.images.source import ImageSource, as_on_disk
 from ..model.export_settings import ExportSettings
 from ..model.layer import Layer
+from ..model.light import Light
 from ..model.schema import settings_of, suggestion
 from ..model.shading import Shading
 from ..model.spec import Rect, TerrainSpec
@@ -29,7 +30,7 @@ _MAX_LAYER_ID = 32767
 _KEYS = (
     *("format", "name", "size", "control_size", "heightmap", "height_range", "raw_size", "raw_byte_order"),
     *("splatmaps", "id_map", "holes", "tint_map", "wetness_map", "tint_size", "layer", "stage", "shading", "export"),
-    *("library", "map_layers"),
+    *("library", "map_layers", "light"),
 )
 LIBRARY_KEYS = ("format", "layer", "stage", "shading")
 
@@ -166,6 +167,7 @@ class _Parser:
             stages=whole.stages,
             shading=whole.shading,
             export=self.section(table, "export", ExportSettings()),
+            light=self.section(table, "light", Light()),
         )
         spec.check_stages()
         return spec

@@ -1,4 +1,4 @@
-"""The channels of paint. Beside the layers' weights, each is a few planes of 0..1 in which zero is unpainted."""
+"""The channels of paint. Beside the layers' weights, each is a few planes in which zero is unpainted."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import TerrainError
-from ...pictures.images.color import Bytes, Floats, linear_to_srgb, to_bytes
+from ...pictures.images.color import Bytes, Floats, linear_to_srgb, srgb_to_linear, to_bytes
 from ..model.spec import Rect
 from .grid import FULL, Patch, Shape, WeightGrid, Window
 
@@ -16,8 +16,8 @@ HOLE_LEVEL = 0.5
 # What is left of the colour and of the roughness on soaked ground. With less roughness, normal maps sparkle.
 WET_COLOR = 0.5
 WET_ROUGHNESS = 1 / 3
-# What white in the tint map multiplies the ground's colour by.
-TINT_RANGE = 1.0
+# What white in the tint map multiplies the ground's colour by: nearly 2, and such that a byte holds 1 exactly.
+TINT_RANGE = float(1 / srgb_to_linear(np.array(188 / 255)))
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Channel:
     # A channel with a size of its own is a square picture, whose outer pixels end at the terrain's edges.
     # The others have the texels of the layers.
     default_size: int | None = None
+    # This many of the first planes run from -1 to 1. What lies below zero is stored in further planes.
+    signed: int = 0
 
     @property
     def _one(self) -> int:
@@ -39,13 +41,15 @@ class Channel:
 
     def values(self, patch: Patch) -> Floats:
         ids, stored = patch
-        values = np.zeros((self.planes, *stored.shape[1:]), np.float32)
+        values = np.zeros((self.planes + self.signed, *stored.shape[1:]), np.float32)
         values[ids] = np.minimum(stored / np.float32(self._one), 1)
-        return values
+        values[: self.signed] -= values[self.planes :]
+        return values[: self.planes]
 
     def write(self, paint: WeightGrid, window: Window, values: Floats) -> None:
-        stored = np.rint(np.clip(values, 0, 1) * self._one).astype(np.uint16)
-        paint.write(window, Patch(np.arange(self.planes, dtype=np.uint16), stored))
+        parts = np.concatenate([values, -values[: self.signed]])
+        stored = np.rint(np.clip(parts, 0, 1) * self._one).astype(np.uint16)
+        paint.write(window, Patch(np.arange(len(parts), dtype=np.uint16), stored))
 
     def grid(self, values: Floats) -> WeightGrid:
         paint = WeightGrid((values.shape[1], values.shape[2]))
@@ -61,8 +65,8 @@ class Channel:
 
 
 HOLES = Channel("holes", 1)
-# How much of the red, green and blue light is taken away, and then the wetness.
-TINT = Channel("tint", 4, default_size=512)
+# How much of the red, green and blue light is taken away, or below zero added, and then the wetness.
+TINT = Channel("tint", 4, default_size=512, signed=3)
 COLOR_PLANES = (0, 1, 2)
 WETNESS_PLANE = 3
 CHANNELS = {channel.name: channel for channel in (HOLES, TINT)}
@@ -95,8 +99,7 @@ def tint_factors(tint: Floats) -> Floats:
     return np.concatenate([color, 1 - (1 - WET_ROUGHNESS) * wetness])
 
 
-def tint_pixels(tint: Floats) -> Bytes:
-    """Return the tint's factors as the sRGB picture [row, column, 4] that a shader reads."""
-    factors = tint_factors(tint)
-    factors[:3] = linear_to_srgb(factors[:3])
-    return np.moveaxis(to_bytes(factors), 0, -1)
+def tint_pixels(factors: Floats) -> Bytes:
+    """Return such factors as the sRGB picture [row, column, 4] that a shader reads."""
+    color = linear_to_srgb(np.minimum(factors[:WETNESS_PLANE] / np.float32(TINT_RANGE), 1))
+    return np.moveaxis(to_bytes(np.concatenate([color, factors[WETNESS_PLANE:]])), 0, -1)

@@ -21,6 +21,8 @@ class Part(Enum):
     # These are the terrains that the control maps are solved with, this one included.
     NEIGHBOURS = auto()
     SLOTS = auto()
+    DETAIL = auto()
+    LIGHT = auto()
 
 
 class Stale:

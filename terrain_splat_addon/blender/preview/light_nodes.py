@@ -1,0 +1,67 @@
+"""The share of Blender's own lighting that the baked light leaves."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...terrain.model.light import Light, Sun
+from ...views.preview.baked_pictures import LightPicture
+from ..light import lamps
+from .expressions import Graph, Term
+
+LIGHT = "light"
+# As in shaders/light.glsl: a sun with no baked shadow still does not reach ground that sees next to no sky.
+_SUN_PER_SKY = 8
+_LUMINANCE = 0.2126, 0.7152, 0.0722
+
+
+def light_share(graph: Graph, t: Term, height: Term, normal: Term) -> Term:
+    """Return the light that ships, over the light that EEVEE gives. `height` is in metres of the level's space.
+
+    EEVEE cannot dim the sky's light apart from the sun's, so the whole surface is dimmed by as much.
+    """
+    at = t.times_plus(graph.vector_setting("light scale"), graph.vector_setting("light offset"))
+    shares, ceiling = graph.picture(LIGHT, at, "Linear")
+    sky, sun, cave_sky = shares.split()
+    has_caves, cave_height, _ = graph.vector_setting("light caves").split()
+    inside = (ceiling + cave_height).apply("GREATER_THAN", height) * has_caves
+    sun = sun * (1 - inside * (1 - (cave_sky * _SUN_PER_SKY).clamped()))
+    sky = sky.toward(cave_sky, inside)
+
+    from_sky, from_sun, _ = graph.vector_setting("light amounts").split()
+    is_baked, is_cast, _ = graph.vector_setting("light shadows").split()
+    sun = (sky * _SUN_PER_SKY).clamped().toward(sun, is_baked)
+    direct = normal.dot(graph.vector_setting("light direction")).apply("MAXIMUM", 0) * from_sun
+    shipped = from_sky.times_plus(sky, direct * sun)
+    # Where the lamp casts a shadow of its own, the baked one must not darken the ground again.
+    drawn = direct.times_plus(1 - is_cast * (1 - sun), from_sky)
+    share = shipped / drawn.apply("MAXIMUM", 1e-6)
+    # Cycles traces all this light itself. Only it gives this output a value.
+    is_cycles = graph.source("ShaderNodeNewGeometry", "Random Per Island").apply("GREATER_THAN", 0)
+    return share.apply("MAXIMUM", is_cycles)
+
+
+def light_values(light: Light, picture: LightPicture, scene: bpy.types.Scene | None) -> dict[str, Any]:
+    rows, columns, _ = picture.pixels.shape
+    sun = light.sun
+    lamp = lamps.sun_lamp(scene)
+    if scene and lamp:
+        direction = lamps.toward(lamp).tolist()
+        sunlight = lamps.lamp_light(lamp).tolist()
+        skylight = lamps.sky_light(scene.world) or sun.sky_color
+        shadows = sun.enabled and lamps.stands_at(lamp, sun), lamp.data.use_shadow and scene.eevee.use_shadows
+    else:
+        direction = sun.vector
+        # With no sun at all, the studio's light is all sky.
+        sunlight = sun.light if sun.enabled else (0, 0, 0)
+        skylight = sun.sky_color if sun.enabled else Sun.sky_color
+        shadows = sun.enabled, False
+    return {
+        "light scale": (1 - 1 / columns, 1 - 1 / rows, 0),
+        "light offset": (0.5 / columns, 0.5 / rows, 0),
+        "light caves": (picture.cave_height is not None, picture.cave_height or 0),
+        "light amounts": (max(np.dot(skylight, _LUMINANCE), 1e-3), max(np.dot(sunlight, _LUMINANCE), 0)),
+        "light shadows": shadows,
+        "light direction": direction,
+    }
