@@ -50,7 +50,9 @@ class Scene:
             Layer(layer.id, **{name: getattr(layer, name) for name in _KEPT}, cliff=keep_cliffs and layer.cliff)
             for layer in snapshot.spec.layers
         )
-        export = ExportSettings(targets=("raw",), layer_size=layer_size, keep_unused=True)
+        export = ExportSettings(
+            targets=("raw",), layer_size=layer_size, keep_unused=True, triangles=0, mesh_lods=0, color_map=0
+        )
         spec = replace(
             snapshot.spec, layers=layers, shading=Shading(**PLAIN_SHADING | shading), stages=(), export=export
         )

@@ -121,7 +121,7 @@ void fragment() {
     mediump vec2 shares;
     TsSurface surface = tsShade(v_control_at, v_maps_at, v_normal, v_light, v_position, v_world, length(VERTEX), color,
                                 maps0, maps1, maps2, maps3, shares);
-    ALBEDO = tsFromLinear(surface.albedo);
+    ALBEDO = TS_FROM_LINEAR(surface.albedo);
     ROUGHNESS = surface.roughness;
     AO = shares.x;
     // Not MODEL_NORMAL_MATRIX, which the Compatibility renderer lacks in fragment().

@@ -122,7 +122,7 @@ TsSurface tsShadeVaryings(TsVaryings input, float3 cameraWS, out half2 light) {
 #endif
     TsSurface surface = tsShade(input.controlAt, input.mapsAt, input.normal, input.light, input.position,
         input.positionWS.xz, distance(cameraWS, input.positionWS), color, maps0, maps1, maps2, maps3, light);
-    surface.albedo = tsFromLinear(surface.albedo);
+    surface.albedo = TS_FROM_LINEAR(surface.albedo);
     surface.normal = surface.normal.xzy;
     return surface;
 }

@@ -31,7 +31,7 @@ def exports(tmp_path_factory):
     sources, folder = tmp_path_factory.mktemp("sources"), tmp_path_factory.mktemp("exports")
     three, hills = {"engine": "three", "layer_size": 32}, hills_recipe(sources / "hills")
     every_target = {"targets": ["raw", "android-etc2", "android"], "albedo_block": "6x6"}
-    export_recipe(letter_recipe(sources / "letter"), folder / "letter", **three, tiles=(2, 2), id_map=True)
+    export_recipe(letter_recipe(sources / "letter"), folder / "letter", **three, tiles=(2, 2), id_map=True, mesh_lods=0)
     export_recipe(hills, folder / "hills", **three, **every_target, classic=True)
     export_recipe(hills, folder / "budget", **three, triangles=300, tiles=(2, 2), color_map=16, control_mips=True)
     export_snapshot(modelled(hills), folder / "modelled", three | {"targets": "raw", "tiles": (3, 2), "color_map": 0})

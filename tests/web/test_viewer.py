@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pytest
 
+from tests.support import REPO
 from tests.support.exports import export_recipe, read_manifest, write_recipe
 from tests.support.gl import render_export
 from tests.web.browser import viewing
@@ -206,3 +207,16 @@ def test_on_a_phone_a_finger_reaches_everything(browser, exports, size):
             browser.touch("Start", browser.middle_of(part))
             browser.touch("End")
             browser.wait(f"document.querySelector('details').open === {str(unfolded).lower()}")
+
+
+@pytest.mark.parametrize("name", ["three", "godot", "unity"])
+def test_it_shows_what_the_last_release_exported(browser, name):
+    folder = REPO / "tests" / "released" / "v2" / name
+    manifest = read_manifest(folder)
+    low, high = (np.array(manifest["bounds"][end]) for end in ("min", "max"))
+    middle = (np.reshape(manifest["placement"], (4, 4)) @ [*(low + high) / 2, 1])[:3]
+    with viewing(folder) as url:
+        indexed = show(browser, url, middle + np.array([0, -0.1, 0.7]) * (high - low).max(), middle)
+        classic = switch_to_classic(browser)
+    assert indexed.std(axis=(0, 1)).max() > 0.02
+    assert np.abs(indexed - classic).mean() < 0.03
