@@ -69,7 +69,7 @@ def test_the_manifest_lists_every_file_with_its_checksum(tmp_path):
     files, manifest = folder_bytes(tmp_path / "out"), read_manifest(tmp_path / "out")
     del files["terrain.json"], files[".gitattributes"]
     assert manifest["files"] == {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    assert (manifest["format"], manifest["rect"]) == (1, [-30, -20, 30, 20])
+    assert (manifest["format"], manifest["rect"]) == (3, [-30, -20, 30, 20])
     assert [(layer["name"], layer["id"]) for layer in manifest["layers"]] == [(f"layer{n}", n) for n in range(3)]
 
     words, (low, high) = np.asarray(Image.open(tmp_path / "out" / "height.png")), manifest["heightmap"]["range"]
@@ -84,7 +84,7 @@ def test_an_independent_parser_reads_every_texture(tmp_path):
     export_recipe(recipe, tmp_path / "out", targets="android", control_mips=True, color_map=16)
     expected = {
         "albedo.ktx2": (172, 32, 32, 3, 6),
-        "normal.ktx2": (157, 32, 32, 3, 6),
+        "normal.ktx2": (165, 32, 32, 3, 6),
         "index.ktx2": (RG8, 35, 21, 0, 4),
         "weights.ktx2": (RG8, 35, 21, 0, 4),
         "color.ktx2": (172, 16, 16, 0, 5),

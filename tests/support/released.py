@@ -16,6 +16,7 @@ CHANGED_DEFAULTS = {
     "normal_convention": ("opengl", "auto"),
     "triangles": (0, 300_000),
     "mesh_lods": (0, 3),
+    "color_map": (0, -1),
 }
 
 
