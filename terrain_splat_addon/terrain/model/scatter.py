@@ -1,0 +1,40 @@
+"""Where a kind of plant grows, and how each one stands."""
+
+import zlib
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from .schema import Checked, setting
+
+_SEEDS = 1_000_000
+# With no density given, a terrain gets at most this many plants, which a viewport still draws with ease.
+_USUAL_COUNT = 50_000
+
+
+@dataclass(frozen=True)
+class Scatter(Checked):
+    density: float = setting(1.0, "Plants a square metre where the layer has full weight", low=0, high=10_000)
+    spacing: float = setting(0.0, "The least distance between two plants", low=0, high=10_000, unit="metres")
+    clumping: float = setting(0.0, "How much the plants gather in clumps", low=0, high=1, unit="factor")
+    clump_size: float = setting(8.0, "The usual width of a clump", low=0.01, unit="metres")
+    size: tuple[float, float] = setting((0.65, 1.35), "The smallest and the largest scale", low=0.001, high=1000)
+    turn: tuple[float, float] = setting(
+        (0.0, 360.0), "The range of the turn about a plant's own axis, in degrees", low=-360, high=360
+    )
+    lean: float = setting(0.0, "0 stands upright, and 1 square on the slope", low=0, high=1, unit="factor")
+    tilt: float = setting(0.0, "The largest random tilt", low=0, high=90, unit="degrees")
+    max_slope: float = setting(90.0, "Nothing grows on steeper ground", low=0, high=90, unit="degrees")
+    clearance: float = setting(0.25, "How far the plants keep from roads and props", low=0, high=100, unit="metres")
+    seed: int = setting(0, "Picks the pattern", low=0, high=_SEEDS)
+
+
+def usual_density(area: float) -> float:
+    return min(Scatter.density, _USUAL_COUNT / area)
+
+
+def usual_seed(layer: str, plant: str, taken: Collection[int]) -> int:
+    """Return a seed that a terrain's other kinds lack, and that the same kind gets on the next terrain too."""
+    seed = zlib.crc32(f"{layer}\n{plant}".encode()) % _SEEDS
+    while seed in taken:
+        seed = (seed + 1) % _SEEDS
+    return seed
