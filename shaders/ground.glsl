@@ -1,11 +1,5 @@
 // Terrain Splat: where the ground's maps lie, and what a vertex works out for its pixels. SPDX-License-Identifier: MIT
 
-struct TsSurface {
-    mediump vec3 albedo;
-    mediump vec3 normal;
-    mediump float roughness;
-};
-
 // This runs from 0 to 1 over a rectangle, from its +Y edge.
 // `rect` is the X of the left edge, the Y of the top edge, and the reciprocals of the width and depth.
 highp vec2 tsInRect(highp vec3 position, highp vec4 rect) {
@@ -78,4 +72,9 @@ void tsGround(highp vec2 at, mediump vec4 ownNormal, mediump vec2 ownLight,
 #else
     light = vec2(1.0, 1.0);
 #endif
+}
+
+// A vertex shader scales the way to the camera so that half precision holds its square anywhere on the tile.
+highp float tsCameraScale(highp float distanceToCorner) {
+    return 200.0 / (distanceToCorner + length(1.0 / ts_tile_rect.zw));
 }

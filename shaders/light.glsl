@@ -1,5 +1,11 @@
 // Terrain Splat: the lean light, which every engine shares. SPDX-License-Identifier: MIT
 
+struct TsSurface {
+    mediump vec3 albedo;
+    mediump vec3 normal;
+    mediump float roughness;
+};
+
 // This is 0 for a light that stands where the baked sun did, and rises to 8 as it moves from 3 to 6 degrees away.
 // Both are unit vectors. With no baked sun, `baked` is zero.
 mediump float tsSunMoved(mediump vec3 toLight, mediump vec3 baked) {
@@ -35,11 +41,6 @@ mediump vec3 tsSunAndSky(TsSurface surface, mediump vec3 toCamera, mediump vec3 
     mediump vec2 reflected = tsReflected(surface.normal, surface.roughness, toCamera, toSun);
     mediump vec3 direct = sun * clamp(reflected.x * light.y, 0.0, 1.0);
     return (surface.albedo + reflected.y) * direct + surface.albedo * (sky * light.x);
-}
-
-// A vertex shader scales the way to the camera so that half precision holds its square anywhere on the tile.
-highp float tsCameraScale(highp float distanceToCorner) {
-    return 200.0 / (distanceToCorner + length(1.0 / ts_tile_rect.zw));
 }
 
 // This is within half a level of the sRGB curve, for a third of its cost.

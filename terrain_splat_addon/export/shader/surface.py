@@ -7,7 +7,7 @@ from .source import shader_file
 
 def ground_functions() -> str:
     """Return what both vertices and pixels call."""
-    return f"{shader_file('ground.glsl')}\n{shader_file('light.glsl')}"
+    return f"{shader_file('light.glsl')}\n{shader_file('ground.glsl')}"
 
 
 def surface_functions(features: Features, *, far: bool, blend: str = "") -> str:
