@@ -12,6 +12,15 @@ TS_VARYING highp vec4 v_maps_at;
 TS_VARYING highp vec4 v_position;
 TS_VARYING highp vec4 v_world;  // X and Y
 TS_VARYING highp vec4 v_from_camera;
+#if TS_KIND_VARYINGS
+TS_VARYING highp vec4 v_kind0;
+TS_VARYING highp vec4 v_kind1;
+TS_VARYING highp vec4 v_kind2;
+TS_VARYING highp vec4 v_kind3;
+#define TS_KIND_ARGUMENTS v_kind0, v_kind1, v_kind2, v_kind3
+#else
+#define TS_KIND_ARGUMENTS vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0)
+#endif
 // The light is worked out in terrain space, so that no pixel's normal need be turned into the world.
 TS_VARYING mediump vec4 v_to_sun;
 TS_VARYING mediump vec4 v_normal;
@@ -25,6 +34,9 @@ void tsPassOn(highp vec3 position, mediump vec3 normal, highp vec2 world, medium
               highp float cornerDistance, highp vec3 toSun) {
     mediump vec2 light;
     tsPrepare(position, normal, TS_CAVE_LIGHT, v_control_at, v_maps_at, v_normal, light);
+#if TS_KIND_VARYINGS
+    tsPrepareKind(position, normal, TS_KIND_DATA, v_normal, light, TS_KIND_ARGUMENTS);
+#endif
 #if TS_VERTEX_LIGHT
     mediump float sky = light.x;
 #else
@@ -44,6 +56,6 @@ void tsPassOn(highp vec3 position, mediump vec3 normal, highp vec2 world, medium
 #else
 TsSurface tsShadePixel(out mediump vec2 light) {
     return tsShade(v_control_at, v_maps_at, v_normal, v_light.xy, v_position.xyz, v_world.xy,
-                   length(v_from_camera.xyz), v_color, TS_UV_MAP_VARYINGS, light);
+                   length(v_from_camera.xyz), v_color, TS_UV_MAP_VARYINGS, TS_KIND_ARGUMENTS, light);
 }
 #endif

@@ -240,12 +240,18 @@ func _add_tile(tile: Dictionary, read: Dictionary, shader: String, common: Dicti
 	var far := (
 		_material("far", parameters) if _plan.far_distance > 0 and far_distance >= 0 else null
 	)
+	# The near and the far material of each kind of surface. Plain ground has no name.
+	var materials := {"": [near, far]}
+	for kind: Dictionary in _plan.kinds:
+		var own := _material(shader + "_" + kind.name, parameters)
+		materials[kind.name] = [own, far if kind.far else null]
 	for number in read.surfaces.size():
 		var meshes := {0.0: Geometry.mesh_of(read.surfaces[number])}
 		for lod in read.lods.size():
 			if tile.lods[lod].chunk == number:
 				meshes[tile.lods[lod].distance * lod_scale] = Geometry.mesh_of(read.lods[lod])
-		_add_chunk(node, meshes, near, far)
+		var pair: Array = materials[tile.kinds[number] if tile.has_mesh else ""]
+		_add_chunk(node, meshes, pair[0], pair[1])
 	for shape: Dictionary in read.shapes:
 		node.add_child(Geometry.collider_of(shape))
 	read.erase("surfaces")

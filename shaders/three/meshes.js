@@ -1,5 +1,6 @@
 // Terrain Splat: an export's geometry as chunks in terrain space, Z up. SPDX-License-Identifier: MIT
 // A chunk is { attributes: { name: { values, size } }, indices }, with the names of terrain.vert.
+// One that is no plain ground also has the `kind` of its surface.
 
 const CHUNK_CELLS = 128;
 const NAMES = { POSITION: "a_position", NORMAL: "a_normal", COLOR_0: "a_color" };
@@ -15,9 +16,9 @@ function attributeSizes(manifest) {
 }
 
 /** The chunks of a tile's `mesh` or its `lods`, by their offsets. It turns `buffer` from glTF's axes in place. */
-export function shippedChunks(layout, mesh, buffer) {
-  const vertexBytes = layout.reduce((sum, { type, size }) => sum + ARRAYS[type].BYTES_PER_ELEMENT * size, 0);
-  return mesh.chunks.map(({ offset, vertices, triangles }) => {
+export function shippedChunks(groundLayout, mesh, buffer) {
+  return mesh.chunks.map(({ offset, vertices, triangles, kind, attributes: layout = groundLayout }) => {
+    const vertexBytes = layout.reduce((sum, { type, size }) => sum + ARRAYS[type].BYTES_PER_ELEMENT * size, 0);
     if (offset + vertices * vertexBytes + triangles * 6 > buffer.byteLength) {
       throw new Error(`${mesh.file} is cut short; export again`);
     }
@@ -33,7 +34,7 @@ export function shippedChunks(layout, mesh, buffer) {
       attributes[NAMES[name] ?? name.replace("TEXCOORD_", "a_uv")] = { values, size };
       offset += stored.byteLength;
     }
-    return { attributes, indices: new Uint16Array(buffer, offset, triangles * 3) };
+    return { attributes, indices: new Uint16Array(buffer, offset, triangles * 3), kind };
   });
 }
 

@@ -82,8 +82,13 @@ export class TerrainLoader {
       const near = terrainMaterial(manifest, code.vertex, code.near, layerTable, values);
       const far = farDistance ? terrainMaterial(manifest, code.vertex, code.far, null, values) : null;
       owned.push(near, ...(far ? [far] : []));
+      const ofKind = {};
+      for (const { name, far: recedes } of manifest.kinds) {
+        ofKind[name] = [terrainMaterial(manifest, code[`${name}_vertex`], code[name], layerTable, values), recedes ? far : null];
+        owned.push(ofKind[name][0]);
+      }
       const node = new THREE.Group();
-      for (const chunk of details) node.add(chunkNode(chunk, near, far, farDistance));
+      chunks[number].forEach(({ kind }, n) => node.add(chunkNode(details[n], ...(ofKind[kind] ?? [near, far]), farDistance)));
       node.name = `tile_${tile.column}_${tile.row}`;
       terrain.space.add(node);
       owned.push(...details.flat().map(({ geometry }) => geometry));

@@ -12,7 +12,7 @@ from .control.solution import Solution
 from .control.variant_table import UvTransform
 from .engines import Engine
 from .formats.manifest import MANIFEST, checksum
-from .formats.records import Fingerprint, Manifest, TargetEntry
+from .formats.records import Fingerprint, KindEntry, Manifest, TargetEntry
 from .formats.upgrade import current_format
 from .geometry.cave_light import CAVE_LIGHT
 from .handoff import classic, unreal
@@ -62,7 +62,7 @@ def build_manifest(
         files: dict[str, Any] = {kind: shared_folder + entry[kind] for kind in ("albedo", "normal") if kind in entry}
         files["stages"] = add_stage_textures(package, target)
         files |= {each.name: names[0][target] for each, names in maps.items() if each.place == "target"}
-        by_target[target] = cast(TargetEntry, entry | files | engine.target_keys(spec.export, target))
+        by_target[target] = cast(TargetEntry, entry | files | engine.target_keys(package, target))
     stages = spec.active_stages
     manifest = Manifest(
         format=current_format(MANIFEST),
@@ -84,6 +84,7 @@ def build_manifest(
         shading=dataclasses.asdict(spec.shading),
         stages=[{key: value for key, value in vars(stage).items() if key != "texture"} for stage in stages],
         uv_maps=uv_map_names(stages) + [CAVE_LIGHT] * bool(package.lit_caves),
+        kinds=[KindEntry(name=kind.name, far=kind.far) for kind in package.kinds],
         tint_range=TINT_RANGE,
         far_distance=far_distance(package),
         full_material=spec.export.full_material,

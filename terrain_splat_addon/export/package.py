@@ -17,6 +17,7 @@ from .baked_light import BakedLight, baked_light
 from .geometry.cave_light import with_cave_light
 from .geometry.caves import Caves, caves_of
 from .geometry.chunks import TileMesh, tile_meshes
+from .geometry.kinds import KINDS, Kind
 from .layers.arrays import LayerArrays
 from .layers.targets import CODECS
 from .tiles.cutting import Tiling
@@ -87,6 +88,12 @@ class Package:
         """Each tile's chunks, unless the loaders are to build the ground from the heightmap."""
         meshes = tile_meshes(self.snapshot, self.cache)
         return with_cave_light(meshes, self.lit_caves, self.light) if meshes and self.lit_caves else meshes
+
+    @property
+    def kinds(self) -> list[Kind]:
+        """The kinds of surface that its meshes have beside plain ground."""
+        names = {name for tile in self.meshes or () for name in tile.kinds}
+        return [kind for kind in KINDS.values() if kind.name in names]
 
     @cached_property
     def light(self) -> BakedLight | None:

@@ -1,6 +1,7 @@
 """Draw an export in real OpenGL with the shader that it ships, reading only its files."""
 
 import ctypes
+import itertools
 import json
 import re
 from dataclasses import dataclass
@@ -138,13 +139,13 @@ def _normals_of_heights(folder, tile, positions):
     return heightmap_mesh(folder, tile)["a_normal"][(row * columns + column).astype(int)]
 
 
-def shipped_mesh(folder, manifest, tile):
-    """A tile's vertex attributes and triangles, from its glTF file by the manifest's offsets."""
+def shipped_mesh(folder, manifest, tile, kind=None):
+    """The vertex attributes and triangles of one kind of surface, from a tile's glTF file by the manifest's offsets."""
     data, parts, first = (folder / tile["mesh"]["file"]).read_bytes(), [], 0
     names = {"POSITION": "a_position", "NORMAL": "a_normal", "COLOR_0": "a_color"}
-    for chunk in tile["mesh"]["chunks"]:
+    for chunk in (each for each in tile["mesh"]["chunks"] if each.get("kind") == kind):
         part, offset = {}, chunk["offset"]
-        for attribute in tile["mesh"]["attributes"]:
+        for attribute in chunk.get("attributes", tile["mesh"]["attributes"]):
             name, size, is_byte = attribute["name"], attribute["size"], attribute["type"] == "byte"
             values = np.frombuffer(data, "u1" if is_byte else "<f4", chunk["vertices"] * size, offset).reshape(-1, size)
             offset += values.nbytes
@@ -202,7 +203,12 @@ def render_export(
     kind = "far_fragment" if far else "classic_fragment" if classic else "fragment"
     fragment = (folder / arrays["shader"][kind]).read_text("utf-8")
     with ctx:
-        program = ctx.program((folder / arrays["shader"]["vertex"]).read_text("utf-8"), (edit or str)(fragment))
+        sources = {None: ((folder / arrays["shader"]["vertex"]).read_text("utf-8"), fragment)}
+        for each in manifest.get("kinds", []):
+            names = (arrays["shader"][f"{each['name']}_{role}"] for role in ("vertex", "fragment"))
+            own = [(folder / name).read_text("utf-8") for name in names]
+            sources[each["name"]] = sources[None] if far and each["far"] else own
+        programs = {name: ctx.program(vertex, (edit or str)(pixel)) for name, (vertex, pixel) in sources.items()}
         buffers = ctx.renderbuffer(size, dtype="f4"), ctx.depth_renderbuffer(size)
         frame = ctx.framebuffer(*buffers)
         frame.use()
@@ -219,20 +225,21 @@ def render_export(
             "ts_ambient": (ambient if sun else 1,) * 3,
         }
         del uniforms["ts_layers"]
-        for tile in manifest["tiles"]:
+        for tile, (surface, program) in itertools.product(manifest["tiles"], programs.items()):
             for name, value in (uniforms | tile["uniforms"]).items():
                 if name in program:
                     program[name].value = tuple(value)
             textures = _bind_textures(folder, program, manifest, tile, target)
             if mesh or "mesh" not in tile:
-                _draw(program, mesh or heightmap_mesh(folder, tile), manifest)
-            elif tile["mesh"]["chunks"]:
-                _draw(program, shipped_mesh(folder, manifest, tile), manifest)
+                if surface is None:
+                    _draw(program, mesh or heightmap_mesh(folder, tile), manifest)
+            elif any(chunk.get("kind") == surface for chunk in tile["mesh"]["chunks"]):
+                _draw(program, shipped_mesh(folder, manifest, tile, surface), manifest)
             for texture in textures:
                 _gl("glDeleteTextures", 1, ctypes.byref(texture))
         picture = np.frombuffer(frame.read(components=4, dtype="f4"), "f4").reshape(size[1], size[0], 4)[::-1]
         _idle_framebuffer().use()
-        for resource in (frame, *buffers, table, program):
+        for resource in (frame, *buffers, table, *programs.values()):
             resource.release()
     return picture
 

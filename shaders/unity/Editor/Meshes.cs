@@ -20,9 +20,10 @@ namespace TerrainSplat.Importing
             Plan plan, Tile tile, Chunk[] chunks, byte[] bytes, Lazy<HeightField> heights)
         {
             var reader = new BinaryReader(new MemoryStream(bytes));
-            VertexValue[] layout = tile.attributes?.Length > 0 ? tile.attributes : FirstLayout(plan);
+            VertexValue[] ground = tile.attributes?.Length > 0 ? tile.attributes : FirstLayout(plan);
             foreach (Chunk chunk in chunks)
             {
+                VertexValue[] layout = chunk.attributes?.Length > 0 ? chunk.attributes : ground;
                 reader.BaseStream.Position = chunk.offset;
                 var read = new Dictionary<string, Vector4[]>();
                 foreach (VertexValue attribute in layout)
@@ -31,7 +32,7 @@ namespace TerrainSplat.Importing
                 Vector3[] normals = read.ContainsKey("NORMAL")
                     ? Array.ConvertAll(read["NORMAL"], v => new Vector3(v.x, v.y, -v.z))
                     : Array.ConvertAll(positions, heights.Value.NormalNear);
-                Vector2[][] maps = Enumerable.Range(0, plan.uv_maps)
+                Vector2[][] maps = Enumerable.Range(0, layout.Count(each => each.name.StartsWith("TEXCOORD")))
                     .Select(map => Array.ConvertAll(read["TEXCOORD_" + map], v => new Vector2(v.x, 1 - v.y))).ToArray();
                 Color[] colors = read.ContainsKey("COLOR_0")
                     ? Array.ConvertAll(read["COLOR_0"], v => new Color(v.x, v.y, v.z, v.w))

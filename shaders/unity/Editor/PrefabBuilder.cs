@@ -50,6 +50,8 @@ namespace TerrainSplat.Importing
             heights = new Lazy<HeightField>(() => new HeightField(plan, Read));
         }
 
+        Kind[] Kinds => plan.kinds ?? new Kind[0];
+
         public void Build()
         {
             var root = new GameObject(Path.GetFileNameWithoutExtension(context.assetPath));
@@ -64,6 +66,9 @@ namespace TerrainSplat.Importing
             if (streamed)
             {
                 terrain.streamedShaders = targets.Select(target => Asset<Shader>(target.shader + ".shader")).ToArray();
+                terrain.streamedKindShaders = targets
+                    .SelectMany(target => Kinds.Select(kind => Asset<Shader>($"{target.shader}_{kind.name}.shader")))
+                    .ToArray();
                 terrain.streamedTargets = targets;
             }
         }
@@ -101,7 +106,13 @@ namespace TerrainSplat.Importing
             IEnumerable<Mesh> meshes = !tile.has_mesh ? Meshes.FromHeights(plan, tile, heights.Value)
                 : tile.mesh == "" ? new Mesh[0]
                 : Meshes.FromGltf(plan, tile, tile.chunks, Read(tile.mesh), heights);
-            Renderer[] chunks = meshes.Select((mesh, number) => AddChunk(node, number, mesh, parts.near)).ToArray();
+            parts.kinds = Kinds.Select(kind => new SplatTerrain.KindParts
+            {
+                material = NewMaterial(tile, $"{tile.name} {kind.name}", $"{targets[0].shader}_{kind.name}"),
+            }).ToArray();
+            Func<int, Material> materialOf = number =>
+                KindOf(tile, number) < 0 ? parts.near : parts.kinds[KindOf(tile, number)].material;
+            Renderer[] chunks = meshes.Select((mesh, number) => AddChunk(node, number, mesh, materialOf(number))).ToArray();
             if (plan.far_distance > 0 && settings.farDistance >= 0)
                 parts.far = NewMaterial(tile, tile.name + " far", "far");
             Mesh[] lods = settings.lodScale > 0 && !string.IsNullOrEmpty(tile.lod_mesh)
@@ -109,8 +120,16 @@ namespace TerrainSplat.Importing
                 : new Mesh[0];
             Renderer[] all = chunks.SelectMany((chunk, number) => AddLods(tile, number, chunk, lods, parts)).ToArray();
             parts.nearRenderers = all.Where(each => each.sharedMaterial == parts.near).ToArray();
-            parts.farRenderers = all.Except(parts.nearRenderers).ToArray();
+            parts.farRenderers = all.Where(each => each.sharedMaterial == parts.far).ToArray();
+            foreach (SplatTerrain.KindParts kind in parts.kinds)
+                kind.renderers = all.Where(each => each.sharedMaterial == kind.material).ToArray();
             return parts;
+        }
+
+        // The position of a chunk's kind of surface in the plan, or -1 for plain ground.
+        int KindOf(Tile tile, int chunk)
+        {
+            return tile.has_mesh ? Array.FindIndex(Kinds, kind => kind.name == tile.chunks[chunk].kind) : -1;
         }
 
         Ktx2File MapOf(Tile tile, string name)
@@ -165,11 +184,12 @@ namespace TerrainSplat.Importing
             Mesh mesh = chunk.GetComponent<MeshFilter>().sharedMesh;
             Bounds bounds = mesh.bounds;
             float size = Math.Max(bounds.size.x, Math.Max(bounds.size.y, bounds.size.z));
-            float far = parts.far == null ? float.PositiveInfinity
+            bool recedes = parts.far != null && (KindOf(tile, number) < 0 || Kinds[KindOf(tile, number)].far);
+            float far = !recedes ? float.PositiveInfinity
                 : size + (settings.farDistance > 0 ? settings.farDistance : plan.far_distance);
             // By the distance from which each is drawn. With none, only the material changes there.
             var meshes = new SortedDictionary<float, Mesh>();
-            if (parts.far != null)
+            if (recedes)
                 meshes[far] = null;
             for (int lod = 0; lod < lods.Length; lod++)
             {
@@ -189,7 +209,7 @@ namespace TerrainSplat.Importing
                 steps.Add(new LOD(0.866f * size / next.Key, new[] { renderers.Last() }));
                 mesh = next.Value != null ? next.Value : mesh;
                 GameObject node = Child(chunk.transform, next.Key == far ? "Far" : "LOD " + renderers.Count);
-                renderers.Add(AddRenderer(node, mesh, next.Key < far ? parts.near : parts.far));
+                renderers.Add(AddRenderer(node, mesh, next.Key < far ? chunk.sharedMaterial : parts.far));
             }
             steps.Add(new LOD(0, new[] { renderers.Last() }));
             var group = chunk.gameObject.AddComponent<LODGroup>();

@@ -22,6 +22,7 @@ namespace TerrainSplat
         public float far_distance;
         [OptionalField] public Sun sun;
         public int uv_maps;
+        [OptionalField] public Kind[] kinds;
         public bool vertex_colors;
         public Vector[] vectors;
         public Binding[] textures;
@@ -53,6 +54,14 @@ namespace TerrainSplat
         public float[] direction;
         public float[] color;
         public float[] sky_color;
+    }
+
+    /// <summary>A kind of surface with a shader of its own. With `far`, the far shader takes over from that.</summary>
+    [Serializable]
+    public class Kind
+    {
+        public string name;
+        public bool far;
     }
 
     [Serializable]
@@ -139,6 +148,9 @@ namespace TerrainSplat
         public int offset;
         public int vertices;
         public int triangles;
+        // Plain ground has neither.
+        [OptionalField] public string kind;
+        [OptionalField] public VertexValue[] attributes;
         // Of a lower-detail mesh: the chunk that it stands in for, and from how many metres.
         [OptionalField] public int chunk;
         [OptionalField] public float distance;

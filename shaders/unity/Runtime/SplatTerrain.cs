@@ -20,11 +20,20 @@ namespace TerrainSplat
             public Material far;
             public Renderer[] nearRenderers = new Renderer[0];
             public Renderer[] farRenderers = new Renderer[0];
+            public KindParts[] kinds = new KindParts[0];
 #if TS_TERRAIN_MODULE
             public Terrain terrain;
 #endif
             public byte[] ids;
             public ControlMaps control = new ControlMaps();
+        }
+
+        /// <summary>What draws one kind of surface on a tile.</summary>
+        [Serializable]
+        public class KindParts
+        {
+            public Material material;
+            public Renderer[] renderers = new Renderer[0];
         }
 
         [Tooltip("Called when streamed layers are all on the GPU.")]
@@ -41,6 +50,8 @@ namespace TerrainSplat
         // Best first, each with its shader. There are none when the layers come with the scene.
         [HideInInspector] public Target[] streamedTargets = new Target[0];
         [HideInInspector] public Shader[] streamedShaders = new Shader[0];
+        // For each of those targets, the shaders of the plan's kinds of surface.
+        [HideInInspector] public Shader[] streamedKindShaders = new Shader[0];
 
         readonly Dictionary<Binding, TextureStream> streams = new Dictionary<Binding, TextureStream>();
         readonly List<Material> copies = new List<Material>();
@@ -148,7 +159,7 @@ namespace TerrainSplat
             foreach (Parts tile in shown ? parts : new Parts[0])
             {
                 if (copies.Count > 0)
-                    Assign(tile, tile.near, tile.far);
+                    Assign(tile, tile.near, tile.far, tile.kinds.Select(kind => kind.material).ToArray());
                 else
                     Override(tile, new MaterialPropertyBlock());
             }
@@ -166,7 +177,9 @@ namespace TerrainSplat
             if (Application.IsPlaying(gameObject))
             {
                 Material near = Copy(made.near, streamedShaders[chosen], bindings);
-                Assign(made, near, made.far != null ? Copy(made.far, made.far.shader, bindings) : null);
+                Material[] kinds = made.kinds.Select((kind, number) =>
+                    Copy(kind.material, streamedKindShaders[chosen * made.kinds.Length + number], bindings)).ToArray();
+                Assign(made, near, made.far != null ? Copy(made.far, made.far.shader, bindings) : null, kinds);
                 return;
             }
             // While editing: a property block is never saved with the scene. It would stop SRP batching in a game.
@@ -178,7 +191,8 @@ namespace TerrainSplat
 
         static void Override(Parts tile, MaterialPropertyBlock block)
         {
-            foreach (Renderer chunk in tile.nearRenderers.Concat(tile.farRenderers).Where(each => each != null))
+            var all = tile.nearRenderers.Concat(tile.farRenderers).Concat(tile.kinds.SelectMany(kind => kind.renderers));
+            foreach (Renderer chunk in all.Where(each => each != null))
                 chunk.SetPropertyBlock(block.isEmpty ? null : block);
 #if TS_TERRAIN_MODULE
             if (tile.terrain != null)
@@ -196,8 +210,11 @@ namespace TerrainSplat
         }
 
         // A scene may have removed chunks, and on unloading destroys them in any order.
-        static void Assign(Parts tile, Material near, Material far)
+        static void Assign(Parts tile, Material near, Material far, Material[] kinds)
         {
+            for (int number = 0; number < kinds.Length; number++)
+                foreach (Renderer chunk in tile.kinds[number].renderers.Where(each => each != null))
+                    chunk.sharedMaterial = kinds[number];
             foreach (Renderer chunk in tile.nearRenderers.Where(each => each != null))
                 chunk.sharedMaterial = near;
             foreach (Renderer chunk in tile.farRenderers.Where(each => each != null))

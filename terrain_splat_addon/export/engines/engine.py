@@ -23,7 +23,7 @@ class Engine:
     max_textures: int = 16
     # What names its files in the manifest, and in a target's entry there.
     manifest_keys: dict[str, Any] = field(default_factory=dict)
-    target_keys: Callable[[ExportSettings, str], dict[str, Any]] = lambda settings, target: {}
+    target_keys: Callable[[Package, str], dict[str, Any]] = lambda package, target: {}
     # What places a level's terrains, from its name and their folders.
     add_level_files: Callable[[Files, str, Sequence[str]], None] = lambda files, name, folders: None
 
@@ -37,6 +37,12 @@ class Engine:
                 f"its shader would read {count} textures, and engine {manifest['engine']} has room for "
                 f"{self.max_textures} on a phone; remove {count - self.max_textures} of the stages {', '.join(names)}"
             )
+        for each in features.of_kinds():
+            if each.kind and each.mesh_uv_maps > MAX_STAGES:
+                raise TerrainError(
+                    f"its stages read {features.mesh_uv_maps} UV maps, and the vertices of a {each.kind.name} have "
+                    f"room for {MAX_STAGES - each.kind.uv_maps}"
+                )
         if features.mesh_uv_maps > MAX_STAGES:
             raise TerrainError(f"its stages read {MAX_STAGES} UV maps, which leaves none for the light in its caves")
 

@@ -1,6 +1,5 @@
 """The shaders in GLSL ES, for a renderer of one's own."""
 
-from ...terrain.model.export_settings import ExportSettings
 from ..formats.records import Manifest
 from ..package import Package, target_stems
 from ..shader import generic
@@ -15,21 +14,30 @@ _SOURCES = {
 }
 
 
-def shader_names(settings: ExportSettings, target: str) -> dict[str, str]:
+def shader_names(package: Package, target: str) -> dict[str, str]:
     """The fragment shader is per target, because codecs pack normals differently."""
+    settings = package.settings
     stem = target_stems("terrain", settings)[target]
     names = {"vertex": "terrain.vert", "fragment": f"{stem}.frag"}
     if settings.color_map:
         names["far_fragment"] = "far.frag"
     if settings.classic:
         names["classic_fragment"] = f"classic/{stem}.frag"
+    for kind in package.kinds:
+        names[f"{kind.name}_vertex"] = f"terrain_{kind.name}.vert"
+        names[f"{kind.name}_fragment"] = f"{stem}_{kind.name}.frag"
     return names
 
 
 def add_shaders(package: Package, manifest: Manifest) -> None:
     for target in manifest["targets"]:
-        for kind, name in shader_names(package.settings, target).items():
-            package.files.add(name, _SOURCES[kind](Features.of(manifest, target)))
+        features = Features.of(manifest, target)
+        names = shader_names(package, target)
+        for role in filter(names.__contains__, _SOURCES):
+            package.files.add(names[role], _SOURCES[role](features))
+        for each in features.of_kinds():
+            for role in "vertex", "fragment":
+                package.files.add(names[f"{each.kind_name}_{role}"], _SOURCES[role](each))
 
 
-ENGINE = Engine(add_shaders, target_keys=lambda settings, target: {"shader": shader_names(settings, target)})
+ENGINE = Engine(add_shaders, target_keys=lambda package, target: {"shader": shader_names(package, target)})

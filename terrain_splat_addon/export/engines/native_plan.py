@@ -18,6 +18,8 @@ def shaders_of(manifest: Manifest) -> list[tuple[str, Features, bool]]:
     """Each shader's file stem and features, and whether it is far. Targets that pack normals alike share one."""
     by_stem = {_shader_stem(manifest, target): Features.of(manifest, target) for target in manifest["targets"]}
     near = [(stem, features, False) for stem, features in by_stem.items()]
+    for stem, features in by_stem.items():
+        near += [(f"{stem}_{each.kind_name}", each, False) for each in features.of_kinds()]
     return [*near, ("far", near[0][1], True)] if color.MAP in near[0][1].maps else near
 
 
@@ -38,6 +40,7 @@ def loader_plan(package: Package, manifest: Manifest) -> dict[str, Any]:
         "far_distance": manifest["far_distance"],
         **manifest.get("light", {}),
         "uv_maps": len(manifest["uv_maps"]),
+        "kinds": manifest["kinds"],
         "vertex_colors": manifest["vertex_colors"],
         "vectors": _vectors({name: manifest["uniforms"][name] for name in ("ts_terrain_rect", "ts_shading")}),
         "textures": _bindings(package, manifest, first, common),
@@ -53,9 +56,10 @@ def _shader_stem(manifest: Manifest, target: str) -> str:
 def _tile(package: Package, manifest: Manifest, tile: TileEntry, samplers: list[Sampler]) -> dict[str, Any]:
     optional: dict[str, Any] = {}
     if mesh := tile.get("mesh"):
+        optional["kinds"] = [chunk.get("kind", "") for chunk in mesh["chunks"]]
         if "lods" in mesh:
             optional |= {"lod_mesh": mesh["lods"]["file"], "lods": mesh["lods"]["chunks"]}
-        if "holes" in mesh or package.lit_caves:
+        if "holes" in mesh or package.lit_caves or package.kinds:
             optional["needs_mesh"] = True
     return {
         "name": f"Tile {tile['column']} {tile['row']}",

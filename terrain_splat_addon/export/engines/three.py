@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ...terrain.model.export_settings import ExportSettings
 from ..formats.records import Manifest
 from ..package import Files, Package, target_stems
 from ..shader.features import Features
@@ -28,6 +27,9 @@ def _add_files(package: Package, manifest: Manifest) -> None:
         parts = {"vertex": vertex_functions(features, locations=False), "near": fragment_functions(features)}
         if manifest["far_distance"]:
             parts["far"] = fragment_functions(features, far=True)
+        for each in features.of_kinds():
+            parts[f"{each.kind_name}_vertex"] = vertex_functions(each, locations=False)
+            parts[each.kind_name] = fragment_functions(each)
         files.add(entry["shader"]["surface"], "".join(f"// TS_PART {name}\n{code}\n" for name, code in parts.items()))
 
 
@@ -42,8 +44,9 @@ def _add_level_files(files: Files, _name: str, _folders: Sequence[str]) -> None:
     _add_modules(files)
 
 
-def _target_keys(settings: ExportSettings, target: str) -> dict[str, dict[str, str]]:
-    return {"shader": shader_names(settings, target) | {"surface": f"{target_stems('surface', settings)[target]}.glsl"}}
+def _target_keys(package: Package, target: str) -> dict[str, dict[str, str]]:
+    surface = f"{target_stems('surface', package.settings)[target]}.glsl"
+    return {"shader": shader_names(package, target) | {"surface": surface}}
 
 
 ENGINE = Engine(

@@ -44,10 +44,15 @@ class MeshEntry(TypedDict):
     file: str
     triangles: int
     attributes: list[AttributeEntry]
-    chunks: list[dict[str, int]]
+    chunks: list[dict[str, Any]]
     lods: NotRequired[LodsEntry]
     holes: NotRequired[bool]
     caves: NotRequired[bool]
+
+
+class KindEntry(TypedDict):
+    name: str
+    far: bool
 
 
 class ClassicEntry(TypedDict):
@@ -129,6 +134,7 @@ class Manifest(TypedDict):
     arrays: TargetEntry
     arrays_by_target: dict[str, TargetEntry]
     uv_maps: list[str]
+    kinds: list[KindEntry]
     vertex_colors: bool
     uniforms: dict[str, list[float]]
     tint_range: float

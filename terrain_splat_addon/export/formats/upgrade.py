@@ -33,7 +33,7 @@ def terrain_2_to_3(manifest: Json) -> Json:
     # No light was baked, the tint could only darken, and a tile's normal map had the size of its heightmap.
     heights = manifest.get("heightmap", {})
     sized = {"vertex": False, "size": [heights.get("width"), heights.get("height")]}
-    added = {"seeds": _FIRST_SEEDS, "tint_range": 1.0, "far_distance": 0.0, "full_material": True}
+    added = {"seeds": _FIRST_SEEDS, "tint_range": 1.0, "far_distance": 0.0, "full_material": True, "kinds": []}
     return added | manifest | {"maps": [sized | entry for entry in manifest.get("maps", [])]}
 
 

@@ -15,6 +15,7 @@ from .budget import needs_mesh, tile_pieces
 from .cache_order import in_cache_order
 from .caves import caves_of
 from .grid import grid_triangles, shipped_shape
+from .kinds import Kind, Part, Splitter
 from .lods import chunk_lods
 from .modelled import stage_attributes
 from .piece import NORMAL, POSITION, Piece
@@ -28,6 +29,8 @@ class TileMesh(NamedTuple):
     # The lower-detail meshes, and for each the "chunk" that it stands in for and from what "distance".
     lods: list[Chunk]
     switches: list[dict[str, Any]]
+    # The name of each chunk's kind of surface, which is empty for plain ground.
+    kinds: list[str]
 
 
 def tile_meshes(snapshot: TerrainSnapshot, cache: Cache | None) -> list[TileMesh] | None:
@@ -42,8 +45,8 @@ def tile_meshes(snapshot: TerrainSnapshot, cache: Cache | None) -> list[TileMesh
         owner, name, kind, columns = key.split()
         arrays.setdefault(owner, {})[name] = np.frombuffer(data, kind).reshape(-1, int(columns))
     tiles = [
-        TileMesh([arrays[key] for key in chunks], [arrays[key] for key in lods], switches)
-        for chunks, lods, switches in listed
+        TileMesh([arrays[key] for key in chunks], [arrays[key] for key in lods], switches, kinds)
+        for chunks, lods, switches, kinds in listed
     ]
     return tiles if needed or any(tile.lods for tile in tiles) else None
 
@@ -63,33 +66,57 @@ def _packed(snapshot: TerrainSnapshot) -> Contents:
     contents: Contents = {}
     uv_maps = len(uv_map_names(snapshot.spec.active_stages))
 
-    def add(piece: Piece) -> str:
+    def add(piece: Piece, kind: Kind | None) -> str:
         owner = str(len(contents))
-        for name, values in _attributes(in_cache_order(piece), uv_maps).items():
+        for name, values in _attributes(in_cache_order(piece), uv_maps, kind).items():
             contents[f"{owner} {name} {values.dtype.str} {values.shape[1]}"] = values.tobytes()
         return owner
 
-    chunks_by_tile = [piece.chunks() for piece in tile_pieces(snapshot)]
+    splitters = _splitters(snapshot)
+    chunks_by_tile = [_chunks(piece, splitters) for piece in tile_pieces(snapshot)]
     rect = snapshot.edges.level_around(snapshot.rect_in_metres) if snapshot.edges else snapshot.rect_in_metres
     every_chunk = [chunk for chunks in chunks_by_tile for chunk in chunks]
-    every_lod = iter(chunk_lods(every_chunk, snapshot.spec.export.mesh_lods, rect, caves_of(snapshot)))
+    lods_by_kind = {}
+    for kind in dict.fromkeys(chunk.kind for chunk in every_chunk):
+        count = snapshot.spec.export.mesh_lods if kind is None or kind.far else 0
+        pieces = [chunk.piece for chunk in every_chunk if chunk.kind == kind]
+        lods_by_kind[kind] = iter(chunk_lods(pieces, count, rect, caves_of(snapshot)))
     tiles = []
     for chunks in chunks_by_tile:
-        lods = [(number, lod) for number in range(len(chunks)) for lod in next(every_lod)]
+        lods = [(number, lod) for number, chunk in enumerate(chunks) for lod in next(lods_by_kind[chunk.kind])]
         switches = [{"chunk": number, "distance": lod.distance} for number, lod in lods]
-        tiles.append((list(map(add, chunks)), [add(lod.piece) for _, lod in lods], switches))
+        kinds = [chunk.kind.name if chunk.kind else "" for chunk in chunks]
+        stored = [add(*chunk) for chunk in chunks]
+        tiles.append((stored, [add(lod.piece, chunks[number].kind) for number, lod in lods], switches, kinds))
     return contents | {"tiles": json.dumps(tiles).encode()}
 
 
-def _attributes(chunk: Piece, uv_maps: int) -> Chunk:
-    normals, carried = chunk.vertices[:, NORMAL].astype(np.float64), chunk.vertices[:, NORMAL.stop :]
+def _splitters(snapshot: TerrainSnapshot) -> list[Splitter]:
+    """Each gets the plain ground that those before it have left. What they read belongs in `_inputs`."""
+    return []
+
+
+def _chunks(ground: Piece, splitters: list[Splitter]) -> list[Part]:
+    others: list[Part] = []
+    for split in splitters:
+        (ground, _), *taken = split(ground)
+        others += taken
+    return [Part(chunk, kind) for piece, kind in (Part(ground), *others) for chunk in piece.chunks()]
+
+
+def _attributes(chunk: Piece, uv_maps: int, kind: Kind | None) -> Chunk:
+    normals = chunk.vertices[:, NORMAL].astype(np.float64)
+    own_maps = kind.uv_maps if kind else 0
+    ends = NORMAL.stop, NORMAL.stop + 2 * uv_maps, chunk.vertices.shape[1] - 2 * own_maps
+    _, stage_maps, colors, own = np.split(chunk.vertices, ends, axis=1)
+    carried = np.hstack([stage_maps, own])
     normals[~normals.any(axis=1), 2] = 1
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     attributes = {"POSITION": _y_up(chunk.vertices[:, POSITION]), "NORMAL": _y_up(normals)}
-    for number in range(uv_maps):
+    for number in range(uv_maps + own_maps):
         attributes[f"TEXCOORD_{number}"] = carried[:, 2 * number : 2 * number + 2] * [1, -1] + [0, 1]
     stored: Chunk = {name: values.astype("<f4") for name, values in attributes.items()}
-    if (colors := carried[:, 2 * uv_maps :]).size:
+    if colors.size:
         stored["COLOR_0"] = to_bytes(colors.clip(0, 1))
     return stored | {"indices": chunk.triangles.astype("<u2")}
 

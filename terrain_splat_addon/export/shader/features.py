@@ -1,6 +1,7 @@
 """Everything that is fixed when a shader compiles."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,10 @@ from ...terrain.weights.grid import Shape
 from ..control.solution import index_bits
 from ..control.variant_table import UvTransform
 from ..formats.records import Manifest
+from ..geometry.kinds import KINDS, Kind
 from ..maps import MAPS, light, normal, samplers
 from ..maps.map import Map, Sampler
-from .source import vector
+from .source import shader_file, vector
 from .table import Table, packed_table
 
 
@@ -44,6 +46,9 @@ class Features:
     map_sizes: dict[str, list[int]] = field(default_factory=dict)
     tint_range: float = 1.0
     full_material: bool = False
+    # The terrain's kinds of surface, and the one that the shader is for. Plain ground has none.
+    kinds: tuple[Kind, ...] = ()
+    kind: Kind | None = None
 
     @classmethod
     def of(cls, manifest: Manifest, target: str) -> "Features":
@@ -73,9 +78,29 @@ class Features:
             map_sizes={entry["name"]: entry["size"] for entry in manifest["maps"] if "size" in entry},
             tint_range=manifest["tint_range"],
             full_material=manifest["full_material"],
+            kinds=tuple(KINDS[entry["name"]] for entry in manifest["kinds"]),
             maps=tuple(each for each in MAPS if (each.name, each.vertex) in listed),
             layings=tuple((each["layer"], UvTransform(**each["laying"])) for each in manifest.get("variants", [])),
         )
+
+    def of_kinds(self) -> list["Features"]:
+        """Return the features of the shader of each kind of surface."""
+        return [replace(self, kind=kind) for kind in self.kinds]
+
+    @property
+    def kind_name(self) -> str:
+        return self.kind.name if self.kind else ""
+
+    @property
+    def kind_code(self) -> list[str]:
+        """The code for the kind's vertices, and that for its pixels."""
+        return shader_file(f"kinds/{self.kind.source}").split("// TS_PIXEL\n") if self.kind else ["", ""]
+
+    def kind_data(self, uv_map: Callable[[int], str]) -> str:
+        """Return the macro that gives a kind's numbers as two vectors. `uv_map` names a vertex's UV map."""
+        pairs = [uv_map(number) for number in range(len(uv_map_names(self.stages)), self.mesh_uv_maps)]
+        pairs += ["0.0, 0.0"] * 4
+        return f"#define TS_KIND_DATA vec4({pairs[0]}, {pairs[1]}), vec4({pairs[2]}, {pairs[3]})"
 
     @property
     def samplers(self) -> list[Sampler]:
@@ -93,7 +118,7 @@ class Features:
 
     @property
     def mesh_uv_maps(self) -> int:
-        return len(uv_map_names(self.stages)) + self.caves
+        return len(uv_map_names(self.stages)) + self.caves + (self.kind.uv_maps if self.kind else 0)
 
     @property
     def table(self) -> Table:
@@ -119,6 +144,8 @@ class Features:
             "BAKED_LIGHT": self.baked_light,
             "VERTEX_LIGHT": light.VERTEX_MAP in self.maps,
             "CAVES": self.caves,
+            "KIND_VARYINGS": self.kind.varyings if self.kind else 0,
+            **{f"KIND_{name.upper()}": name == self.kind_name for name in KINDS},
             "FULL_MATERIAL": self.full_material,
             "MESH_UV_MAPS": self.mesh_uv_maps,
             "UV_MAPS": len(uv_map_names(self.stages)),

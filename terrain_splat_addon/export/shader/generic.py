@@ -29,9 +29,10 @@ def vertex_functions(features: Features, *, locations: bool = True) -> str:
     lines += [f"out vec2 v_uv{number};" for number in numbers]
     lines.append("#define TS_PASS_UV_MAPS" + "".join(f" v_uv{number} = a_uv{number};" for number in numbers))
     lines.append(f"#define TS_CAVE_LIGHT {f'a_uv{len(numbers)}' if features.caves else 'vec2(0.0)'}")
+    lines.append(features.kind_data(lambda number: f"a_uv{number}"))
     # Each stage declares both kinds of map, since ground.glsl has the functions of both.
     lines += _declarations(features, far=False, only_ground=True)
-    return "\n".join([*lines, ground_functions(), shader_file("varyings.glsl")])
+    return "\n".join([*lines, ground_functions(), features.kind_code[0], shader_file("varyings.glsl")])
 
 
 def vertex_shader(features: Features) -> str:
@@ -61,6 +62,7 @@ def fragment_functions(features: Features, *, far: bool = False, blend: str = ""
     lines += [f"#define TS_UV_MAP_VARYINGS {pairs}", *_declarations(features, far=far)]
     if not far:
         lines += [features.table.macros if table is None else table, shader_file("bindings.glsl")]
+    blend += features.kind_code[1]
     return "\n".join([*lines, surface_functions(features, far=far, blend=blend), shader_file("varyings.glsl")])
 
 

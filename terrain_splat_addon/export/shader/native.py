@@ -25,11 +25,13 @@ def defines(features: Features, far: bool, uv_input: str) -> str:
     """`uv_input` and a number name the vertex input that holds a pair of UV maps."""
     last = features.mesh_uv_maps - 1
     cave_light = f"{uv_input}{last // 2}.{'zw' if last % 2 else 'xy'}" if features.caves else "vec2(0.0, 0.0)"
-    return f"{features.defines(far=far)}#define TS_CAVE_LIGHT {cave_light}\n{features.table.macros}"
+    data = features.kind_data(lambda number: f"{uv_input}{number // 2}.{'zw' if number % 2 else 'xy'}")
+    return f"{features.defines(far=far)}#define TS_CAVE_LIGHT {cave_light}\n{data}\n{features.table.macros}"
 
 
 def surface_functions(features: Features, far: bool) -> str:
-    return f"{shader_file('engine_color.glsl')}\n{surface.surface_functions(features, far=far)}"
+    functions = surface.surface_functions(features, far=far, blend="".join(features.kind_code))
+    return f"{shader_file('engine_color.glsl')}\n{functions}"
 
 
 def to_hlsl(glsl: str) -> str:

@@ -97,6 +97,10 @@ class Site:
         shaders: dict[str, Any] = {
             "indexed": [vertex, generic.fragment_shader(features)],
             "block": features.table.block,
+            "kinds": {
+                each.kind_name: [generic.vertex_shader(each), generic.fragment_shader(each)]
+                for each in features.of_kinds()
+            },
         }
         if self.manifest["far_distance"]:
             shaders["far"] = [vertex, generic.far_fragment_shader(features)]

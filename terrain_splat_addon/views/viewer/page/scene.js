@@ -80,8 +80,9 @@ export class Scene {
       for (const chunk of chunks) {
         const positions = chunk.attributes.a_position.values, centre = mean(positions);
         // No part of a chunk switches to the colour map early.
-        const farStart = shaders.far ? manifest.far_distance + reachFrom(centre, positions) : Infinity;
-        this.chunks.push({ ...uploadChunk(gl, chunk), terrain, values: tileValues[tile], centre, farStart });
+        const { kind } = chunk, recedes = manifest.kinds.find(({ name }) => name === kind)?.far ?? true;
+        const farStart = shaders.far && recedes ? manifest.far_distance + reachFrom(centre, positions) : Infinity;
+        this.chunks.push({ ...uploadChunk(gl, chunk), terrain, values: tileValues[tile], centre, farStart, kind });
       }
     });
     return tileChunks.flat();
@@ -98,6 +99,7 @@ export class Scene {
       }
       const compiled = (sources) => (byText[sources] ??= new Program(this.gl, ...sources));
       return this.terrains.map(({ shaders }) => ({
+        ...Object.fromEntries(Object.entries(shaders.kinds).map(([kind, sources]) => [kind, compiled(sources)])),
         near: compiled(shaders[shader]),
         far: compiled((shader === "indexed" && shaders.far) || shaders[shader]),
       }));
@@ -122,7 +124,7 @@ export class Scene {
     let last;
     for (const chunk of this.chunks.sort((a, b) => distance(a) - distance(b))) {
       const { values, block } = this.terrains[chunk.terrain];
-      const program = programs[chunk.terrain][distance(chunk) < chunk.farStart ? "near" : "far"];
+      const program = programs[chunk.terrain][distance(chunk) < chunk.farStart ? (chunk.kind ?? "near") : "far"];
       const isNew = program !== last?.program || chunk.terrain !== last.terrain;
       if (isNew) {
         program.set({ ...values, ...view, ...lightOf(this.source.manifest, lit) });
