@@ -53,6 +53,15 @@ varying mediump vec2 v_light;
 varying mediump vec3 v_baked_sun;
 varying mediump vec2 v_shares;
 #endif
+#if TS_KIND_VARYINGS
+varying highp vec4 v_kind0;
+varying highp vec4 v_kind1;
+varying highp vec4 v_kind2;
+varying highp vec4 v_kind3;
+#define TS_KIND_ARGUMENTS v_kind0, v_kind1, v_kind2, v_kind3
+#else
+#define TS_KIND_ARGUMENTS vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0)
+#endif
 #if TS_UV_MAPS > 0
 varying highp vec4 v_maps0;
 #endif
@@ -75,6 +84,15 @@ void vertex() {
     mediump vec4 ownNormal;
     mediump vec2 ownLight;
     tsPrepare(position, vec3(NORMAL.x, -NORMAL.z, NORMAL.y), TS_CAVE_LIGHT, controlAt, mapsAt, ownNormal, ownLight);
+#if TS_KIND_VARYINGS
+    highp vec4 kind0, kind1, kind2, kind3;
+    tsPrepareKind(position, vec3(NORMAL.x, -NORMAL.z, NORMAL.y), TS_KIND_DATA, ownNormal, ownLight,
+                  kind0, kind1, kind2, kind3);
+    v_kind0 = kind0;
+    v_kind1 = kind1;
+    v_kind2 = kind2;
+    v_kind3 = kind3;
+#endif
     v_control_at = controlAt;
     v_maps_at = mapsAt;
     v_position = position;
@@ -120,7 +138,7 @@ void fragment() {
 #endif
     mediump vec2 shares;
     TsSurface surface = tsShade(v_control_at, v_maps_at, v_normal, v_light, v_position, v_world, length(VERTEX), color,
-                                maps0, maps1, maps2, maps3, shares);
+                                maps0, maps1, maps2, maps3, TS_KIND_ARGUMENTS, shares);
     ALBEDO = TS_FROM_LINEAR(surface.albedo);
     ROUGHNESS = surface.roughness;
     AO = shares.x;

@@ -59,6 +59,12 @@ struct TsVaryings {
     float4 controlAt : TEXCOORD11;
     float4 mapsAt : TEXCOORD12;
     half2 light : TEXCOORD13;
+#if TS_KIND_VARYINGS
+    float4 kind0 : TEXCOORD15;
+    float4 kind1 : TEXCOORD16;
+    float4 kind2 : TEXCOORD17;
+    float4 kind3 : TEXCOORD18;
+#endif
 #if TS_UV_MAPS > 0
     float4 maps0 : TEXCOORD3;
 #endif
@@ -82,6 +88,10 @@ TsVaryings tsVaryings(TsVertex input, float3 positionWS) {
     output.position = (input.positionOS.xyz + ts_origin.xyz).xzy;
     tsPrepare(output.position, input.normalOS.xzy, TS_CAVE_LIGHT,
               output.controlAt, output.mapsAt, output.normal, output.light);
+#if TS_KIND_VARYINGS
+    tsPrepareKind(output.position, input.normalOS.xzy, TS_KIND_DATA, output.normal, output.light,
+                  output.kind0, output.kind1, output.kind2, output.kind3);
+#endif
     output.positionWS = positionWS;
 #if TS_UV_MAPS > 0
     output.maps0 = input.maps0;
@@ -104,7 +114,14 @@ TsVaryings tsVaryings(TsVertex input, float3 positionWS) {
 // The surface has Unity's axes and colour space. `light` gets the shares of the sky's and the sun's light that arrive.
 TsSurface tsShadeVaryings(TsVaryings input, float3 cameraWS, out half2 light) {
     float4 maps0 = 0, maps1 = 0, maps2 = 0, maps3 = 0;
+    float4 kind0 = 0, kind1 = 0, kind2 = 0, kind3 = 0;
     half4 color = 1;
+#if TS_KIND_VARYINGS
+    kind0 = input.kind0;
+    kind1 = input.kind1;
+    kind2 = input.kind2;
+    kind3 = input.kind3;
+#endif
 #if TS_UV_MAPS > 0
     maps0 = input.maps0;
 #endif
@@ -121,7 +138,8 @@ TsSurface tsShadeVaryings(TsVaryings input, float3 cameraWS, out half2 light) {
     color = input.color;
 #endif
     TsSurface surface = tsShade(input.controlAt, input.mapsAt, input.normal, input.light, input.position,
-        input.positionWS.xz, distance(cameraWS, input.positionWS), color, maps0, maps1, maps2, maps3, light);
+        input.positionWS.xz, distance(cameraWS, input.positionWS), color, maps0, maps1, maps2, maps3,
+        kind0, kind1, kind2, kind3, light);
     surface.albedo = TS_FROM_LINEAR(surface.albedo);
     surface.normal = surface.normal.xzy;
     return surface;
