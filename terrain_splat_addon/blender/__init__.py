@@ -11,9 +11,10 @@ from .ground import applied, surfaces
 from .levels import watch
 from .library import fallback
 from .light import settings as light
+from .roads import settings as roads
 
 # Each module registers itself. Later ones may rely on earlier ones.
-_MODULES = (properties, surfaces, state, migrations, applied, fallback, watch, light, preview, ui)
+_MODULES = (properties, roads, surfaces, state, migrations, applied, fallback, watch, light, preview, ui)
 _registered: list[object] = []
 
 

@@ -16,8 +16,7 @@ Model = TypeVar("Model", bound=Checked)
 
 
 def stored_settings(model: Any) -> list[tuple[dataclasses.Field[Any], Setting]]:
-    """A .blend keeps points as a curve object."""
-    return [(field, setting) for field, setting in settings_of(model) if setting.unit != "points"]
+    return [(field, setting) for field, setting in settings_of(model) if setting.stored]
 
 
 def to_stored(value: Any, setting: Setting) -> Any:

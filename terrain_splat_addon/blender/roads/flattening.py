@@ -9,7 +9,8 @@ import bpy
 from ...errors import TerrainError
 from ..ground.space import metres_per_unit
 from ..preview.expressions import Graph, Term
-from .splines import RESOLUTION
+
+RESOLUTION = 32
 
 # The curve is flattened to find its nearest point from above, and a value comes along as a height this much smaller.
 _FLATTENING = 1e-4

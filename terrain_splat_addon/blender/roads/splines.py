@@ -1,6 +1,7 @@
 """A curve object's splines as lines of points, with the radius at each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import bpy
@@ -8,15 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import TerrainError
-from ...terrain.rules.outline import Points
+from ...terrain.roads.line import Doubles
 from ..ground.mesh import array_of
 
 Matrix = NDArray[np.float64]
 
+CURVE_TYPES = ("CURVE", "CURVES")
 # Points from one control point to the next. At Blender's usual 12, a long bend has corners.
-RESOLUTION = 32
+_RESOLUTION = 32
+# A spline with very many control points needs fewer points between them.
+_MOST_TRACED = 1 << 15
 _KNOTS = ("order_u", "use_endpoint_u", "use_bezier_u")
 _BEZIER = ("handle_left", "co", "handle_right")
+# The values of a Curves object's attribute `curve_type`.
+_CATMULL_ROM, _POLY, _BEZIER_CURVE, _NURBS = range(4)
+# A Curves object whose radii are all below this was drawn as hair, and they are no factors of a width.
+_HAIR = 0.2
 
 
 class Spline(NamedTuple):
@@ -29,10 +37,17 @@ class Spline(NamedTuple):
     controls: bytes
 
 
+def lies_on_ground(obj: bpy.types.Object) -> bool:
+    return any(modifier.type == "SHRINKWRAP" and modifier.show_viewport for modifier in obj.modifiers)
+
+
 def read_splines(evaluated: bpy.types.Object) -> tuple[Spline, ...]:
-    """After the shape keys, and the modifiers that move control points."""
+    """Read them after the shape keys, and the modifiers that move control points."""
     original = evaluated.original
-    if original.mode == "EDIT" or not evaluated.is_evaluated:
+    if original.type == "CURVES":
+        return tuple(_read_curves(original.data))
+    # A shrinkwrapped road would follow the ground that follows it.
+    if original.mode == "EDIT" or not evaluated.is_evaluated or lies_on_ground(original):
         return tuple(map(_read, original.data.splines))
     try:
         curve = evaluated.to_curve(bpy.context.evaluated_depsgraph_get(), apply_modifiers=True)
@@ -48,42 +63,92 @@ def _read(spline: bpy.types.Spline) -> Spline:
     else:
         points = spline.points
         columns = [array_of(points, "co", np.float32, 4)]
-    controls = np.column_stack([*columns, array_of(points, "radius", np.float32)])
+    controls = _checked(spline.id_data, [*columns, array_of(points, "radius", np.float32)])
+    return Spline(spline.type, spline.use_cyclic_u, tuple(getattr(spline, name) for name in _KNOTS), controls)
+
+
+def _checked(data: bpy.types.ID, columns: list[NDArray]) -> bytes:
+    controls = np.column_stack(columns).astype(np.float32)
     if not np.isfinite(controls).all():
-        raise TerrainError(f"curve {spline.id_data.name!r} has a point at no finite position")
-    knots = tuple(getattr(spline, name) for name in _KNOTS)
-    return Spline(spline.type, spline.use_cyclic_u, knots, controls.tobytes())
+        raise TerrainError(f"curve {data.name!r} has a point at no finite position")
+    return controls.tobytes()
 
 
-def traced(splines: Sequence[Spline], matrix: Matrix) -> list[Points]:
-    """In the world. Blender traces each in scratch data, with the radius in place of the height."""
+def _read_curves(data: bpy.types.Curves) -> Iterator[Spline]:
+    def values(name: str, default: float, count: int) -> NDArray:
+        found = data.attributes.get(name)
+        return np.array([item.value for item in found.data]) if found else np.full(count, default)
+
+    def vectors(name: str) -> NDArray:
+        return array_of(data.attributes[name].data, "vector", np.float32, 3)
+
+    count = len(data.curves)
+    if not count:
+        return
+    positions = vectors("position")
+    radii = values("radius", 1, len(positions))
+    weights = values("nurbs_weight", 1, len(positions))
+    if 0 < radii.max() < _HAIR:
+        radii = radii / radii.max()
+    kinds = values("curve_type", _CATMULL_ROM, count)
+    handles = [vectors("handle_left"), vectors("handle_right")] if _BEZIER_CURVE in kinds else []
+    settings = values("cyclic", 0, count), values("nurbs_order", 4, count), values("knots_mode", 0, count)
+    for curve, kind, cyclic, order, mode in zip(data.curves, kinds, *settings, strict=True):
+        own = slice(curve.first_point_index, curve.first_point_index + curve.points_length)
+        points = positions[own]
+        if kind == _CATMULL_ROM:
+            around = np.pad(points, ((1, 1), (0, 0)), "wrap" if cyclic else "edge")
+            step = (around[2:] - around[:-2]) / 6
+            columns = [points - step, points, points + step]
+        elif kind == _BEZIER_CURVE:
+            columns = [handles[0][own], points, handles[1][own]]
+        else:
+            columns = [points, weights[own]]
+        name = {_POLY: "POLY", _NURBS: "NURBS"}.get(kind, "BEZIER")
+        yield Spline(
+            name, bool(cyclic), (int(order), mode in (1, 3), mode in (2, 3)), _checked(data, [*columns, radii[own]])
+        )
+
+
+def traced(splines: tuple[Spline, ...], matrix: Matrix) -> list[tuple[Doubles, bool]]:
+    """Return each spline's rows of X, Y, Z and radius in the world, and whether it is closed."""
+    return _traced(splines, matrix.tobytes())
+
+
+@lru_cache(maxsize=4096)
+def _traced(splines: tuple[Spline, ...], matrix_bytes: bytes) -> list[tuple[Doubles, bool]]:
+    matrix = np.frombuffer(matrix_bytes).reshape(4, 4)
     with bpy.data.temp_data() as scratch:
-        return [_traced(spline, matrix, scratch) for spline in splines]
+        tracer = scratch.objects.new("traced", scratch.curves.new("traced", "CURVE"))
+        tracer.data.dimensions = "3D"
+        return [(_trace(spline, matrix, tracer).astype(float), spline.cyclic) for spline in splines]
 
 
-def _traced(spline: Spline, matrix: Matrix, scratch: bpy.types.BlendData) -> Points:
-    controls = np.frombuffer(spline.controls, np.float32).reshape(-1, 10 if spline.kind == "BEZIER" else 5)
+def _trace(spline: Spline, matrix: Matrix, tracer: bpy.types.Object) -> NDArray:
+    is_bezier = spline.kind == "BEZIER"
+    controls = np.frombuffer(spline.controls, np.float32).reshape(-1, 10 if is_bezier else 5)
     radii = controls[:, -1]
-
-    def flattened(first_column: int, heights: NDArray[np.float32]) -> Points:
-        world = controls[:, first_column : first_column + 3] @ matrix[:2, :3].T + matrix[:2, 3]
-        return np.column_stack([world, heights]).astype(np.float32)
-
+    places = [controls[:, at : at + 3] @ matrix[:3, :3].T + matrix[:3, 3] for at in ((0, 3, 6) if is_bezier else (0,))]
     if spline.kind == "POLY" or len(controls) < 2:
-        return flattened(3 if spline.kind == "BEZIER" else 0, radii)
-    curve = scratch.curves.new("traced", "CURVE")
-    curve.dimensions, copy = "3D", curve.splines.new(spline.kind)
-    if spline.kind == "BEZIER":
-        copy.bezier_points.add(len(controls) - 1)
-        # Handles a third of the way to the neighbours' radii make the radius change evenly.
-        heights = (2 * radii + np.roll(radii, 1)) / 3, radii, (2 * radii + np.roll(radii, -1)) / 3
-        for number, name in enumerate(_BEZIER):
-            copy.bezier_points.foreach_set(name, flattened(3 * number, heights[number]).ravel())
-    else:
-        copy.points.add(len(controls) - 1)
-        copy.points.foreach_set("co", np.column_stack([flattened(0, radii), controls[:, 3]]).ravel())
+        return np.column_stack([places[is_bezier].astype(np.float32), radii])
+    # Handles a third of the way to the neighbours' radii make the radius change evenly.
+    widths = (
+        [(2 * radii + np.roll(radii, 1)) / 3, radii, (2 * radii + np.roll(radii, -1)) / 3] if is_bezier else [radii]
+    )
+    tracer.data.splines.clear()
+    copy = tracer.data.splines.new(spline.kind)
+    (copy.bezier_points if is_bezier else copy.points).add(len(controls) - 1)
     for name, value in zip(_KNOTS, spline.knots, strict=True):
         setattr(copy, name, value)
-    copy.use_cyclic_u, copy.resolution_u = spline.cyclic, RESOLUTION
-    mesh = scratch.objects.new("traced", curve).to_mesh()
-    return array_of(mesh.vertices, "co", np.float32, 3)
+    copy.use_cyclic_u = spline.cyclic
+    copy.resolution_u = min(max(_MOST_TRACED // len(controls), 1), _RESOLUTION)
+    results = []
+    # Blender traces the line, and then the radius as if it were a line.
+    for coordinates in places, [np.repeat(width[:, None], 3, axis=1) for width in widths]:
+        if is_bezier:
+            for name, rows in zip(_BEZIER, coordinates, strict=True):
+                copy.bezier_points.foreach_set(name, rows.astype(np.float32).ravel())
+        else:
+            copy.points.foreach_set("co", np.column_stack([coordinates[0], controls[:, 3]]).astype(np.float32).ravel())
+        results.append(array_of(tracer.to_mesh().vertices, "co", np.float32, 3))
+    return np.column_stack([results[0], results[1][:, 0]])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...pictures.images.source import ImageSource
+from .road import Road
 from .schema import Checked, setting
 
 UNBOUNDED = 100_000.0
@@ -48,7 +49,7 @@ class Near(Checked):
     object: str = setting("", "The curve or mesh to follow, seen from above", points_at="Object")
     collection: str = setting("", "A collection of curves and meshes to follow", points_at="Collection")
     # Each is world X, world Y and a radius. In a .blend they become a curve.
-    points: tuple[tuple[float, float, float], ...] = setting((), "The line to follow", unit="points")
+    points: tuple[tuple[float, float, float], ...] = setting((), "The line to follow", unit="points", stored=False)
     distance: float = setting(
         3.0,
         "How far from the line the weight is half. A curve's radius multiplies it",
@@ -60,6 +61,9 @@ class Near(Checked):
         1.0, "Width of the soft edge. It is never less than two texels", low=0, high=UNBOUNDED, unit="metres"
     )
     fill: bool = setting(False, "Also cover the inside of closed curves. A mesh's faces are always covered")
+    road_width: bool = setting(False, "Take each road's own width in place of Distance", label="Road's Width")
+    # In a .blend these are the curve's.
+    road: Road = setting(Road(), "How the line shapes the ground", stored=False)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ class Setting:
     points_at: Literal["", "Object", "Collection"] = ""
     # The setting is a list of this model.
     items: type | None = None
+    # Otherwise a .blend keeps it in a curve object.
+    stored: bool = True
 
 
 def setting(default: Any, doc: str, **rest: Any) -> Any:

@@ -118,7 +118,7 @@ class Fields:
 
     def _near(self, near: Near, noise: Noise) -> Floats:
         surface, texel = self.surface, float(max(self.surface.texel_size))
-        outline = from_points(near.points, near.fill) if near.points else self._outlines[near]
+        outline = self._outlines[near] if near in self._outlines else from_points(near.points, near.fill)
         # A narrower edge would show the texels as a staircase.
         fade = max(near.fade, 2 * texel)
         # Noise never cuts through a road, and is too gentle to split islands off it.

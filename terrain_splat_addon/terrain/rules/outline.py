@@ -48,12 +48,13 @@ def from_paths(paths: Sequence[Points], loops: Sequence[Points], fill: bool) -> 
     rings = [_around(loop) for loop in loops]
     if not fill or not rings:
         return Outline(np.concatenate([_none(), *lines, *rings]))
-    every = np.concatenate(rings)
-    owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
+    low = np.array([ring.min(axis=(0, 1))[:2] for ring in rings])
+    high = np.array([ring.max(axis=(0, 1))[:2] for ring in rings])
     borders = []
     for number, ring in enumerate(rings):
-        turns = crossings(every, ring[0, :1, 0], ring[0, :1, 1])[:, 0]
-        is_hole = np.count_nonzero(np.delete(np.bincount(owners, turns), number)) % 2 == 1
+        corner = ring[0, :1, :2]
+        around = np.flatnonzero(((low <= corner) & (corner <= high)).all(axis=1))
+        is_hole = sum(crossings(rings[other], *corner.T).sum() != 0 for other in around if other != number) % 2 == 1
         is_clockwise = _twice_area(ring[0, 0], ring[:, 0], ring[:, 1]).sum() < 0
         borders.append(ring if is_hole == is_clockwise else ring[:, ::-1])
     return Outline(np.concatenate([_none(), *lines]), np.concatenate(borders))

@@ -1,0 +1,55 @@
+"""The roads that rules give by their own points, on ground that is a heightmap."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...base.limits import MAX_CONTROL_SIZE
+from ...pictures.images.resample import resample_texels
+from ..ground.surface import Floats, bilinear
+from ..model.spec import Rect, TerrainSpec
+from .line import CentreLine, Doubles, line_of_points
+from .profile import graded
+from .refining import longest_edges
+from .shaping import lifts
+
+
+def lines_of(spec: TerrainSpec) -> tuple[CentreLine, ...]:
+    return tuple(
+        replace(line_of_points(rule.near), layer=layer.id, rule=rule)
+        for layer in spec.layers
+        for rule in layer.rules
+        if rule.active and rule.near.enabled and rule.near.points
+    )
+
+
+def shaped_heightmap(heightmap: Floats, rect: Rect, lines: Sequence[CentreLine]) -> Floats:
+    """Return the heights with the roads in them. A heightmap that is too coarse for a road is made finer first."""
+    natural = heightmap
+
+    def ground(x: Doubles, y: Doubles) -> Doubles:
+        rows = (rect.y_max - y) / rect.depth * (natural.shape[0] - 1)
+        heights: Doubles = bilinear(natural, rows, (x - rect.x_min) / rect.width * (natural.shape[1] - 1))
+        return heights
+
+    laid = []
+    for line in lines:
+        if line.road.enabled and line.road.level:
+            points = line.points.copy()
+            points[:, 2] = ground(points[:, 0], points[:, 1])
+            laid.append(replace(line, points=points))
+    if not laid:
+        return heightmap
+    network = graded(laid, ground)
+    finest = longest_edges(network)[1].min(initial=np.inf)
+    rows, columns = heightmap.shape
+    while np.hypot(rect.depth / (rows - 1), rect.width / (columns - 1)) > finest:
+        if 2 * max(rows, columns) - 1 > MAX_CONTROL_SIZE:
+            break
+        rows, columns = 2 * rows - 1, 2 * columns - 1
+    heights = resample_texels(heightmap, (rows, columns)).flatten()
+    x, y = np.meshgrid(np.linspace(rect.x_min, rect.x_max, columns), np.linspace(rect.y_max, rect.y_min, rows))
+    moved, rises = lifts(network, x.ravel(), y.ravel(), heights)
+    heights[moved] += rises.astype(np.float32)
+    return heights.reshape(rows, columns)
