@@ -23,6 +23,10 @@ MAX_ARRAY_BYTES = 4 << 30
 MAX_TRIANGLES = 1 << 22
 # The default budget. Beyond it, a phone spends more on the mesh than on the shader.
 PHONE_TRIANGLES = 300_000
+# Of plants, from any one place.
+PHONE_DRAW_CALLS = 60
+# Plants and props, of a whole level.
+MAX_INSTANCES = 4_000_000
 
 
 def check_control_size(width: int, height: int, subject: str) -> None:

@@ -1,7 +1,7 @@
 """The baked light that an export ships. docs/export-format.md says where each part goes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,6 +37,8 @@ class BakedLight:
     at_vertices: Callable[[Floats, Floats], Floats]
     # With no sun, its share is 1 everywhere.
     sun: Sun | None = None
+    # The sun's share alone at positions in the open, which is far quicker.
+    sun_at: Callable[[Floats], Floats] = lambda positions: np.ones(len(positions), np.float32)
 
 
 def baked_light(snapshot: TerrainSnapshot, cache: Cache | None) -> BakedLight | None:
@@ -53,9 +55,14 @@ def baked_light(snapshot: TerrainSnapshot, cache: Cache | None) -> BakedLight | 
         stored = remembered(cache, ("light at points", inputs), lambda: {"shares": light_at(*inputs).tobytes()})
         return np.frombuffer(stored["shares"], np.float32).reshape(-1, 2)
 
+    def sun_at(positions: Floats) -> Floats:
+        if not scene.sun:
+            return np.ones(len(positions), np.float32)
+        return light_at(replace(scene, occlusion=False), positions, np.tile(scene.sun, (len(positions), 1)))[:, 1]
+
     sun = light.sun
     shipped_sun = Sun(_rounded(sun.vector), _rounded(sun.light), sun.sky_color) if sun.enabled else None
-    return BakedLight(bake(scene, cache), at_vertices, shipped_sun)
+    return BakedLight(bake(scene, cache), at_vertices, shipped_sun, sun_at)
 
 
 def overhangs_of(snapshot: TerrainSnapshot) -> Overhangs | None:

@@ -21,6 +21,7 @@ from .maps.far import far_distance
 from .maps.map import Map
 from .maps.stages import add_stage_textures
 from .package import Package
+from .plants.files import add_plants
 from .shader.features import shading_vector
 from .shader.table import packed_table
 from .tiles.tile_files import add_tiles, bounds_of, rect_uniform
@@ -54,6 +55,8 @@ def build_manifest(
         optional["light"] = {"sun": {key: list(map(float, value)) for key, value in vars(sun).items()}} if sun else {}
     if spec.export.classic:
         optional["classic_layers"], tiles = classic.add_files(package, tiles)
+    if plants := add_plants(package, shared_folder, source):
+        optional["plants"] = plants
     if spec.export.unreal:
         optional["unreal"] = dataclasses.asdict(unreal.add_files(package))
 
@@ -71,7 +74,7 @@ def build_manifest(
         engine=spec.export.engine,
         rect=list(spec.rect),
         scale=snapshot.scale.tolist(),
-        placement=(snapshot.matrix / [*snapshot.scale, 1]).ravel().tolist(),
+        placement=snapshot.placement.ravel().tolist(),
         bounds=bounds_of(snapshot.rect_in_metres, tiles[0]["heightmap"]),
         layers=[{name: getattr(layer, name) for name in _LOOK} for layer in layers],
         control=tiles[0]["control"],

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Container(NamedTuple):
 
     suffix: str = ".ktx2"
     wrapped: Callable[[bytes], bytes] = bytes
+    # Of other binary files that its loader reads, which are wrapped in the same way.
+    data_suffix: str = ".bin"
 
 
 @dataclass
@@ -45,6 +47,9 @@ class Files:
     def add(self, name: str, content: bytes | str) -> str:
         self.contents[name] = content.encode() if isinstance(content, str) else content
         return name
+
+    def add_data(self, stem: str, data: bytes) -> str:
+        return self.add(stem + self.container.data_suffix, self.container.wrapped(data))
 
     def add_texture(self, stem: str, texture: Texture) -> str:
         """Add a KTX2 file and return its name."""
@@ -64,6 +69,8 @@ class LayerSet:
     entries: dict[str, dict[str, str]]
     # How many layers were not in the cache.
     encoded: int
+    # In a shared set, the entries of the plants' models by their keys. Their files are among `files`.
+    models: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from ..errors import TerrainError, naming
 from ..pictures.images.resample import resample_texels
 from ..terrain.macro import with_macro_in_tint
 from ..terrain.model.overrides import overridden
+from ..terrain.plants.drawable import drawable
 from ..terrain.snapshot import TerrainSnapshot
 from ..terrain.weights.resample import resampled
 from .geometry.budget import with_settled_budget
@@ -30,6 +31,7 @@ def prepared(snapshot: TerrainSnapshot, overrides: Mapping[str, Any]) -> Terrain
         snapshot = dataclasses.replace(snapshot, spec=overridden(snapshot.spec, overrides))
         _check_total_sizes(snapshot)
         snapshot = with_macro_in_tint(snapshot)
+        snapshot = dataclasses.replace(snapshot, plants=drawable(snapshot.plants, snapshot.placement))
         snapshot = with_settled_budget(fitted_to_tiles(snapshot))
     check_estimate(snapshot.spec, snapshot.weights.shape, shipped_spec(snapshot).layers)
     return snapshot

@@ -1,6 +1,7 @@
 """Export one terrain: work everything out in memory, check the budgets, and only then write."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from .level.listing import border_digests
 from .output.folders import Export
 from .output.publish import Staging, publish
 from .package import Files, LayerSet, Package
+from .plants.fitting import settled
 from .prepare import prepared
 from .report.budgets import check_budgets
 from .report.summary import make_report
@@ -55,6 +57,7 @@ def export_snapshot(
         )
         snapshot, solution = solved(snapshot, cache, progress.step(0.55, 0.85, "Assigning slots"))
         progress.step(0.85, 0.95, "Building files")
+        snapshot = replace(snapshot, plants=settled(snapshot.plants, snapshot.placement, settings, cache))
         engine = ENGINES[settings.engine]
         package = Package(snapshot, layer_set, cache, Files(engine.container), list(snapshot.notes))
         manifest = build_manifest(package, solution, engine, f"../{SHARED_FOLDER}/" if shared else "", fingerprint)

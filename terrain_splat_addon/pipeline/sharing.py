@@ -11,6 +11,7 @@ from ..export.package import LayerSet
 from ..export.report.budgets import check_estimate
 from ..terrain.model.layer import Layer
 from ..terrain.model.spec import TerrainSpec
+from ..terrain.plants.kinds import Model
 from ..terrain.weights.grid import Shape
 from . import tasks
 from .plan import Entry, Group, Plan, Request, results
@@ -22,6 +23,7 @@ class _Member(NamedTuple):
     entry: Entry
     spec: TerrainSpec
     control_shape: Shape
+    models: tuple[Model, ...]
 
 
 def shared_layers(request: Request, group: Group, runner: Runner) -> LayerSet | None:
@@ -29,7 +31,7 @@ def shared_layers(request: Request, group: Group, runner: Runner) -> LayerSet | 
     members, unread = [], []
     for entry in group.sharing_layers():
         if isinstance(entry.source, Stored):
-            members.append(_Member(entry, entry.source.spec, entry.source.control_shape))
+            members.append(_Member(entry, entry.source.spec, entry.source.control_shape, entry.source.models))
         else:
             unread.append(entry)
     jobs = [entry.job(tasks.spec_to_share, request.overrides) for entry in unread]
@@ -42,7 +44,7 @@ def shared_layers(request: Request, group: Group, runner: Runner) -> LayerSet | 
 
 def _check_estimates(members: Sequence[_Member]) -> None:
     names = {layer.name for member in members for layer in member.spec.layers}
-    for entry, spec, control_shape in members:
+    for entry, spec, control_shape, _ in members:
         own = {layer.name: layer for layer in spec.layers}
         # Another terrain's cliff layer costs this one no fetch.
         layers = [own.get(name) or Layer(-1, name=name) for name in names]
@@ -55,7 +57,8 @@ def _check_estimates(members: Sequence[_Member]) -> None:
 
 def _build(request: Request, members: Sequence[_Member], runner: Runner) -> LayerSet | None:
     specs = [member.spec for member in members]
-    build = partial(tasks.shared_layer_set, specs, request.use_cache, request.out is not None)
+    models = list({model.key: model for member in members for model in member.models}.values())
+    build = partial(tasks.shared_layer_set, specs, models, request.use_cache, request.out is not None)
     [(_, outcome)] = runner.run([Job("the shared layers", build)])
     if not isinstance(outcome, TerrainError):
         return outcome

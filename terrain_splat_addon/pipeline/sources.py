@@ -13,6 +13,7 @@ from ..errors import TerrainError, naming
 from ..export.layers.layer_set import shipped_spec
 from ..export.prepare import prepared
 from ..terrain.model.spec import TerrainSpec
+from ..terrain.plants.kinds import Model
 from ..terrain.snapshot import TerrainSnapshot
 from ..terrain.weights.grid import Shape
 from .receipts import Receipt
@@ -69,6 +70,8 @@ class Stored(Source):
     control_shape: Shape
     # What to remember of its export. None without a cache.
     receipt: Receipt | None = None
+    # Of the plants and props of its whole level.
+    models: tuple[Model, ...] = ()
     inputs: frozenset[Path] = frozenset()
 
     @classmethod
@@ -81,7 +84,7 @@ class Stored(Source):
                 pickle.dump(snapshot, stream, pickle.HIGHEST_PROTOCOL)
         except OSError as error:
             raise TerrainError(f"{file}: cannot hold terrain {spec.name!r} for the export: {error.strerror}") from None
-        return cls(None, file, spec, fitted.weights.shape)
+        return cls(None, file, spec, fitted.weights.shape, models=tuple(kind.model for kind in fitted.plants))
 
     def load(self, name: str, overrides: Mapping[str, Any]) -> TerrainSnapshot:
         assert self.file

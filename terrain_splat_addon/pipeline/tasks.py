@@ -12,9 +12,11 @@ from ..export.formats.records import Report
 from ..export.layers.layer_set import build_layer_set, shipped_spec
 from ..export.output.publish import Staging
 from ..export.package import LayerSet
+from ..export.plants.models import add_models
 from ..export.prepare import prepared
 from ..export.run import cache_for, export_snapshot
 from ..terrain.model.spec import TerrainSpec
+from ..terrain.plants.kinds import Model
 from ..terrain.snapshot import TerrainSnapshot
 from ..terrain.weights.grid import Shape
 from .checks import changes_since_export
@@ -37,12 +39,12 @@ def read_level(
 
 def spec_to_share(
     source: Source, name: str, overrides: Mapping[str, Any], progress: Progress
-) -> tuple[TerrainSpec, Shape]:
-    """Return the spec with the layers that ship, and the shape of the control maps."""
+) -> tuple[TerrainSpec, Shape, tuple[Model, ...]]:
+    """Return the spec with the layers that ship, the shape of the control maps, and the models of the plants."""
     snapshot = _snapshot(source, name, overrides, progress)
     with source.naming():
         snapshot = prepared(snapshot, overrides)
-    return shipped_spec(snapshot), snapshot.weights.shape
+    return shipped_spec(snapshot), snapshot.weights.shape, tuple(kind.model for kind in snapshot.plants)
 
 
 def try_layers(source: Source, name: str, spec: TerrainSpec, progress: Progress) -> bool:
@@ -53,8 +55,12 @@ def try_layers(source: Source, name: str, spec: TerrainSpec, progress: Progress)
     return True
 
 
-def shared_layer_set(specs: Sequence[TerrainSpec], use_cache: bool, writing: bool, progress: Progress) -> LayerSet:
-    return build_layer_set(specs, cache_for(use_cache, writing=writing), progress.step(0, 1, "Encoding layers"))
+def shared_layer_set(
+    specs: Sequence[TerrainSpec], models: Sequence[Model], use_cache: bool, writing: bool, progress: Progress
+) -> LayerSet:
+    cache = cache_for(use_cache, writing=writing)
+    layer_set = build_layer_set(specs, cache, progress.step(0, 1, "Encoding layers"))
+    return dataclasses.replace(layer_set, models=add_models(layer_set.files, models, specs[0].export, cache))
 
 
 def export_terrain(

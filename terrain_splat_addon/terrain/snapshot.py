@@ -53,6 +53,11 @@ class TerrainSnapshot:
         return np.linalg.norm(self.matrix[:3, :3], axis=0)
 
     @property
+    def placement(self) -> NDArray[np.float64]:
+        """From terrain space to the world."""
+        return self.matrix / [*self.scale, 1]
+
+    @property
     def rect_in_metres(self) -> Rect:
         """The rectangle in terrain space, which is object space with the object's scale applied."""
         (x, y, _), rect = self.scale.tolist(), self.spec.rect

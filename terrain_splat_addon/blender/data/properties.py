@@ -241,17 +241,29 @@ _TERRAIN = {
     ),
 }
 _TerrainGroup = type("TerrainSplatTerrain", (bpy.types.PropertyGroup,), {"__annotations__": _TERRAIN})
+# These stand apart from the terrain's settings, since moving a prop changes no weight.
+_PROPS = {
+    "collection": props.PointerProperty(
+        type=bpy.types.Collection, name="Props", description="The objects that ship with the level", update=_changed
+    ),
+    "colliders": props.BoolProperty(name="Colliders", description="Give every prop a collider", options=set()),
+}
+_PropsGroup = type("TerrainSplatProps", (bpy.types.PropertyGroup,), {"__annotations__": _PROPS})
 
 
 def register() -> None:
-    for group in (*_classes, _TerrainGroup):
+    for group in (*_classes, _TerrainGroup, _PropsGroup):
         bpy.utils.register_class(group)
     bpy.types.Object.terrain_splat = props.PointerProperty(
         type=_TerrainGroup, name="Terrain Splat", description="The object's terrain settings"
+    )
+    bpy.types.Object.terrain_splat_props = props.PointerProperty(
+        type=_PropsGroup, name="Props", description="The objects that ship with the terrain's level"
     )
 
 
 def unregister() -> None:
     del bpy.types.Object.terrain_splat
-    for group in (_TerrainGroup, *reversed(_classes)):
+    del bpy.types.Object.terrain_splat_props
+    for group in (_PropsGroup, _TerrainGroup, *reversed(_classes)):
         bpy.utils.unregister_class(group)

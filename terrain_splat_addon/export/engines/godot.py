@@ -164,7 +164,7 @@ def _refuse(settings: ExportSettings) -> None:
 # Godot would misread a .ktx2, and packs only suffixes that it knows into a game.
 ENGINE = Engine(
     _add_files,
-    Container(".splattex.res", resource_bytes),
+    Container(".splattex.res", resource_bytes, ".bin.res"),
     _refuse,
     # The Compatibility renderer keeps the upper units for its sky, shadows and reflections.
     max_textures=10,

@@ -145,6 +145,7 @@ class Manifest(TypedDict):
     variants: NotRequired[list[VariantEntry]]
     shared_files: NotRequired[dict[str, str]]
     classic_layers: NotRequired[list[dict[str, str]]]
+    plants: NotRequired[str]
     unreal: NotRequired[dict[str, Any]]
     borders: NotRequired[dict[str, str]]
     source: NotRequired[Fingerprint]
@@ -173,6 +174,14 @@ class VariantFigures(TypedDict):
     crowded_places: list[dict[str, Any]]
 
 
+class DrawFigures(TypedDict):
+    # On this terrain.
+    count: int
+    # The most from any place in its level.
+    triangles: int
+    draw_calls: int
+
+
 class Report(TypedDict):
     format: int
     name: str
@@ -189,5 +198,8 @@ class Report(TypedDict):
     unused_layers: list[str]
     notes: list[str]
     variants: NotRequired[VariantFigures]
+    plants: NotRequired[DrawFigures]
+    props: NotRequired[DrawFigures]
+    kinds: NotRequired[list[dict[str, Any]]]
     # What one run did. It is not in the file.
     run: NotRequired[dict[str, Any]]

@@ -28,8 +28,8 @@ def encode_picture(
 
     def encode() -> Encoded:
         pixels = read_image(loaded) if isinstance(loaded, ImageSource) else np.atleast_3d(loaded)
-        shape = _shipped_shape((pixels.shape[0], pixels.shape[1]), CODECS[target])
-        planes = resize_stored(pixels, lambda strip: _rgba_planes(strip, srgb), shape, wrap=wrap)
+        shape = shipped_shape((pixels.shape[0], pixels.shape[1]), CODECS[target])
+        planes = resize_stored(pixels, lambda strip: rgba_planes(strip, srgb), shape, wrap=wrap)
         mips = [colors.packed(mip, srgb=srgb) for mip in mip_chain(planes)]
         pixel_format = color_format(target, settings, srgb=srgb, alpha=bool(mips[0][..., 3].min() < 255))
         return Encoded(encode_texture(mips, pixel_format, settings.effort), {})
@@ -52,7 +52,7 @@ def stage_levels(
     return decode_mips(encode_picture(source, srgb=srgb, target=target, settings=settings, cache=cache, wrap=wrap))
 
 
-def _shipped_shape(shape: Shape, codec: str) -> Shape:
+def shipped_shape(shape: Shape, codec: str) -> Shape:
     """Unity takes compressed mips only at powers of two, which also suits WebGL's whole blocks. PVRTC is square."""
     if codec == "raw":
         scale = min(1, MAX_SIZE / max(shape))
@@ -62,7 +62,7 @@ def _shipped_shape(shape: Shape, codec: str) -> Shape:
     return (max(height, width),) * 2 if codec == "pvrtc" else (height, width)
 
 
-def _rgba_planes(pixels: NDArray, srgb: bool) -> Floats:
+def rgba_planes(pixels: NDArray, srgb: bool) -> Floats:
     planes = np.ones((4, *pixels.shape[:2]), np.float32)
     planes[:3] = (to_linear if srgb else to_unit)(np.moveaxis(color_of(pixels), -1, 0))
     if has_alpha(pixels):

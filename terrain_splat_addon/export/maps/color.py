@@ -35,7 +35,7 @@ class LayerMean(NamedTuple):
     height: float
 
 
-def _layer_means(package: Package) -> dict[int, LayerMean]:
+def layer_means(package: Package) -> dict[int, LayerMean]:
     arrays = package.layer_set.arrays[package.settings.targets[0]]
     means = {}
     for position, (layer, figures) in enumerate(zip(package.layers, arrays.layers, strict=True)):
@@ -49,7 +49,7 @@ def _layer_means(package: Package) -> dict[int, LayerMean]:
 def _textures(package: Package, target: str) -> list[Texture]:
     settings = package.settings
     shape = package.tiling.joined((package.color_map_side, package.color_map_side))
-    baked = bake_color_map(package.snapshot, _layer_means(package), tint_of(package), shape, package.cache)
+    baked = bake_color_map(package.snapshot, layer_means(package), tint_of(package), shape, package.cache)
     parts = (np.ascontiguousarray(baked[tile.window(shape).slices]) for tile in package.tiling.tiles())
     return [
         encode_picture(part, srgb=True, target=target, settings=settings, cache=package.cache, wrap=False)

@@ -42,6 +42,11 @@ def check_budgets(report: Report, settings: ExportSettings) -> None:
     over = _over_budget(settings, report["fetches"]["indexed"], gpu_bytes)
     if report["lost"] > settings.max_lost:
         over.append(f"{report['lost']:.3g}% of the weight lost, where max_lost is {settings.max_lost:g}")
+    if plants := report.get("plants"):
+        if 0 < (most := settings.max_plant_triangles) < plants["triangles"]:
+            over.append(f"{plants['triangles']} triangles of plants, where max_plant_triangles is {most}")
+        if 0 < (most := settings.max_plant_draw_calls) < plants["draw_calls"]:
+            over.append(f"{plants['draw_calls']} draw calls of plants, where max_plant_draw_calls is {most}")
     _refuse(report["name"], over)
 
 

@@ -1,16 +1,19 @@
 """What an export costs and what it lost, as data and as text. The same terrain always gives the same report."""
 
+from typing import cast
+
 import numpy as np
 
 from ... import solver
 from ...solver.variants import PATTERNS
 from ...terrain.weights.grid import Window
 from ..control.solution import Solution, VariedSolution
-from ..formats.records import LayerFigures, Manifest, Place, Report, VariantFigures
+from ..formats.records import DrawFigures, LayerFigures, Manifest, Place, Report, VariantFigures
 from ..layers.anti_tiling import anti_tiling_of
 from ..layers.notes import note_lines
 from ..maps import file_of
 from ..package import Package
+from ..plants.files import plant_figures
 from ..shader.features import Features
 from .cost import estimate
 
@@ -69,6 +72,11 @@ def make_report(package: Package, manifest: Manifest, solution: Solution) -> Rep
     if isinstance(solution, VariedSolution):
         report["variants"] = _variant_figures(package, len(manifest.get("variants", [])), solution.crowded)
         notes += _variant_notes(package, solution, report["variants"])
+    report = cast(Report, report | plant_figures(package))
+    if (plants := report.get("plants")) and 0 < settings.plant_triangles < plants["triangles"]:
+        notes.append(
+            f"its plants draw more than {settings.plant_triangles:,} triangles; lower a density or draw_distance"
+        )
     return report
 
 
@@ -168,10 +176,17 @@ def report_text(report: Report) -> str:
         lines.append(f"  Variants           {figures['count']}; no slot is idle on {figures['crowded']:.1f}%")
         for place in figures["crowded_places"][:3]:
             lines.append(f"{'':21}{place['crowded']:.0f}% around X {place['world'][0]:g}, Y {place['world'][1]:g}")
+    for title, drawn in ("Plants", report.get("plants")), ("Props", report.get("props")):
+        if drawn:
+            lines.append(f"  {title:19}{drawn_text(drawn)}")
     lines += _layer_lines(layers)
     if report["unused_layers"]:
         lines.append(f"  Left out as unused: {', '.join(report['unused_layers'])}")
     return "\n".join(lines + [f"  Note: {note}" for note in report["notes"]])
+
+
+def drawn_text(figures: DrawFigures) -> str:
+    return f"{figures['count']:,}; at most {figures['triangles']:,} triangles in {figures['draw_calls']} draw calls"
 
 
 def _layer_lines(layers: list[LayerFigures]) -> list[str]:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ..ground.transforms import moved, sizes_of
 from ..model.light import Light
+from ..model.spec import Rect
 from .heights import LevelHeights
 from .occluders import Occluder
 
@@ -28,22 +30,30 @@ class LightScene:
         cls, heights: LevelHeights, light: Light, matrix: NDArray[np.float64], occluders: Sequence[Occluder] = ()
     ) -> "LightScene":
         """`matrix` leads from the level's object space to the world."""
-        from_world = np.linalg.pinv(matrix / [*np.linalg.norm(matrix[:3, :3], axis=0), 1])
+        from_world = _from_world(matrix)
         toward = from_world[:3, :3] @ light.sun.vector
         x, y, z = (toward / np.linalg.norm(toward)).round(9).tolist()
-        placed = (_within_reach(occluder, from_world, heights) for occluder in occluders)
-        near = tuple(occluder for occluder in placed if len(occluder.matrices))
+        reaching = within_reach(
+            occluders, matrix, heights.near.rect, heights.near.values[heights.near.own.slices].min()
+        )
+        near = tuple(replace(occluder, matrices=moved(occluder.matrices, from_world)) for occluder in reaching)
         return cls(heights, light.occlusion, (x, y, z) if light.sun.enabled else None, near)
 
 
-def _within_reach(occluder: Occluder, from_world: NDArray[np.float64], heights: LevelHeights) -> Occluder:
-    """Return the instances that can shade the terrain, in the level's space."""
-    matrices = from_world[:3, :3] @ occluder.matrices
-    matrices[:, :, 3] += from_world[:3, 3]
-    x, y, z = matrices[:, :, 3].T
-    rect = heights.near.rect
-    radii = np.linalg.norm(matrices[:, :, :3], axis=1).max(axis=1)
-    radii *= np.linalg.norm(occluder.positions, axis=1).max(initial=0)
-    away = np.maximum.reduce([rect.x_min - x, x - rect.x_max, rect.y_min - y, y - rect.y_max]) - radii
-    above = z + radii - heights.near.values[heights.near.own.slices].min()
-    return replace(occluder, matrices=matrices[away < _LONGEST_SHADOW * above].astype(np.float32))
+def within_reach(
+    occluders: Sequence[Occluder], matrix: NDArray[np.float64], rect: Rect, lowest: float
+) -> list[Occluder]:
+    """Return the instances that can shade ground that lies within `rect` and no lower than `lowest`."""
+    from_world = _from_world(matrix)
+    found = []
+    for occluder in occluders:
+        x, y, z = from_world[:3, :3] @ occluder.matrices[:, :, 3].T + from_world[:3, 3:]
+        radii = sizes_of(occluder.matrices).max(axis=1) * np.linalg.norm(occluder.positions, axis=1).max(initial=0)
+        away = np.maximum.reduce([rect.x_min - x, x - rect.x_max, rect.y_min - y, y - rect.y_max]) - radii
+        if (is_near := away < _LONGEST_SHADOW * (z + radii - lowest)).any():
+            found.append(replace(occluder, matrices=occluder.matrices[is_near]))
+    return found
+
+
+def _from_world(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.linalg.pinv(matrix / [*np.linalg.norm(matrix[:3, :3], axis=0), 1])

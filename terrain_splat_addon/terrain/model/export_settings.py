@@ -46,6 +46,11 @@ class ExportSettings(Checked):
     mesh_lods: int = setting(3, "The most lower-detail meshes that a chunk gets", low=0, high=3, label="Mesh LODs")
     density_maps: bool = setting(False, "Write each layer's weight as a grey picture, for scattering")
     full_material: bool = setting(False, "Use the engine's physically based material, which costs about twice as much")
+    plant_triangles: int = setting(
+        PHONE_TRIANGLES, "Draw distances shrink until no place shows more triangles of plants; 0 shrinks none", low=0
+    )
+    max_plant_triangles: int = setting(0, "Fail above this many triangles of plants in view; 0 for no budget", low=0)
+    max_plant_draw_calls: int = setting(0, "Fail above this many draw calls of plants; 0 for no budget", low=0)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -26,8 +26,13 @@ class Model:
 
 
 class Drawing(NamedTuple):
-    """How a kind is culled and thinned, in metres. docs/export-format.md says how a loader uses it."""
+    """How a kind is drawn throughout a level, in metres. See docs/export-format.md."""
 
+    # It tells the kind from the level's others.
+    id: int
+    radius: float
+    height: float
+    shadow: bool
     cell_size: float
     thin_from: float
     distance: float

@@ -1,0 +1,176 @@
+"""A model's lower-detail meshes.
+
+Leaves and blades are many separate scraps, which no edge collapse can join. So some are left out, and the rest grow to
+cover the same area (Cook et al., "Stochastic Simplification of Aggregate Detail"). The vertices of all else are merged
+on a grid, which works on any mesh, however it is connected.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...terrain.ground.surface import Floats
+from ...terrain.plants.parts import Part, joined
+
+Labels = NDArray[np.intp]
+
+_MAX_LODS = 6
+# Each LOD aims at this share of the triangles of the one before, and ships if it has at most the second share.
+_STEP = 0.25
+_WORTHWHILE = 0.7
+_FEWEST_TRIANGLES = 12
+# A leaf has at most so many triangles, and foliage has at least so many leaves.
+_LEAF_TRIANGLES = 40
+_FEWEST_LEAVES = 12
+_FEWEST_KEPT_LEAVES = 4
+# Of the model's size. A leaf grows no further.
+_LARGEST_LEAF = 0.4
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+def lods_of(parts: list[Part]) -> list[list[Part]]:
+    """Return the parts of each LOD, starting with `parts` themselves."""
+    size = float(np.ptp(np.concatenate([part.positions for part in parts]), axis=0).max())
+    split = [_split(part) for part in parts]
+    leaves = [each for each, _ in split]
+    solids = [each for _, each in split]
+    lods = [parts]
+    for number in range(1, _MAX_LODS):
+        if _triangles(lods[-1]) <= _FEWEST_TRIANGLES:
+            break
+        solids = [solid and _clustered(solid, size) for solid in solids]
+        thinned = [each and _thinned(each, _STEP**number, size) for each in leaves]
+        lod = [joined([each for each in pair if each]) for pair in zip(thinned, solids, strict=True) if any(pair)]
+        if _triangles(lod) <= _WORTHWHILE * _triangles(lods[-1]):
+            lods.append(lod)
+    return lods
+
+
+def _triangles(parts: list[Part]) -> int:
+    return sum(len(part.triangles) for part in parts)
+
+
+def _labels(rows: NDArray) -> Labels:
+    """Number the distinct rows."""
+    order = np.lexsort(rows.T)
+    labels = np.empty(len(rows), np.intp)
+    labels[order] = np.cumsum(np.append(False, (rows[order[1:]] != rows[order[:-1]]).any(axis=1)))
+    return labels
+
+
+def _islands(part: Part) -> Labels:
+    """Number the connected pieces, and return each vertex's. Vertices at one place are connected."""
+    places = _labels(part.positions)
+    corners = places[part.triangles]
+    roots = np.arange(places.max() + 1)
+    while (roots[corners] != (least := roots[corners].min(axis=1, keepdims=True))).any():
+        np.minimum.at(roots, roots[corners].ravel(), least.repeat(3))
+        while (roots != roots[roots]).any():
+            roots = roots[roots]
+    return np.unique(roots, return_inverse=True)[1][places]
+
+
+def _means(labels: Labels, values: NDArray) -> NDArray:
+    return np.stack([np.bincount(labels, column) for column in values.T], axis=1) / np.bincount(labels)[:, None]
+
+
+def _boxes(labels: Labels, points: NDArray) -> tuple[NDArray, NDArray]:
+    """Return the least corner and the extent of each label's points."""
+    ordered = points[np.argsort(labels, kind="stable")]
+    counts = np.bincount(labels)
+    low = np.minimum.reduceat(ordered, np.cumsum(counts) - counts)
+    return low, np.maximum.reduceat(ordered, np.cumsum(counts) - counts) - low
+
+
+def _flatness(part: Part, islands: Labels) -> NDArray:
+    """Return 1 for each flat piece, down to 0 for a closed one or a tube."""
+    first, second, third = part.positions[part.triangles.T]
+    areas = np.cross(second - first, third - first)
+    means = _means(islands[part.triangles[:, 0]], np.column_stack([areas, np.linalg.norm(areas, axis=1)]))
+    return np.linalg.norm(means[:, :3], axis=1) / np.maximum(means[:, 3], 1e-30)
+
+
+def _split(part: Part) -> tuple[Part | None, Part | None]:
+    """Return its leaves, and the rest."""
+    islands = _islands(part)
+    owners = islands[part.triangles[:, 0]]
+    counts = np.bincount(owners)
+    # A few triangles back to back are a leaf with two sides.
+    is_leaf = (counts <= _LEAF_TRIANGLES) & ((_flatness(part, islands) > 0.3) | (counts <= 4))
+    if is_leaf.sum() < _FEWEST_LEAVES:
+        return None, part
+    chosen = is_leaf[owners]
+    rest = None if chosen.all() else part.with_triangles(part.triangles[~chosen])
+    return part.with_triangles(part.triangles[chosen]), rest
+
+
+def _thinned(leaves: Part, share: float, size: float) -> Part:
+    """Keep an even choice of the leaves, which is a subset of any larger choice."""
+    islands = _islands(leaves)
+    count = islands.max() + 1
+    kept = max(round(share * count), _FEWEST_KEPT_LEAVES)
+    ranks = np.argsort(np.argsort(np.arange(count) * _GOLDEN % 1))
+    part = leaves.with_triangles(leaves.triangles[ranks[islands[leaves.triangles[:, 0]]] < kept])
+    islands = _islands(part)
+    centres = _means(islands, part.positions)[islands]
+    offsets = part.positions - centres
+    spread = _means(islands, (offsets[:, :, None] * offsets[:, None]).reshape(-1, 9)).reshape(-1, 3, 3)
+    variances, axes = np.linalg.eigh(spread)
+    _, width, length = np.sqrt(12 * np.maximum(variances, 1e-20)).T
+    # A blade that is long already grows only wider.
+    longer = np.clip(_LARGEST_LEAF * size / length, 1, np.sqrt(count / kept))
+    wider = np.clip(_LARGEST_LEAF * size / width, 1, count / kept / longer)
+    growth = np.stack([np.minimum(wider, longer), wider, longer], axis=1)
+    grown = np.einsum("nij,nj->ni", (axes * growth[:, None] @ axes.transpose(0, 2, 1))[islands], offsets) + centres
+    positions = grown.clip(leaves.positions.min(axis=0), leaves.positions.max(axis=0)).astype(np.float32)
+    return part._replace(attributes=part.attributes | {"POSITION": positions})
+
+
+def _clustered(part: Part, size: float) -> Part:
+    """Merge vertices on the finest grid that leaves about a quarter of the triangles."""
+    target = max(_STEP * len(part.triangles), _FEWEST_TRIANGLES)
+    if len(part.triangles) <= target:
+        return part
+    islands = _islands(part)
+    low, extent = _boxes(islands, part.positions)
+
+    def merged(cell: float) -> tuple[Labels, NDArray[np.intp]]:
+        # A long piece keeps two cells across, so that a thin trunk stays.
+        cells = np.maximum(np.rint(extent / cell), np.where(extent.max(axis=1, keepdims=True) > cell, 2, 1))[islands]
+        places = np.minimum((part.positions - low[islands]) / np.maximum(extent[islands], 1e-20) * cells, cells - 1)
+        clusters = _labels(np.column_stack([islands, places.astype(np.intp)]))
+        corners = clusters[part.triangles]
+        whole = np.flatnonzero((corners != np.roll(corners, 1, axis=1)).all(axis=1))
+        if not len(whole):
+            return clusters, whole
+        return clusters, whole[np.sort(np.unique(_labels(np.sort(corners[whole], axis=1)), return_index=True)[1])]
+
+    fine = size / np.sqrt(len(part.triangles)) / 4
+    coarse = size / 2
+    for _ in range(6):
+        middle = np.sqrt(fine * coarse)
+        fine, coarse = (middle, coarse) if len(merged(middle)[1]) > target else (fine, middle)
+    clusters, kept = merged(coarse)
+    if len(kept) < target / 4:
+        return part
+    positions = _filling(_means(clusters, part.positions)[clusters], islands, low, extent)
+    # Each corner keeps its own UVs, so no seam tears.
+    shared = _labels(np.column_stack([clusters, _charts(part)]))
+    counts = np.bincount(shared)
+    attributes = {name: _means(shared, values).astype(np.float32) for name, values in part.attributes.items()}
+    attributes["POSITION"] = _means(shared, positions).astype(np.float32)
+    normals = attributes["NORMAL"] + 1e-3 * part.attributes["NORMAL"][np.argsort(shared)[np.cumsum(counts) - 1]]
+    attributes["NORMAL"] = normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    return part._replace(attributes=attributes).with_triangles(shared[part.triangles[kept]].astype(np.int32))
+
+
+def _charts(part: Part) -> Labels:
+    """Number the pieces that share vertices, which seams and sharp edges divide."""
+    distinct = np.arange(len(part.positions), dtype=np.float32)[:, None]
+    return _islands(part._replace(attributes={"POSITION": distinct}))
+
+
+def _filling(points: NDArray, islands: Labels, low: NDArray, extent: NDArray) -> Floats:
+    """Stretch each piece back to its box, since averaging shrinks it."""
+    new_low, new_extent = _boxes(islands, points)
+    shares = (points - new_low[islands] + 1e-9) / (new_extent[islands] + 2e-9)
+    return (low[islands] + shares * extent[islands]).astype(np.float32)

@@ -1,0 +1,117 @@
+"""Stand the plants on the mesh that ships, and find the light and the ground at each one's foot."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...pictures.images.color import to_unit
+from ...terrain.ground.surface import Floats, bilinear
+from ...terrain.ground.transforms import Y_UP, moved
+from ...terrain.plants.kinds import Kind
+from ...terrain.plants.measures import heights_of
+from ...terrain.plants.parts import shape_of
+from ...terrain.plants.standing import ground_at
+from ...terrain.snapshot import TerrainSnapshot
+from ..geometry.grid import grid_piece
+from ..maps.color import bake_color_map, layer_means
+from ..maps.tint import tint_of
+from ..package import Package
+
+# In metres. A plant that is this far beneath the view from above is in a cave.
+_CAVE_DEPTH = 1.0
+_LARGEST_COLOR_MAP = 1025
+
+
+class Placed(NamedTuple):
+    """A kind's instances in terrain space, with Z up."""
+
+    kind: Kind
+    matrices: Floats
+    # The ground's height above each origin, and its rise along X and Y.
+    ground_heights: Floats
+    slopes: Floats
+
+
+def placed_kinds(package: Package) -> tuple[list[Placed], list[str]]:
+    """Each plant keeps its height above the ground, which a triangle budget moves. One in a hole gets a note."""
+    snapshot = package.snapshot
+    kinds = [kind for kind in snapshot.plants if len(kind.matrices)]
+    to_terrain = np.linalg.inv(snapshot.placement)
+    matrices = [moved(kind.matrices, to_terrain) for kind in kinds]
+    points = np.concatenate([each[:, :, 3] for each in matrices])
+    shipped = ground_at(*_shipped_mesh(package), points)
+    source = points[:, 2]
+    if mesh := snapshot.mesh:
+        source = shipped.heights
+        if package.settings.triangles:
+            source = ground_at((mesh.positions * snapshot.scale).astype(np.float32), mesh.triangles, points).heights
+    rect = snapshot.rect_in_metres
+    is_over_terrain = ((points[:, :2] > rect[:2]) & (points[:, :2] < rect[2:])).all(axis=1)
+    ends = np.cumsum([len(each) for each in matrices])
+    result = []
+    notes = []
+    for kind, own, end in zip(kinds, matrices, ends, strict=True):
+        span = slice(end - len(own), end)
+        heights = shipped.heights[span]
+        kept = np.ones(len(own), bool)
+        if not kind.is_prop:
+            lifts = own[:, 2, 3] - source[span] if kind.lifts is None else kind.lifts
+            own[:, 2, 3] = np.where(np.isnan(heights + lifts), own[:, 2, 3], heights + lifts)
+            kept = ~(np.isnan(heights) & is_over_terrain[span])
+        if not kept.all():
+            notes.append(f"{np.count_nonzero(~kept)} of {kind.model.name!r} stand in holes, and are left out")
+        if kept.any():
+            above = np.nan_to_num(heights - own[:, 2, 3])
+            result.append(Placed(kind, own[kept], above[kept], shipped.slopes[span][kept]))
+    return result, notes
+
+
+def _shipped_mesh(package: Package) -> tuple[Floats, NDArray[np.int32]]:
+    if package.meshes is None:
+        piece = grid_piece(package.snapshot)
+        return np.ascontiguousarray(piece.vertices[:, :3]), piece.triangles
+    chunks = [chunk for tile in package.meshes for chunk in tile.chunks]
+    starts = np.cumsum([0, *(len(chunk["POSITION"]) for chunk in chunks[:-1])])
+    triangles = [chunk["indices"].astype(np.int32) + start for chunk, start in zip(chunks, starts, strict=True)]
+    return np.concatenate([chunk["POSITION"] for chunk in chunks]) @ Y_UP, np.concatenate(triangles).astype(np.int32)
+
+
+def sampled(snapshot: TerrainSnapshot, planes: NDArray, points: Floats) -> Floats:
+    """Return [point, plane] from planes whose outermost centres lie on the terrain's edges."""
+    rect = snapshot.rect_in_metres
+    rows = ((rect.y_max - points[:, 1]) / rect.depth).clip(0, 1) * (planes.shape[1] - 1)
+    columns = ((points[:, 0] - rect.x_min) / rect.width).clip(0, 1) * (planes.shape[2] - 1)
+    return np.stack([bilinear(plane, rows, columns) for plane in planes], axis=1).astype(np.float32)
+
+
+def light_of(package: Package, placed: Placed) -> Floats:
+    """Return each instance's shares of the sky's and the sun's light.
+
+    Grass has the ground's. What casts a shadow has its foot in its own shade, so it gets the sun that its top gets,
+    and the mean of the sky at its foot and the open sky.
+    """
+    points = placed.matrices[:, :, 3]
+    snapshot = package.snapshot
+    drawing = placed.kind.drawing
+    assert drawing
+    if not package.light:
+        return np.ones((len(points), 2), np.float32)
+    shares = sampled(snapshot, package.light.shares, points)
+    tops = points.copy()
+    tops[:, 2] += heights_of(shape_of(placed.kind.model).bounds, placed.matrices)
+    if drawing.shadow or placed.kind.is_prop:
+        shares = np.column_stack([(1 + shares[:, 0]) / 2, package.light.sun_at(tops)])
+    if package.lit_caves:
+        from_above = sampled(snapshot, snapshot.heightmap[None], points)[:, 0] * snapshot.scale[2]
+        if len(within := np.flatnonzero(from_above > points[:, 2] + _CAVE_DEPTH)):
+            upward = np.tile(np.array([0, 0, 1], np.float32), (len(within), 1))
+            shares[within] = package.light.at_vertices((points[within] + tops[within]) / 2, upward)
+    return shares
+
+
+def ground_colors(package: Package) -> Floats:
+    """Return the ground's albedo as sRGB planes."""
+    rows, columns = (min(side, _LARGEST_COLOR_MAP) for side in package.snapshot.weights.shape)
+    pixels = bake_color_map(package.snapshot, layer_means(package), tint_of(package), (rows, columns), package.cache)
+    return np.moveaxis(to_unit(pixels), -1, 0)
