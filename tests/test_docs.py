@@ -5,7 +5,7 @@ import re
 import pytest
 
 from terrain_splat_addon.terrain.brushes import settings as brushes
-from terrain_splat_addon.terrain.model import export_settings, layer, rule, shading, stage
+from terrain_splat_addon.terrain.model import export_settings, layer, light, rule, shading, stage
 from terrain_splat_addon.terrain.model.schema import settings_of
 from tests.support import REPO
 
@@ -33,6 +33,8 @@ def test_links_lead_somewhere(page):
         (rule.Rule, "recipe.md"),
         (export_settings.ExportSettings, "recipe.md"),
         (shading.Shading, "shading.md"),
+        (light.Light, "light.md"),
+        (light.Sun, "light.md"),
         (stage.Stage, "shading.md"),
     ],
 )

@@ -26,7 +26,7 @@ _SHARES = np.array([1.0, 1.0, 0.8, 0.55, 0.4, 0.3])
 # The standard deviation of a FractalNoise.
 _NOISE_DEVIATION = 0.39
 # Lighter ground is drier, and so a little warmer. These scale the mottling of red, green and blue.
-_BY_COLOR = np.array([1.15, 0.97, 0.85], np.float32)[:, None, None]
+_BY_COLOR = np.array([1.07, 0.99, 0.93], np.float32)[:, None, None]
 
 
 def detail_side(rect: Rect) -> int:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from terrain_splat_addon.pictures.images.color import srgb_to_linear
 from terrain_splat_addon.terrain.distant_detail import DistantDetail
@@ -11,6 +12,7 @@ from terrain_splat_addon.terrain.model.spec import Rect
 from terrain_splat_addon.terrain.weights.channels import TINT, tint_factors, tint_pixels
 from terrain_splat_addon.terrain.weights.grid import Patch, WeightGrid
 from terrain_splat_addon.views.preview.channel_pictures import TintPicture
+from tests.levels import grids
 from tests.preview.scenes import blotches
 from tests.support import gl, terrains
 from tests.support.exports import export_recipe, read_ktx2, read_manifest, write_recipe
@@ -58,6 +60,17 @@ def test_the_mottling_has_one_strength_at_any_size_and_runs_on_over_a_border(siz
     west, east = (DistantDetail.over(Rect(x + n * size, 0, x + (n + 1) * size, size), {}).noise for n in (0, 1))
     assert np.allclose(west[:, -1], east[:, 0], atol=1e-3)
     assert west.std() == pytest.approx(1, abs=0.2)
+
+
+def test_a_level_ships_the_same_detail_on_both_sides_of_a_border(bpy, tmp_path):
+    Image.fromarray(blotches(1, feature=2)).save(tmp_path / "rock.png")
+    pieces = grids.level([(0, 0), (0, 1)])
+    pieces[0].set_layer("rock", albedo=tmp_path / "rock.png")
+    pieces[0].paint("rock", [(10, -10), (50, 10)], radius=15)
+    pieces[0].paint_tint((1.2, 1, 0.8), [(30, 0)])
+    pieces[0].level.export(tmp_path / "out")
+    west, east = (shipped_factors(tmp_path / "out" / each.object.name) for each in pieces)
+    assert west[:, -1, 1].std() > 0.08 and np.abs(west[:, -1] - east[:, 0]).max() < 0.02
 
 
 def test_the_preview_redraws_after_a_stroke_what_it_would_draw_afresh():

@@ -120,11 +120,15 @@ def test_a_separated_floor_stays_in_the_shade_of_its_roof(bpy):
 
 
 def test_painted_colour_brightens(bpy, tmp_path):
+    from terrain_splat_addon import api
+
     terrain = grids.piece(0, 0, lambda x, y: 0 * x)
     terrain.export(tmp_path / "before")
     terrain.paint_tint((1.5, 1, 0.5), [(0, 0)], radius=10, falloff="hard")
     assert terrain.tint()[256, 256] == pytest.approx((1.5, 1, 0.5, 0), abs=1e-3)
-    terrain.export(tmp_path / "after")
+    terrain.export(tmp_path / "after", classic=True)
+    again = api.import_recipe(next((tmp_path / "after").rglob("recipe.toml")))
+    assert np.abs(again.tint() - terrain.tint()).max() < 0.01
     before, after = (
         gl.render_export(tmp_path / name, size=(9, 9), edit=gl.showing("surface.albedo"))
         for name in ("before", "after")

@@ -5,7 +5,7 @@ import numpy as np
 from ...pictures.images.color import Bytes, linear_to_srgb, to_bytes
 from ...pictures.images.resample import resample_texels
 from ...pictures.images.write import png_bytes
-from ...terrain.weights.channels import TINT, WETNESS_PLANE
+from ...terrain.weights.channels import TINT, TINT_RANGE, WETNESS_PLANE
 from ..package import Package
 from ..tiles.cutting import Tile
 
@@ -21,9 +21,16 @@ def channel_pictures(package: Package, tile: Tile) -> dict[str, bytes]:
         planes = TINT.read(snapshot.tint)[
             :, _part(size, tile.row, tiling.rows), _part(size, tile.column, tiling.columns)
         ]
-        pictures["tint_map"] = to_bytes(linear_to_srgb(1 - np.moveaxis(planes[:WETNESS_PLANE], 0, -1)))
+        color = (1 - np.moveaxis(planes[:WETNESS_PLANE], 0, -1)) / tint_range(package)
+        pictures["tint_map"] = to_bytes(linear_to_srgb(np.minimum(color, 1)))
         pictures["wetness_map"] = to_bytes(planes[WETNESS_PLANE])
     return {key: png_bytes(np.ascontiguousarray(pixels)) for key, pixels in pictures.items()}
+
+
+def tint_range(package: Package) -> float:
+    """Return what white in `tint_map.png` multiplies the colour by, which is 1 unless some paint brightens."""
+    tint = package.snapshot.tint
+    return TINT_RANGE if tint and max(tint.layer_ids(), default=0) >= TINT.planes else 1.0
 
 
 def _part(size: int, number: int, count: int) -> slice:

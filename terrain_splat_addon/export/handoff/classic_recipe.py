@@ -7,6 +7,7 @@ from typing import Any
 from ...terrain.recipe.parse import FORMAT
 from ..formats.records import TileEntry
 from ..package import Package
+from .classic_channels import tint_range
 
 _LOOK = (
     *("name", "color", "tile_size", "tint", "normal_strength", "roughness_scale", "height_offset", "cliff"),
@@ -36,9 +37,13 @@ def recipe_text(
         "splatmaps": [name.rpartition("/")[2] for name in tile["classic"]["weight_maps"]],
         **{key: f"{key}.png" for key in channel_keys},
     }
+    if (white := tint_range(package)) != 1:
+        head["tint_range"] = white
     tables = [
         _table("# Written by Terrain Splat; the next export replaces it.", head),
         _table("[shading]", vars(spec.shading)),
+        _table("[light]", {"occlusion": spec.light.occlusion}),
+        _table("[light.sun]", vars(spec.light.sun)),
         _table("[export]", {key: getattr(package.settings, key) for key in _EXPORT}),
     ]
     for layer, pictures in zip(package.layers, layer_pictures, strict=True):

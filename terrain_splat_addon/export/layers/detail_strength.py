@@ -1,6 +1,8 @@
 """How strongly each layer is mottled by distant detail."""
 
 import contextlib
+import json
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -17,6 +19,8 @@ _SIZE = 256
 # From nearby, a picture's own contrast hides mottling that is up to this many times as strong.
 _HIDDEN = 1.2
 _STRONGEST = 0.24
+# Ground that is lighter than this gets less, since the same ratio shows more there.
+_DARK = 0.14
 # Paving is laid evenly, and only weathers a little.
 _ON_PAVING = 0.25
 # The setting at which the figures above hold.
@@ -29,17 +33,19 @@ def detail_strengths(layers: Iterable[Layer], setting: float, cache: Cache | Non
     for layer in layers:
         with contextlib.suppress(TerrainError):
             if layer.albedo:
-                strength = min(_HIDDEN * _contrast(in_memory(layer.albedo), cache) * layer.contrast, _STRONGEST)
+                mean, deviation = _luminance(in_memory(layer.albedo), cache)
+                strength = min(_HIDDEN * layer.contrast * deviation / max(mean, 1e-4), _STRONGEST)
+                strength *= math.sqrt(_DARK / max(mean, _DARK))
                 is_paving = anti_tiling_of(layer) == "off"
                 strengths[layer.id] = strength * (_ON_PAVING if is_paving else 1) * setting / _USUAL
     return strengths
 
 
-def _contrast(albedo: ImageSource, cache: Cache | None) -> float:
-    """Return the standard deviation of the picture's luminance, as a share of its mean."""
+def _luminance(albedo: ImageSource, cache: Cache | None) -> list[float]:
+    """Return the mean and the standard deviation of the picture's luminance."""
 
     def measure() -> Contents:
         luminance = np.tensordot((0.2126, 0.7152, 0.0722), LayerSources(_SIZE).color(albedo, (0, 0, 0)), 1)
-        return {"contrast": f"{luminance.std() / max(luminance.mean(), 1e-4):.4f}".encode()}
+        return {"figures": f"[{luminance.mean():.4f}, {luminance.std():.4f}]".encode()}
 
-    return float(remembered(cache, ("contrast", albedo.data), measure)["contrast"])
+    return json.loads(remembered(cache, ("luminance", albedo.data), measure)["figures"])

@@ -1,6 +1,7 @@
 """Holes, tint and wetness from pictures."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -33,17 +34,17 @@ def nearest_tint_size(side: int) -> int:
     return min(max(1 << round(math.log2(side)), MIN_TINT_SIZE), MAX_TINT_SIZE)
 
 
-def read_tint(old: WeightGrid, color: ImageSource | None, wetness: ImageSource | None) -> WeightGrid:
-    """`old` with the parts that the pictures give. White or clear leaves the colour alone, and white is soaked."""
+def read_tint(old: WeightGrid, color: ImageSource | None, wetness: ImageSource | None, white: float = 1) -> WeightGrid:
+    """`old` with the parts that the pictures give. White multiplies the colour by `white`, and is soaked."""
     planes = TINT.read(old)
     if color:
-        planes[:WETNESS_PLANE] = resize_stored(read_image(color), light_taken, old.shape, wrap=False)
+        planes[:WETNESS_PLANE] = resize_stored(read_image(color), partial(light_taken, white=white), old.shape, wrap=False)
     if wetness:
         planes[WETNESS_PLANE] = resize(mask_of(read_image(wetness)), old.shape, wrap=False)
     return TINT.grid(planes)
 
 
-def light_taken(pixels: np.ndarray) -> Floats:
+def light_taken(pixels: np.ndarray, white: float = 1) -> Floats:
     """The share of each channel's light that a picture of colour takes away, as planes."""
-    taken = 1 - np.moveaxis(to_linear(color_of(pixels)), -1, 0)
+    taken = 1 - white * np.moveaxis(to_linear(color_of(pixels)), -1, 0)
     return taken * to_unit(pixels[..., -1]) if has_alpha(pixels) else taken

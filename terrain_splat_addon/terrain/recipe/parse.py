@@ -30,7 +30,7 @@ _MAX_LAYER_ID = 32767
 _KEYS = (
     *("format", "name", "size", "control_size", "heightmap", "height_range", "raw_size", "raw_byte_order"),
     *("splatmaps", "id_map", "holes", "tint_map", "wetness_map", "tint_size", "layer", "stage", "shading", "export"),
-    *("library", "map_layers", "light"),
+    *("library", "map_layers", "light", "tint_range"),
 )
 LIBRARY_KEYS = ("format", "layer", "stage", "shading")
 
@@ -58,6 +58,8 @@ class Recipe:
     tint_map: ImageSource | None
     wetness_map: ImageSource | None
     tint_size: int | None
+    # What white in the tint map multiplies the colour by.
+    tint_range: float
     library: LayerLibrary
     # The ids of the layers that the splat maps' channels, or the id map's values, stand for, if the recipe tells.
     map_layers: tuple[int, ...]
@@ -131,6 +133,8 @@ class _Parser:
         tint_size = as_scalar("tint_size", table["tint_size"], int) if "tint_size" in table else None
         if tint_size is not None:
             check_tint_size(tint_size)
+        if not 1 <= (tint_range := as_scalar("tint_range", table.get("tint_range", 1), float)) <= 2:
+            raise TerrainError(f"tint_range must be from 1 to 2, not {tint_range:g}")
         return Recipe(
             self.path,
             spec,
@@ -145,6 +149,7 @@ class _Parser:
             tint_map=self.image("tint_map", table.get("tint_map")),
             wetness_map=self.image("wetness_map", table.get("wetness_map")),
             tint_size=tint_size,
+            tint_range=tint_range,
             library=library,
             map_layers=map_layers,
         )
