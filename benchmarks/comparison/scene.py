@@ -11,6 +11,7 @@ import numpy as np
 from terrain_splat_addon.export.run import export_snapshot
 from terrain_splat_addon.terrain.model.export_settings import ExportSettings
 from terrain_splat_addon.terrain.model.layer import Layer
+from terrain_splat_addon.terrain.model.light import Light
 from terrain_splat_addon.terrain.model.shading import Shading
 from terrain_splat_addon.terrain.weights.grid import WeightGrid
 from tests.support.exports import PLAIN_SHADING, read_ktx2, read_manifest
@@ -54,7 +55,12 @@ class Scene:
             targets=("raw",), layer_size=layer_size, keep_unused=True, triangles=0, mesh_lods=0, color_map=0
         )
         spec = replace(
-            snapshot.spec, layers=layers, shading=Shading(**PLAIN_SHADING | shading), stages=(), export=export
+            snapshot.spec,
+            layers=layers,
+            shading=Shading(**PLAIN_SHADING | shading),
+            stages=(),
+            export=export,
+            light=Light(occlusion=False),
         )
         self._report = export_snapshot(replace(snapshot, spec=spec), folder, {})
         self._folder, self.manifest = folder, read_manifest(folder)

@@ -16,7 +16,7 @@ from .shaders import HERE, features_of
 
 def main(folder):
     ours = features_of(read_manifest(folder))
-    plain = Shading(transition=0, anti_tiling=False, cliffs="off")
+    plain = Shading(transition=0, anti_tiling=False, cliffs="off", distant_detail=0)
     cached = replace(ours, shading=plain, layings=(), stages=(), maps=tuple(ours.ground_maps))
     shaders = {
         "Ours": generic.fragment_shader(ours),

@@ -8,7 +8,7 @@ import numpy as np
 from terrain_splat_addon import api
 
 from . import plants
-from .daylight import add_daylight
+from .daylight import add_daylight, sun_settings
 from .grounds import GREEN, GROUNDS, STRAW
 from .landscape import CAVE_X, METRES, cliff_y, floor_z, heights, river_y, road_y
 from .meshes import dig_cave, half
@@ -34,6 +34,7 @@ def build_level(textures: Path, side: int = 513) -> api.Level:
         terrain.set_export(triangles=100_000, effort="fastest")
     _scatter(level)
     add_daylight()
+    west.set_light(sun=sun_settings())
     return level
 
 

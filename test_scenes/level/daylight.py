@@ -16,6 +16,18 @@ TARGET = 0.0, 17.0, 7.5
 LENS = 21.0
 
 
+def sun_settings() -> dict:
+    """The same sun, for the baked light."""
+    x, y, z = SUN
+    return {
+        "direction": np.degrees(np.arctan2(x, y)) % 360,
+        "elevation": np.degrees(np.arctan2(z, np.hypot(x, y))),
+        "color": [channel / max(SUNLIGHT) for channel in SUNLIGHT],
+        "strength": max(SUNLIGHT),
+        "sky_color": AMBIENT,
+    }
+
+
 def add_daylight() -> None:
     scene = bpy.context.scene
     sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))

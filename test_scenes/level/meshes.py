@@ -31,7 +31,7 @@ def half(name: str, heights: Field, centre_x: float) -> bpy.types.Object:
 
 
 def dig_cave(obj: bpy.types.Object) -> None:
-    """Its vertex colours darken with depth, for engines that draw no shadows."""
+    """Its vertex colours darken a little with depth, where the rock is damp."""
     import bmesh  # It exists only once bpy is loaded.
 
     mesh, editable = obj.data, bmesh.new()
@@ -51,7 +51,7 @@ def dig_cave(obj: bpy.types.Object) -> None:
     depth = ramp(arch, 1, 0.6) * ramp(up, 0, 0.7) * (np.abs(y - cliff_y(x)) < 6)
     points[:, 1] += _CAVE_DEPTH * depth
     mesh.vertices.foreach_set("co", points.ravel())
-    _set_colors(mesh, np.repeat(1 - 0.96 * ramp(depth, 0, 0.6)[:, None], 3, axis=1))
+    _set_colors(mesh, np.repeat(1 - 0.3 * ramp(depth, 0, 0.6)[:, None], 3, axis=1))
     mesh.update()
 
 

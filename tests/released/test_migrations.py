@@ -35,6 +35,8 @@ def formats(bpy):
 def test_opening_upgrades_everything_to_the_current_format(bpy, file):
     bpy.ops.wm.open_mainfile(filepath=str(HERE / file))
     assert formats(bpy) == {3}
+    ours = [obj for obj in bpy.data.objects if "terrain_splat_data" in obj or "terrain_splat_library" in obj]
+    assert {obj.terrain_splat.shading.distant_detail for obj in ours} == {0}
 
 
 def test_from_format_1_the_looks_that_it_lacked_stay_off(bpy):

@@ -6,6 +6,8 @@ from .. import compat
 from .group import ALPHA, BAKED_LIGHT, OUTPUTS, new_group
 
 _HAS_LIGHT = "terrain_splat_light"
+# The lean light's highlight is about this strong. At Blender's 0.5 the mirrored sky turns grass grey.
+_SPECULAR = 0.2
 
 
 def own_group(obj: bpy.types.Object) -> bpy.types.NodeTree:
@@ -106,6 +108,7 @@ def _new_material(name: str, group: bpy.types.NodeTree) -> bpy.types.Material:
     material = compat.node_material(f"{name} Terrain")
     tree = material.node_tree
     principled = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    principled.inputs["Specular IOR Level"].default_value = _SPECULAR
     node = tree.nodes.new("ShaderNodeGroup")
     node.node_tree = group
     node.location = (principled.location.x - 250, principled.location.y)

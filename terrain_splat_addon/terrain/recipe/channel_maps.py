@@ -38,7 +38,9 @@ def read_tint(old: WeightGrid, color: ImageSource | None, wetness: ImageSource |
     """`old` with the parts that the pictures give. White multiplies the colour by `white`, and is soaked."""
     planes = TINT.read(old)
     if color:
-        planes[:WETNESS_PLANE] = resize_stored(read_image(color), partial(light_taken, white=white), old.shape, wrap=False)
+        planes[:WETNESS_PLANE] = resize_stored(
+            read_image(color), partial(light_taken, white=white), old.shape, wrap=False
+        )
     if wetness:
         planes[WETNESS_PLANE] = resize(mask_of(read_image(wetness)), old.shape, wrap=False)
     return TINT.grid(planes)

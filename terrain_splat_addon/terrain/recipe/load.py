@@ -54,7 +54,9 @@ def load_recipe(recipe: Recipe) -> LoadedRecipe:
         pictures = [source for source in (recipe.tint_map, recipe.wetness_map) if source]
         if pictures or recipe.tint_size:
             size = recipe.tint_size or tint_size_for(*pictures)
-            channels[TINT.name] = read_tint(WeightGrid((size, size)), recipe.tint_map, recipe.wetness_map, recipe.tint_range)
+            channels[TINT.name] = read_tint(
+                WeightGrid((size, size)), recipe.tint_map, recipe.wetness_map, recipe.tint_range
+            )
     return LoadedRecipe(heightmap, paint, (*height_notes, *notes, *hole_notes), channels)
 
 
