@@ -1,5 +1,7 @@
 """The baked light and the distant detail in the preview."""
 
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -10,7 +12,7 @@ from tests.levels import grids
 from tests.light.test_light_settings import WALL, WEST
 from tests.paint.caves import cave_terrain
 from tests.preview import scenes
-from tests.support import renders
+from tests.support import REPO, renders
 from tests.support.exports import read_ktx2, read_manifest
 
 
@@ -68,6 +70,15 @@ def test_a_cave_has_its_own_light_under_the_ground_above_it(bpy):
     preview.refresh(terrain.object)
     sky, _, cave_sky, _ = shown(terrain, "light")[36, 64]
     assert sky > 0.95 and cave_sky < 0.25
+
+
+@pytest.mark.every_module
+def test_a_script_that_has_baked_a_preview_exits(bpy):
+    script = (
+        "from tests.levels import grids; from tests.preview import scenes; scenes.empty_file();"
+        "from terrain_splat_addon.blender import preview; preview.refresh(grids.piece(0, 0).object)"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=REPO, check=True, timeout=120)
 
 
 @pytest.mark.every_blender

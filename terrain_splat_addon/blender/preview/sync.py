@@ -67,8 +67,9 @@ class Preview:
         self._patch = ControlPatch()
         self._tint = TintPicture()
         self._channels: dict[str, HolesPicture | TintPicture] = {HOLES.name: HolesPicture(), TINT.name: self._tint}
-        self._detail = Baked[DistantDetail]("the preview's distant detail")
-        self._light = Baked[LightPicture]("the preview's light")
+        # Calling `Baked[...]` would leave the class in a cache of `typing`, and the bpy module would hang at exit.
+        self._detail: Baked[DistantDetail] = Baked("the preview's distant detail")
+        self._light: Baked[LightPicture] = Baked("the preview's light")
         self._shows_light = False
         # This is None unless the terrain was joined to a level.
         self._bends: np.ndarray | None = None
