@@ -21,8 +21,6 @@ from ..blender.levels.layout import Layout, layout_of, levels, scene_of
 from ..blender.library import library_files, references
 from ..blender.library import linking as libraries
 from ..blender.light import settings as light_settings
-from ..blender.plants import scatter
-from ..blender.preview import weight_nodes
 from ..errors import TerrainError
 from ..export.run import warnings_in
 from ..terrain.model.export_settings import ExportSettings
@@ -31,8 +29,8 @@ from ..terrain.model.shading import Shading
 from ..terrain.model.stage import Stage
 from ..terrain.model.tables import as_scalar
 from ..terrain.rules.autoblend import HeightBlend, SlopeBlend
-from .brushes import Brushes
 from .maps import Maps
+from .plants import Plants
 
 
 class Library:
@@ -103,7 +101,7 @@ class Level:
         raise TerrainError("the level has no terrains left")
 
 
-class Terrain(Brushes, Maps):
+class Terrain(Plants, Maps):
     """A terrain object. Like any reference into Blender's data, it does not outlive an undo or a file load."""
 
     @property
@@ -138,17 +136,6 @@ class Terrain(Brushes, Maps):
     def stitch_borders(self) -> list[str]:
         """Close the cracks in the level, keeping this terrain's heights. Returns the names of those that changed."""
         return cracks.stitch(self.object)
-
-    def weight_group(self, layer: str) -> bpy.types.NodeTree:
-        """A group for Geometry Nodes that gives the layer's weight at a position, and follows paint and rules."""
-        return weight_nodes.group_for(self.object, self._layer(layer))
-
-    def scatter(
-        self, layer: str, instance: bpy.types.Object | None = None, density: float | None = None
-    ) -> bpy.types.Object:
-        """A new object that strews `instance` by the layer's live weight, at most `density` a square metre."""
-        density = None if density is None else as_scalar("density", density, float)
-        return scatter.add_scatter(self.object, self._layer(layer), instance, density)
 
     def add_layer(self, name: str, **settings: Any) -> str:
         """Add a last layer and return its name, which gets a number if it was taken."""

@@ -11,10 +11,26 @@ from .ground import applied, surfaces
 from .levels import watch
 from .library import fallback
 from .light import settings as light
+from .plants import scatter_settings
+from .plants import triggers as plant_triggers
 from .roads import settings as roads
 
 # Each module registers itself. Later ones may rely on earlier ones.
-_MODULES = (properties, roads, surfaces, state, migrations, applied, fallback, watch, light, preview, ui)
+_MODULES = (
+    properties,
+    roads,
+    surfaces,
+    state,
+    migrations,
+    applied,
+    fallback,
+    watch,
+    light,
+    scatter_settings,
+    preview,
+    plant_triggers,
+    ui,
+)
 _registered: list[object] = []
 
 

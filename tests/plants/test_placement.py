@@ -10,11 +10,10 @@ from terrain_splat_addon.terrain.ground.mesh_index import MeshIndex
 from terrain_splat_addon.terrain.ground.surface import Surface
 from terrain_splat_addon.terrain.model.scatter import Scatter
 from terrain_splat_addon.terrain.model.spec import Rect
-from terrain_splat_addon.terrain.plants.brush import PLANT_PAINT
 from terrain_splat_addon.terrain.plants.clearings import Props, Road
 from terrain_splat_addon.terrain.plants.placement import Placement, Site, joined, place
 from terrain_splat_addon.terrain.rules.outline import from_points
-from terrain_splat_addon.terrain.weights.channels import HOLES
+from terrain_splat_addon.terrain.weights.channels import HOLES, PLANT_PAINT
 from terrain_splat_addon.terrain.weights.grid import WeightGrid, Window, quantize
 
 SEEDS = pytest.mark.parametrize("seed", range(6))

@@ -24,6 +24,11 @@ def announce(obj: bpy.types.Object) -> None:
         _notify([obj])
 
 
+def are_held() -> bool:
+    """Tell whether an edit is under way, so that a terrain may be half changed."""
+    return bool(_held)
+
+
 def _notify(edited: list[bpy.types.Object]) -> None:
     reached = (references.terrains_of(obj) if references.is_library(obj) else [obj] for obj in edited)
     for terrain in dict.fromkeys(terrain for terrains in reached for terrain in terrains):

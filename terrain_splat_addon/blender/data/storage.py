@@ -15,7 +15,7 @@ import bpy
 from ...errors import TerrainError, naming
 from ...terrain.model.spec import Rect
 from ...terrain.weights.block_bytes import block_from_bytes, block_to_bytes
-from ...terrain.weights.channels import CHANNELS, LAYERS
+from ...terrain.weights.channels import CHANNELS, LAYERS, PLANT_PAINT, channel_named
 from ...terrain.weights.grid import BlockKey, Shape, WeightGrid
 
 KEY = "terrain_splat_data"
@@ -93,10 +93,20 @@ def rect_of(obj: bpy.types.Object) -> Rect:
 
 def shape_of(obj: bpy.types.Object, channel: str = LAYERS) -> Shape:
     if (data := _group(obj, channel)) is None:
-        size = CHANNELS[channel].default_size
+        size = channel_named(channel).default_size
         return (size, size) if size else shape_of(obj)
     rows, columns = data["shape"]
     return rows, columns
+
+
+def channels_of(obj: bpy.types.Object) -> list[str]:
+    """Return the names of its channels beside the layers, with one for each kind of plant that was brushed."""
+    return [*CHANNELS, *(name for name, _ in obj[KEY].items() if name.startswith(f"{PLANT_PAINT.name} "))]
+
+
+def remove_channel(obj: bpy.types.Object, channel: str) -> None:
+    obj[KEY].pop(channel, None)
+    obj.update_tag(refresh={"OBJECT"})
 
 
 def holds_paint(obj: bpy.types.Object, channel: str) -> bool:

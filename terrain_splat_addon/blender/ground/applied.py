@@ -5,7 +5,7 @@ import numpy as np
 from bpy.app import handlers
 
 from ...terrain.model.spec import Rect
-from ...terrain.weights.channels import CHANNELS, LAYERS
+from ...terrain.weights.channels import LAYERS
 from ...terrain.weights.resample import mirrored
 from ..data import changes, storage
 from ..handlers import Listeners
@@ -35,7 +35,7 @@ def _unmirrored(obj: bpy.types.Object, frame: Matrix) -> Matrix:
     if axis < 2:
         x_min, y_min, x_max, y_max = storage.rect_of(obj)
         rect = Rect(x_min, -y_max, x_max, -y_min) if axis else Rect(-x_max, y_min, -x_min, y_max)
-        channels = [LAYERS, *(name for name in CHANNELS if storage.holds_paint(obj, name))]
+        channels = [LAYERS, *(name for name in storage.channels_of(obj) if storage.holds_paint(obj, name))]
         turned = {name: mirrored(storage.load(obj, name).grid, rows=bool(axis)) for name in channels}
         for name, paint in turned.items():
             storage.save(obj, name, paint, rect)

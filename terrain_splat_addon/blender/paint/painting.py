@@ -17,7 +17,8 @@ from ...terrain.ground.surface import Floats, Surface
 from ...terrain.level.borders import differ
 from ...terrain.level.place import HERE, GridPosition
 from ...terrain.level.surfaces import LevelSurface
-from ...terrain.weights.channels import HOLES, TINT, Channel
+from ...terrain.plants.brush import PlantCanvas
+from ...terrain.weights.channels import HOLES, TINT, channel_named
 from ...terrain.weights.grid import WeightGrid
 from .. import state
 from ..data import storage
@@ -26,6 +27,7 @@ from ..ground.mesh import world_matrix
 from ..ground.surfaces import own_surface_of, surface_of
 from ..levels.layout import layer_ids_for, level_of
 from ..levels.paint import store_together
+from ..plants.scatter_settings import channel_of
 
 CanvasOf = Callable[[bpy.types.Object, Surface], Canvas]
 
@@ -117,15 +119,20 @@ def layer_canvas(obj: bpy.types.Object, surface: Surface, effect: Effect) -> Lay
 
 
 def hole_canvas(obj: bpy.types.Object, surface: Surface, *, cut: bool) -> HoleCanvas:
-    return HoleCanvas(*_channel_on(obj, surface, HOLES), cut=cut)
+    return HoleCanvas(*_channel_on(obj, surface, HOLES.name), cut=cut)
 
 
 def tint_canvas(obj: bpy.types.Object, surface: Surface, goal: Goal, smooth_for: Brush | None = None) -> TintCanvas:
-    surface, paint = _channel_on(obj, surface, TINT)
+    surface, paint = _channel_on(obj, surface, TINT.name)
     return TintCanvas(surface, paint, goal, smoothing(surface, smooth_for) if smooth_for else None)
 
 
-def _channel_on(obj: bpy.types.Object, surface: Surface, channel: Channel) -> tuple[Surface, WeightGrid]:
+def plant_canvas(obj: bpy.types.Object, surface: Surface, scatter: bpy.types.Object, way: str) -> PlantCanvas:
+    channel = channel_of(scatter)
+    return PlantCanvas(channel, *_channel_on(obj, surface, channel), way)
+
+
+def _channel_on(obj: bpy.types.Object, surface: Surface, channel: str) -> tuple[Surface, WeightGrid]:
     storage.check_editable(obj)
-    paint = state.paint_of(obj, channel.name)
-    return surface.sampled(channel.centres(surface.rect, paint.shape), paint.shape), paint
+    paint = state.paint_of(obj, channel)
+    return surface.sampled(channel_named(channel).centres(surface.rect, paint.shape), paint.shape), paint

@@ -15,7 +15,7 @@ from ...terrain.brushes.settings import Brush
 from ...terrain.recipe.channel_maps import read_holes, read_tint
 from ...terrain.recipe.maps import Imported
 from ...terrain.rules.masks import read_mask
-from ...terrain.weights.channels import CHANNELS, HOLES, LAYERS, TINT
+from ...terrain.weights.channels import HOLES, LAYERS, TINT, channel_named
 from ...terrain.weights.grid import Shape, WeightGrid
 from ...terrain.weights.resample import refitted, refitted_shape, resampled, shape_for
 from .. import state
@@ -47,11 +47,12 @@ def set_resolution(obj: bpy.types.Object, size: int | Shape) -> None:
 
 
 def _store_resized(obj: bpy.types.Object, paint: WeightGrid) -> None:
-    """Store the layers' paint, and take the holes along to its resolution."""
-    holes = resampled(state.paint_of(obj, HOLES.name), paint.shape)
+    """Store the layers' paint, and take the channels that share its texels along to its resolution."""
+    names = [name for name in storage.channels_of(obj) if not channel_named(name).default_size]
+    resized = {LAYERS: paint} | {name: resampled(state.paint_of(obj, name), paint.shape) for name in names}
     with changes.as_one(obj):
-        state.store_paint(obj, paint)
-        state.store_paint(obj, holes, channel=HOLES.name)
+        for name, grid in resized.items():
+            state.store_paint(obj, grid, channel=name)
 
 
 def set_tint_size(obj: bpy.types.Object, size: int) -> None:
@@ -89,7 +90,8 @@ def refit(obj: bpy.types.Object, *, stretch: bool) -> None:
         state.store_paint(obj, state.paint_of(obj), new)
         return
     moved = {LAYERS: refitted(state.paint_of(obj), old, new)}
-    for name, channel in CHANNELS.items():
+    for name in storage.channels_of(obj):
+        channel = channel_named(name)
         paint = state.paint_of(obj, name)
         shape = paint.shape if channel.default_size else moved[LAYERS].shape
         moved[name] = refitted(paint, channel.centres(old, paint.shape), channel.centres(new, shape), shape)

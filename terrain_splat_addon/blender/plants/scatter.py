@@ -1,95 +1,152 @@
-"""Strew instances where a layer lies. They go on an object of their own, so the ground and its export stay as is."""
+"""Add, change and remove the kinds of plant. Each is an object of its own, so the ground stays as it is."""
 
-import math
+import uuid
+from collections.abc import Mapping
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...errors import TerrainError
-from ..data import storage
+from ...errors import TerrainError, naming
+from ...terrain.model.scatter import Scatter, usual_density, usual_seed, with_keys
+from ...terrain.model.shipping import Shipping
+from ...terrain.plants.placement import check_count
+from .. import state
+from ..data import changes, storage
 from ..data.contents import Item
-from ..ground.mesh import world_matrix
-from ..ground.space import metres_per_unit
-from ..preview import weight_nodes
+from ..data.stored_values import read, write
+from ..ground.mesh import evaluated_object, world_matrix
+from ..ground.space import transformed
+from ..levels.layout import level_members_of
+from . import instance_nodes
+from .grass import grass_tuft
+from .scatter_settings import KEY, channel_of, remember_names, scatters_on, terrains_of
 
-# Unless told otherwise: points a square metre, and over the whole terrain, which a viewport still draws with ease.
-_USUAL_DENSITY, _USUAL_POINTS = 1.0, 50_000
-_USUAL_VARIATION = 0.35
-_MAX_POINTS = 20_000_000
+Source = bpy.types.Object | bpy.types.Collection
+
+# A kind that is fitted to its plant has at most this many on a level.
+_FITTED_COUNT = 100_000
 
 
 def add_scatter(
-    obj: bpy.types.Object, layer: Item, instance: bpy.types.Object | None, density: float | None
+    terrain: bpy.types.Object,
+    layer: Item,
+    source: Source | None,
+    values: Mapping[str, Any],
+    *,
+    whole_level: bool = False,
 ) -> bpy.types.Object:
-    """`density` is in instances a square metre at full weight. With no `instance`, a small cone stands in."""
-    storage.check_editable(obj)
-    rect = storage.rect_of(obj)
-    scale = np.linalg.norm(world_matrix(obj)[:3, :2], axis=0)
-    area = float(rect.width * rect.depth * scale.prod()) or 1.0
-    if density is None:
-        density = min(_USUAL_DENSITY, _USUAL_POINTS / area)
-    if not 0 < density * area <= _MAX_POINTS:
-        raise TerrainError(f"density must be above 0 and at most {_MAX_POINTS / area:.3g} here, not {density}")
-    if instance is not None and (not isinstance(instance, bpy.types.Object) or instance == obj):
-        raise TerrainError("the instance must be a Blender object other than the terrain")
-    weight, name = weight_nodes.group_for(obj, layer), f"{obj.name} {layer.name} scatter"
+    """`values` has keys of Scatter and of Shipping. With no `source`, grass is scattered."""
+    storage.check_editable(terrain)
+    if source is not None:
+        _check_source(source)
+    seeds = {other.terrain_splat_scatter.seed for other in scatters_on(terrain)}
+    seed = usual_seed(layer.name, source.name if source else "", seeds)
+    kind, shipping = _checked(terrain, Scatter(usual_density(_area(terrain)), seed=seed), Shipping(), values)
+    # This comes first, so that rules that cannot be worked out leave nothing behind.
+    state.weights_of(terrain, state.spec_of(terrain))
+    name = f"{terrain.name} {layer.name} scatter"
     scatter = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    scatter.modifiers.new("Scatter", "NODES").node_group = _tree(name, obj, weight, instance, density)
-    for collection in obj.users_collection:
-        collection.objects.link(scatter)
+    scatter.lock_location = scatter.lock_rotation = scatter.lock_scale = (True, True, True)
+    with changes.as_one(scatter):
+        scatter[KEY] = {"uid": uuid.uuid4().hex[:12], "layer": -1}
+        settings = scatter.terrain_splat_scatter
+        settings.terrain = terrain
+        settings.layer = layer.name
+        settings.whole_level = whole_level
+        _store_source(scatter, source or grass_tuft())
+        write(settings, kind)
+        write(scatter.terrain_splat_shipping, shipping)
+        instance_nodes.add_modifier(scatter)
+        for collection in terrain.users_collection:
+            collection.objects.link(scatter)
+        remember_names(scatter)
     return scatter
 
 
-def _tree(
-    name: str, obj: bpy.types.Object, weight: bpy.types.NodeTree, instance: bpy.types.Object | None, density: float
-) -> bpy.types.NodeTree:
-    tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
-    tree.is_modifier = True
-    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    socket = tree.interface.new_socket("Density", in_out="INPUT", socket_type="NodeSocketFloat")
-    socket.description, socket.default_value, socket.min_value = "Instances a square metre at full weight", density, 0
-    socket = tree.interface.new_socket("Size Variation", in_out="INPUT", socket_type="NodeSocketFloat")
-    socket.description = "How much smaller or larger an instance may be"
-    socket.default_value, socket.min_value, socket.max_value = _USUAL_VARIATION, 0, 1
+def set_scatter(
+    scatter: bpy.types.Object, layer: Item | None, source: Source | None, values: Mapping[str, Any]
+) -> None:
+    """Change all that is given, or on an error nothing."""
+    settings = scatter.terrain_splat_scatter
+    with naming(f"scatter {scatter.name!r}"):
+        if source is not None:
+            _check_source(source)
+        before = read(settings, Scatter), read(scatter.terrain_splat_shipping, Shipping)
+        kind, shipping = _checked(terrains_of(scatter)[0], *before, values)
+    with changes.as_one(scatter):
+        write(settings, kind, before[0])
+        write(scatter.terrain_splat_shipping, shipping, before[1])
+        if layer is not None:
+            settings.layer = layer.name
+        if source is not None:
+            _store_source(scatter, source)
 
-    def node(kind: str, place: tuple[int, int], inputs: dict[Any, Any], **settings: Any) -> Any:
-        made = tree.nodes.new(kind)
-        made.location = 220 * place[0], -260 * place[1]
-        for key, value in settings.items():
-            setattr(made, key, value)
-        for input_name, value in inputs.items():
-            if isinstance(value, bpy.types.NodeSocket):
-                tree.links.new(value, made.inputs[input_name])
-            else:
-                made.inputs[input_name].default_value = value
-        return made.outputs
 
-    given = node("NodeGroupInput", (0, -1), {})
-    ground = node("GeometryNodeObjectInfo", (0, 0), {"Object": obj}, transform_space="RELATIVE")
-    seed = weight[weight_nodes.LAYER]
-    unit = metres_per_unit()
-    per_unit = node("ShaderNodeMath", (1, -1), {0: given["Density"], 1: unit**2}, operation="MULTIPLY")[0]
-    spread = {"Mesh": ground["Geometry"], "Density": per_unit, "Seed": seed}
-    points = node("GeometryNodeDistributePointsOnFaces", (2, 0), spread)
-    to_terrain = node("FunctionNodeInvertMatrix", (1, 1), {0: ground["Transform"]})
-    position = node("GeometryNodeInputPosition", (1, 2), {})
-    on_terrain = node("FunctionNodeTransformPoint", (2, 1), {0: position[0], 1: to_terrain[0]})
-    share = node("GeometryNodeGroup", (3, 1), {0: on_terrain[0]}, node_tree=weight)[0]
-    stored = node("GeometryNodeStoreNamedAttribute", (4, 0), {0: points[0], "Name": "weight", "Value": share})
-    chosen = node("FunctionNodeRandomValue", (4, 1), {"Probability": share}, data_type="BOOLEAN")["Value"]
-    turn = node("FunctionNodeRandomValue", (4, 3), {"Max": (0, 0, math.tau), "Seed": 1}, data_type="FLOAT_VECTOR")
-    chance = node("FunctionNodeRandomValue", (3, 4), {"Min": -1.0, "Seed": 2}, data_type="FLOAT")["Value"]
-    size = node("ShaderNodeMath", (4, 4), {0: chance, 1: given["Size Variation"], 2: 1.0}, operation="MULTIPLY_ADD")
-    if instance:
-        plant = node("GeometryNodeObjectInfo", (3, 2), {"Object": instance, "As Instance": True})
-        # An imported model is often upright and of the right size only by its object's transform.
-        posed = {name: plant[name] for name in ("Geometry", "Rotation", "Scale")}
-        shape = node("GeometryNodeTransform", (4, 2), posed)["Geometry"]
-    else:
-        shape = node(
-            "GeometryNodeMeshCone", (4, 2), {"Vertices": 5, "Radius Bottom": 0.15 / unit, "Depth": 0.6 / unit}
-        )["Mesh"]
-    placed = {"Points": stored[0], "Selection": chosen, "Instance": shape, "Rotation": turn["Value"], "Scale": size[0]}
-    node("NodeGroupOutput", (6, 0), {0: node("GeometryNodeInstanceOnPoints", (5, 0), placed)[0]})
-    return tree
+def remove_scatter(scatter: bpy.types.Object) -> None:
+    """Its brush strokes go with it, unless a duplicate of it still has them."""
+    channel = channel_of(scatter)
+    terrains = terrains_of(scatter)
+    bpy.data.objects.remove(scatter)
+    for terrain in terrains:
+        if channel not in map(channel_of, scatters_on(terrain)):
+            storage.remove_channel(terrain, channel)
+
+
+def fitted_settings(terrain: bpy.types.Object, source: Source | None) -> dict[str, Any]:
+    """Return settings that suit the size of the plant: low ones follow the slope, and none stands inside another."""
+    if source is not None:
+        _check_source(source)
+    width, height = np.mean([_size_of(model) for model in instance_nodes.models_of(source or grass_tuft())], axis=0)
+    width = float(np.clip(max(width, height / 4), 0.05, 100))
+    is_low = height < 1
+    most = _FITTED_COUNT / (_area(terrain) * len(level_members_of(terrain)))
+    fitted = {
+        "density": min((1.2 if is_low else 0.35) / width**2, most),
+        "spacing": (0.3 if is_low else 0.6) * width,
+        "clumping": 0.6,
+        "clump_size": max(6 * width, 4),
+        "lean": 0.8 if is_low else 0,
+        "tilt": 8 if is_low else 3,
+        "max_slope": 45,
+        "clearance": width / 2,
+    }
+    return {key: float(f"{value:.2g}") for key, value in fitted.items()} | ({} if source else {"sway": 0.1})
+
+
+def _size_of(model: list[bpy.types.Object]) -> tuple[float, float]:
+    """Return its width and its height in metres."""
+    corners = []
+    for obj in filter(instance_nodes.has_shape, model):
+        with evaluated_object(obj) as evaluated:
+            box = np.array(evaluated.bound_box)
+        corners.append(transformed(box, world_matrix(obj)))
+    # An instance of a collection has no box.
+    x, y, z = np.ptp(np.concatenate(corners), axis=0) if np.ptp(corners, axis=1).any() else (2, 2, 2)
+    return max(x, y), z
+
+
+def _area(terrain: bpy.types.Object) -> float:
+    rect = storage.rect_of(terrain)
+    return float(rect.width * rect.depth * np.linalg.norm(world_matrix(terrain)[:3, :2], axis=0).prod()) or 1.0
+
+
+def _checked(
+    terrain: bpy.types.Object, kind: Scatter, shipping: Shipping, values: Mapping[str, Any]
+) -> tuple[Scatter, Shipping]:
+    kind, shipping = with_keys(kind, shipping, values)
+    check_count(kind, _area(terrain))
+    return kind, shipping
+
+
+def _check_source(source: object) -> None:
+    if not isinstance(source, Source):
+        raise TerrainError(f"the instance must be a Blender object or collection, not {source!r}")
+    with naming("the instance"):
+        instance_nodes.models_of(source)
+
+
+def _store_source(scatter: bpy.types.Object, source: Source) -> None:
+    is_object = isinstance(source, bpy.types.Object)
+    scatter.terrain_splat_scatter.object = source if is_object else None
+    scatter.terrain_splat_scatter.collection = None if is_object else source

@@ -3,6 +3,7 @@
 Each preview's `stale` is the one record of what it lacks. `triggers` marks parts there, and `step` works them off.
 """
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -23,6 +24,8 @@ from ..data import storage
 from ..data.contents import layers_of
 from ..data.properties import pointed_at
 from ..light.settings import light_of
+from ..plants import follow as plants
+from ..plants.scatter_settings import scatters_on
 from . import pictures, weight_nodes
 from .baking import ground_of
 from .members import WeightsOf, current_weights, follow_level, previewed_weights
@@ -108,8 +111,9 @@ def refresh(*objects: bpy.types.Object) -> None:
         with _reporting(obj, entry):
             _catch_up(obj, entry, with_weights=True, exactly_with=weights_of)
             weight_nodes.follow(obj)
+            plants.advance(obj, math.inf)
             entry.in_stroke = False
-            entry.stale.clear(*_EDITED)
+            entry.stale.clear(*_EDITED, Part.PLANTS)
     for obj in filter(_is_previewed, objects):
         # Each was baked from the shapes that the others have now.
         followed[obj.session_uid].stale.clear(Part.LIGHT)
@@ -148,6 +152,19 @@ def show_channel_stroke(obj: bpy.types.Object, channel: str, paint: WeightGrid) 
             entry.preview.show_unstored(obj)
         ended = time.monotonic()
         entry.next_upload = ended + min(ended - started, PAUSE)
+
+
+def show_plant_stroke(scatter: bpy.types.Object, unstored: dict[bpy.types.Object, WeightGrid]) -> None:
+    """Show a stroke of the plant brush on these terrains. Call it once a frame."""
+    started = time.monotonic()
+    entries = [followed[obj.session_uid] for obj in unstored]
+    for entry in entries:
+        entry.in_stroke = True
+    if entries and started >= entries[0].next_upload:
+        plants.show_stroke(scatter, unstored)
+        ended = time.monotonic()
+        # Blender takes about as long again to make the instances, and the dabs should have most of the time.
+        entries[0].next_upload = ended + 4 * (ended - started)
 
 
 def end_stroke(obj: bpy.types.Object) -> None:
@@ -217,12 +234,19 @@ def _follow_edits(obj: bpy.types.Object, entry: Followed) -> None:
     _catch_up(obj, entry, with_weights=with_weights)
     if with_weights:
         weight_nodes.follow(obj)
+        if scatters_on(obj):
+            entry.stale.mark(Part.PLANTS)
 
 
 def _load_textures(obj: bpy.types.Object, entry: Followed) -> None:
     """The old look stays until the pictures are there."""
     if entry.preview.load_layers():
         _follow_edits(obj, entry)
+
+
+def _place_plants(obj: bpy.types.Object, entry: Followed) -> None:
+    if plants.advance(obj):
+        entry.stale.clear(Part.PLANTS)
 
 
 def _follow_neighbours(obj: bpy.types.Object, entry: Followed, weights_of: WeightsOf = previewed_weights) -> None:
@@ -271,6 +295,7 @@ _STEPS = {
     Part.LOOK: _Step(_follow_edits, "working out the weights"),
     Part.TEXTURES: _Step(_load_textures, "reading the layers' textures"),
     Part.WEIGHTS: _Step(_follow_edits, "working out the weights"),
+    Part.PLANTS: _Step(_place_plants, "placing the plants"),
     Part.NEIGHBOURS: _Step(_follow_neighbours, "solving the slots"),
     Part.SLOTS: _Step(_solve_slots, "solving the slots"),
     Part.DETAIL: _Step(_bake_detail, "working out the distant detail"),

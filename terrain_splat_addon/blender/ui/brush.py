@@ -31,6 +31,7 @@ _MODES = (
     ("TINT", "Colour", "Paint a colour over the layers. Ctrl erases and Shift smooths"),
     ("WET", "Wet", "Make the ground darker and glossier. Ctrl dries and Shift smooths"),
     ("HOLE", "Hole", "Cut the ground away. Ctrl brings it back"),
+    ("PLANTS", "Plants", "Add the plants chosen in the Plants panel. Ctrl removes, and Shift follows the layer again"),
 )
 
 
@@ -47,6 +48,7 @@ class BrushSettings(bpy.types.PropertyGroup):
             default=True,
         ),
         "mode": props.EnumProperty(name="Brush", description="What a stroke does", items=_MODES),
+        "scatter_name": props.StringProperty(name="Plants", description="The scatter object to edit and paint"),
         "replaced": props.StringProperty(
             name="Replace",
             description="The layer to replace. With none, it is the one where the stroke starts",

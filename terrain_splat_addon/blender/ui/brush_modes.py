@@ -10,8 +10,9 @@ from ...terrain.brushes.stroke import smoothing
 from ...terrain.ground.surface import Surface
 from ..data.contents import layers_of
 from ..layers import edit
-from ..paint.painting import CanvasOf, hole_canvas, layer_canvas, tint_canvas
+from ..paint.painting import CanvasOf, hole_canvas, layer_canvas, plant_canvas, tint_canvas
 from .base import Context, active_layer
+from .scatter import chosen_scatter
 
 
 def canvases_for(context: Context, mode: str, surface: Surface, brush: Brush, under: str | None) -> CanvasOf:
@@ -20,6 +21,10 @@ def canvases_for(context: Context, mode: str, surface: Surface, brush: Brush, un
     erases = mode == "ERASE"
     if settings.mode == "HOLE":
         return lambda terrain, ground: hole_canvas(terrain, ground, cut=mode == "HOLE")
+    if settings.mode == "PLANTS":
+        scatter = chosen_scatter(context)
+        way = {"ERASE": "remove", "SMOOTH": "reset"}.get(mode, "add")
+        return lambda terrain, ground: plant_canvas(terrain, ground, scatter, way)
     if settings.mode == "TINT":
         goal = color_goal((1, 1, 1) if erases else settings.color)
     elif settings.mode == "WET":

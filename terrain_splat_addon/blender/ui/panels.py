@@ -9,7 +9,7 @@ from ..data.contents import contents_of, layers_of
 from ..ground.space import frame_or_identity, in_metres, transformed
 from ..layers import anti_tiling
 from ..preview.material import is_shown
-from . import brush, channels
+from . import brush, channels, scatter
 from .base import Context, Layout, Panel, active_layer, can_edit, draw_message, draw_properties, refusal, shows_textures
 from .item_lists import ItemList, draw_list
 from .layers import AddMenu
@@ -222,6 +222,8 @@ class BrushPanel(Panel):
             column.prop(settings, "target")
         elif settings.mode == "REPLACE":
             column.prop(settings, "replaced")
+        elif settings.mode == "PLANTS":
+            scatter.draw_brush(column, context)
         channels.draw_settings(column, context.object, settings)
 
 

@@ -16,6 +16,7 @@ from ...terrain.brushes.channel_canvas import HoleCanvas, cutting
 from ...terrain.brushes.stroke import Changes
 from ...terrain.ground.ray import Vector, cast
 from ...terrain.level.place import HERE
+from ...terrain.plants.brush import PlantCanvas
 from ...terrain.weights.grid import Window
 from .. import preview
 from ..ground import caves
@@ -25,6 +26,7 @@ from . import cursor
 from .base import Context, OnTerrain, TerrainOperator, active_layer, hidden, refuse, show_textures
 from .brush import TOOL, brush_of, fit_radius
 from .brush_modes import canvases_for
+from .scatter import chosen_scatter
 
 _NAVIGATION = {"WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "MOUSEROTATE", "NDOF_MOTION"}
 # The mouse's path is followed in steps of this many pixels.
@@ -138,15 +140,23 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
             # Of the moves that queue up during a frame, only the last is a MOUSEMOVE.
             if event.type != "INBETWEEN_MOUSEMOVE":
                 self._draft()
-                for canvas in self._painted:
-                    if isinstance(canvas, LayerCanvas):
-                        preview.show_stroke(self._painting.terrains[canvas])
-                    else:
-                        preview.show_channel_stroke(self._painting.terrains[canvas], canvas.channel, canvas.paint)
+                self._show(context)
                 context.region.tag_redraw()
         except Exception:
             self._end(context, keep=bool(self._painted))
             raise
+
+    def _show(self, context: Context) -> None:
+        terrains = self._painting.terrains
+        if isinstance(self._painting.first, PlantCanvas):
+            unstored = {terrains[canvas]: canvas.paint for canvas in self._painted}
+            preview.show_plant_stroke(chosen_scatter(context), unstored)
+            return
+        for canvas in self._painted:
+            if isinstance(canvas, LayerCanvas):
+                preview.show_stroke(terrains[canvas])
+            else:
+                preview.show_channel_stroke(terrains[canvas], canvas.channel, canvas.paint)
 
     def _ground_at(self, context: Context, position: tuple[float, float]) -> Vector | None:
         ray = cursor.ray_at(context, position)

@@ -12,7 +12,7 @@ Indices = NDArray[np.intp]
 Coordinates = NDArray[np.float64]
 
 # A triangle that enters a cell by less than this share of it is not listed there, so a grid's fill one cell each.
-_SLIVER = 1e-3
+_SLIVER = 1e-4
 # A point may lie this share of a triangle outside it, so that none slips between two.
 _SLACK = 2 * _SLIVER
 # This many pairs of a point and a triangle are tested at one time, which bounds the memory.

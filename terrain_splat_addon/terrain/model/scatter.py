@@ -1,10 +1,14 @@
 """Where a kind of plant grows, and how each one stands."""
 
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from .schema import Checked, setting
+from ...errors import TerrainError
+from .schema import Checked, setting, settings_of, suggestion
+from .shipping import Shipping
+from .tables import updated
 
 _SEEDS = 1_000_000
 # With no density given, a terrain gets at most this many plants, which a viewport still draws with ease.
@@ -19,13 +23,25 @@ class Scatter(Checked):
     clump_size: float = setting(8.0, "The usual width of a clump", low=0.01, unit="metres")
     size: tuple[float, float] = setting((0.65, 1.35), "The smallest and the largest scale", low=0.001, high=1000)
     turn: tuple[float, float] = setting(
-        (0.0, 360.0), "The range of the turn about a plant's own axis, in degrees", low=-360, high=360
+        (0.0, 360.0), "The range of the turn about a plant's own axis", low=-360, high=360, label="Turn (°)"
     )
     lean: float = setting(0.0, "0 stands upright, and 1 square on the slope", low=0, high=1, unit="factor")
     tilt: float = setting(0.0, "The largest random tilt", low=0, high=90, unit="degrees")
     max_slope: float = setting(90.0, "Nothing grows on steeper ground", low=0, high=90, unit="degrees")
     clearance: float = setting(0.25, "How far the plants keep from roads and props", low=0, high=100, unit="metres")
     seed: int = setting(0, "Picks the pattern", low=0, high=_SEEDS)
+
+
+def with_keys(kind: Scatter, shipping: Shipping, values: Mapping[str, Any]) -> tuple[Scatter, Shipping]:
+    """Return both with the values of one table, which has the keys of either."""
+    own, shipped = ([field.name for field, _ in settings_of(model)] for model in (kind, shipping))
+    for key in values:
+        if key not in own + shipped:
+            raise TerrainError(f"unknown key {key!r}; {suggestion(key, own + shipped)}")
+    kind = updated(kind, {key: value for key, value in values.items() if key in own})
+    if "density" in values and not kind.density:
+        raise TerrainError("density must be above 0")
+    return kind, updated(shipping, {key: value for key, value in values.items() if key in shipped})
 
 
 def usual_density(area: float) -> float:

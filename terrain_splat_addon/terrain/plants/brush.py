@@ -4,10 +4,9 @@ from collections.abc import Mapping
 
 from ..brushes.canvas import Reader
 from ..ground.surface import Floats, Surface
-from ..weights.channels import Channel
+from ..weights.channels import PLANT_PAINT
 from ..weights.grid import WeightGrid, Window
 
-PLANT_PAINT = Channel("plants", 2)
 ADDED = 0
 REMOVED = 1
 # Each way of brushing takes the two planes toward these values.

@@ -16,9 +16,9 @@ from ..ground.mesh_index import MeshIndex
 from ..ground.surface import Floats, Surface, bilinear
 from ..model.scatter import Scatter
 from ..model.spec import Rect
-from ..weights.channels import HOLES
+from ..weights.channels import HOLES, PLANT_PAINT
 from ..weights.grid import FULL, Patch, WeightGrid, Window
-from .brush import ADDED, PLANT_PAINT, REMOVED
+from .brush import ADDED, REMOVED
 from .clearings import Props, Road, on_roads
 from .pattern import Bits, Numbers, Pattern, hashed, uniform
 

@@ -70,6 +70,12 @@ TINT = Channel("tint", 4, default_size=512, signed=3)
 COLOR_PLANES = (0, 1, 2)
 WETNESS_PLANE = 3
 CHANNELS = {channel.name: channel for channel in (HOLES, TINT)}
+# Where the brush added a kind of plant, and where it removed it. Each kind has one, named "plants" and its uid.
+PLANT_PAINT = Channel("plants", 2)
+
+
+def channel_named(name: str) -> Channel:
+    return PLANT_PAINT if name.startswith(f"{PLANT_PAINT.name} ") else CHANNELS[name]
 
 
 def checked_holes(paint: WeightGrid) -> Floats | None:

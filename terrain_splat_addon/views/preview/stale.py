@@ -18,6 +18,7 @@ class Part(Enum):
     LOOK = auto()
     TEXTURES = auto()
     WEIGHTS = auto()
+    PLANTS = auto()
     # These are the terrains that the control maps are solved with, this one included.
     NEIGHBOURS = auto()
     SLOTS = auto()
