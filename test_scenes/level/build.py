@@ -1,5 +1,6 @@
 """Make the level through the API, in the order that an artist would."""
 
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -32,7 +33,7 @@ def build_level(textures: Path, side: int = 513) -> api.Level:
     west.add_stage("vertex_tint")
     for terrain in level.terrains:
         terrain.set_export(triangles=100_000, effort="fastest")
-    _scatter(level)
+    _scatter(west)
     add_daylight()
     west.set_light(sun=sun_settings())
     return level
@@ -131,14 +132,18 @@ def _paint(terrain: api.Terrain) -> None:
     terrain.paint_tint("#fff0b8", [(-90, 8), (-60, 9), (-25, 6), (10, 4)], radius=5, strength=0.2, shape="cloud")
 
 
-def _scatter(level: api.Level) -> None:
-    strewn = [
-        ("meadow", plants.tuft("flowers", GREEN, "f4f0dc e8c83c"), 1.3),
-        ("dry grass", plants.broadleaf("bush", 1.3, 0.9, "3c4c24 5c6c30 848c48", 700), 0.008),
-        ("scree", plants.tuft("straw", STRAW), 0.1),
-        ("needles", plants.pine(), 0.022),
-        ("leaf litter", plants.broadleaf("birch", 8, 2, "5c6c28 9c9430 d0a43c", 4000), 0.025),
-    ]
-    for terrain in level.terrains:
-        for layer, plant, density in strewn:
-            terrain.scatter(layer, plant, density=density)
+def _scatter(terrain: api.Terrain) -> None:
+    grow = partial(terrain.scatter, whole_level=True)
+    tree = {"size": (0.75, 1.25), "tilt": 3, "max_slope": 42, "clearance": 2, "sway": 0.015}
+    grow("needles", plants.pines(), 0.028, spacing=3.2, clumping=0.4, clump_size=18, **tree)
+    birches = grow("leaf litter", plants.birches(), 0.035, spacing=3, **tree)
+    grow("dry grass", plants.bush(), 0.012, spacing=1.6, clumping=0.8, lean=0.4, max_slope=35, clearance=1, sway=0.03)
+    low = {"lean": 0.7, "tilt": 10, "max_slope": 35, "clump_size": 4, "sway": 0.12}
+    grow("grass", plants.tuft("grass", GREEN), 0.8, clumping=0.8, **low)
+    grow("meadow", plants.tuft("flowers", GREEN, "f4f0dc e8c83c 9c7cd0"), 2, clumping=0.6, **low)
+    grow("dry grass", plants.tuft("straw", STRAW), 0.35, clumping=0.8, **low)
+    stone = {"size": (0.4, 1.5), "lean": 1, "tilt": 15, "max_slope": 40, "foot_blend": 0.2}
+    rocks = grow("scree", plants.rocks(), 0.05, spacing=1.5, clumping=0.7, **stone)
+    along = np.linspace(-140, 0, 30)
+    terrain.add_plants(rocks, np.column_stack([along, river_y(along)]), radius=7, strength=0.6, accumulate=False)
+    terrain.add_plants(birches, [(-76, 6), (-70, 9)], radius=5)

@@ -1,95 +1,143 @@
-"""Plants to scatter, each a heap of coloured triangles."""
+"""Trees, bushes and grass of cut-out cards, and rocks."""
 
 import bpy
 import numpy as np
 
-from terrain_splat_addon.blender import compat
-from terrain_splat_addon.pictures.images.color import srgb_to_linear
-
 from ..fields import Field
-from .meshes import mesh_object
-from .swatch import shades
+from . import model_pictures
+from .model_pictures import BARK_FROM
+from .models import UP, Model, around, pictured, unit
 
-# Corners as [triangle, 3, 3], and their sRGB colours likewise.
-Part = tuple[Field, Field]
-UP = np.array([0.0, 0.0, 1.0])
+_LEAVES = 0.004, BARK_FROM - 0.012
+_BARK = BARK_FROM + 0.02, 0.98
+
+
+def pines() -> bpy.types.Collection:
+    material = pictured("pine", model_pictures.bough("20361e 3c5c2c 6c8c40"), two_sided=True)
+    return _collection(
+        "Pines", _pine(1, 10, 2.5).finish("pine", material), _pine(2, 6.5, 2).finish("young pine", material)
+    )
+
+
+def birches() -> bpy.types.Collection:
+    trees = []
+    for seed, (name, colors) in enumerate(
+        {"birch": "48682c 7c9838 b4bc50", "golden birch": "84802c c0a038 e8c450"}.items()
+    ):
+        material = pictured(name, model_pictures.spray(colors, "38322c c8c2b0 e0dccc", 0.065), two_sided=True)
+        trees.append(_broadleaf(seed, 8 - seed, 2.1).finish(name, material))
+    return _collection("Birches", *trees)
+
+
+def bush() -> bpy.types.Object:
+    rng = np.random.default_rng(3)
+    model = Model()
+    for number in range(46):
+        rise = (number + 0.5) / 46
+        way = around(0.382 * number) * np.sqrt(1 - rise**2) + UP * rise
+        _leaf_card(model, rng, way * rng.uniform(0.4, 0.7) + 0.15 * UP, 0.85, UP * 0.1, np.array([0.9, 0.9, 1.0]))
+    picture = model_pictures.spray("34502a 587434 8c9c4c", "40342a 54463a", 0.085)
+    return model.finish("bush", pictured("bush", picture, two_sided=True))
 
 
 def tuft(name: str, colors: str, petals: str = "") -> bpy.types.Object:
-    rng = np.random.default_rng(1)
-    count = 70
-    out = _around(rng.random(count))
-    roots = out * 0.4 * rng.random((count, 1)) ** 1.5
-    tips = roots + (UP + rng.normal(0, 0.25, (count, 3)) + 0.3 * out) * rng.uniform(0.1, 0.3, (count, 1))
-    side = 0.011 * _around(rng.random(count))
-    tones = 0.5 * rng.random((count, 1)) + [0.1, 0.1, 0.5]
-    parts = [(np.stack([roots - side, roots + side, tips], 1), shades(tones, colors))]
-    if petals:
-        heads = tips[:3].repeat(4, axis=0)
-        parts.append(_foliage(rng, heads, 0.018, rng.random(len(heads)), petals))
-    return _plant(name, parts)
+    """Each side of a card is a face of its own, so that both are lit from above, as the ground is."""
+    model = Model()
+    for turn in np.arange(3) / 3:
+        out = around(turn)
+        across = np.cross(UP, out) * np.array([-0.4, 0.4])[:, None]
+        grid = np.array([out * 0.08 - 0.03 * UP + across, out * 0.22 + 0.46 * UP + across])
+        light = np.array([[0.75], [1.0]])
+        model.add_sheet(grid + 0.001 * out, (0, 1), UP + 0.3 * out, light)
+        model.add_sheet(grid[:, ::-1] - 0.001 * out, (1, 0), UP - 0.3 * out, light)
+    return model.finish(name, pictured(name, model_pictures.grass(colors, petals)))
 
 
-def pine() -> bpy.types.Object:
-    rng = np.random.default_rng(2)
-    boughs, sprays, tall = 95, 16, 9.0
-    level = np.linspace(0.14, 1, boughs)[:, None, None]
-    out = _around(0.382 * np.arange(boughs))[:, None]
-    along = rng.random((boughs, sprays, 1)) ** 0.7
-    reach = (2.3 * (1.02 - level) * rng.uniform(0.65, 1, level.shape)) * along
-    centres = out * reach + UP * (tall * level - 0.35 * reach)
-    tones = (0.6 * along + 0.4 * rng.random(along.shape)).ravel()
-    size = np.broadcast_to(0.27 - 0.16 * level, along.shape).reshape(-1, 1, 1)
-    needles = _foliage(rng, centres.reshape(-1, 3), size, tones, "22341c 365028 587038")
-    return _plant("pine", [_trunk(0.17, tall, "4a3828 5e4a36"), needles])
+def rocks() -> bpy.types.Collection:
+    material = pictured("rock", model_pictures.rock())
+    shapes = {"boulder": (0.75, 0.6, 0.6), "slab": (0.8, 0.55, 0.33)}
+    return _collection("Rocks", *(_rock(seed, shapes[name]).finish(name, material) for seed, name in enumerate(shapes)))
 
 
-def broadleaf(name: str, tall: float, width: float, colors: str, leaves: int) -> bpy.types.Object:
-    rng = np.random.default_rng(3)
-    radii = np.array([width, width, 0.36 * tall])
-    sprays = _in_ball(rng, 26) * radii + UP * 0.62 * tall
-    offsets = _in_ball(rng, leaves)
-    centres = sprays[rng.integers(len(sprays), size=leaves)] + offsets * 0.4 * width
-    crown = _foliage(rng, centres, 0.04 + 0.025 * width, 0.25 + 0.25 * offsets[:, 2] + 0.5 * rng.random(leaves), colors)
-    return _plant(name, [_trunk(0.02 * tall, 0.85 * tall, "6a6252 c4beac"), crown])
+def _collection(name: str, *objects: bpy.types.Object) -> bpy.types.Collection:
+    collection = bpy.data.collections.new(name)
+    for obj in objects:
+        collection.objects.link(obj)
+    return collection
 
 
-def _around(turns: Field) -> Field:
-    return np.stack([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns), 0 * turns], -1)
+def _limb(model: Model, line: Field, radii: Field, sides: int) -> None:
+    way = unit(line[-1] - line[0])
+    first = unit(np.cross(way, [0.1, 1, 0]))
+    ring = around(np.linspace(0, 1, sides + 1))[:, :2] @ [first, np.cross(way, first)]
+    model.add_sheet(line[:, None] + radii[:, None, None] * ring, _BARK, ring)
 
 
-def _in_ball(rng: np.random.Generator, count: int) -> Field:
-    ways = rng.normal(size=(count, 3))
-    return ways / np.linalg.norm(ways, axis=1, keepdims=True) * rng.random((count, 1)) ** 0.33
+def _pine(seed: int, tall: float, width: float) -> Model:
+    rng = np.random.default_rng(seed)
+    model = Model()
+    heights = np.array([-0.6, 0.3, 0.5 * tall, 0.97 * tall])
+    _limb(model, heights[:, None] * UP, tall * np.array([0.026, 0.018, 0.011, 0.001]), 6)
+    along = np.array([0, 0.55, 1])[:, None, None]
+    aside = np.array([1, 0, -1])[:, None]
+    for number, level in enumerate(np.linspace(0, 1, round(8 * tall)) ** 0.85):
+        out = around(0.382 * number + rng.normal(0, 0.03))
+        reach = (width * (1 - level) ** 0.8 + 0.6) * rng.uniform(0.8, 1.1)
+        # The boughs hang, most of all at the top, so that from the ground their upper sides show.
+        rise = -0.6 - 0.9 * level**3 + rng.normal(0, 0.06)
+        middle = UP * tall * (0.25 + 0.75 * level) + reach * (unit(out + UP * rise) * along + UP * 0.1 * along**3)
+        grid = middle + reach * 0.4 * (aside * np.cross(UP, out) - np.abs(aside) * (0.7 * UP + 0.2 * out))
+        model.add_sheet(grid, _LEAVES, 0.8 * UP + out, 0.4 + 0.6 * along[..., 0])
+    return model
 
 
-def _foliage(rng: np.random.Generator, centres: Field, size: Field | float, tones: Field, colors: str) -> Part:
-    corners = centres[:, None] + rng.normal(size=(len(centres), 3, 3)) * [1, 1, 0.6] * size
-    return corners, shades(tones[:, None].repeat(3, axis=1), colors)
+def _broadleaf(seed: int, tall: float, width: float) -> Model:
+    rng = np.random.default_rng(seed)
+    model = Model()
+    shares = np.array([-0.06, 0.04, 0.25, 0.45, 0.68, 0.92])
+    trunk = UP * tall * shares[:, None] + np.cumsum(rng.normal(0, 0.1, (6, 3)), axis=0) * (shares > 0.1)[:, None]
+    _limb(model, trunk, tall * np.array([0.026, 0.017, 0.014, 0.011, 0.006, 0.001]), 6)
+    centre = UP * 0.62 * tall
+    radii = np.array([width, width, 0.42 * tall])
+    for number, level in enumerate(np.linspace(0.27, 0.85, 15)):
+        start = np.array([np.interp(level, shares, axis) for axis in trunk.T])
+        out = around(0.382 * number) * width * np.sqrt(1.02 - ((level - 0.42) / 0.43) ** 2) * rng.uniform(0.65, 1)
+        line = start + np.array([0, 0.55, 1])[:, None] * out + np.array([0, 0.55, 0.8])[:, None] * UP
+        _limb(model, line, np.array([0.06, 0.035, 0.008]) * (1.25 - level), 3)
+        for along in rng.uniform(-0.4, 1, 13):
+            place = line[1] + (line[2] - line[1]) * along + rng.normal(0, 0.3, 3)
+            _leaf_card(model, rng, place, rng.uniform(1.1, 1.5), centre, radii)
+    return model
 
 
-def _trunk(radius: float, tall: float, colors: str) -> Part:
-    foot = radius * _around(np.arange(6) / 6) - 0.6 * UP
-    corners = np.stack([foot, np.roll(foot, -1, axis=0), np.tile(tall * UP, (6, 1))], 1)
-    return corners, shades(np.tile([0.3, 0.3, 1], (6, 1)), colors)
+def _leaf_card(model: Model, rng: np.random.Generator, place: Field, size: float, centre: Field, radii: Field) -> None:
+    """The normals are those of the whole crown, which is then lit as one soft shape."""
+    front = unit(unit((place - centre) / radii) * (1, 1, 0.5) + rng.normal(0, 0.3, 3))
+    across = unit(np.cross(front, rng.normal(size=3)))
+    halves = np.array([-0.5, 0.5]) * size
+    grid = place + halves[:, None, None] * np.cross(front, across) + halves[:, None] * across * BARK_FROM
+    outward = (grid - centre) / radii
+    light = np.clip(0.35 + 0.7 * np.linalg.norm(outward, axis=-1), 0, 1)
+    model.add_sheet(grid, _LEAVES, unit(outward) + 0.6 * UP + 0.3 * front, light)
 
 
-def _plant(name: str, parts: list[Part]) -> bpy.types.Object:
-    points, colors = (np.concatenate(arrays).reshape(-1, 3) for arrays in zip(*parts, strict=True))
-    obj = mesh_object(name, points, np.arange(len(points)).reshape(-1, 3), srgb_to_linear(colors / 255))
-    obj.data.materials.append(bpy.data.materials.get("Plant") or _material())
-    return obj
+def _rock(seed: int, radii: tuple[float, float, float]) -> Model:
+    """A ball, with flat faces cut off it."""
+    rng = np.random.default_rng(seed)
+    model = Model()
+    cuts = unit(rng.normal(size=(26, 3)))
+    depths = rng.uniform(0.62, 0.9, 26)
+    steps = np.linspace(-1, 1, 5)
 
+    def surface(ways: Field) -> Field:
+        ways = unit(ways)
+        return ways / np.maximum((ways @ cuts.T / depths).max(axis=-1, keepdims=True), 1) * radii + 0.2 * radii[2] * UP
 
-def _material() -> bpy.types.Material:
-    material = compat.node_material("Plant")
-    nodes, links = material.node_tree.nodes, material.node_tree.links
-    color, surface = nodes.new("ShaderNodeVertexColor"), nodes.new("ShaderNodeBsdfDiffuse")
-    # Leaning the normals up stands in for the light that passes through a leaf.
-    lean = nodes.new("ShaderNodeVectorMath")
-    lean.inputs[1].default_value = 0, 0, 1.2
-    links.new(nodes.new("ShaderNodeNewGeometry").outputs["Normal"], lean.inputs[0])
-    links.new(lean.outputs[0], surface.inputs["Normal"])
-    links.new(color.outputs["Color"], surface.inputs["Color"])
-    links.new(surface.outputs[0], nodes["Material Output"].inputs["Surface"])
-    return material
+    for front in *np.eye(3), *-np.eye(3):
+        across = np.abs(np.roll(front, 1))
+        up = np.cross(front, across)
+        ways = front + steps[:, None, None] * up + steps[:, None] * across
+        slopes = (surface(ways + 0.12 * way) - surface(ways - 0.12 * way) for way in (across, up))
+        points = surface(ways)
+        model.add_sheet(points, (0, 1), np.cross(*slopes), np.clip(0.7 + points[..., 2], 0.6, 1))
+    return model
