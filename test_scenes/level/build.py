@@ -13,6 +13,7 @@ from .daylight import add_daylight, sun_settings
 from .grounds import GREEN, GROUNDS, STRAW
 from .landscape import CAVE_X, METRES, cliff_y, floor_z, heights, river_y, road_y
 from .meshes import dig_cave, half
+from .village import add_village
 
 
 def build_level(textures: Path, side: int = 513) -> api.Level:
@@ -33,6 +34,7 @@ def build_level(textures: Path, side: int = 513) -> api.Level:
     west.add_stage("vertex_tint")
     for terrain in level.terrains:
         terrain.set_export(triangles=100_000, effort="fastest")
+    west.object.terrain_splat_props.collection = add_village(ground)
     _scatter(west)
     add_daylight()
     west.set_light(sun=sun_settings())

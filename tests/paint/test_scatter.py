@@ -228,6 +228,19 @@ def test_plants_keep_off_a_road_as_it_moves_even_where_the_brush_added_them(bpy,
         assert np.abs(instances(bpy, scatter)[:, 1] - y).min() == pytest.approx(3.5, abs=0.1)
 
 
+def test_plants_keep_off_a_prop_as_it_moves(bpy, field):
+    scatter = field.scatter("grass", density=2, clearance=0)
+    house, village = cube(bpy, "house", (0, 0, 0)), bpy.data.collections.new("village")
+    house.scale = 5, 5, 5
+    village.objects.link(house)
+    field.object.terrain_splat_props.collection = village
+    for x in 0, 15:
+        house.location.x = x
+        assert np.abs(instances(bpy, scatter) - (x, 0)).max(axis=1).min() == pytest.approx(5, abs=0.1)
+    house.location.z = -6
+    assert len(instances(bpy, scatter)) == pytest.approx(2 * 64 * 64, rel=0.01)
+
+
 def test_plants_show_without_the_add_on_and_through_the_artists_own_nodes(bpy, field, tmp_path):
     import terrain_splat_addon
 

@@ -96,7 +96,7 @@ def show_models(scatter: bpy.types.Object) -> None:
     """Follow the choice of plant, and the members of its collection. Any other nodes of the artist's stay."""
     names = _names(models_of(source_of(scatter)))
     for modifier in scatter.modifiers:
-        tree = getattr(modifier, "node_group", None)
+        tree: Any = getattr(modifier, "node_group", None)
         old = getattr(tree.nodes.get(_MODELS), "node_tree", None) if tree else None
         if old and old.get(_SHOWN, names) != names:
             # A duplicate of the object shares its nodes.

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
@@ -22,7 +22,7 @@ from . import instance_nodes
 from .grass import grass_tuft
 from .scatter_settings import KEY, channel_of, remember_names, scatters_on, terrains_of
 
-Source = bpy.types.Object | bpy.types.Collection
+Source: TypeAlias = bpy.types.Object | bpy.types.Collection
 
 # A kind that is fitted to its plant has at most this many on a level.
 _FITTED_COUNT = 100_000

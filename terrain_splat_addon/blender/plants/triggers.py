@@ -15,6 +15,7 @@ from ..handlers import Listeners
 from ..levels.layout import level_members_of
 from ..preview.follow import PAUSE, followed
 from . import follow
+from .props import props_of
 from .scatter_settings import all_scatters, is_scatter, terrains_of
 
 # With no window, the terrains with these session ids wait for the edit or the update that is under way to end.
@@ -54,7 +55,7 @@ def _edited(obj: bpy.types.Object) -> None:
 def _watched(terrain: bpy.types.Object) -> set[bpy.types.ID]:
     """A terrain's rules read its neighbours' ground too."""
     guides = (guide for layer in layers_of(terrain) for guide in pointed_at(layer.settings))
-    return {*level_members_of(terrain), *guides}
+    return {*level_members_of(terrain), *guides, *props_of(terrain)}
 
 
 @handlers.persistent
