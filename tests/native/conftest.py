@@ -57,7 +57,7 @@ def assemblies(tmp_path_factory, mcs):
             [*folder.glob("*.cs"), *module_defines(folder, without)]
             for folder in (loader / "Runtime", loader / "Editor")
         )
-        mcs(root / "UnityEngine.dll", STAND_INS / "UnityEngine.cs", "-r:System.Runtime.Serialization")
+        mcs(root / "UnityEngine.dll", *STAND_INS.glob("UnityEngine*.cs"), "-r:System.Runtime.Serialization")
         mcs(root / "UnityEditor.dll", STAND_INS / "UnityEditor.cs", "-r:UnityEngine")
         mcs(root / "TerrainSplat.dll", *runtime, "-r:UnityEngine")
         mcs(root / "Importing.dll", *editor, "-r:UnityEngine,UnityEditor,TerrainSplat")

@@ -190,8 +190,9 @@ def test_the_runtime_compiles_without_the_modules_that_a_project_may_turn_off(fi
     runtime = export_case(CASES["plain"], field, "unity") / "Loader~" / "Runtime"
     # Under other names, the loader cannot find them.
     optional = r"\b(Terrain\w*|\w+Collider|Networking|JsonUtility)\b"
-    (tmp_path / "Core.cs").write_text(re.sub(optional, r"No\1", (STAND_INS / "UnityEngine.cs").read_text()))
-    mcs(tmp_path / "Core.dll", tmp_path / "Core.cs", "-r:System.Runtime.Serialization")
+    for path in STAND_INS.glob("UnityEngine*.cs"):
+        (tmp_path / path.name).write_text(re.sub(optional, r"No\1", path.read_text()))
+    mcs(tmp_path / "Core.dll", *tmp_path.glob("UnityEngine*.cs"), "-r:System.Runtime.Serialization")
     mcs(tmp_path / "Runtime.dll", *runtime.glob("*.cs"), "-r:Core")
 
 

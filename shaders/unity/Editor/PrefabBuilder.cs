@@ -11,7 +11,7 @@ namespace TerrainSplat.Importing
     using Object = UnityEngine.Object;
 
     /// <summary>One import. Everything it makes has a fixed name, which is what keeps a scene's references.</summary>
-    sealed class PrefabBuilder
+    sealed partial class PrefabBuilder
     {
         readonly SplatTerrainImporter settings;
         readonly AssetImportContext context;
@@ -63,6 +63,8 @@ namespace TerrainSplat.Importing
             terrain.ground = Child(root.transform, "Ground").transform;
             Place(terrain.ground);
             terrain.parts = plan.tiles.Select(tile => BuildTile(tile, Child(terrain.ground, tile.name))).ToArray();
+            if (!string.IsNullOrEmpty(plan.plants))
+                AddPlants(terrain.ground);
             if (streamed)
             {
                 terrain.streamedShaders = targets.Select(target => Asset<Shader>(target.shader + ".shader")).ToArray();

@@ -7,7 +7,7 @@ namespace TerrainSplat.Importing
     using UnityEngine;
 
     /// <summary>Each array is an asset of its own, so terrains that share a layer set ship one copy.</summary>
-    [ScriptedImporter(2, "splattex")]
+    [ScriptedImporter(3, "splattex")]
     public sealed class SplatTextureImporter : ScriptedImporter
     {
         [Tooltip("From 1 to 16. More keeps the layers sharp further ahead, and costs bandwidth.")]
@@ -16,7 +16,7 @@ namespace TerrainSplat.Importing
         public override void OnImportAsset(AssetImportContext context)
         {
             var file = new Ktx2File(File.ReadAllBytes(context.assetPath), context.assetPath);
-            Texture texture = Imported(file, "linear", "clamp");
+            Texture texture = Imported(file, "linear", "repeat");
             texture.anisoLevel = Mathf.Clamp(anisotropy, 1, 16);
             context.AddObjectToAsset("texture", texture);
             context.SetMainObject(texture);

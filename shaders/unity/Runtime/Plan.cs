@@ -21,6 +21,8 @@ namespace TerrainSplat
         public Target[] targets;
         public float far_distance;
         [OptionalField] public Sun sun;
+        /// <summary>The file that lists the plants and props, if there are any.</summary>
+        [OptionalField] public string plants;
         public int uv_maps;
         [OptionalField] public Kind[] kinds;
         public bool vertex_colors;

@@ -2,7 +2,7 @@
 
 from ..formats.records import Manifest
 from ..package import Package, target_stems
-from ..shader import generic
+from ..shader import generic, plants
 from ..shader.features import Features
 from .engine import Engine
 
@@ -40,4 +40,11 @@ def add_shaders(package: Package, manifest: Manifest) -> None:
                 package.files.add(names[f"{each.kind_name}_{role}"], _SOURCES[role](each))
 
 
-ENGINE = Engine(add_shaders, target_keys=lambda package, target: {"shader": shader_names(package, target)})
+def _add_files(package: Package, manifest: Manifest) -> None:
+    add_shaders(package, manifest)
+    if "plants" in manifest:
+        for name, source in plants.generic_shaders().items():
+            package.files.add(name, source)
+
+
+ENGINE = Engine(_add_files, target_keys=lambda package, target: {"shader": shader_names(package, target)})

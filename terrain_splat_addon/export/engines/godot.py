@@ -17,13 +17,13 @@ from ..geometry.chunks import Chunk
 from ..geometry.grid import shipped_heights
 from ..layers.targets import CODECS
 from ..package import Container, Files, Package
-from ..shader import native
+from ..shader import native, plants
 from ..shader.features import Features
-from ..shader.source import shader_file
+from ..shader.source import SHADERS, shader_file
 from .engine import Engine, refuse_pvrtc
 from .native_plan import loader_plan, shaders_of
 
-_SCRIPTS = "terrain.gd", "terrain_geometry.gd", "terrain_textures.gd", "terrain_weights.gd"
+_SCRIPTS = sorted(path.name for path in (SHADERS / "godot").glob("terrain*.gd"))
 _FILTERS = {"index": "nearest_mipmap", "weights": "linear_mipmap", "linear": "linear_mipmap", "nearest": "nearest"}
 _DEFAULT_SUN = SunEntry(direction=[2 / 3, -1 / 3, 2 / 3], color=[1.0] * 3, sky_color=[0.25] * 3)
 # Positions in Mesh.ArrayType.
@@ -35,6 +35,8 @@ def _add_files(package: Package, manifest: Manifest) -> None:
     for stem, features, far in shaders_of(manifest):
         files.add(f"{stem}.gdshader", shader_source(features, far=far, gamma=False))
         files.add(f"{stem}_compatibility.gdshader", shader_source(features, far=far, gamma=True))
+    if "plants" in manifest:
+        files.add("plants.gdshader", plants.godot_shader())
     _add_geometry(package, plan)
     plan["tables"] = {"ts_rows": manifest["uniforms"]["ts_layers"]}
     files.add("loader.json", json_bytes(plan))

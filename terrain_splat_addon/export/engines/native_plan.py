@@ -39,6 +39,7 @@ def loader_plan(package: Package, manifest: Manifest) -> dict[str, Any]:
         ],
         "far_distance": manifest["far_distance"],
         **manifest.get("light", {}),
+        "plants": manifest.get("plants", ""),
         "uv_maps": len(manifest["uv_maps"]),
         "kinds": manifest["kinds"],
         "vertex_colors": manifest["vertex_colors"],

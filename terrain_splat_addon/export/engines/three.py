@@ -5,6 +5,7 @@ from functools import partial
 
 from ..formats.records import Manifest
 from ..package import Files, Package, target_stems
+from ..shader import plants
 from ..shader.features import Features
 from ..shader.generic import fragment_functions, vertex_functions
 from ..shader.source import SHADERS, shader_file
@@ -19,6 +20,8 @@ def _add_files(package: Package, manifest: Manifest) -> None:
     files = package.files
     add_shaders(package, manifest)
     _add_modules(files, but=_LEVEL_MODULE)
+    if "plants" in manifest:
+        files.add("plants.glsl", plants.glsl_functions())
     # Shared layers lie beside the export's folder, so the server must start above both.
     served = ".." if "shared_files" in manifest else "."
     files.add("example.html", shader_file("three/example.html").replace("TS_SERVED_FOLDER", served))

@@ -8,7 +8,7 @@ from ..formats.manifest import checksum, json_bytes
 from ..formats.records import Manifest
 from ..maps.map import Sampler
 from ..package import Container, Files, Package
-from ..shader import native
+from ..shader import native, plants
 from ..shader.features import Features
 from ..shader.source import SHADERS, shader_file, vector
 from .engine import Engine
@@ -31,11 +31,18 @@ def _add_files(package: Package, manifest: Manifest) -> None:
     for stem, features, far in shaders:
         files.add(f"{stem}.shader", _shader_lab(f"{label}/{stem}", stem, features.samplers_of(far=far)))
         files.add(f"{stem}.hlsl", surface_source(features, far=far))
-    files.add("passes.hlsl", shader_file("unity/passes.hlsl"))
+    files.add("passes.hlsl", _with_light(shader_file("unity/passes.hlsl")))
+    if "plants" in manifest:
+        files.add("plants.shader", shader_file("unity/plants.shader").replace("TS_NAME", f"{label}/plants"))
+        files.add("plants.hlsl", _with_light(plants.unity_passes()))
     _add_loader(package)
     # What scenes refer to. Unity keeps the user's import settings in these files too.
     for asset in PREFAB, *(f"{stem}.shader" for stem, _, _ in shaders):
         files.seeds[f"{asset}.meta"] = _meta(f"terrain {name}/{asset}")
+
+
+def _with_light(source: str) -> str:
+    return source.replace("// TS_LEAN_LIGHT\n", shader_file("unity/light.hlsl"))
 
 
 def _add_level_files(files: Files, name: str, folders: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from typing import Any, cast
 from ...errors import TerrainError
 from ...export.formats.manifest import MANIFEST, SHARED_FOLDER, checksum, read_manifest, verify_export
 from ...export.formats.records import Manifest
-from ...export.shader import generic
+from ...export.shader import generic, plants
 from ...export.shader.features import Features
 from ...export.shader.source import SHADERS
 from ...pictures.codecs.encode import decode_mips
@@ -17,10 +17,11 @@ from ...pictures.codecs.godot_resource import bytes_in_resource
 from ...pictures.codecs.ktx2 import ktx2_bytes, read_ktx2
 
 _PAGE = Path(__file__).parent / "page"
+_SHARED_MODULES = "export.js", "ktx2.js", "meshes.js", "plant-cells.js", "plant-files.js"
 _OWN_FILES = {
     "/": _PAGE / "index.html",
     **{f"/page/{path.name}": path for path in _PAGE.iterdir()},
-    **{f"/three/{name}": SHADERS / "three" / name for name in ("export.js", "ktx2.js", "meshes.js")},
+    **{f"/three/{name}": SHADERS / "three" / name for name in _SHARED_MODULES},
 }
 _TYPES = {".html": "text/html; charset=utf-8", ".js": "text/javascript", ".css": "text/css"}
 _DATA = "application/octet-stream"
@@ -86,7 +87,7 @@ class Site:
             data = _read_whole(self.folder.parent / SHARED_FOLDER, name, listed)
         else:
             raise FileNotFoundError(address)
-        if name.endswith(".splattex.res"):
+        if name.endswith((".splattex.res", ".bin.res")):
             data = bytes_in_resource(data)
         return _DATA, _decoded(data) if decoded else data
 
@@ -102,6 +103,8 @@ class Site:
                 for each in features.of_kinds()
             },
         }
+        if "plants" in self.manifest:
+            shaders["plants"] = list(plants.generic_shaders().values())
         if self.manifest["far_distance"]:
             shaders["far"] = [vertex, generic.far_fragment_shader(features)]
         if names := self.manifest["arrays_by_target"][target].get("shader"):

@@ -32,7 +32,7 @@ namespace UnityEngine
         public Vector2(float x, float y) { this.x = x; this.y = y; }
     }
 
-    public struct Vector3
+    public partial struct Vector3
     {
         public float x, y, z;
         public Vector3(float x, float y, float z) { this.x = x; this.y = y; this.z = z; }
@@ -58,7 +58,7 @@ namespace UnityEngine
         public Color gamma => this;
     }
 
-    public struct Quaternion
+    public partial struct Quaternion
     {
         public Vector3 Right, Up, Forward;
         public static Quaternion LookRotation(Vector3 forward) => LookRotation(forward, new Vector3(0, 1, 0));
@@ -72,14 +72,14 @@ namespace UnityEngine
         public Vector3 size { get; set; }
     }
 
-    public struct Mathf
+    public partial struct Mathf
     {
         public static int Clamp(int value, int min, int max) => Math.Min(Math.Max(value, min), max);
         public static int NextPowerOfTwo(int value) => 1 << (int)Math.Ceiling(Math.Log(value, 2) - 1e-9);
         public static float Lerp(float a, float b, float t) => a + (b - a) * t;
     }
 
-    public sealed class GameObject : Object
+    public sealed partial class GameObject : Object
     {
         public readonly List<Component> Components = new List<Component>();
         public Transform transform { get; }
@@ -115,7 +115,7 @@ namespace UnityEngine
 
     public class MonoBehaviour : Component { }
 
-    public class Transform : Component
+    public partial class Transform : Component
     {
         public readonly List<Transform> Children = new List<Transform>();
         public Vector3 localPosition { get; set; }
@@ -123,7 +123,7 @@ namespace UnityEngine
         public Quaternion localRotation { get; set; } = Quaternion.LookRotation(new Vector3(0, 0, 1), new Vector3(0, 1, 0));
         public Quaternion rotation { get; set; }
         public Vector3 TransformDirection(Vector3 direction) => direction;
-        public void SetParent(Transform parent, bool worldPositionStays) => parent.Children.Add(this);
+        public void SetParent(Transform parent, bool worldPositionStays) => (Parent = parent).Children.Add(this);
         public Vector3 InverseTransformPoint(Vector3 position)
         {
             Vector3 at = position - localPosition;
@@ -199,14 +199,14 @@ namespace UnityEngine
 
     public sealed class Shader : Object { public string Source; }
 
-    public sealed class MaterialPropertyBlock
+    public sealed partial class MaterialPropertyBlock
     {
         public readonly Dictionary<string, Texture> Textures = new Dictionary<string, Texture>();
         public bool isEmpty => Textures.Count == 0;
         public void SetTexture(string name, Texture value) => Textures[name] = value;
     }
 
-    public class Material : Object
+    public partial class Material : Object
     {
         public readonly Dictionary<string, object> Values = new Dictionary<string, object>();
         public Shader shader { get; set; }
@@ -297,7 +297,7 @@ namespace UnityEngine
         public static bool IsPlaying(Object obj) => isPlaying;
     }
 
-    public class Time { public static int frameCount { get; set; } }
+    public partial class Time { public static int frameCount { get; set; } }
 
     public class Debug
     {

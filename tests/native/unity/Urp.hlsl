@@ -9,6 +9,13 @@
 #define UNITY_SETUP_INSTANCE_ID(input)
 #define UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(output)
 #define UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(input)
+#define UNITY_INSTANCING_BUFFER_START(name) cbuffer name {
+#define UNITY_INSTANCING_BUFFER_END(name) };
+#define UNITY_DEFINE_INSTANCED_PROP(type, name) type name;
+#define UNITY_ACCESS_INSTANCED_PROP(buffer, name) name
+#define FRONT_FACE_TYPE bool
+#define FRONT_FACE_SEMANTIC SV_IsFrontFace
+#define IS_FRONT_VFACE(face, front, back) ((face) ? (front) : (back))
 #define UNITY_NEAR_CLIP_VALUE (-1.0)
 #define DECLARE_LIGHTMAP_OR_SH(lmName, shName, index) half3 shName : TEXCOORD8
 #define OUTPUT_LIGHTMAP_UV(lightmapUV, lightmapScaleOffset, OUT)
@@ -30,6 +37,8 @@ struct InputData {
 struct UnityMetaInput { half3 Albedo; half3 Emission; };
 
 float3 Placed(float4 v) { return float3(dot(test_world0, v), dot(test_world1, v), dot(test_world2, v)); }
+float4x4 GetObjectToWorldMatrix() { return float4x4(test_world0, test_world1, test_world2, float4(0, 0, 0, 1)); }
+half3 SampleSH(half3 normalWS) { return half3(0.25, 0.25, 0.25); }
 float3 TransformObjectToWorld(float3 positionOS) { return Placed(float4(positionOS, 1)); }
 float3 TransformObjectToWorldNormal(float3 normalOS) { return normalize(Placed(float4(normalOS, 0))); }
 float4 TransformWorldToHClip(float3 positionWS) {

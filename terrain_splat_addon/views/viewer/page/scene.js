@@ -3,6 +3,7 @@ import { DEFAULT_SUN, inBatches } from "../three/export.js";
 import { classicWeights } from "./classic.js";
 import { Program, setAnisotropic, uploadChunk, uploadTexture } from "./gl.js";
 import { Ground } from "./ground.js";
+import { Plants } from "./plants.js";
 
 function lightOf({ light }, lit) {
   const { direction, color, sky_color } = light?.sun ?? DEFAULT_SUN;
@@ -30,6 +31,7 @@ export class Scene {
   constructor(gl, sources) {
     this.gl = gl;
     this.sources = sources;
+    this.plants = new Plants(gl);
     [this.source] = sources;
   }
 
@@ -85,6 +87,8 @@ export class Scene {
         this.chunks.push({ ...uploadChunk(gl, chunk), terrain, values: tileValues[tile], centre, farStart, kind });
       }
     });
+    if (shaders.plants) say("Loading the plants…");
+    await this.plants.add(source, shaders.plants, target, decoded);
     return tileChunks.flat();
   }
 
@@ -114,7 +118,7 @@ export class Scene {
     }
   }
 
-  draw(programs, camera, lit) {
+  draw(programs, camera, lit, withPlants) {
     const { gl } = this, { eye } = camera, width = gl.drawingBufferWidth, height = gl.drawingBufferHeight;
     gl.viewport(0, 0, width, height);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
@@ -135,6 +139,7 @@ export class Scene {
       gl.bindVertexArray(chunk.vertexArray);
       gl.drawElements(gl.TRIANGLES, chunk.indexCount, gl.UNSIGNED_SHORT, 0);
     }
+    if (withPlants) this.plants.draw(camera, this.ground.placement, lightOf(this.source.manifest, lit));
   }
 }
 

@@ -158,6 +158,23 @@ function startForm(source, target) {
   form.hidden = false;
 }
 
+/** The sliders do what a game does with the loaders' settings of the same names. */
+function startPlants(plants) {
+  byId("plants").hidden = plants.isEmpty;
+  for (const name of ["density", "distanceScale"]) {
+    form[name].value = query.get(name) ?? 1;
+    plants[name] = form[name].valueAsNumber;
+    form[name].oninput = () => (plants[name] = form[name].valueAsNumber);
+    form[name].onchange = () => remember({ [name]: plants[name] });
+  }
+  if (query.get("wind") === "0") plants.wind = 0;
+}
+
+function showPlants({ triangles, drawCalls }) {
+  const text = `Plants and props: ${count(triangles)} triangles in ${drawCalls} draw calls`;
+  if (byId("drawn").textContent !== text) show("drawn", text);
+}
+
 async function run() {
   byId("reload").onclick = () => location.reload();
   const gl = canvas.getContext("webgl2", { antialias: false, powerPreference: "high-performance" });
@@ -172,6 +189,7 @@ async function run() {
   await scene.load(target, decoded, (text) => show("status", text));
   await describe(source, scene, target, decoded);
   startForm(source, target);
+  startPlants(scene.plants);
   clearWarning();
   // On an upright phone the panel would hide the whole terrain.
   panel.open = !matchMedia("(pointer: coarse) and (max-width: 500px)").matches;
@@ -180,7 +198,7 @@ async function run() {
 
 async function animate(scene, view) {
   const controls = new Controls(canvas, byId("stick"), view);
-  const draw = (program) => scene.draw(program, view.camera, form.lit.checked);
+  const draw = (program, withPlants = false) => scene.draw(program, view.camera, form.lit.checked, withPlants);
   let since = await nextFrame(), last = since;
   for (let frames = 1; ; frames++) {
     if (form.measure.disabled) {
@@ -194,7 +212,8 @@ async function animate(scene, view) {
     for (const [side, size] of [["width", canvas.clientWidth], ["height", canvas.clientHeight]]) {
       if (canvas[side] !== Math.round(size * devicePixelRatio)) canvas[side] = Math.round(size * devicePixelRatio);
     }
-    draw(program);
+    draw(program, true);
+    showPlants(scene.plants);
     byId("sparkle").hidden = !sparkles(scene.source.manifest, view.camera);
     document.body.dataset.state = shader;
     if (now - since > 500) {

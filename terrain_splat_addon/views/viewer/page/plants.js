@@ -1,0 +1,155 @@
+// The plants and props of a terrain or a level, drawn as the engines' loaders draw them.
+import { KindCells, windTime } from "../three/plant-cells.js";
+import { bakedSun, readChunks, readPlants, shaderFeatures } from "../three/plant-files.js";
+import { Program, uploadChunk, uploadTexture } from "./gl.js";
+import { apart, minus } from "./vectors.js";
+
+const NAMES = { POSITION: "a_position", NORMAL: "a_normal", TEXCOORD_0: "a_uv0", COLOR_0: "a_color" };
+// As plants.vert has them.
+const FIRST_LOCATIONS = { matrices: 4, extras: 8 };
+const VECTORS = { matrices: 4, extras: 2 };
+
+export class Plants {
+  density = 1;
+  distanceScale = 1;
+  wind = 1;
+  // What the last frame drew.
+  triangles = 0;
+  drawCalls = 0;
+  #kinds = new Map();
+  #programs = new Map();
+  #textures = new Map();
+
+  constructor(gl) {
+    this.gl = gl;
+  }
+
+  get isEmpty() {
+    return this.#kinds.size === 0;
+  }
+
+  /** `shaders` are the sources of the two stages. With `decoded`, the server uncompresses the textures. */
+  async add(source, shaders, target, decoded) {
+    const { models, kinds } = await readPlants(source);
+    for (const kind of kinds) {
+      if (!this.#kinds.has(kind.id)) {
+        const model = models[kind.model];
+        const materials = [];
+        for (const material of model.materials) {
+          const values = { ...valuesOf(kind, material), ts_baked_sun: bakedSun(source.manifest) };
+          for (const texture of material.textures.filter((each) => each.target === target)) {
+            values[`ts_${texture.name}`] = await this.#texture(source, texture, decoded);
+          }
+          materials.push({ ...material, values, program: this.#program(shaders, shaderFeatures(kind, material)) });
+        }
+        const chunks = await readChunks(source, model);
+        this.#kinds.set(kind.id, { cells: new KindCells(kind), lods: kind.lods.map((lod) => this.#lod(lod, chunks, materials)) });
+      }
+      this.#kinds.get(kind.id).cells.add(kind.cells);
+    }
+  }
+
+  /** `placement` is a DOMMatrix from terrain space to the world, and `light` has the ground's uniforms for it. */
+  draw(camera, placement, light) {
+    const { gl } = this;
+    const aspect = gl.drawingBufferWidth / gl.drawingBufferHeight;
+    const toWorld = placement.rotate(90, 0, 0);
+    const fromWorld = toWorld.inverse();
+    const inTerrain = (vector, w) => {
+      const { x, y, z } = fromWorld.transformPoint(new DOMPoint(...vector, w));
+      return [x, y, z];
+    };
+    const view = {
+      eye: inTerrain(camera.eye, 1),
+      forward: inTerrain(minus(camera.at, camera.eye), 0).map((part) => part / apart(camera.at, camera.eye)),
+      spread: Math.atan((camera.spread / 2) * Math.hypot(1, aspect)),
+    };
+    const common = {
+      ...light,
+      ts_sun_direction: inTerrain(light.ts_sun_direction, 0),
+      ts_eye: [...view.eye, windTime()],
+      ts_to_clip: new DOMMatrix([...camera.viewProjection(aspect)]).multiply(toWorld).toFloat32Array(),
+    };
+    const draws = [...this.#kinds.values()].flatMap((kind) => this.#drawsOf(kind, view));
+    const order = ({ material }) => ["opaque", "cutout", "blend"].indexOf(material.alpha);
+    draws.sort((a, b) => order(a) - order(b));
+    gl.blendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    for (const { material, vertexArray, indexCount, count, reach } of draws) {
+      this.#setState(material);
+      material.program.set({ ...common, ...material.values, ts_reach: reach });
+      gl.bindVertexArray(vertexArray);
+      gl.drawElementsInstanced(gl.TRIANGLES, indexCount, gl.UNSIGNED_SHORT, 0, count);
+    }
+    this.#setState({ alpha: "opaque" });
+    this.drawCalls = draws.length;
+    this.triangles = draws.reduce((sum, { indexCount, count }) => sum + (count * indexCount) / 3, 0);
+  }
+
+  #drawsOf({ cells, lods }, view) {
+    const { gl } = this;
+    const hasChanged = cells.update(view, this);
+    const reach = cells.reach(this);
+    return cells.batches.flatMap((batch, lod) => {
+      for (const [name, buffer] of hasChanged ? Object.entries(lods[lod].buffers) : []) {
+        gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+        gl.bufferData(gl.ARRAY_BUFFER, batch[name].subarray(0, 4 * VECTORS[name] * batch.count), gl.DYNAMIC_DRAW);
+      }
+      return batch.count ? lods[lod].meshes.map((mesh) => ({ ...mesh, count: batch.count, reach })) : [];
+    });
+  }
+
+  #setState({ alpha, double_sided }) {
+    const { gl } = this;
+    gl[double_sided ? "disable" : "enable"](gl.CULL_FACE);
+    gl[alpha === "blend" ? "enable" : "disable"](gl.BLEND);
+    gl.depthMask(alpha !== "blend");
+  }
+
+  #lod(lod, chunks, materials) {
+    const { gl } = this;
+    const buffers = { matrices: gl.createBuffer(), extras: gl.createBuffer() };
+    const meshes = lod.chunks.map((number) => {
+      const { attributes, indices, material } = chunks[number];
+      const renamed = Object.entries(attributes).map(([name, { values, size }]) => [
+        NAMES[name],
+        { size, values: values instanceof Uint8Array ? Float32Array.from(values, (byte) => byte / 255) : values },
+      ]);
+      const mesh = uploadChunk(gl, { attributes: Object.fromEntries(renamed), indices });
+      for (const [name, buffer] of Object.entries(buffers)) {
+        gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+        for (let vector = 0; vector < VECTORS[name]; vector++) {
+          const location = FIRST_LOCATIONS[name] + vector;
+          gl.enableVertexAttribArray(location);
+          gl.vertexAttribPointer(location, 4, gl.FLOAT, false, 16 * VECTORS[name], 16 * vector);
+          gl.vertexAttribDivisor(location, 1);
+        }
+      }
+      return { ...mesh, material: materials[material] };
+    });
+    return { buffers, meshes };
+  }
+
+  #program(shaders, features) {
+    const defines = features.map((name) => `#define ${name}\n`).join("");
+    if (!this.#programs.has(defines)) {
+      this.#programs.set(defines, new Program(this.gl, ...shaders.map((code) => code.replace("// TS_DEFINES", defines))));
+    }
+    return this.#programs.get(defines);
+  }
+
+  async #texture(source, { file, wrap }, decoded) {
+    const key = `${source.checksumOf(file)} ${wrap}`;
+    if (!this.#textures.has(key)) {
+      this.#textures.set(key, await uploadTexture(this.gl, await source.texture(file, decoded), { filter: "linear", wrap }));
+    }
+    return this.#textures.get(key);
+  }
+}
+
+function valuesOf(kind, material) {
+  return {
+    ts_color: material.color,
+    ts_emission_color: [...material.emission, 0],
+    ts_look: [kind.ground_color, kind.foot_blend, material.roughness, material.cutoff],
+  };
+}
