@@ -20,6 +20,7 @@ from ...terrain.weights.channels import LAYERS, TINT
 from ...terrain.weights.grid import WeightGrid, Window
 from ..data import storage
 from ..levels.layout import Layout, scene_of
+from ..plants.shown import scatter_objects
 from .reading import LevelReader
 from .scene_digest import scene_digest
 
@@ -56,11 +57,13 @@ class _KeyedReader(LevelReader):
     """A member's key holds the whole scene but for the paint that is out of its reach. Without a cache it has none."""
 
     def __init__(self, layout: Layout, reading: LevelReading, cache: Cache | None) -> None:
-        super().__init__(layout, reading.overrides)
+        super().__init__(layout, reading.overrides, cache)
         members = list(layout.members.values())
         self._folders = reading.folders
         self._cache = cache
-        self._digest = scene_digest(scene_of(members[0]), members) if cache else None
+        # A stroke changes them, and each member's key has just the instances that matter to it.
+        scatters = [obj for obj in scatter_objects(members[0]) if obj.type == "MESH" and not obj.data.edges]
+        self._digest = scene_digest(scene_of(members[0]), members, scatters) if cache else None
         self.keys: dict[bpy.types.Object, str] = {}
         if self._digest:
             self._shared = digest_of(parts_of((code_digest(), self._digest.shared, list(self.specs.values()))))
@@ -73,7 +76,8 @@ class _KeyedReader(LevelReader):
             return None
         spec = self.specs[self.layout.placements[obj].step]
         shipped = tuple(layer for layer in spec.layers if layer.id in receipt.layer_ids)
-        return Stored(None, None, replace(spec, layers=shipped), self.grid.shapes[0], receipt)
+        models = tuple(kind.model for kind in self.plants_of(obj))
+        return Stored(None, None, replace(spec, layers=shipped), self.grid.shapes[0], receipt, models)
 
     def slot_needs(self, obj: bpy.types.Object) -> SlotNeeds:
         work_out = super().slot_needs
@@ -109,7 +113,8 @@ class _KeyedReader(LevelReader):
         # The tint along a border is a mean with the neighbour's, which is first resampled to this terrain's size.
         tint_reach = own.grown(3 * max(own.shape) // min(storage.shape_of(obj, TINT.name)) + 1)
         paint = list(self._paint_within(LAYERS, reach)), list(self._paint_within(TINT.name, tint_reach))
-        return digest_of([self._shared, obj.name, self.slots, paint])
+        plants = parts_of((self.plants_of(obj), self.occluders_near(obj)))
+        return digest_of([self._shared, obj.name, self.slots, paint, *plants])
 
     def _paint_within(self, channel: str, window: Window) -> Iterator[object]:
         assert self._digest

@@ -6,19 +6,28 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 import bpy
+import numpy as np
+from numpy.typing import NDArray
 
+from ...base.cache import Cache
 from ...errors import naming
 from ...export.control.slot_choice import SlotNeeds, choose_slots
 from ...export.level.agreement import check_layers, check_settings
 from ...export.level.gather import Member, member_of, vicinity_of, with_agreed_border
 from ...export.level.space import in_level_space
+from ...export.plants.fitting import settled
 from ...pictures.images.resample import resample_texels
 from ...terrain.ground.surface import Floats
 from ...terrain.level.place import HERE, GridPosition
 from ...terrain.level.surroundings import Surroundings
+from ...terrain.light.heights import VOID
+from ...terrain.light.occluders import Occluder
+from ...terrain.light.scene import within_reach
 from ...terrain.model.overrides import overridden
 from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
+from ...terrain.plants.drawable import drawable, nearest_rects
+from ...terrain.plants.kinds import Kind
 from ...terrain.snapshot import TerrainSnapshot
 from ...terrain.weights.channels import TINT
 from ...terrain.weights.grid import Patch, WeightGrid, Window
@@ -28,17 +37,22 @@ from ..ground import surfaces
 from ..ground.surfaces import own_surface_of
 from ..levels.layout import Layout, layout_of
 from ..levels.solving import grid_of, slot_needs_of
-from ..light.scene import LevelGround
+from ..light.scene import LevelGround, occluders_of
+from ..plants.reading import kinds_on
 
 
 def snapshot_to_export(obj: bpy.types.Object, overrides: Mapping[str, Any]) -> TerrainSnapshot:
     """Read one terrain. It must be exported with the same `overrides`."""
     layout = layout_of(obj)
-    return LevelReader(layout, overrides).snapshot_of(obj) if layout else state.snapshot_of(obj)
+    if layout:
+        return LevelReader(layout, overrides).snapshot_of(obj)
+    with naming(f"terrain {obj.name!r}"):
+        plants = kinds_on(obj)
+    return replace(state.snapshot_of(obj), plants=plants)
 
 
 class LevelReader:
-    def __init__(self, layout: Layout, overrides: Mapping[str, Any]) -> None:
+    def __init__(self, layout: Layout, overrides: Mapping[str, Any], disk_cache: Cache | None = None) -> None:
         self.layout = layout
         self.overrides = overrides
         self.specs = {step: self._spec_of(member) for step, member in layout.members.items()}
@@ -48,6 +62,8 @@ class LevelReader:
                 check_settings(spec, other)
         self.grid = grid_of(layout, spec.export)
         self.ground = LevelGround(layout)
+        with naming(f"level {layout.name!r}"):
+            self._plants = self._read_plants(spec, disk_cache)
         # A preview or a brush uses these members' weights, and would only have to derive them again.
         self._in_use = set(filter(state.has_weights, layout.members.values()))
         # Far members are read for these alone, which are small.
@@ -69,7 +85,8 @@ class LevelReader:
         placement = self.layout.placements[obj]
         spec = self.specs[placement.step]
         level_heights = self.ground.around(obj, self._overview) if spec.light.is_baked else None
-        snapshot = replace(state.snapshot_of(obj), level_heights=level_heights)
+        snapshot = replace(state.snapshot_of(obj), level_heights=level_heights, plants=self.plants_of(obj))
+        snapshot = replace(snapshot, occluders=tuple(self.occluders_near(obj)))
         mips = []
         member = self.member_at(placement.step)
         for mip in range(len(self.grid.shapes)):
@@ -79,6 +96,27 @@ class LevelReader:
                 mips.append(vicinity_of(member, mip, *readers))
         snapshot = replace(snapshot, tint=self._tint(obj), surroundings=Surroundings(tuple(mips), self.slots))
         return in_level_space(snapshot, placement.offset, self.ground.matrix)
+
+    def _read_plants(self, spec: TerrainSpec, disk_cache: Cache | None) -> list[tuple[Kind, NDArray[np.intp]]]:
+        """Return the level's kinds, each with the number of the member that each instance stands on."""
+        placement = self.ground.placement
+        kinds = drawable(kinds_on(next(iter(self.layout.members.values()))), placement)
+        rects = [self.ground.rect_of(member) for member in self.layout.members.values()]
+        return [
+            (kind, nearest_rects(kind, placement, rects)) for kind in settled(kinds, placement, spec.export, disk_cache)
+        ]
+
+    def plants_of(self, obj: bpy.types.Object) -> tuple[Kind, ...]:
+        """Every member has all the level's kinds, if with no instance, so that all agree on the shared models."""
+        number = list(self.layout.members.values()).index(obj)
+        return tuple(kind.subset(members == number) for kind, members in self._plants)
+
+    def occluders_near(self, obj: bpy.types.Object) -> list[Occluder]:
+        """A tree whose shadow cannot reach a member does not outdate its export."""
+        if not self.specs[self.layout.placements[obj].step].light.is_baked or not (found := occluders_of(obj)):
+            return []
+        lowest = float(self._overview[self._overview > VOID].min())
+        return within_reach(found, self.ground.matrix, self.ground.rect_of(obj), lowest)
 
     @cached_property
     def _overview(self) -> Floats:

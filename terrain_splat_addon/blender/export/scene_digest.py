@@ -6,7 +6,7 @@ without being listed. What is listed is the little that is left out.
 
 import contextlib
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,28 +40,36 @@ class SceneDigest(NamedTuple):
     paint: dict[bpy.types.Object, dict[str, dict[BlockKey, str]]]
 
 
-def scene_digest(scene: bpy.types.Scene, members: Sequence[bpy.types.Object]) -> SceneDigest | None:
-    """Return None while an object is being edited or sculpted, since Blender then holds its shape elsewhere."""
+def scene_digest(
+    scene: bpy.types.Scene, members: Sequence[bpy.types.Object], left_out: Iterable[bpy.types.Object] = ()
+) -> SceneDigest | None:
+    """Return None while an object is being edited or sculpted, since Blender then holds its shape elsewhere.
+
+    The caller must account for the objects that are `left_out`.
+    """
     if any(obj.mode in ("EDIT", "SCULPT") for obj in scene.objects):
         return None
     bpy.context.evaluated_depsgraph_get()
-    walk = _Walk(members)
+    walk = _Walk(members, left_out)
     return SceneDigest(digest_of(walk.parts(scene)), walk.paint)
 
 
+def mesh_digest(mesh: bpy.types.Mesh, materials: Iterable[bpy.types.Material | None]) -> str:
+    """Digest a mesh's shape, and materials with all that they read."""
+    return digest_of([*_mesh_parts(mesh), *_Walk([], ()).parts(*materials)])
+
+
 class _Walk:
-    def __init__(self, members: Sequence[bpy.types.Object]) -> None:
+    def __init__(self, members: Sequence[bpy.types.Object], left_out: Iterable[bpy.types.Object]) -> None:
         self.paint: dict[bpy.types.Object, dict[str, dict[BlockKey, str]]] = {member: {} for member in members}
-        self._previews = {
-            slot.material for obj in bpy.data.objects if storage.is_terrain(obj) for slot in obj.material_slots
-        }
+        terrains = filter(storage.is_terrain, bpy.data.objects)
+        self._left_out = {*left_out, *(slot.material for obj in terrains for slot in obj.material_slots)}
         self._numbers: dict[object, int] = {}
         self._waiting: deque[Any] = deque()
         self._properties: dict[str, list[tuple[str, bpy.types.Property]]] = {}
 
-    def parts(self, scene: bpy.types.Scene) -> Iterator[object]:
-        yield bpy.app.version_string
-        self._refer(scene)
+    def parts(self, *starts: bpy.types.ID | None) -> Iterator[object]:
+        yield bpy.app.version_string, [self._refer(start) for start in starts]
         while self._waiting:
             struct = self._waiting.popleft()
             if isinstance(struct, bpy.types.Mesh):
@@ -78,7 +86,7 @@ class _Walk:
 
     def _refer(self, struct: Any) -> int | None:
         """Return the number of a struct, which is walked once however often it is referred to."""
-        if struct is None or (isinstance(struct, bpy.types.Material) and struct in self._previews):
+        if struct is None or (isinstance(struct, bpy.types.ID) and struct in self._left_out):
             return None
         key = struct.id_data, struct.bl_rna.identifier, struct.as_pointer()
         if key not in self._numbers:

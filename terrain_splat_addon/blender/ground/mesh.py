@@ -1,7 +1,7 @@
 """Read an object's evaluated mesh, and build one from a heightmap."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -20,7 +20,7 @@ from .space import frame_of, in_metres, transformed
 # So many triangles are enough to tell which way the ground faces.
 _FACING_SAMPLE = 5000
 # The stand-ins for disabled objects that are in the scene now.
-_stand_ins: list[bpy.types.Object] = []
+_stand_ins: list[list[bpy.types.Object]] = []
 
 
 def array_of(collection: Any, name: str, dtype: type, *item_shape: int) -> NDArray[Any]:
@@ -45,15 +45,25 @@ def evaluated_object(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
     if is_evaluated(obj):
         yield obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
         return
-    stand_in = obj.copy()
-    _stand_ins.append(stand_in)
-    try:
-        stand_in.hide_viewport = False
-        bpy.context.scene.collection.objects.link(stand_in)
+    with standing_in([obj]) as (stand_in,):
         yield stand_in.evaluated_get(bpy.context.evaluated_depsgraph_get())
+
+
+@contextmanager
+def standing_in(objects: Sequence[bpy.types.Object]) -> Iterator[list[bpy.types.Object]]:
+    """Put visible copies of the objects in the scene. Meanwhile, no change that Blender reports counts as an edit."""
+    bpy.context.evaluated_depsgraph_get()
+    copies = [obj.copy() for obj in objects]
+    _stand_ins.append(copies)
+    try:
+        for copy in copies:
+            copy.hide_viewport = False
+            bpy.context.scene.collection.objects.link(copy)
+        yield copies
     finally:
         try:
-            bpy.data.objects.remove(stand_in)
+            for copy in copies:
+                bpy.data.objects.remove(copy)
             bpy.context.evaluated_depsgraph_get()
         finally:
             _stand_ins.pop()

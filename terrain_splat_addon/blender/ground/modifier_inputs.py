@@ -11,33 +11,43 @@ import bpy
 from ...errors import TerrainError
 
 
-def check_modifier_inputs(obj: bpy.types.Object) -> None:
+def check_modifier_inputs(obj: bpy.types.Object, harm: str = "the ground would ship in the wrong shape") -> None:
     """Refuse an object whose modifiers need a picture, cache or library that is missing."""
     seen = {obj}
-    _check("its mesh", obj.data, seen)
+    starts = {"its mesh": obj.data, "its instance": obj.instance_collection}
     if obj.parent and obj.parent.is_missing:
-        _check("its parent", obj.parent, seen)
-    for modifier in _running(obj):
-        _check(f"its modifier {modifier.name!r}", modifier, seen)
+        starts["its parent"] = obj.parent
+    starts |= {f"its modifier {modifier.name!r}": modifier for modifier in _running(obj)}
+    if fault := fault_of(obj):
+        raise TerrainError(f"is {fault}; restore it, or {harm}")
+    for subject, start in starts.items():
+        for item in _reached([start], seen, into_objects=True):
+            if fault := fault_of(item):
+                raise TerrainError(f"{subject} needs {fault}; restore it, or {harm}")
 
 
-def _check(subject: str, start: Any, seen: set[Any]) -> None:
-    waiting = [start]
+def read_by(obj: bpy.types.Object) -> Iterator[Any]:
+    """Yield the nodes, objects and other data that the object's own Geometry Nodes read."""
+    return _reached([each for each in obj.modifiers if each.type == "NODES"], set(), into_objects=False)
+
+
+def _reached(waiting: list[Any], seen: set[Any], *, into_objects: bool) -> Iterator[Any]:
     while waiting:
         item = waiting.pop()
         if item is None or item in seen:
             continue
         seen.add(item)
-        if fault := _fault(item):
-            raise TerrainError(f"{subject} needs {fault}; restore it, or the ground would ship in the wrong shape")
-        waiting.extend(_inputs(item))
+        yield item
+        if into_objects or not isinstance(item, bpy.types.Object):
+            waiting.extend(_inputs(item))
 
 
 def _running(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
     return [modifier for modifier in obj.modifiers if modifier.show_viewport]
 
 
-def _fault(item: Any) -> str:
+def fault_of(item: Any) -> str:
+    """Say what is missing of the item, or nothing."""
     if isinstance(item, bpy.types.ID) and item.is_missing:
         return f"{item.name!r} from the library {bpy.path.abspath(item.library.filepath)}, which is missing"
     if not (filepath := _filepath(item)):
@@ -66,9 +76,11 @@ def _filepath(item: Any) -> str:
 def _inputs(item: Any) -> Iterator[Any]:
     if isinstance(item, bpy.types.Object):
         yield item.data
+        yield item.instance_collection
         yield from _running(item)
     elif isinstance(item, bpy.types.Collection):
-        yield from item.all_objects
+        yield from item.objects
+        yield from item.children
     elif isinstance(item, bpy.types.ImageTexture):
         yield item.image
     elif isinstance(item, bpy.types.NodeTree):

@@ -19,6 +19,7 @@ from ..data import storage
 from ..ground.mesh import world_matrix
 from ..ground.surfaces import heightmap_of, own_surface_of
 from ..levels.layout import Layout, level_of
+from ..plants.casting import plant_occluders
 from .roofs import roof_over
 from .settings import light_of
 
@@ -29,7 +30,7 @@ _small_heights: WeakKeyDictionary[Surface, dict[tuple[Shape, Shape], Floats]] = 
 def occluders_of(obj: bpy.types.Object) -> tuple[Occluder, ...]:
     """Return what casts into the terrain's light beside its level's ground. An unchanged one is the same object."""
     roof = roof_over(obj)
-    return (roof,) if roof else ()
+    return (roof, *plant_occluders(obj)) if roof else plant_occluders(obj)
 
 
 def _heightmap_shape(obj: bpy.types.Object) -> Shape:
@@ -65,9 +66,17 @@ class LevelGround:
             member = self.layout.members[step]
             return self._in_metres(member, heightmap_of(member, self.shape))
 
-        placement = self.layout.placements[obj]
-        corners = (np.reshape(storage.rect_of(obj), (2, 2)) + placement.offset[:2]) * self._scale[:2]
-        return LevelHeights.around(placement.step, Rect(*corners.ravel().tolist()), self.layout.members, read, overview)
+        step = self.layout.placements[obj].step
+        return LevelHeights.around(step, self.rect_of(obj), self.layout.members, read, overview)
+
+    @property
+    def placement(self) -> np.ndarray:
+        """From the level's space in metres to the world."""
+        return self.matrix / [*self._scale, 1]
+
+    def rect_of(self, obj: bpy.types.Object) -> Rect:
+        corners = (np.reshape(storage.rect_of(obj), (2, 2)) + self.layout.placements[obj].offset[:2]) * self._scale[:2]
+        return Rect(*corners.ravel().tolist())
 
     def _in_metres(self, member: bpy.types.Object, heights: Floats) -> Floats:
         return (heights + np.float32(self.layout.placements[member].offset[2])) * np.float32(self._scale[2])

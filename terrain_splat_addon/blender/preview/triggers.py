@@ -72,8 +72,10 @@ def _depsgraph_updated(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -
         # Deleting an object is reported as a change of its collection.
         is_collection = isinstance(changed, bpy.types.Collection)
         is_light = isinstance(changed, bpy.types.Light | bpy.types.World) or getattr(changed, "type", "") == "LIGHT"
+        # It may be a prop or a scatter object, which casts into the light.
+        is_object = isinstance(changed, bpy.types.Object)
         for entry in followed.values():
-            if is_light or is_collection:
+            if is_light or is_collection or (is_object and changed.session_uid not in followed):
                 entry.stale.mark(Part.LIGHT)
             if is_picture:
                 entry.mark_weights_dirty()

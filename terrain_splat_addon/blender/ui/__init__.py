@@ -18,6 +18,7 @@ from . import (
     make,
     materials,
     panels,
+    props,
     resize,
     rule_panels,
     rules,
@@ -49,6 +50,7 @@ _MODULES = (
     level,
     library,
     light,
+    props,
     shipping_panels,
 )
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(

@@ -10,7 +10,7 @@ from ...errors import TerrainError
 from ...export.control.slot_choice import with_slots
 from ...export.control.variant_table import variant_settings_of
 from ...export.report.cost import Cost, estimate
-from ...export.report.summary import MIB
+from ...export.report.summary import MIB, drawn_text
 from ...pictures.images.source import ImageSource
 from ...solver.variants import PATTERNS
 from ...terrain.model.export_settings import ExportSettings
@@ -222,6 +222,9 @@ class ExportPanel(Panel):
         if report := export.last_reports.get(context.object.session_uid):
             box = layout.box()
             draw_message(box, context, f"the last export lost {report['lost']:.1f}% of the weight", "CHECKMARK")
+            for title, drawn in ("plants", report.get("plants")), ("props", report.get("props")):
+                if drawn:
+                    draw_message(box, context, f"{title}: {drawn_text(drawn)}", "OUTLINER_OB_POINTCLOUD")
             for note in report["notes"][:3]:
                 draw_message(box, context, note)
 
@@ -258,7 +261,9 @@ class BudgetsPanel(_ExportDetail):
     bl_label = "Budgets"
 
     def draw(self, context: Context) -> None:
-        draw_properties(self.layout, context.object.terrain_splat.export, "max_fetches", "max_memory", "max_lost")
+        settings = context.object.terrain_splat.export
+        draw_properties(self.layout, settings, "max_fetches", "max_memory", "max_lost")
+        draw_properties(self.layout, settings, "plant_triangles", "max_plant_triangles", "max_plant_draw_calls")
 
 
 CLASSES = (ShadingPanel, StageList, StagesPanel, PreviewPanel, ExportPanel, FormatsPanel, ExtrasPanel, BudgetsPanel)

@@ -1,0 +1,100 @@
+"""The plants and props that cast into a level's baked light. They are read again only when an object has changed."""
+
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.app.handlers import persistent
+
+from ...base.digest import digest_of, parts_of
+from ...terrain.light.occluders import Occluder
+from ...terrain.plants.measures import casts_shadow
+from ...terrain.plants.shade import LEAF_TRANSMISSION
+from ..ground.mesh import array_of, is_standing_in
+from ..handlers import Listeners
+from .material_nodes import has_nodes, surface_of, upstream
+from .props import props_of, shipping_of
+from .shown import Shown, scatter_objects, shown_on
+
+
+class _Read(NamedTuple):
+    # By their digests, so that an unchanged one stays the same object.
+    occluders: dict[str, Occluder]
+    is_current: bool
+
+
+# By the owners and their shadow settings.
+_read: dict[tuple[tuple[int, str], ...], _Read] = {}
+_KEPT = 4
+
+
+def _key(terrain: bpy.types.Object) -> tuple[tuple[int, str], ...]:
+    owners = *scatter_objects(terrain), *props_of(terrain)
+    return tuple((obj.session_uid, obj.terrain_splat_shipping.shadow) for obj in owners)
+
+
+def plant_occluders(terrain: bpy.types.Object) -> tuple[Occluder, ...]:
+    if not (key := _key(terrain)):
+        return ()
+    # This reports any edits that are pending.
+    bpy.context.evaluated_depsgraph_get()
+    if key not in _read or not _read[key].is_current:
+        with shown_on(terrain) as shown:
+            remember(terrain, shown)
+    return tuple(_read[key].occluders.values())
+
+
+def remember(terrain: bpy.types.Object, shown: list[Shown]) -> None:
+    key = _key(terrain)
+    before = _read.pop(key, _Read({}, False)).occluders
+    found = {digest_of(parts_of(occluder)): occluder for each in shown for occluder in _occluders(each)}
+    for oldest in list(_read)[:-_KEPT]:
+        del _read[oldest]
+    _read[key] = _Read({digest: before.get(digest, found[digest]) for digest in sorted(found)}, True)
+
+
+def _occluders(shown: Shown) -> list[Occluder]:
+    mesh = shown.mesh
+    positions = array_of(mesh.vertices, "co", np.float32, 3)
+    bounds = np.stack([positions.min(axis=0), positions.max(axis=0)])
+    if not np.isfinite(bounds).all() or not casts_shadow(shipping_of(shown.owner), bounds, shown.matrices):
+        return []
+    triangles = array_of(mesh.loop_triangles, "vertices", np.int32, 3)
+    slots = array_of(mesh.loop_triangles, "material_index", np.int32)
+    is_leaf = np.array([_lets_light_through(material) for material in shown.materials or [None]]).take(
+        slots, mode="clip"
+    )
+    parts = (triangles[~is_leaf], 0.0), (triangles[is_leaf], LEAF_TRANSMISSION)
+    return [Occluder(positions, part, shown.matrices, transmission) for part, transmission in parts if len(part)]
+
+
+def _lets_light_through(material: bpy.types.Material | None) -> bool:
+    surface = material and has_nodes(material) and surface_of(material)
+    for node in upstream(surface) if surface else ():
+        alpha = node.inputs["Alpha"] if node.type == "BSDF_PRINCIPLED" else None
+        if node.type == "BSDF_TRANSPARENT" or (alpha and (alpha.is_linked or alpha.default_value < 1)):
+            return True
+    return False
+
+
+@persistent
+def _outdate(*_arguments: object) -> None:
+    _read.update({key: read._replace(is_current=False) for key, read in _read.items()})
+
+
+@persistent
+def _updated(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if _read and not is_standing_in():
+        objects = (update for update in depsgraph.updates if isinstance(update.id, bpy.types.Object))
+        if any(update.is_updated_geometry or update.is_updated_transform for update in objects):
+            _outdate()
+
+
+_handlers = bpy.app.handlers
+_LISTENERS = Listeners(
+    (_handlers.depsgraph_update_post, _updated),
+    *((each, _outdate) for each in (_handlers.load_post, _handlers.undo_post, _handlers.redo_post)),
+    (_handlers.frame_change_post, _outdate),
+)
+register = _LISTENERS.add
+unregister = _LISTENERS.remove

@@ -1,0 +1,103 @@
+"""What a material's nodes need, and whether Blender's glTF exporter can write them as they are."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import bpy
+
+from ...errors import TerrainError
+from ..ground.modifier_inputs import fault_of
+
+Node: TypeAlias = bpy.types.Node
+Socket: TypeAlias = bpy.types.NodeSocket
+
+
+def source_of(socket: Socket) -> Socket | None:
+    """Return the output that feeds an input, past any reroutes."""
+    links = [link for link in socket.links if not link.is_muted]
+    if links and links[0].from_node.type == "REROUTE":
+        return source_of(links[0].from_node.inputs[0])
+    return links[0].from_socket if links else None
+
+
+def surface_of(material: bpy.types.Material) -> Node | None:
+    output = material.node_tree.get_output_node("EEVEE")
+    source = output and source_of(output.inputs["Surface"])
+    return source and source.node
+
+
+def upstream(node: Node) -> Iterator[Node]:
+    """Yield the node and all that it depends on, within groups too."""
+    waiting = [node]
+    reached = {node}
+    while waiting:
+        node = waiting.pop()
+        yield node
+        earlier = [source.node for socket in node.inputs if socket.enabled and (source := source_of(socket))]
+        if node.type == "GROUP" and node.node_tree:
+            earlier += [each for each in node.node_tree.nodes if each.type == "GROUP_OUTPUT"]
+        waiting += [each for each in dict.fromkeys(earlier) if each not in reached]
+        reached.update(earlier)
+
+
+def has_nodes(material: bpy.types.Material) -> bool:
+    return bool(material.node_tree) and (bpy.app.version >= (5, 0) or material.use_nodes)
+
+
+def check_material(material: bpy.types.Material) -> None:
+    if fault := fault_of(material):
+        raise TerrainError(f"needs the material {fault}")
+    if not has_nodes(material):
+        return
+    subject = f"its material {material.name!r}"
+    if not (surface := surface_of(material)):
+        raise TerrainError(f"{subject} has no surface shader; connect one to its output")
+    for node in upstream(surface):
+        if node.type == "SHADERTORGB":
+            raise TerrainError(f"{subject} has a Shader to RGB node, which can be neither exported nor baked")
+        if node.type == "TEX_IMAGE" and not node.mute and not node.image:
+            raise TerrainError(f"{subject} has an Image Texture node without a picture")
+        for needed in getattr(node, "image", None), getattr(node, "node_tree", None):
+            if needed and (fault := fault_of(needed)):
+                raise TerrainError(f"{subject} needs {fault}")
+
+
+def is_plain(surface: Node) -> bool:
+    """Tell whether glTF can hold the shader's colour, alpha and emission."""
+    if surface.type != "BSDF_PRINCIPLED" or surface.mute:
+        return False
+    color, alpha, emission, strength = (
+        source_of(surface.inputs[name]) for name in ("Base Color", "Alpha", "Emission Color", "Emission Strength")
+    )
+    is_cut_plainly = not alpha or is_picture(alpha, "Alpha")
+    return _is_plain_color(color) and is_cut_plainly and not strength and (not emission or is_picture(emission))
+
+
+def _is_plain_color(source: Socket | None) -> bool:
+    return not source or is_picture(source) or (source.node.type == "VERTEX_COLOR" and source.name == "Color")
+
+
+def is_picture(source: Socket | None, output: str = "Color") -> bool:
+    """Tell whether it is that output of a picture that a UV map lays."""
+    if not source or source.node.type != "TEX_IMAGE" or source.name != output or source.node.mute:
+        return False
+    vector = source_of(source.node.inputs["Vector"])
+    if vector and vector.node.type == "MAPPING" and vector.node.vector_type == "POINT":
+        is_driven = any(map(source_of, vector.node.inputs[1:]))
+        vector = source_of(vector.node.inputs[0])
+        if is_driven or not vector:
+            return False
+    return source.node.projection == "FLAT" and (not vector or vector.name == "UV")
+
+
+def unlink_unexportable(surface: Node) -> None:
+    """The exporter would take a bump's heights for normals, and a computed roughness or metalness for 1."""
+    for name in "Roughness", "Metallic", "Normal":
+        source = source_of(surface.inputs[name])
+        if source and source.node.type == ("NORMAL_MAP" if name == "Normal" else "SEPARATE_COLOR"):
+            source = source_of(source.node.inputs["Color"])
+        elif name == "Normal":
+            source = None
+        if not is_picture(source):
+            for link in surface.inputs[name].links:
+                surface.id_data.links.remove(link)

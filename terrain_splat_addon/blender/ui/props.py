@@ -1,0 +1,40 @@
+"""The Props panel."""
+
+import bpy
+
+from ..data import storage
+from ..plants.props import holders_of
+from .base import Context, Panel, draw_message, draw_properties
+
+
+class PropsPanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_props"
+    bl_label = "Props"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        holders = holders_of(context.object)
+        for holder in holders or [context.object]:
+            draw_properties(self.layout, holder.terrain_splat_props, "collection", "colliders")
+        if holders:
+            draw_message(self.layout, context, "select a prop for its own settings")
+
+
+class PropPanel(Panel):
+    bl_idname = "TERRAIN_SPLAT_PT_prop"
+    bl_label = "Prop"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        obj = context.object
+        if not obj or storage.is_terrain(obj):
+            return False
+        named = (each.terrain_splat_props.collection for each in bpy.data.objects if storage.is_terrain(each))
+        return any(collection and obj.name in collection.all_objects for collection in named)
+
+    def draw(self, context: Context) -> None:
+        names = "collider", "shadow", "draw_distance", "foot_blend", "ground_color", "sway"
+        draw_properties(self.layout, context.object.terrain_splat_shipping, *names)
+
+
+CLASSES = (PropsPanel, PropPanel)
