@@ -24,8 +24,8 @@ _PROP_VANISHING_PIXELS = 2
 # An LOD takes over when its triangles are about this many pixels across.
 _TRIANGLE_PIXELS = 6
 _PROP_TRIANGLE_PIXELS = 2
-# A cell is halved while it holds more triangles than this, since all of a cell has one LOD.
-_CELL_TRIANGLES = 16_000
+# All of a cell has one LOD, so cells are halved until one of each kind hold at most this many triangles together.
+_CELL_TRIANGLES = 30_000
 _LARGEST_CELL = 64.0
 # Distances shrink in this many steps of 2 ** -0.25. Few strokes then change them, and with them every terrain.
 _STEPS = 32
@@ -76,7 +76,10 @@ def settled(
         }
         if places:
             view = _View(list(places.values()), _UNITY_BATCH if settings.engine == "unity" else 0)
-            fitted = [_fitted(number, kinds[number], own, view, cache) for number, own in places.items()]
+            fitted = [
+                _fitted(number, kinds[number], own, view, _CELL_TRIANGLES / len(places), cache)
+                for number, own in places.items()
+            ]
             step = _fit(fitted, view, budget) if budget and not is_prop else 0
             cost = DrawCost(view.most_triangles(fitted, step), view.most_draw_calls(fitted, step))
             for number, each in zip(places, fitted, strict=True):
@@ -84,7 +87,9 @@ def settled(
     return tuple(result)
 
 
-def _fitted(number: int, kind: Kind, places: NDArray, view: "_View", cache: Cache | None) -> _Fitted:
+def _fitted(
+    number: int, kind: Kind, places: NDArray, view: "_View", cell_triangles: float, cache: Cache | None
+) -> _Fitted:
     entry = meshes_of(kind.model, cache)[1]
     triangles = [sum(entry["chunks"][chunk]["triangles"] for chunk in lod) for lod in entry["lods"]]
     size, height, radius = measures_of(kind)
@@ -92,7 +97,7 @@ def _fitted(number: int, kind: Kind, places: NDArray, view: "_View", cache: Cach
     most_cells = max(4096, len(places) // 8)
     while cell > max(view.spacing, 4):
         counts = view.counts(places, cell)
-        if counts.max() * triangles[0] <= _CELL_TRIANGLES or np.prod(np.ptp(places, axis=0) * 2 / cell) > most_cells:
+        if counts.max() * triangles[0] <= cell_triangles or np.prod(np.ptp(places, axis=0) * 2 / cell) > most_cells:
             break
         cell /= 2
     # Distances are measured to origins, and a large prop may be near while its origin is far.
@@ -156,15 +161,16 @@ class _View:
     def __init__(self, places: list[NDArray], batch: int) -> None:
         # The most instances in one draw call, or 0 for any number.
         self.batch = batch
+        self._costs: dict[tuple[Drawing, str], NDArray[np.float32]] = {}
         low = np.min([each.min(axis=0) for each in places], axis=0)
         high = np.max([each.max(axis=0) for each in places], axis=0)
         self.spacing = 2.0 ** math.ceil(math.log2(max((high - low).max() / _PLACES, 2)))
         # No kind has larger cells, so all cells start within the squares.
-        largest = max(_LARGEST_CELL, 4 * self.spacing) * 2
+        largest = max(_LARGEST_CELL, 8 * self.spacing)
         self._start = np.floor(low / largest) * largest
         self.shape = tuple(((high - self._start) // self.spacing + 1).astype(int).tolist())
-        # Multiples of 64 transform quickly.
-        self.padded = tuple(-(-2 * side // 64) * 64 for side in self.shape)
+        # Multiples of 32 transform quickly.
+        self.padded = tuple(-(-2 * side // 32) * 32 for side in self.shape)
 
     def counts(self, places: NDArray, cell: float) -> NDArray[np.intp]:
         """Return each cell's count, in the square at its least corner."""
@@ -183,16 +189,22 @@ class _View:
         return sum(each.draw_calls(step) for each in fitted) + self.further_batches(fitted, step)
 
     def _most(self, fitted: Sequence[_Fitted], step: int, counted: str) -> float:
-        total = np.zeros_like(fitted[0].spectra[0])
-        offsets = [np.fft.fftfreq(side, 1 / side) * self.spacing for side in self.padded]
+        total = np.zeros(self.shape)
         for each in fitted:
-            drawing = each.at(step)
-            down, across = (np.maximum(np.maximum(at - drawing.cell_size, -at - self.spacing), 0) for at in offsets)
-            distances = np.hypot(down[:, None], across)
-            lods, starts = zip(*drawing.lods, strict=True)
-            costs = np.take(getattr(each, counted), lods)[np.searchsorted(starts, distances, "right") - 1]
-            shares = np.clip((drawing.distance - distances) / max(drawing.distance - drawing.thin_from, 1e-6), 0, 1)
-            # A thinned cell's count is rounded up.
-            kernels = [costs * shares, costs * ((shares > 0) & (shares < 1))]
-            total += (np.fft.rfft2(kernels) * each.spectra).sum(axis=0)
-        return float(np.fft.irfft2(total, self.padded).max())
+            key = each.at(step), counted
+            if key not in self._costs:
+                self._costs[key] = self._cost(key[0], getattr(each, counted), each.spectra)
+            total += self._costs[key]
+        return float(total.max())
+
+    def _cost(self, drawing: Drawing, by_lod: list[int], spectra: NDArray[np.complex128]) -> NDArray[np.float32]:
+        offsets = (np.fft.fftfreq(side, 1 / side) * self.spacing for side in self.padded)
+        down, across = (np.maximum(np.maximum(at - drawing.cell_size, -at - self.spacing), 0) for at in offsets)
+        distances = np.sqrt(down[:, None] ** 2 + across**2)
+        lods, starts = zip(*drawing.lods, strict=True)
+        costs = np.take(by_lod, lods)[np.searchsorted(starts, distances, "right") - 1]
+        shares = np.clip((drawing.distance - distances) / max(drawing.distance - drawing.thin_from, 1e-6), 0, 1)
+        # A thinned cell's count is rounded up.
+        kernels = np.array([costs * shares, costs * ((shares > 0) & (shares < 1))])
+        cost = np.fft.irfft2((np.fft.rfft2(kernels) * spectra).sum(axis=0), self.padded)
+        return cost[: self.shape[0], : self.shape[1]].astype(np.float32)

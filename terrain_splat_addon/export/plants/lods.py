@@ -23,7 +23,7 @@ _LEAF_TRIANGLES = 40
 _FEWEST_LEAVES = 12
 _FEWEST_KEPT_LEAVES = 4
 # Of the model's size. A leaf grows no further.
-_LARGEST_LEAF = 0.4
+_LARGEST_LEAF = 0.7
 _GOLDEN = (5**0.5 - 1) / 2
 
 
