@@ -8,7 +8,7 @@ import bpy
 from numpy.typing import ArrayLike
 
 from ..blender.paint.painting import plant_canvas
-from ..blender.plants import follow, scatter
+from ..blender.plants import follow, props, scatter
 from ..blender.plants.scatter import Source
 from ..blender.plants.scatter_settings import is_scatter, scatters_on, terrain_of
 from ..blender.preview import weight_nodes
@@ -82,3 +82,11 @@ class Plants(Brushes):
             name = getattr(plants, "name", plants)
             raise TerrainError(f"{name!r} is not one of the scatter objects of terrain {self.object.name!r}")
         return plants
+
+    def set_props(self, collection: bpy.types.Collection | str | None, colliders: bool = False) -> None:
+        """Ship the objects of this collection with the terrain's level."""
+        props.set_props(self.object, collection, colliders)
+
+    def set_shipping(self, obj: bpy.types.Object, /, **settings: Any) -> None:
+        """Set how a prop, or the instances of an object with nodes of your own, are drawn in the game."""
+        props.set_shipping(obj, settings)

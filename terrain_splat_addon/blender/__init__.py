@@ -11,7 +11,7 @@ from .ground import applied, surfaces
 from .levels import watch
 from .library import fallback
 from .light import settings as light
-from .plants import scatter_settings
+from .plants import casting, scatter_settings
 from .plants import triggers as plant_triggers
 from .roads import settings as roads
 
@@ -27,6 +27,7 @@ _MODULES = (
     watch,
     light,
     scatter_settings,
+    casting,
     preview,
     plant_triggers,
     ui,

@@ -222,4 +222,4 @@ def test_a_damaged_model_is_read_or_refused_by_name(place, value):
     try:
         assert shape_of(Model("fern", bytes(data))).parts
     except TerrainError as error:
-        assert "fern" in str(error)  # noqa: PT017
+        assert "fern" in str(error)

@@ -62,10 +62,10 @@ class LevelReader:
                 check_settings(spec, other)
         self.grid = grid_of(layout, spec.export)
         self.ground = LevelGround(layout)
-        with naming(f"level {layout.name!r}"):
-            self._plants = self._read_plants(spec, disk_cache)
         # A preview or a brush uses these members' weights, and would only have to derive them again.
         self._in_use = set(filter(state.has_weights, layout.members.values()))
+        with naming(f"level {layout.name!r}"):
+            self._plants = self._read_plants(spec, disk_cache)
         # Far members are read for these alone, which are small.
         self._small_weights: dict[GridPosition, list[WeightGrid]] = {}
         self._small_heights: dict[GridPosition, list[Floats]] = {}

@@ -23,29 +23,30 @@ class _Read(NamedTuple):
     is_current: bool
 
 
-# By the owners and their shadow settings.
-_read: dict[tuple[tuple[int, str], ...], _Read] = {}
+# The scatter objects and props, each with its shadow setting.
+Key = tuple[tuple[int, str], ...]
+_read: dict[Key, _Read] = {}
 _KEPT = 4
 
 
-def _key(terrain: bpy.types.Object) -> tuple[tuple[int, str], ...]:
+def key_of(terrain: bpy.types.Object) -> Key:
+    """It must be taken before hidden objects get their stand-ins."""
     owners = *scatter_objects(terrain), *props_of(terrain)
     return tuple((obj.session_uid, obj.terrain_splat_shipping.shadow) for obj in owners)
 
 
 def plant_occluders(terrain: bpy.types.Object) -> tuple[Occluder, ...]:
-    if not (key := _key(terrain)):
+    if not (key := key_of(terrain)):
         return ()
     # This reports any edits that are pending.
     bpy.context.evaluated_depsgraph_get()
     if key not in _read or not _read[key].is_current:
         with shown_on(terrain) as shown:
-            remember(terrain, shown)
+            remember(key, shown)
     return tuple(_read[key].occluders.values())
 
 
-def remember(terrain: bpy.types.Object, shown: list[Shown]) -> None:
-    key = _key(terrain)
+def remember(key: Key, shown: list[Shown]) -> None:
     before = _read.pop(key, _Read({}, False)).occluders
     found = {digest_of(parts_of(occluder)): occluder for each in shown for occluder in _occluders(each)}
     for oldest in list(_read)[:-_KEPT]:

@@ -11,7 +11,8 @@ from ...terrain.ground.transforms import determinants
 from ...terrain.plants.kinds import Kind, Model
 from ..data import storage
 from ..ground.modifier_inputs import check_modifier_inputs, fault_of, read_by
-from . import casting
+from ..levels.layout import level_of
+from . import casting, follow
 from .models import glb_of
 from .props import colliding_props, holders_of, props_of, shipping_of
 from .shown import Shown, scatter_objects, shown_on
@@ -25,11 +26,14 @@ Pieces = list[tuple[Shown, np.ndarray]]
 
 def kinds_on(terrain: bpy.types.Object) -> tuple[Kind, ...]:
     """Return the plants and props of the terrain's whole level. Alike ones are one kind."""
+    for member in level_of(terrain).members.values():
+        follow.refresh(member)
     _check_sources(terrain)
     colliding = colliding_props(terrain)
     alike: dict[object, list[Kind]] = {}
+    key = casting.key_of(terrain)
     with shown_on(terrain) as shown:
-        casting.remember(terrain, shown)
+        casting.remember(key, shown)
         for pieces in _whole_plants(shown):
             first = pieces[0][0]
             with naming(f"{'prop' if first.is_prop else 'plant'} {first.name!r}"):

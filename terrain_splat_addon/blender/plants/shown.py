@@ -17,6 +17,7 @@ from ..ground.modifier_inputs import read_by
 from ..ground.space import metres_per_unit
 from ..levels.layout import level_of
 from .props import props_of
+from .scatter_settings import is_scatter, terrains_of
 
 
 class Shown(NamedTuple):
@@ -42,8 +43,8 @@ def scatter_objects(terrain: bpy.types.Object) -> list[bpy.types.Object]:
             return False
         if storage.is_terrain(obj):
             return obj in members
-        named = getattr(getattr(obj, "terrain_splat_scatter", None), "terrain", None)
-        return _is_shown(obj) and not members.isdisjoint({named, obj.parent, *read_by(obj)})
+        grounds = terrains_of(obj) if is_scatter(obj) else [obj.parent, *read_by(obj)]
+        return _is_shown(obj) and not members.isdisjoint(grounds)
 
     return sorted(filter(belongs, layout.scene.objects if layout.scene else ()), key=lambda obj: obj.name_full)
 
@@ -94,11 +95,11 @@ def _instances(
     matrices = np.empty((count, 4, 4), np.float32)
     found.foreach_get("matrix_world", matrices.ravel())
     groups: list[Shown | None] = []
-    numbers: dict[tuple[object, object], int] = {}
+    numbers: dict[object, int] = {}
     labels = array("i")
     # This loop runs a million times, so it asks Blender for as little as it can.
     for each in found:
-        key = each.parent, each.object.data
+        key = each.parent, each.instance_object, each.object.data
         if (number := numbers.get(key)) is None:
             number = numbers[key] = len(groups)
             owner = owners.get(each.parent)

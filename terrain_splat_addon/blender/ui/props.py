@@ -5,6 +5,7 @@ import bpy
 from ..data import storage
 from ..plants.props import holders_of
 from .base import Context, Panel, draw_message, draw_properties
+from .scatter import draw_shipping
 
 
 class PropsPanel(Panel):
@@ -33,8 +34,7 @@ class PropPanel(Panel):
         return any(collection and obj.name in collection.all_objects for collection in named)
 
     def draw(self, context: Context) -> None:
-        names = "collider", "shadow", "draw_distance", "foot_blend", "ground_color", "sway"
-        draw_properties(self.layout, context.object.terrain_splat_shipping, *names)
+        draw_shipping(self.layout, context.object)
 
 
 CLASSES = (PropsPanel, PropPanel)

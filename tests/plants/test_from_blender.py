@@ -1,0 +1,296 @@
+"""What Blender shows is what ships."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from terrain_splat_addon.errors import TerrainError
+from tests.levels.grids import landscape, piece
+from tests.paint.ground import plain_terrain
+from tests.plants.shipped import (
+    Glb,
+    drawn_from,
+    heights_on,
+    listing,
+    nearest,
+    shipped_ground,
+    unpacked,
+    validator_errors,
+)
+from tests.support import REPO
+from tests.support.exports import folder_bytes, read_manifest
+
+
+def cone(bpy, name="pine", **options):
+    bpy.ops.mesh.primitive_cone_add(vertices=5, **{"location": (0, 500, 0)} | options)
+    bpy.context.object.name = name
+    return bpy.context.object
+
+
+def shown(bpy, name="pine"):
+    found = bpy.context.evaluated_depsgraph_get().object_instances
+    return np.array([each.matrix_world.copy() for each in found if each.is_instance and each.object.name == name])[
+        :, :3
+    ]
+
+
+def in_world(folder, matrices):
+    placement = np.reshape(read_manifest(folder)["placement"], (4, 4))
+    return placement[:3, :3] @ matrices + placement[:3] * [0, 0, 0, 1]
+
+
+def assert_same(found, wanted, error=2e-3):
+    assert len(found) == len(wanted) > 0
+    assert found[nearest(found, wanted)] == pytest.approx(wanted, abs=error)
+
+
+def add_own_node(bpy, scatter, kind, **inputs):
+    tree = bpy.data.node_groups.new("own", "GeometryNodeTree")
+    for way in "INPUT", "OUTPUT":
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    first, node, last = map(tree.nodes.new, ("NodeGroupInput", kind, "NodeGroupOutput"))
+    for name, value in inputs.items():
+        node.inputs[name].default_value = value
+    tree.links.new(first.outputs[0], node.inputs[0])
+    tree.links.new(node.outputs[0], last.inputs[0])
+    scatter.modifiers.new("own", "NODES").node_group = tree
+
+
+def contents(bpy):
+    kinds = "objects", "meshes", "materials", "images", "scenes", "node_groups"
+    return [sorted(getattr(bpy.data, kind).keys()) for kind in kinds], bpy.context.scene, bpy.context.object
+
+
+def test_the_artists_own_nodes_ship_from_a_moved_terrain_even_when_hidden(bpy, tmp_path):
+    field = plain_terrain(landscape)
+    field.object.location, field.object.rotation_euler.z, field.object.scale = (100, 50, 3), 0.5, (2, 1, 1.5)
+    scatter = field.scatter("grass", cone(bpy, rotation=(1, 0, 0)), density=0.02)
+    add_own_node(bpy, scatter, "GeometryNodeScaleInstances", Scale=(1, 2, 0.5))
+    add_own_node(bpy, scatter, "GeometryNodeTranslateInstances", Translation=(0, 0, 0.3))
+    wanted = shown(bpy)
+    scatter.hide_set(True)
+    before = contents(bpy)
+    report = field.export(tmp_path)
+    assert contents(bpy) == before
+    assert report["plants"]["count"] == len(wanted)
+    found = in_world(tmp_path, Glb(tmp_path / "plants.glb").instances()["pine"])
+    # Stretching a tilted model shears it, and glTF holds the nearest turn.
+    assert_same(found[:, :, 3:].repeat(4, axis=2), wanted[:, :, 3:].repeat(4, axis=2))
+    scatter.hide_render = True
+    assert "plants" not in field.export(tmp_path)
+    assert not list(tmp_path.glob("plants*.*"))
+
+
+def test_plants_follow_the_budgets_mesh_and_open_in_blenders_importer(bpy, tmp_path):
+    field = plain_terrain(landscape, vertices=65)
+    field.scatter("grass", cone(bpy), density=0.03)
+    wanted = shown(bpy)
+    field.export(tmp_path, triangles=300)
+    found = Glb(tmp_path / "plants.glb").instances()["pine"]
+    assert np.abs(found[nearest(found, wanted), 2, 3] - wanted[:, 2, 3]).max() > 0.1
+    wanted[:, 2, 3] = heights_on(*shipped_ground(tmp_path), wanted[:, :, 3])
+    assert_same(found, wanted)
+    assert validator_errors(tmp_path / "plants.glb") == []
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "plants.glb"))
+    bpy.context.view_layer.update()
+    assert_same(np.array([obj.matrix_world for obj in bpy.data.objects if obj.type == "MESH"])[:, :3], wanted)
+
+
+def test_a_plant_with_children_is_one_model(bpy, tmp_path):
+    field = plain_terrain()
+    trunk = cone(bpy)
+    cone(bpy, "crown", location=(0, 0, 3), radius1=2).parent = trunk
+    field.scatter("grass", trunk, density=0.01)
+    field.export(tmp_path)
+    glb = Glb(tmp_path / "plants.glb")
+    assert_same(glb.instances().pop("pine"), shown(bpy))
+    [primitive] = glb.document["meshes"][0]["primitives"]
+    assert (len(glb.document["nodes"]), glb.floats(primitive["attributes"]["POSITION"])[:, 1].max()) == (1, 4)
+
+
+def test_a_level_ships_each_plant_once_shares_models_and_skips_only_unchanged_terrains(bpy, tmp_path, monkeypatch):
+    from terrain_splat_addon import api
+    from terrain_splat_addon.blender import state
+
+    pieces = [piece(0, column, lambda x, y: 0 * x, texels=257) for column in range(3)]
+    joined = api.join(pieces)
+    pieces[2].paint("sand", [(140, 0)], radius=3)
+    pieces[0].scatter("grass", cone(bpy), density=0.02, whole_level=True, draw_distance=50)
+    reports = joined.export(tmp_path / "out")
+    folders = [tmp_path / "out" / each.object.name for each in pieces]
+    assert_same(np.concatenate([Glb(each / "plants.glb").instances()["pine"] for each in folders]), shown(bpy))
+    [model] = {listing(each)["models"][0]["file"] for each in folders}
+    assert model.startswith("../shared_layers/")
+    assert drawn_from(folders, np.array([32, 1.7, 0]))[0] <= reports["r0c0"]["plants"]["triangles"]
+
+    read, snapshot_of = [], state.snapshot_of
+    monkeypatch.setattr(state, "snapshot_of", lambda obj: read.append(obj.name) or snapshot_of(obj))
+    pieces[2].paint("sand", [(145, 0)], radius=12, strength=1)
+    joined.export(tmp_path / "out")
+    assert read == ["r0c2"]
+    bpy.data.objects["pine"].data.vertices[0].co.x += 0.5
+    joined.export(tmp_path / "out")
+    joined.export(tmp_path / "fresh", cache=False)
+    assert folder_bytes(tmp_path / "out") == folder_bytes(tmp_path / "fresh")
+
+
+def test_a_scatter_that_version_2_stored_ships(bpy, tmp_path):
+    from terrain_splat_addon import api
+
+    shutil.copytree(REPO / "tests/released/v2", tmp_path / "old")
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "old/vale.blend"))
+    wanted = shown(bpy)
+    api.Terrain(bpy.data.objects["west"]).level.export(tmp_path / "out", engine="generic", layer_size=8)
+    found = [in_world(path.parent, Glb(path).instances()["pine"]) for path in (tmp_path / "out").glob("*/plants.glb")]
+    assert_same(np.concatenate(found), wanted)
+
+
+def test_props_ship_with_colliders_and_repeats_are_instanced(bpy, tmp_path):
+    field = plain_terrain()
+    field.set_light(sun={"enabled": True, "elevation": 90})
+    village = bpy.data.collections.new("village")
+    houses = [cone(bpy, "house", location=(8 * n, 0, 4), rotation=(0, 0, n), radius1=3) for n in range(3)]
+    houses[1].data, houses[2].data = houses[0].data, houses[0].data.copy()
+    bpy.ops.object.text_add(location=(90, 0, 0))
+    for obj in *houses, bpy.context.object:
+        village.objects.link(obj)
+    houses[2].hide_viewport = True
+    field.set_props("village", colliders=True)
+    field.scatter("grass", cone(bpy, depth=0.2), density=0.3)
+    report = field.export(tmp_path)
+    kinds = {kind["name"]: kind for kind in listing(tmp_path)["kinds"]}
+    assert (report["props"]["count"], kinds.keys()) == (4, {"house", "Text", "pine"})
+    assert (kinds["house"]["collider"], kinds["pine"]["collider"]) == ([0], [])
+    assert_same(unpacked(tmp_path, kinds["house"])["matrices"], np.array([obj.matrix_basis for obj in houses])[:, :3])
+    assert validator_errors(tmp_path / "props.glb") == []
+    with pytest.raises(TerrainError, match="no collection named 'town'"):
+        field.set_props("town")
+
+
+def test_trees_cast_into_the_baked_light_and_it_follows_them(bpy, tmp_path):
+    field = plain_terrain()
+    field.set_light(sun={"enabled": True, "elevation": 45})
+    field.scatter("grass", cone(bpy, "grass", depth=0.2), density=0.2)
+    trees = field.scatter("grass", cone(bpy, depth=12, radius1=5), density=0.005)
+
+    def lit_share():
+        field.export(tmp_path)
+        return unpacked(tmp_path, listing(tmp_path)["kinds"][0])["light"][:, 1].mean()
+
+    assert 0.3 < lit_share() < 0.95
+    field.set_shipping(trees, shadow="off")
+    assert lit_share() == 1
+
+
+def painted(bpy, *nodes):
+    """Return a scattered plant's material, with a chain of nodes that ends in its base colour."""
+    from terrain_splat_addon.blender import compat
+
+    material = compat.node_material("bark")
+    made = [material.node_tree.nodes.new(kind) for kind in nodes]
+    targets = [*(node.inputs["Color"] for node in made[1:]), material.node_tree.nodes["Principled BSDF"].inputs[0]]
+    for node, target in zip(made, targets, strict=False):
+        material.node_tree.links.new(node.outputs["Color"], target)
+    bpy.data.objects["pine"].data.materials.append(material)
+    return material.node_tree, *made
+
+
+@pytest.fixture
+def wood(bpy):
+    field = plain_terrain()
+    field.scatter("grass", cone(bpy), density=0.002)
+    return field
+
+
+def leaf_image(bpy):
+    image = bpy.data.images.new("leaf", 16, 16, alpha=True)
+    image.pixels = [value for pixel in range(256) for value in (1, 0, 0, pixel % 16 < 8)]
+    return image
+
+
+def shipped_surface(terrain, folder):
+    terrain.export(folder)
+    glb = Glb(folder / "plants.glb")
+    [material] = glb.document["materials"]
+    assert material["name"] == "bark"
+    return glb, material["pbrMetallicRoughness"]
+
+
+def test_a_picture_behind_other_nodes_is_baked_with_its_cut_out(bpy, wood, tmp_path):
+    tree, picture, _ = painted(bpy, "ShaderNodeTexImage", "ShaderNodeInvert")
+    picture.image = leaf_image(bpy)
+    mix = tree.nodes.new("ShaderNodeMixShader")
+    sources = picture.outputs["Alpha"], tree.nodes.new("ShaderNodeBsdfTransparent").outputs[0]
+    for source, target in zip((*sources, tree.nodes["Principled BSDF"].outputs[0]), mix.inputs, strict=True):
+        tree.links.new(source, target)
+    tree.links.new(mix.outputs[0], tree.nodes["Material Output"].inputs[0])
+    before = contents(bpy)
+    glb, surface = shipped_surface(wood, tmp_path)
+    assert contents(bpy) == before
+    pixels = glb.picture(surface["baseColorTexture"])
+    assert (pixels[8, 4].tolist(), pixels[8, 12, 3]) == ([0, 255, 255, 255], 0)
+    assert listing(tmp_path)["models"][0]["materials"][0]["alpha"] == "cutout"
+
+
+def test_a_pattern_in_space_is_baked_to_a_picture(bpy, wood, tmp_path):
+    _, checker = painted(bpy, "ShaderNodeTexChecker")
+    checker.inputs["Color1"].default_value, checker.inputs["Color2"].default_value = (1, 0, 0, 1), (0, 0, 1, 1)
+    glb, surface = shipped_surface(wood, tmp_path)
+    pixels = glb.picture(surface["baseColorTexture"])
+    [primitive] = glb.document["meshes"][0]["primitives"]
+    corners = np.frombuffer(glb.view(glb.document["accessors"][primitive["indices"]]["bufferView"]), "<u2").reshape(
+        -1, 3
+    )
+    uvs, points = (glb.floats(primitive["attributes"][name]) for name in ("TEXCOORD_0", "POSITION"))
+    generated = (points - points.min(axis=0)) / np.ptp(points, axis=0) * [1, 1, -1] + [0, 0, 1]
+    shares = np.random.default_rng(0).dirichlet([1, 1, 1], 50)
+    columns, rows = (shares @ uvs[corners] * len(pixels)).astype(int).T
+    is_red = (shares @ generated[corners] * 5 + 1e-4).astype(int).sum(axis=2).T % 2 == 1
+    assert np.mean((pixels[rows, columns, 0] > 128) == is_red) > 0.9
+
+
+def test_another_shader_is_baked_to_the_vertices(bpy, wood, tmp_path):
+    [tree] = painted(bpy)
+    diffuse = tree.nodes.new("ShaderNodeBsdfDiffuse")
+    diffuse.inputs["Color"].default_value = 0.1, 0.5, 0.2, 1
+    tree.links.new(diffuse.outputs[0], tree.nodes["Material Output"].inputs[0])
+    glb, _ = shipped_surface(wood, tmp_path)
+    colors = glb.floats(glb.document["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"])
+    assert colors == pytest.approx(np.tile([0.1, 0.5, 0.2, 1], (len(colors), 1)), abs=0.01)
+
+
+@pytest.mark.parametrize("fault", ["picture", "shader", "object", "library"])
+def test_what_is_missing_or_cannot_ship_is_named_and_the_old_export_stays(bpy, wood, tmp_path, fault):
+    tree, picture = painted(bpy, "ShaderNodeTexImage")
+    leaf_image(bpy).save(filepath=str(tmp_path / "leaf.png"))
+    picture.image = bpy.data.images.load(str(tmp_path / "leaf.png"))
+    glb, surface = shipped_surface(wood, tmp_path / "out")
+    assert glb.picture(surface["baseColorTexture"])[0, 0].tolist() == [255, 0, 0, 255]
+    before = folder_bytes(tmp_path / "out")
+    if fault == "picture":
+        (tmp_path / "leaf.png").unlink()
+        message = r"'pine'.*'bark'.*leaf\.png, which is missing"
+    elif fault == "shader":
+        tree.links.new(tree.nodes.new("ShaderNodeShaderToRGB").outputs[0], tree.nodes["Principled BSDF"].inputs[0])
+        message = "'pine'.*'bark'.*Shader to RGB"
+    elif fault == "object":
+        bpy.data.objects.remove(bpy.data.objects["pine"])
+        message = "'pine' is missing"
+    else:
+        village = bpy.data.collections.new("village")
+        bpy.data.libraries.write(str(tmp_path / "kit.blend"), {cone(bpy, "house")})
+        bpy.data.objects.remove(bpy.data.objects["house"])
+        with bpy.data.libraries.load(str(tmp_path / "kit.blend"), link=True) as (_, linked):
+            linked.objects = ["house"]
+        village.objects.link(linked.objects[0])
+        wood.set_props(village)
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+        (tmp_path / "kit.blend").unlink()
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
+        wood = type(wood)(bpy.data.objects["field"])
+        message = r"'house'.*kit\.blend, which is missing"
+    with pytest.raises(TerrainError, match=message):
+        wood.export(tmp_path / "out")
+    assert folder_bytes(tmp_path / "out") == before
