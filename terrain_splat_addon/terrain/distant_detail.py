@@ -35,6 +35,13 @@ def detail_side(rect: Rect) -> int:
     return min(max(side, _LEAST_SIDE), _LARGEST_SIDE)
 
 
+def pixel_places(side: int) -> np.ndarray:
+    """Return the pixels' centres from 0 to 1. The outermost move onto the edges, where a neighbour's lie too."""
+    places = (np.arange(side) + 0.5) / side
+    places[[0, -1]] = 0, 1
+    return places
+
+
 @dataclass(frozen=True, eq=False)
 class DistantDetail:
     # It has a mean of 0 and a standard deviation of 1. Adjoining terrains get the same outermost pixels.
@@ -48,8 +55,8 @@ class DistantDetail:
         side = detail_side(rect)
         pixel = max(rect.width, rect.depth) / side
         first = math.ceil(math.log(pixel / _FINEST, _STEP))
-        x = np.linspace(rect.x_min, rect.x_max, side)
-        y = np.linspace(rect.y_max, rect.y_min, side)
+        x = rect.x_min + pixel_places(side) * rect.width
+        y = rect.y_max - pixel_places(side) * rect.depth
         noise = np.zeros((side, side), np.float32)
         for octave, share in enumerate(_SHARES, max(first, 0)):
             size = _FINEST * _STEP**octave

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..pictures.images.color import Floats
-from ..pictures.images.resample import Taps, resample_texels, texel_taps
-from .distant_detail import DistantDetail, detail_factors
+from ..pictures.images.resample import Taps
+from .distant_detail import DistantDetail, detail_factors, pixel_places
 from .weights.channels import WETNESS_PLANE
 from .weights.grid import Shape, WeightGrid, Window
 from .weights.resample import linear_taps
@@ -21,8 +21,10 @@ class TintMap:
         self.painted = np.ones((4, *paint_shape), np.float32)
         self._paint_taps = [_pixel_taps(old, new) for old, new in zip(paint_shape, self.shape, strict=True)]
         self._strength = np.zeros(weights_shape, np.float32)
-        self._weight_taps = [texel_taps(old, new) for old, new in zip(weights_shape, self.shape, strict=True)]
-        self._noise = resample_texels(detail.noise, self.shape) if detail else None
+        self._weight_taps = [
+            linear_taps(pixel_places(new) * (old - 1), old) for old, new in zip(weights_shape, self.shape, strict=True)
+        ]
+        self._noise_taps = [_pixel_taps(side, new) for new in self.shape] if detail else []
 
     def set_paint(self, window: Window, factors: Floats) -> Window:
         """Take the factors of a window of the paint, and return the window of the map that they reach."""
@@ -39,11 +41,11 @@ class TintMap:
 
     def factors(self, window: Window | None = None) -> Floats:
         window = window or Window(0, 0, *self.shape)
-        if self._noise is None:
+        if not self._detail:
             return self.painted[:, *window.slices]
         factors = _resampled(self.painted, self._paint_taps, window)
         strength = _resampled(self._strength, self._weight_taps, window)
-        factors[:WETNESS_PLANE] *= detail_factors(self._noise[window.slices], strength)
+        factors[:WETNESS_PLANE] *= detail_factors(_resampled(self._detail.noise, self._noise_taps, window), strength)
         return factors
 
 

@@ -50,7 +50,7 @@ def test_texture_and_light_have_no_break_along_borders(api, bpy, tmp_path):
     pictures = saved_picture(tmp_path / "grass.png", blotches(1)), saved_picture(tmp_path / "bumps.png", normal_map(1))
     for terrain in pieces[0], one:
         terrain.set_layer("grass", albedo=pictures[0], normal=pictures[1], tile_size=9)
-        terrain.set_shading(anti_tiling=True)
+        terrain.set_shading(anti_tiling=True, distant_detail=0)
         terrain.paint("sand", [(10, 0), (60, -60)], radius=7)
     # The single terrain lies beside the level, and both are in one frame.
     one.object.location.x = 128
