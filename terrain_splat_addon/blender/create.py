@@ -30,6 +30,7 @@ from .ground.orientation import check_upright
 from .ground.space import metres_per_unit
 from .library import linking
 from .library.linking import FIRST_LAYER
+from .plants.importing import add_scatters, imported_plants
 from .roads.point_curves import lay_points
 
 
@@ -124,12 +125,14 @@ def import_recipe(path: Path) -> bpy.types.Object:
         for part in (*recipe.spec.layers, *recipe.spec.stages):
             check_pictures(part)
     loaded = load_recipe(recipe)
-    obj = terrain_from_heightmap(recipe.spec, loaded.heightmap, loaded.paint, loaded.notes)
+    with imported_plants(recipe.scatters) as sources:
+        obj = terrain_from_heightmap(recipe.spec, loaded.heightmap, loaded.paint, loaded.notes)
     for channel, paint in loaded.channels.items():
         state.store_paint(obj, paint, channel=channel)
     spec, included = recipe.spec, recipe.library
     if included.path and included == LayerLibrary(included.path, spec.layers, spec.stages, spec.shading):
         linking.link_equal(obj, included.path.stem)
+    add_scatters(obj, recipe.scatters, sources)
     return obj
 
 

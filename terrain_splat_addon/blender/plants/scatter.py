@@ -1,7 +1,7 @@
 """Add, change and remove the kinds of plant. Each is an object of its own, so the ground stays as it is."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import bpy
@@ -91,6 +91,16 @@ def remove_scatter(scatter: bpy.types.Object) -> None:
     for terrain in terrains:
         if channel not in map(channel_of, scatters_on(terrain)):
             storage.remove_channel(terrain, channel)
+
+
+def mixed(plants: Sequence[bpy.types.Object]) -> Source:
+    """Return the one plant, or a new collection of them all that is in no scene."""
+    if len(plants) == 1:
+        return plants[0]
+    collection = bpy.data.collections.new(f"{plants[0].name} mix")
+    for obj in {each for plant in plants for each in (plant, *plant.children_recursive)}:
+        collection.objects.link(obj)
+    return collection
 
 
 def fitted_settings(terrain: bpy.types.Object, source: Source | None) -> dict[str, Any]:

@@ -44,15 +44,9 @@ def label_of(kind: bpy.types.Object) -> str:
 
 
 def _selected_plants(context: Context) -> scatter.Source | None:
-    """Several plants become a collection that is in no scene, and stay where they are too."""
     selected = [obj for obj in context.selected_objects if can_be_plant(obj)]
     roots = [obj for obj in selected if obj.parent not in selected]
-    if len(roots) < 2:
-        return next(iter(roots), None)
-    collection = bpy.data.collections.new(f"{roots[0].name} mix")
-    for obj in {each for root in roots for each in (root, *root.children_recursive)}:
-        collection.objects.link(obj)
-    return collection
+    return scatter.mixed(roots) if roots else None
 
 
 class ScatterOnLayer(TerrainOperator):

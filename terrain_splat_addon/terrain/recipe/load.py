@@ -16,6 +16,7 @@ from .channel_maps import read_holes, read_tint, tint_size_for
 from .heightmap import read_heightmap
 from .maps import read_id_map, read_masks, read_splatmaps
 from .parse import Recipe
+from .plants import with_plants
 
 _DEFAULT_CONTROL_SIZE = 513
 _FLAT_HEIGHTMAP = (33, 33)
@@ -68,7 +69,7 @@ def snapshot_recipe(recipe: Recipe) -> TerrainSnapshot:
         surface = Surface.from_heightmap(spec.rect, loaded.heightmap, shape) if ruled_layers(spec) else None
         weights = final_weights(spec, loaded.paint, surface)
     holes, tint = (loaded.channels.get(channel.name, WeightGrid(shape)) for channel in (HOLES, TINT))
-    return TerrainSnapshot(
+    snapshot = TerrainSnapshot(
         spec,
         weights,
         loaded.heightmap,
@@ -76,6 +77,8 @@ def snapshot_recipe(recipe: Recipe) -> TerrainSnapshot:
         holes=checked_holes(holes),
         tint=tint if tint.blocks else None,
     )
+    with naming(recipe.path):
+        return with_plants(snapshot, recipe.scatters)
 
 
 def _unpainted_shape(recipe: Recipe, heightmap: NDArray[np.float32]) -> Shape:

@@ -22,6 +22,7 @@ from ..model.spec import Rect, TerrainSpec
 from ..model.stage import Stage, preset_table
 from ..model.tables import as_numbers, as_path_text, as_scalar, updated
 from ..weights.grid import Shape
+from .plants import RecipeScatter, parse_scatters
 from .toml_file import load_table, pair_under, tables_under
 
 FORMAT = 1
@@ -30,7 +31,7 @@ _MAX_LAYER_ID = 32767
 _KEYS = (
     *("format", "name", "size", "control_size", "heightmap", "height_range", "raw_size", "raw_byte_order"),
     *("splatmaps", "id_map", "holes", "tint_map", "wetness_map", "tint_size", "layer", "stage", "shading", "export"),
-    *("library", "map_layers", "light", "tint_range"),
+    *("library", "map_layers", "light", "scatter", "tint_range"),
 )
 LIBRARY_KEYS = ("format", "layer", "stage", "shading")
 
@@ -63,6 +64,7 @@ class Recipe:
     library: LayerLibrary
     # The ids of the layers that the splat maps' channels, or the id map's values, stand for, if the recipe tells.
     map_layers: tuple[int, ...]
+    scatters: tuple[RecipeScatter, ...]
 
 
 def parse_recipe(path: Path) -> Recipe:
@@ -152,6 +154,7 @@ class _Parser:
             tint_range=tint_range,
             library=library,
             map_layers=map_layers,
+            scatters=parse_scatters(tables_under(table, "scatter"), spec, lambda text: self.find_image(text).path),
         )
 
     def spec(self, table: dict[str, Any], library: LayerLibrary) -> TerrainSpec:
