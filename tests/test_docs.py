@@ -5,7 +5,7 @@ import re
 import pytest
 
 from terrain_splat_addon.terrain.brushes import settings as brushes
-from terrain_splat_addon.terrain.model import export_settings, layer, light, rule, shading, stage
+from terrain_splat_addon.terrain.model import export_settings, layer, light, rule, scatter, shading, stage
 from terrain_splat_addon.terrain.model.schema import settings_of
 from tests.support import REPO
 
@@ -36,6 +36,7 @@ def test_links_lead_somewhere(page):
         (light.Light, "light.md"),
         (light.Sun, "light.md"),
         (stage.Stage, "shading.md"),
+        (scatter.Scatter, "plants.md"),
     ],
 )
 def test_every_setting_is_documented(model, page):
