@@ -10,10 +10,13 @@ from terrain_splat_addon import api
 
 from . import plants
 from .daylight import add_daylight, sun_settings
-from .grounds import GREEN, GROUNDS, STRAW
+from .grounds import GROUNDS, STRAW
 from .landscape import CAVE_X, METRES, cliff_y, floor_z, heights, river_y, road_y
 from .meshes import dig_cave, half
 from .village import add_village
+
+# Grass shades itself, so it is lighter than the ground that it should match.
+_BLADES = "566c2c 708a3c 94a850 bcc070"
 
 
 def build_level(textures: Path, side: int = 513) -> api.Level:
@@ -34,7 +37,7 @@ def build_level(textures: Path, side: int = 513) -> api.Level:
     west.add_stage("vertex_tint")
     for terrain in level.terrains:
         terrain.set_export(triangles=100_000, effort="fastest")
-    west.object.terrain_splat_props.collection = add_village(ground)
+    west.set_props(add_village(ground))
     _scatter(west)
     add_daylight()
     west.set_light(sun=sun_settings())
@@ -141,8 +144,8 @@ def _scatter(terrain: api.Terrain) -> None:
     birches = grow("leaf litter", plants.birches(), 0.035, spacing=3, **tree)
     grow("dry grass", plants.bush(), 0.012, spacing=1.6, clumping=0.8, lean=0.4, max_slope=35, clearance=1, sway=0.03)
     low = {"lean": 0.7, "tilt": 10, "max_slope": 35, "clump_size": 4, "sway": 0.12}
-    grow("grass", plants.tuft("grass", GREEN), 0.8, clumping=0.8, **low)
-    grow("meadow", plants.tuft("flowers", GREEN, "f4f0dc e8c83c 9c7cd0"), 2, clumping=0.6, **low)
+    grow("grass", plants.tuft("grass", _BLADES), 0.8, clumping=0.8, **low)
+    grow("meadow", plants.tuft("flowers", _BLADES, "f4f0dc e8c83c 9c7cd0"), 2, clumping=0.6, **low)
     grow("dry grass", plants.tuft("straw", STRAW), 0.35, clumping=0.8, **low)
     stone = {"size": (0.4, 1.5), "lean": 1, "tilt": 15, "max_slope": 40, "foot_blend": 0.2}
     rocks = grow("scree", plants.rocks(), 0.05, spacing=1.5, clumping=0.7, **stone)

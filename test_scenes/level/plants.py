@@ -47,7 +47,7 @@ def tuft(name: str, colors: str, petals: str = "") -> bpy.types.Object:
         out = around(turn)
         across = np.cross(UP, out) * np.array([-0.4, 0.4])[:, None]
         grid = np.array([out * 0.08 - 0.03 * UP + across, out * 0.22 + 0.46 * UP + across])
-        light = np.array([[0.75], [1.0]])
+        light = np.array([[0.85], [1.0]])
         model.add_sheet(grid + 0.001 * out, (0, 1), UP + 0.3 * out, light)
         model.add_sheet(grid[:, ::-1] - 0.001 * out, (1, 0), UP - 0.3 * out, light)
     return model.finish(name, pictured(name, model_pictures.grass(colors, petals)))

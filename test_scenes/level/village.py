@@ -12,7 +12,7 @@ from .meshes import mesh_object
 from .models import Model, pictured
 
 # Each house's X, how far north of the road it stands, and its style.
-_HOUSES = (-31, 8.5, 0), (-14, -8.5, 1), (-60, 9.5, 1), (-84, 9, 0), (-97, -9, 0)
+_HOUSES = (-32, 7, 0), (-12, 7.5, 1), (-84, 8, 1), (-98, 7.5, 0), (-92, -8, 0)
 # Each style's plaster, tiles, and half its length and width.
 _STYLES = (
     ("988c74 e4dac0 f0e8d4", "38201a 8c4830 b46c48", 3.6, 2.4),

@@ -6,7 +6,7 @@ import numpy as np
 from terrain_splat_addon import api
 from terrain_splat_addon.blender.preview.group import images_of
 from tests.paint.caves import cave_terrain
-from tests.paint.ground import plane, texel_places, weight_at
+from tests.paint.ground import plane, sculpt, texel_places, weight_at
 from tests.window.scenarios import ACROSS, rock, terrain
 
 
@@ -67,11 +67,12 @@ def a_cave_floor_leaves_no_stripe_above(user, folder):
     assert not plane(cave, "rock")[y > 0].any()
 
 
-def scatters_after_each_stroke_and_undo(user, folder):
-    def places():
-        found = bpy.context.evaluated_depsgraph_get().object_instances
-        return np.array([each.matrix_world.translation[:2] for each in found if each.is_instance]).reshape(-1, 2)
+def places():
+    found = bpy.context.evaluated_depsgraph_get().object_instances
+    return np.array([each.matrix_world.translation[:2] for each in found if each.is_instance]).reshape(-1, 2)
 
+
+def scatters_after_each_stroke_and_undo(user, folder):
     with user.in_viewport():
         bpy.ops.terrain_splat.scatter_on_layer("EXEC_DEFAULT", True)
     yield from user.drag(*ACROSS, release=False)
@@ -83,3 +84,26 @@ def scatters_after_each_stroke_and_undo(user, folder):
     yield from user.wait_until(lambda: not len(places()), 20)
     yield from user.tap("Z", ctrl=True, shift=True)
     yield from user.wait_until(lambda: len(places()) > 50, 20)
+
+
+def adds_removes_and_undoes_plants(user, folder):
+    with user.in_viewport():
+        bpy.ops.terrain_splat.scatter_on_layer("INVOKE_DEFAULT", True)
+    user.brush.mode, user.brush.falloff, user.area.spaces.active.show_region_ui = "PLANTS", "hard", True
+    yield from user.drag(*ACROSS, release=False)
+    assert len(places()), "the plants come during the stroke"
+    yield from user.tap("ESC")
+    yield from user.send("LEFTMOUSE", "RELEASE")
+    yield from user.wait_until(lambda: not len(places()), 20)
+    yield from user.drag(*ACROSS)
+    yield from user.wait_until(lambda: len(places()) and places()[:, 0].max() > ACROSS[-1][0], 20)
+    added = places()
+    assert np.abs(added[:, 1]).max() < user.brush.radius + 1 and rock(0, 0) == 0
+    yield from user.drag((0, -12), (0, 12), ctrl=True)
+    yield from user.wait_until(lambda: np.abs(places()[:, 0]).min() > user.brush.radius - 1, 20)
+    yield from user.tap("Z", ctrl=True)
+    yield from user.wait_until(lambda: np.array_equal(places(), added), 20)
+    terrain().scatters[0].terrain_splat_scatter.density /= 2
+    yield from user.wait_until(lambda: len(places()) < 0.6 * len(added), 20)
+    sculpt(terrain().object, lambda x, y: 0 * x + 3)
+    yield from user.wait_until(lambda: abs(terrain().scatters[0].data.vertices[0].co.z - 3) < 0.01, 20)

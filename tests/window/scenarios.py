@@ -355,6 +355,7 @@ def every_panel_and_menu_draws(user, folder):
     parts = {part: {} for part in ("height", "slope", "curvature", "facing", "noise")}
     field.set_layer("rock", albedo=picture, normal=picture, height=picture, roughness=picture, rule=parts)
     field.add_stage("lightmap")
+    field.scatter("rock", spacing=2)
     field.set_layer("rock", cliff=True)
     field.set_shading(anti_tiling=True, transition=8, macro_variation=True)
     field.add_rule("rock", near={}, mask_image=picture)
@@ -363,10 +364,15 @@ def every_panel_and_menu_draws(user, folder):
     yield from user.pause()
     user.region("UI").active_panel_category = "Terrain"
     yield from user.move_to((0, 0))
+    prop, props = bpy.data.objects.new("prop", None), bpy.data.collections.new("props")
+    bpy.context.scene.collection.children.link(props)
+    props.objects.link(prop)
+    field.set_props(props)
     drawn = set()
     for name, kind in ours.items():
         if issubclass(kind, bpy.types.Panel | bpy.types.Menu):
             kind.append(note := lambda *_, name=name: drawn.add(name))
+            bpy.context.view_layer.objects.active = prop if name == "TERRAIN_SPLAT_PT_prop" else field.object
             with user.in_viewport():
                 show = bpy.ops.wm.call_panel if issubclass(kind, bpy.types.Panel) else bpy.ops.wm.call_menu
                 show(name=name)

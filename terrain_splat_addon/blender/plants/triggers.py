@@ -1,7 +1,7 @@
 """When plants are placed again: by the preview's timer in a window, and otherwise at once."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import bpy
 from bpy.app import handlers
@@ -28,7 +28,7 @@ def _planted() -> list[bpy.types.Object]:
 
 
 def _mark(terrains: Iterable[bpy.types.Object], pause: float) -> None:
-    for terrain in terrains:
+    for terrain in list(terrains):
         if bpy.app.background:
             _waiting.add(terrain.session_uid)
         else:
@@ -52,10 +52,18 @@ def _edited(obj: bpy.types.Object) -> None:
         _mark([obj], PAUSE)
 
 
-def _watched(terrain: bpy.types.Object) -> set[bpy.types.ID]:
-    """A terrain's rules read its neighbours' ground too."""
-    guides = (guide for layer in layers_of(terrain) for guide in pointed_at(layer.settings))
-    return {*level_members_of(terrain), *guides, *props_of(terrain)}
+def _depending_on(objects: set[bpy.types.Object]) -> Iterator[bpy.types.Object]:
+    """Yield the terrains with plants whose level has one of these objects as its ground, a prop or a road."""
+    planted = set(_planted())
+    while planted:
+        members = level_members_of(next(iter(planted)))
+        watched = {*members, *props_of(members[0])}
+        # In a window, the preview follows the roads, and then has the plants placed.
+        for member in members if bpy.app.background else ():
+            watched.update(guide for layer in layers_of(member) for guide in pointed_at(layer.settings))
+        if objects & watched:
+            yield from planted.intersection(members)
+        planted.difference_update(members)
 
 
 @handlers.persistent
@@ -68,7 +76,7 @@ def _updated(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if any(isinstance(each, bpy.types.Collection) for each in changed):
         _mark(_planted(), PAUSE)
     elif objects:
-        _mark([terrain for terrain in _planted() if objects & _watched(terrain)], PAUSE)
+        _mark(_depending_on(objects), PAUSE)
 
 
 @handlers.persistent
