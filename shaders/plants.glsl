@@ -1,7 +1,7 @@
 // Terrain Splat: the plants and props that every engine draws. SPDX-License-Identifier: MIT
 //
 // All is in terrain space with Y up. Beside its matrix, an instance has two vectors:
-//   ground  the ground's linear albedo; the instance's position in its cell, over the cell's count
+//   ground  the ground's linear albedo; its rank from 0 to 1, by which it is thinned
 //   foot    the ground's rise along x and z; its height above the origin; the baked light, as 32 * sky + sun in 30ths
 // The loader sets these uniforms, which the engine's own file declares:
 //   ts_eye        the camera; the time in seconds, modulo 20 pi

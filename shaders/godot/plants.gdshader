@@ -83,16 +83,16 @@ void fragment() {
 #else
     TsSurface surface = tsPlantSurface(color.rgb, normal, vec3(0.0), vec4(0.0));
 #endif
-    ALBEDO = tsFromLinear(surface.albedo);
+    ALBEDO = TS_FROM_LINEAR(surface.albedo);
     NORMAL = surface.normal;
     ROUGHNESS = surface.roughness;
     SPECULAR = 0.0;
     AO = v_shares.x;
 #ifdef TS_EMISSION_MAP
-    EMISSION = tsFromLinear(ts_emission_color.rgb * tsToLinear(TS_READ(ts_emission)).rgb);
+    EMISSION = TS_FROM_LINEAR(ts_emission_color.rgb * tsToLinear(TS_READ(ts_emission)).rgb);
 #else
 #ifdef TS_EMISSIVE
-    EMISSION = tsFromLinear(ts_emission_color.rgb);
+    EMISSION = TS_FROM_LINEAR(ts_emission_color.rgb);
 #endif
 #endif
 #ifdef TS_CUTOUT

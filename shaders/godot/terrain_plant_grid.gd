@@ -12,6 +12,8 @@ class Cell:
 	var grid: WeakRef
 	var first: int
 	var count: int
+	## It differs from cell to cell, so that those with a single plant are thinned too.
+	var offset: float
 	## It holds the origins.
 	var box: AABB
 	## The first instances, or all of them.
@@ -26,6 +28,8 @@ class Cell:
 var kind: Dictionary
 
 var _data: PackedByteArray
+# The numbers of the cells that have instances, in order.
+var _occupied := PackedInt32Array()
 var _sizes := PackedFloat32Array()
 
 
@@ -36,6 +40,9 @@ func _init(entry: Dictionary, data: PackedByteArray) -> void:
 	var high: float = kind.scale_range[1]
 	for number in 0 if kind.exact else 256:
 		_sizes.append(low * pow(high / low, number / 255.0))
+	for number in int(kind.columns * kind.rows) if is_whole() else 0:
+		if _data.decode_u32(number * CELL_BYTES + 4):
+			_occupied.append(number)
 
 
 func is_whole() -> bool:
@@ -45,30 +52,12 @@ func is_whole() -> bool:
 ## The cells with instances whose boxes lie within `reach` of a point, by number.
 ## Those that are in `known` are taken from there, with all that they have unpacked.
 func near(point: Vector3, reach: float, known: Dictionary) -> Dictionary:
-	var size: float = kind.cell_size
-	var columns: int = kind.columns
-	var across := _span(point.x, reach, kind.first_column, columns)
 	var found := {}
-	for row: int in _span(point.z, reach, kind.first_row, kind.rows):
-		for column: int in across:
-			var number := row * columns + column
-			var cell: Cell = known.get(number)
-			if not cell:
-				var at := number * CELL_BYTES
-				if _data.decode_u32(at + 4) == 0:
-					continue
-				cell = Cell.new()
-				cell.grid = weakref(self)
-				cell.first = _data.decode_u32(at)
-				cell.count = _data.decode_u32(at + 4)
-				var low := _data.decode_float(at + 8)
-				cell.box = AABB(
-					Vector3((kind.first_column + column) * size, low, (kind.first_row + row) * size),
-					Vector3(size, _data.decode_float(at + 12) - low, size)
-				)
-			cell.distance = point.distance_to(point.clamp(cell.box.position, cell.box.end))
-			if cell.distance < reach:
-				found[number] = cell
+	for number in _occupied_near(point, reach):
+		var cell: Cell = known[number] if known.has(number) else _cell(number)
+		cell.distance = point.distance_to(point.clamp(cell.box.position, cell.box.end))
+		if cell.distance < reach:
+			found[number] = cell
 	return found
 
 
@@ -80,7 +69,7 @@ func unpack(cell: Cell, count: int) -> void:
 	var numbers := range(cell.unpacked.size() / FLOATS, count)
 	if kind.exact:
 		for number: int in numbers:
-			_unpack_exact(cell, start + number * stride, float(number) / cell.count)
+			_unpack_exact(cell, start + number * stride, (number + cell.offset) / cell.count)
 	else:
 		_unpack_packed(cell, start, numbers)
 
@@ -91,10 +80,38 @@ static func transform_of(cell: Cell, number: int) -> Transform3D:
 	return Transform3D(columns[0], columns[1], columns[2], columns[3])
 
 
-func _span(centre: float, reach: float, first: int, count: int) -> Array:
-	var low := clampf((centre - reach) / kind.cell_size - first, 0, count)
-	var high := clampf((centre + reach) / kind.cell_size - first + 1, 0, count)
-	return range(int(low), int(high))
+# Only the part of each row that lies within the circle counts.
+func _occupied_near(point: Vector3, reach: float) -> PackedInt32Array:
+	var size: float = kind.cell_size
+	var columns: int = kind.columns
+	var x: float = point.x / size - kind.first_column
+	var z: float = point.z / size - kind.first_row
+	var radius := reach / size
+	var numbers := PackedInt32Array()
+	for row in range(int(clampf(z - radius, 0, kind.rows)), int(clampf(z + radius + 1, 0, kind.rows))):
+		var across := sqrt(maxf(radius * radius - (z - clampf(z, row, row + 1)) ** 2, 0))
+		var first := _occupied.bsearch(row * columns + int(clampf(x - across, 0, columns)))
+		var last := _occupied.bsearch(row * columns + int(clampf(x + across + 1, 0, columns)))
+		numbers.append_array(_occupied.slice(first, last))
+	return numbers
+
+
+func _cell(number: int) -> Cell:
+	var size: float = kind.cell_size
+	var column: float = kind.first_column + number % int(kind.columns)
+	var row: float = kind.first_row + floorf(number / kind.columns)
+	var at := number * CELL_BYTES
+	var low := _data.decode_float(at + 8)
+	var cell := Cell.new()
+	cell.grid = weakref(self)
+	cell.first = _data.decode_u32(at)
+	cell.count = _data.decode_u32(at + 4)
+	cell.offset = fposmod(0.754878 * column + 0.56984 * row, 1)
+	cell.box = AABB(
+		Vector3(column * size, low, row * size),
+		Vector3(size, _data.decode_float(at + 12) - low, size)
+	)
+	return cell
 
 
 func _unpack_exact(cell: Cell, at: int, rank: float) -> void:
@@ -160,6 +177,6 @@ func _unpack_packed(cell: Cell, start: int, numbers: Array) -> void:
 			x.x, y.x, z.x, origin.x,
 			x.y, y.y, z.y, origin.y,
 			x.z, y.z, z.z, origin.z,
-			color.r, color.g, color.b, float(number) / cell.count,
+			color.r, color.g, color.b, (number + cell.offset) / cell.count,
 			rise.x, rise.y, ground_height, light,
 		])

@@ -160,9 +160,10 @@ func _choose(eye: Vector3) -> void:
 		grids[grid] = grid.near(eye, far, grids[grid])
 		for cell: Grid.Cell in grids[grid].values():
 			var thinned := minf((far - cell.distance) / thinning, 1) if thinning > 0 else 1.0
-			cell.drawn = ceili(cell.count * _share * thinned)
+			cell.drawn = ceili(cell.count * _share * thinned - cell.offset)
 			cell.lod = starts.bsearch(cell.distance, false) - 1
-			ranked.append([cell.distance, ranked.size(), cell])
+			if cell.drawn > 0:
+				ranked.append([cell.distance, ranked.size(), cell])
 	# Near plants come first, so that they hide the others before those are shaded.
 	ranked.sort()
 	_chosen.assign(ranked.map(func(each): return each[2]))

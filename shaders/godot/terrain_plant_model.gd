@@ -10,6 +10,7 @@ const ARRAYS := {
 	"TEXCOORD_0": Mesh.ARRAY_TEX_UV,
 	"COLOR_0": Mesh.ARRAY_CUSTOM0,
 }
+const FLAGS := Mesh.ARRAY_CUSTOM_RGBA_FLOAT << Mesh.ARRAY_FORMAT_CUSTOM0_SHIFT
 const VECTOR_TYPES := {2: TYPE_PACKED_VECTOR2_ARRAY, 3: TYPE_PACKED_VECTOR3_ARRAY}
 
 ## The entry in plants.json.
@@ -67,7 +68,7 @@ func texture(file: String) -> Texture2D:
 func mesh(chunks: Array, materials: Array) -> ArrayMesh:
 	var made := ArrayMesh.new()
 	for chunk: int in chunks:
-		made.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, _surfaces[chunk])
+		made.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, _surfaces[chunk], [], {}, FLAGS)
 		made.surface_set_material(
 			made.get_surface_count() - 1, materials[entry.chunks[chunk].material]
 		)
@@ -96,7 +97,9 @@ func _surface(bytes: PackedByteArray, chunk: Dictionary) -> Array:
 			return []
 		var values := bytes.slice(at, end)
 		arrays[ARRAYS[attribute.name]] = (
-			values if is_bytes else _vectors(values, attribute.size, chunk.vertices)
+			_colors(values, chunk.vertices)
+			if is_bytes
+			else _vectors(values, attribute.size, chunk.vertices)
 		)
 		at = end
 	if at + 6 * chunk.triangles > bytes.size():
@@ -109,6 +112,13 @@ func _surface(bytes: PackedByteArray, chunk: Dictionary) -> Array:
 		indices.append(bytes.decode_u16(first))
 	arrays[Mesh.ARRAY_INDEX] = indices
 	return arrays
+
+
+# The Compatibility renderer reads only the first of a custom attribute's four bytes, so they become floats.
+static func _colors(bytes: PackedByteArray, count: int) -> PackedFloat32Array:
+	var row := Image.create_from_data(count, 1, false, Image.FORMAT_RGBA8, bytes)
+	row.convert(Image.FORMAT_RGBAF)
+	return row.get_data().to_float32_array()
 
 
 # Behind the header of a serialised array, the floats need no loop.

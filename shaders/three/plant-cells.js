@@ -36,10 +36,6 @@ export class KindCells {
     return [...this.#grids.keys()];
   }
 
-  get unpackedCount() {
-    return [...this.#grids.values()].flatMap((cells) => [...cells.values()]).reduce((sum, { extras }) => sum + extras.length / 8, 0);
-  }
-
   add(grid) {
     this.#grids.set(grid, new Map());
     this.#chosenFor = null;
@@ -89,7 +85,7 @@ export class KindCells {
         const distance = between(eye, eye.map((value, axis) => clamped(value, cell.min[axis], cell.max[axis]))) / scale;
         if (distance >= kind.distance) continue;
         const thinned = distance > kind.thin_from ? (kind.distance - distance) / (kind.distance - kind.thin_from) : 1;
-        const count = Math.ceil(cell.count * share * thinned);
+        const count = Math.ceil(cell.count * share * thinned - cell.offset);
         const isDrawn = count > 0 && isInView(view, cell, grid.kind.radius + step);
         const instances = unpacked.get(cell.number) ?? (isDrawn ? grid.decode(cell) : null);
         if (instances) kept.set(cell.number, instances);

@@ -5,6 +5,7 @@ import { inBatches } from "./export.js";
 const CELL_BYTES = 16;
 const ARRAYS = { float: Float32Array, byte: Uint8Array };
 
+const fraction = (value) => value - Math.floor(value);
 const toLinear = (value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
 
 /** The `models` of plants.json, and its `kinds`, each with its `cells`. An export with no plants has none of either. */
@@ -77,7 +78,7 @@ class CellGrid {
     this.data = data;
   }
 
-  /** Each cell that has instances, and lies within `reach` of x and z: its `number`, `count`, `min` and `max`. */
+  /** Each cell that has instances, and lies within `reach` of x and z: its `number`, `count`, `offset`, `min` and `max`. */
   *near(x, z, reach) {
     const { data, kind: { cell_size: size, first_column, first_row, columns, rows } } = this;
     const span = (centre, first, count) => [
@@ -93,7 +94,9 @@ class CellGrid {
         const count = data.getUint32(at + 4, true);
         if (!count) continue;
         const min = [(first_column + column) * size, data.getFloat32(at + 8, true), (first_row + row) * size];
-        yield { number, count, min, max: [min[0] + size, data.getFloat32(at + 12, true), min[2] + size] };
+        // It differs from cell to cell, so that those with a single plant are thinned too.
+        const offset = fraction(0.754878 * (first_column + column) + 0.56984 * (first_row + row));
+        yield { number, count, offset, min, max: [min[0] + size, data.getFloat32(at + 12, true), min[2] + size] };
       }
     }
   }
@@ -110,7 +113,7 @@ class CellGrid {
       if (kind.exact) this.#readExact(start + n * kind.stride, matrix, extra);
       else this.#readPacked(start + n * kind.stride, cell, matrix, extra);
       matrix[15] = 1;
-      extra[3] = n / cell.count;
+      extra[3] = (n + cell.offset) / cell.count;
     }
     return { matrices, extras };
   }

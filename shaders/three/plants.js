@@ -218,6 +218,8 @@ class KindMeshes extends THREE.Group {
     // A ray at the terrain must find the ground, whichever plants happen to be drawn.
     mesh.raycast = () => {};
     this.add(mesh);
+    // The renderer has updated the scene's matrices already.
+    mesh.updateMatrixWorld();
     return mesh;
   }
 }

@@ -114,7 +114,7 @@ half4 PlantFragment(PlantVaryings input, FRONT_FACE_TYPE face : FRONT_FACE_SEMAN
     TsSurface plant = tsPlantSurface(color.rgb, normal, input.groundColor, input.under);
 
     SurfaceData surface = (SurfaceData)0;
-    surface.albedo = tsFromLinear(plant.albedo);
+    surface.albedo = TS_FROM_LINEAR(plant.albedo);
     surface.smoothness = 1.0 - plant.roughness;
     surface.occlusion = input.light.x;
     surface.alpha = color.a;
@@ -133,10 +133,10 @@ half4 PlantFragment(PlantVaryings input, FRONT_FACE_TYPE face : FRONT_FACE_SEMAN
 #elif defined(MAIN_LIGHT_CALCULATE_SHADOWS)
     lighting.shadowCoord = TransformWorldToShadowCoord(input.positionWS);
 #endif
-    half3 lit = LeanLight(lighting, surface, input.light.y) + tsFromLinear(emission);
+    half3 shaded = LeanLight(lighting, surface, input.light.y) + TS_FROM_LINEAR(emission);
     half fog = InitializeInputDataFog(float4(input.positionWS, 1.0), input.vertexLightAndFog.a);
     // Only a blended material writes no depth, and only its alpha counts.
-    return half4(MixFog(lit, fog), max(color.a, ts_depth_write));
+    return half4(MixFog(shaded, fog), max(color.a, ts_depth_write));
 }
 
 // URP sets these for the light whose shadows it is drawing.

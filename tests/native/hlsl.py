@@ -95,7 +95,7 @@ class Painter:
                     program[block].binding = binding
                     ctx.buffer(np.array(rows, "f4")).bind_to_uniform_block(binding)
                 self._bind_textures(program, node["values"] | (node["block"] or {}))
-                _draw_mesh(ctx, program, node["mesh"] or _terrain_mesh(node["terrain"]))
+                draw_mesh(ctx, program, node["mesh"] or _terrain_mesh(node["terrain"]))
             ctx.disable(moderngl.CULL_FACE)
             ctx.front_face = "ccw"
             picture = np.frombuffer(frame.read(components=4, dtype="f4"), "f4").reshape(*SIZE, 4)[::-1]
@@ -131,7 +131,7 @@ def _terrain_mesh(terrain):
     }
 
 
-def _draw_mesh(ctx, program, mesh):
+def draw_mesh(ctx, program, mesh):
     inputs = {"positionOS": mesh["vertices"], "normalOS": mesh["normals"], "color": mesh["colors"]}
     inputs |= {f"maps{number}": mesh["channels"].get(channel) for number, channel in enumerate("0345")}
     content = [

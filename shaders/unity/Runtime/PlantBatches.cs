@@ -158,7 +158,7 @@ namespace TerrainSplat
             {
                 float distance = cell.distance / scale;
                 float thinned = distance > kind.thin_from ? (kind.distance - distance) / (kind.distance - kind.thin_from) : 1;
-                int count = (int)Math.Ceiling(cell.count * share * Math.Max(thinned, 0));
+                int count = (int)Math.Ceiling(cell.count * share * thinned - cell.offset);
                 bool isDrawn = count > 0 && IsInView(cell, kind.radius + step);
                 long key = (long)gridNumber << 32 | (uint)cell.number;
                 if (!stale.TryGetValue(key, out PlantGrid.Instance[] instances) && isDrawn)

@@ -15,6 +15,8 @@ namespace TerrainSplat
             public int number, first, count;
             public Vector3 min, max;
             public float distance;
+            /// <summary>It differs from cell to cell, so that those with a single plant are thinned too.</summary>
+            public double offset;
         }
 
         /// <summary>The two vectors are those that the shader describes.</summary>
@@ -54,10 +56,14 @@ namespace TerrainSplat
                     int at = cell.number * CellBytes;
                     cell.first = BitConverter.ToInt32(bytes, at);
                     cell.count = BitConverter.ToInt32(bytes, at + 4);
+                    if (cell.count == 0)
+                        continue;
+                    double mixed = 0.754878 * (kind.first_column + column) + 0.56984 * (kind.first_row + row);
+                    cell.offset = mixed - Math.Floor(mixed);
                     cell.min = new Vector3((kind.first_column + column) * size, Float(at, 2), (kind.first_row + row) * size);
                     cell.max = new Vector3(cell.min.x + size, Float(at, 3), cell.min.z + size);
                     cell.distance = (Vector3.Min(Vector3.Max(point, cell.min), cell.max) - point).magnitude;
-                    if (cell.count > 0 && cell.distance < reach)
+                    if (cell.distance < reach)
                         found.Add(cell);
                 }
         }
@@ -71,7 +77,7 @@ namespace TerrainSplat
                 int at = start + number * kind.stride;
                 Instance instance = kind.exact ? Exact(at) : Packed(at, cell);
                 instance.matrix = FlipZ * instance.matrix * FlipZ;
-                instance.ground.w = (float)number / cell.count;
+                instance.ground.w = (float)((number + cell.offset) / cell.count);
                 instances[number] = instance;
             }
             return instances;

@@ -15,7 +15,7 @@ using UnityEngine;
 
 static class Driver
 {
-    static readonly List<Texture> textures = new List<Texture>();
+    internal static readonly List<Texture> textures = new List<Texture>();
 
     static void Main(string[] arguments)
     {
@@ -88,7 +88,7 @@ static class Driver
 
     static float Number(string text) => float.Parse(text, CultureInfo.InvariantCulture);
 
-    static IEnumerable<string> Paths(string suffix) => AssetDatabase.GetAllAssetPaths().Where(path => path.EndsWith(suffix));
+    internal static IEnumerable<string> Paths(string suffix) => AssetDatabase.GetAllAssetPaths().Where(path => path.EndsWith(suffix));
 
     static void Send(SplatTerrain terrain, string message) =>
         typeof(SplatTerrain).GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic).Invoke(terrain, null);
@@ -115,7 +115,7 @@ static class Driver
         };
     }
 
-    static object Described(Texture texture) => new
+    internal static object Described(Texture texture) => new
     {
         texture.Width, texture.Height, texture.Layers, texture.Linear, texture.Destroyed, texture.Readable, texture.anisoLevel,
         format = texture.Format.ToString(), filter = texture.filterMode.ToString(), wrap = texture.wrapMode.ToString(),
@@ -125,7 +125,7 @@ static class Driver
     };
 
     // A texture is its position in `textures`, and a struct is the list of its fields.
-    static string Json(object value)
+    internal static string Json(object value)
     {
         if (value == null) return "null";
         if (value is bool) return value.ToString().ToLower();
