@@ -5,7 +5,7 @@ import re
 import pytest
 
 from terrain_splat_addon.terrain.brushes import settings as brushes
-from terrain_splat_addon.terrain.model import export_settings, layer, light, rule, scatter, shading, stage
+from terrain_splat_addon.terrain.model import export_settings, layer, light, road, rule, scatter, shading, stage
 from terrain_splat_addon.terrain.model.schema import settings_of
 from tests.support import REPO
 
@@ -31,6 +31,7 @@ def test_links_lead_somewhere(page):
     [
         (layer.Layer, "recipe.md"),
         (rule.Rule, "recipe.md"),
+        (road.Road, "recipe.md"),
         (export_settings.ExportSettings, "recipe.md"),
         (shading.Shading, "shading.md"),
         (light.Light, "light.md"),
@@ -48,7 +49,7 @@ def sidebar_words():
     """In lower case: the interface's own texts, and the label and choices of each setting."""
     source = "".join(path.read_text("utf-8") for path in (REPO / "terrain_splat_addon/blender").rglob("*.py"))
     words = re.findall(r'"([A-Z][^"\n]*?)(?:\.\.\.)?"', source)
-    ranges = rule.HeightRange, rule.CurvatureRange, rule.FacingRange, rule.Near, rule.Noise
+    ranges = rule.HeightRange, rule.CurvatureRange, rule.FacingRange, rule.Near, rule.Noise, road.Road
     models = layer.Layer, rule.Rule, shading.Shading, export_settings.ExportSettings, brushes.Brush, brushes.TintBrush
     for model in *models, *ranges:
         for field, setting in settings_of(model):

@@ -21,6 +21,7 @@ from ..blender.levels.layout import Layout, layout_of, levels, scene_of
 from ..blender.library import library_files, references
 from ..blender.library import linking as libraries
 from ..blender.light import settings as light_settings
+from ..blender.roads.adding import add_road
 from ..errors import TerrainError
 from ..export.run import warnings_in
 from ..terrain.model.export_settings import ExportSettings
@@ -180,9 +181,12 @@ class Terrain(Plants, Maps):
     def remove_rule(self, layer: str, position: int) -> None:
         rules.remove_rule(self.object, self._position(layer), as_scalar("position", position, int))
 
-    def add_road(self, layer: str, /, *, level: bool = False, **near: Any) -> bpy.types.Object:
-        """Lay the layer, which may be new, over the paint along an `object` or through `points`. Returns the curve."""
-        return rules.add_road(self.object, as_scalar("layer", layer, str), near, level=as_scalar("level", level, bool))
+    def add_road(self, layer: str, /, **settings: Any) -> bpy.types.Object:
+        """Lay the layer, which may be new, over the paint along an `object` or through `points`. Returns the curve.
+
+        With `level=True` it flattens the ground. On a curve that is a road already, it changes the given settings.
+        """
+        return add_road(self.object, as_scalar("layer", layer, str), settings)
 
     def height_blend(self, layers: Sequence[str] | None = None, **settings: Any) -> None:
         """Replace the layers' rules with bands from low to high. The first becomes the base layer."""

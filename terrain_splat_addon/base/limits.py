@@ -7,8 +7,9 @@ MIN_TINT_SIZE, MAX_TINT_SIZE = 8, 2048
 MAX_STAGES = 8
 # Of one layer.
 MAX_RULES = 16
-# Of the outline that one rule follows.
-MAX_SEGMENTS = 100_000
+# Of a rule's own line, and of the outline that one rule follows.
+MAX_POINTS = 100_000
+MAX_SEGMENTS = 1_000_000
 MIN_CONTROL_SIZE = 2
 MAX_CONTROL_SIZE = 4097
 # A million vertices is what Blender still sculpts and draws at ease.

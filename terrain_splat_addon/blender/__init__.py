@@ -13,6 +13,7 @@ from .library import fallback
 from .light import settings as light
 from .plants import casting, scatter_settings
 from .plants import triggers as plant_triggers
+from .roads import flattening
 from .roads import settings as roads
 
 # Each module registers itself. Later ones may rely on earlier ones.
@@ -30,6 +31,7 @@ _MODULES = (
     casting,
     preview,
     plant_triggers,
+    flattening,
     ui,
 )
 _registered: list[object] = []

@@ -6,7 +6,7 @@ differs, so undo, redo and edits by other tools need no notice. Nothing here kee
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -41,7 +41,8 @@ from .levels.layout import astray_notes, layer_ids_for, layout_of
 from .library import fallback
 from .light.scene import occluders_of
 from .light.settings import light_of
-from .roads.outlines import Guides
+from .roads import flattening
+from .roads.outlines import Guides, laid_lines
 
 
 @dataclass
@@ -238,6 +239,7 @@ def release(obj: bpy.types.Object) -> None:
 
 def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
     spec = spec_of(obj)
+    flattening.catch_up(obj, thorough=True)
     library_notes = fallback.export_notes(obj)
     with naming(f"terrain {obj.name!r}"):
         check_modifier_inputs(obj)
@@ -258,6 +260,7 @@ def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
     snapshot = TerrainSnapshot(
         spec, weights, heightmap, world_matrix(obj), notes, mesh, holes, tint, occluders=occluders
     )
+    snapshot = replace(snapshot, roads=laid_lines(obj, spec.layers), flattened=flattening.lines_of(obj))
     return placed(snapshot, layout, obj) if layout else snapshot
 
 

@@ -13,6 +13,7 @@ from .light.heights import LevelHeights
 from .light.occluders import Occluder
 from .model.spec import Rect, TerrainSpec
 from .plants.kinds import Kind
+from .roads.line import CentreLine
 from .weights.grid import WeightGrid
 
 
@@ -46,6 +47,10 @@ class TerrainSnapshot:
     occluders: tuple[Occluder, ...] = ()
     # The plants and props that stand on it.
     plants: tuple[Kind, ...] = ()
+    # The curves that rules lay layers along, in the order of the layers and their rules.
+    roads: tuple[CentreLine, ...] = ()
+    # The roads that have flattened its ground, whose edges a triangle budget keeps.
+    flattened: tuple[CentreLine, ...] = ()
 
     @property
     def scale(self) -> NDArray[np.float64]:

@@ -205,7 +205,7 @@ def test_levelling_follows_the_curve_and_leaves_the_mesh(bpy):
     natural, line = vertices(bpy, terrain.object), curve(bpy, [(-32, 0), (32, 0)])
     for point, height, radius in zip(line.data.splines[0].points, (498, 506), (1, 2), strict=True):
         point.co.z, point.radius = height, radius
-    terrain.add_road("road", object=line, distance=3, fade=2, level=True)
+    terrain.add_road("road", object=line, distance=3, fade=2, level=True, refine=False)
     for line.location.y in 0, 10:
         x, y, z = vertices(bpy, terrain.object).T
         beyond = np.abs(y - line.location.y) - 4 * (1.5 + x / 64)
@@ -213,9 +213,6 @@ def test_levelling_follows_the_curve_and_leaves_the_mesh(bpy):
         assert np.array_equal(z[beyond > 6.01], natural[beyond > 6.01, 2])
     line.data.splines.clear()
     assert np.array_equal(vertices(bpy, terrain.object), natural)
-    line.data.bevel_depth = 1
-    with pytest.raises(TerrainError, match="no bevel"):
-        terrain.add_road("road", object=line, level=True)
 
 
 @pytest.mark.parametrize("hidden", [False, True])

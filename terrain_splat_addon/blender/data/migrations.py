@@ -18,6 +18,7 @@ from ...terrain.model.shading import Shading
 from ..ground.space import metres_per_unit
 from ..handlers import Listeners
 from ..library import references
+from ..roads.migration import move_roads_to_curves
 from . import changes, storage
 from .stored_values import read, stored_settings
 
@@ -32,6 +33,7 @@ def _from_format_2(obj: bpy.types.Object) -> None:
         settings = obj.terrain_splat
         for group, model in (*((layer, Layer) for layer in settings.layers), (settings.shading, Shading)):
             _lengths_to_metres(group, model)
+    move_roads_to_curves(obj)
     _keep_shading(obj)
     _keep_defaults(obj.terrain_splat.export, triangles=0, mesh_lods=0, color_map=0)
     for layer in obj.terrain_splat.layers:

@@ -18,6 +18,7 @@ from ..data import storage
 from ..data.contents import layers_of
 from ..handlers import Listeners
 from ..levels.layout import layout_of, level_members_of
+from ..roads import flattening
 from .mesh import (
     evaluated_mesh,
     is_evaluated,
@@ -83,6 +84,7 @@ def surface_of(obj: bpy.types.Object) -> Surface:
 def own_surface_of(obj: bpy.types.Object) -> Surface:
     """The terrain's mesh alone."""
     storage.check_terrain(obj)
+    flattening.catch_up(obj)
     known, wanted = _known.setdefault(obj.session_uid, _Known()), _wanted(obj)
     # Sculpting moves vertices without an evaluation.
     watched = is_evaluated(obj) and obj.mode == "OBJECT"

@@ -19,6 +19,7 @@ from ..data import storage
 from ..ground.mesh import array_of, evaluated_mesh, read_shape
 from ..ground.space import frame_or_identity, transformed
 from ..ground.surfaces import own_surface_of
+from ..roads import flattening
 from .layout import Layout, level_of, transform_of
 
 # Stitching one border can move a corner of the next, and a modifier can take back a part of a move.
@@ -75,6 +76,11 @@ def stitch(obj: bpy.types.Object) -> list[str]:
     storage.check_terrain(obj)
     bpy.context.view_layer.update()
     level = level_of(obj)
+    with flattening.switched_off(list(level.members.values())):
+        return _stitch_level(level, obj)
+
+
+def _stitch_level(level: Layout, obj: bpy.types.Object) -> list[str]:
     borders = _borders_outward(level, obj)
     before: dict[bpy.types.Object, tuple[bpy.types.Mesh, Floats]] = {}
     try:

@@ -14,7 +14,7 @@ from ..data import changes, storage
 from ..library import linking
 from ..library.references import library_of
 from ..light.settings import agree_on_light
-from ..roads import flattening
+from ..roads import flattening, owners
 from . import layout as layouts
 from .cracks import cracks
 from .layout import Layout, layout_of, transform_of
@@ -46,11 +46,10 @@ def join(
     first = next(iter(members.values()))
     reference = existing.placements[first] if existing else _first_placement(transforms[first])
 
-    with flattening.shared_among(terrains):
-        with naming("the terrains do not line up"):
-            for fault in cracks(joined, added):
-                raise TerrainError(fault)
-        notes = linking.share(list(joined.values()), f"{name} Layers", options)
+    with flattening.switched_off(terrains), naming("the terrains do not line up"):
+        for fault in cracks(joined, added):
+            raise TerrainError(fault)
+    notes = linking.share(list(joined.values()), f"{name} Layers", options)
     notes += agree_on_light(list(joined.values()))
     identity = existing.identity if existing else uuid.uuid4().hex
     for step, obj in joined.items():
@@ -59,6 +58,8 @@ def join(
             obj, identity, name, StoredPlacement(transforms[obj], step, reference.corner, lift, unmoved=True)
         )
     _settle(first)
+    # The level's roads now shape the new members too.
+    bpy.context.view_layer.update()
     return notes
 
 
@@ -125,7 +126,9 @@ def rename(obj: bpy.types.Object, name: str) -> None:
 
 def leave(obj: bpy.types.Object) -> None:
     """The terrain keeps its paint and its library."""
-    affected = _joined_level(obj).around(obj).values()
+    layout = _joined_level(obj)
+    affected = layout.around(obj).values()
+    owners.hand_over(layout, obj)
     layouts.erase_record(obj)
     for other in {obj, *affected}:
         changes.announce(other)

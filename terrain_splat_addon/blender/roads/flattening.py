@@ -1,119 +1,309 @@
-"""A modifier that brings the ground to the height of a road's curve. It works without the add-on."""
+"""Keep each terrain's ground in step with the roads of its level.
+
+Without a window that happens as soon as Blender evaluates an edit. With one it waits for a timer, or for a reader.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass, field
 
 import bpy
+import numpy as np
+from bpy.app import handlers
 
-from ...errors import TerrainError
-from ..ground.space import metres_per_unit
-from ..preview.expressions import Graph, Term
+from ...base.digest import digest_of
+from ...errors import TerrainError, naming
+from ...terrain.roads.line import CentreLine, Doubles
+from ...terrain.roads.network import Network
+from ...terrain.roads.profile import graded
+from ..data import changes, storage
+from ..ground.mesh import is_sculpting_multires, is_standing_in, world_matrix
+from ..ground.space import frame_or_identity, metres_per_unit, transformed
+from ..handlers import Listeners
+from ..levels.layout import level_members_of, levels
+from . import modifier, owners
+from .natural_mesh import NaturalMesh, lacked_vertices, read_natural
+from .outlines import Curve
+from .settings import half_width_of, is_road
 
-RESOLUTION = 32
-
-# The curve is flattened to find its nearest point from above, and a value comes along as a height this much smaller.
-_FLATTENING = 1e-4
-_RADIUS = "terrain_splat_radius"
-# On the node group: the curve that it levels under.
-_CURVE = "terrain_splat_curve"
-
-
-def check_levels(curve: bpy.types.Object) -> None:
-    """Geometry Nodes see only the faces of a curve that has them."""
-    data = curve.data
-    if (
-        curve.type != "CURVE"
-        or data.bevel_depth
-        or data.extrude
-        or data.bevel_object
-        or (data.dimensions == "2D" and data.fill_mode != "NONE")
-    ):
-        raise TerrainError(f"{curve.name!r} must be a curve with no bevel, extrusion or fill to level the ground")
+# In seconds. Edits that come within this time are followed together.
+PAUSE = 0.03
 
 
-def level_under(terrain: bpy.types.Object, curve: bpy.types.Object, distance: float, bank: float) -> None:
-    name = f"Level {curve.name}"
-    tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
-    tree[_CURVE] = curve
-    for side in "INPUT", "OUTPUT":
-        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    for label, value, meaning in (
-        ("Distance", distance, "How far from the curve the ground is level. The curve's radius multiplies it"),
-        ("Bank", bank, "Width of the slope back to the natural ground"),
-    ):
-        socket = tree.interface.new_socket(label, description=meaning, socket_type="NodeSocketFloat")
-        socket.subtype = "DISTANCE"
-        socket = tree.interface.items_tree[label]
-        socket.default_value = value / metres_per_unit()
-        socket.min_value = 0
-    graph = Graph(tree)
-    graph.finish([_levelled(graph, curve, *graph.outputs(graph.add("NodeGroupInput")))])
-    terrain.modifiers.new(name, "NODES").node_group = tree
+@dataclass
+class _Terrain:
+    natural: NaturalMesh | None = None
+    # Whether the mesh may have changed since it was read, and the matrix that it was read with.
+    is_doubted: bool = True
+    matrix: bytes = b""
+    # What the last pass over its level read, and the key that it left in the modifier.
+    inputs: object = None
+    key: str = ""
+    fault: str = ""
+
+
+@dataclass
+class _State:
+    # By session id.
+    terrains: dict[int, _Terrain] = field(default_factory=dict)
+    is_dirty: bool = True
+    # While it is running, what Blender reports is its own doing.
+    is_running: bool = False
+    pauses: int = 0
+    unit: float = 1.0
+
+
+_state = _State()
+
+
+def catch_up(obj: bpy.types.Object, *, thorough: bool = False) -> None:
+    """Have the terrain's ground show its roads as they are now. To be `thorough` is to rely on no report of an edit."""
+    if _state.is_running or _state.pauses:
+        return
+    if thorough and any(map(is_road, bpy.data.objects)):
+        _doubt(obj)
+    bpy.context.evaluated_depsgraph_get()
+    _follow(obj)
+    if (known := _state.terrains.get(obj.session_uid)) and known.fault:
+        raise TerrainError(known.fault)
+
+
+def lines_of(obj: bpy.types.Object) -> tuple[CentreLine, ...]:
+    """Return the roads that flatten the terrain's level."""
+    return tuple(line for curve in _curves(level_members_of(obj)) for line in curve.lines())
 
 
 @contextmanager
-def shared_among(terrains: Sequence[bpy.types.Object]) -> Iterator[None]:
-    """Level each terrain under the others' roads too, so that their borders meet. An error takes that back."""
-    roads = {curve: modifier for obj in terrains for curve, modifier in _modifiers_by_curve(obj).items()}
-    added = []
+def paused() -> Iterator[None]:
+    """Leave the ground as it is for now, so that adding many roads does not shape it for each."""
+    _state.pauses += 1
     try:
-        for obj in terrains:
-            own = _modifiers_by_curve(obj)
-            for curve, modifier in roads.items():
-                if curve not in own:
-                    # Only Blender's operator copies a modifier's inputs in the same way in every version.
-                    with bpy.context.temp_override(object=modifier.id_data, selected_objects=[obj]):
-                        bpy.ops.object.modifier_copy_to_selected(modifier=modifier.name)
-                    added.append(_modifiers_by_curve(obj)[curve])
-        bpy.context.view_layer.update()
         yield
-    except TerrainError:
-        for modifier in added:
-            modifier.id_data.modifiers.remove(modifier)
-        bpy.context.view_layer.update()
-        raise
+    finally:
+        _state.pauses -= 1
 
 
-def _modifiers_by_curve(obj: bpy.types.Object) -> dict[bpy.types.Object, bpy.types.Modifier]:
-    with_nodes = (modifier for modifier in obj.modifiers if modifier.type == "NODES" and modifier.node_group)
-    return {curve: modifier for modifier in with_nodes if (curve := modifier.node_group.get(_CURVE))}
+@contextmanager
+def switched_off(terrains: Sequence[bpy.types.Object]) -> Iterator[None]:
+    """Have the terrains show their natural ground. Where that meets, the ground with roads does too."""
+    shown = [own for own in map(modifier.modifier_of, terrains) if own and own.show_viewport]
+    with paused():
+        for own in shown:
+            own.show_viewport = False
+        try:
+            yield
+        finally:
+            for own in shown:
+                own.show_viewport = True
 
 
-def _node(graph: Graph, kind: str, inputs: dict[Any, Any], **properties: Any) -> dict[str, Term]:
-    """By the sockets' names, since their positions differ between Blender's versions."""
-    node = graph.add(f"GeometryNode{kind}", **properties)
-    for name, value in inputs.items():
-        graph.feed(node.inputs[name], value)
-    return {socket.name: Term(graph, socket) for socket in node.outputs if socket.enabled}
+def _follow(wanted: bpy.types.Object | None = None) -> None:
+    """Shape the terrains of the current scene and, wherever it is, the one that is wanted."""
+    is_unknown = wanted and wanted.session_uid not in _state.terrains
+    if _state.is_running or _state.pauses or not (_state.is_dirty or is_unknown):
+        return
+    _state.is_running = True
+    try:
+        terrains = [obj for obj in dict.fromkeys([*bpy.context.scene.objects, wanted]) if _is_ours(obj)]
+        present = {obj.session_uid for obj in bpy.data.objects}
+        _state.terrains = {uid: known for uid, known in _state.terrains.items() if uid in present}
+        if wanted:
+            # One that is not ours to shape is known from now on too.
+            _known(wanted)
+        if any(map(is_road, bpy.data.objects)) or any(map(modifier.modifier_of, terrains)):
+            _shape_all(terrains)
+        else:
+            _state.terrains = {uid: _Terrain() for uid in _state.terrains}
+        _state.is_dirty = False
+    finally:
+        _state.is_running = False
 
 
-def _levelled(graph: Graph, curve: bpy.types.Object, ground: Term, distance: Term, bank: Term) -> Term:
-    own = _node(graph, "ObjectInfo", {"Object": _node(graph, "SelfObject", {})["Self Object"]})
-    position = _node(graph, "InputPosition", {})["Position"]
-    in_metres = position * own["Scale"] * (1, 1, 0)
-    height = position.split()[2]
+def _shape_all(terrains: list[bpy.types.Object]) -> None:
+    for layout in levels():
+        for stray, _ in layout.astray:
+            owners.hand_over(layout, stray)
+    waiting = dict.fromkeys(terrains)
+    while waiting:
+        members = level_members_of(next(iter(waiting)))
+        fault = ""
+        try:
+            _shape_level(members)
+        except TerrainError as error:
+            fault = str(error)
+        for member in members:
+            waiting.pop(member, None)
+            _known(member).fault = fault
+    bpy.context.evaluated_depsgraph_get()
 
-    line = _node(graph, "ObjectInfo", {"Object": curve}, transform_space="RELATIVE")["Geometry"]
-    (line,) = _node(graph, "SetSplineResolution", {0: line, "Resolution": RESOLUTION}).values()
-    radii = {"Geometry": line, "Name": _RADIUS, "Value": _node(graph, "InputRadius", {})["Radius"]}
-    line = _node(graph, "CurveToMesh", {"Curve": _node(graph, "StoreNamedAttribute", radii)["Geometry"]})["Mesh"]
-    radius = _node(graph, "InputNamedAttribute", {"Name": _RADIUS})["Attribute"]
 
-    def nearest(value: Term) -> tuple[Term, Term, Term]:
-        """The way to the line, the value there, and whether there is a line at all."""
-        carried = in_metres + graph.vector(0, 0, value * _FLATTENING)
-        flat = _node(graph, "SetPosition", {"Geometry": line, "Position": carried})["Geometry"]
-        found = _node(graph, "Proximity", {0: flat, "Sample Position": in_metres}, target_element="EDGES")
-        way = (found["Position"] * (1, 1, 0) - in_metres).apply("LENGTH")
-        return way, found["Position"].split()[2] / _FLATTENING, found["Is Valid"]
+def _is_ours(obj: bpy.types.Object | None) -> bool:
+    """A linked terrain shows what its own file holds."""
+    if obj is None or not storage.is_terrain(obj) or obj.library or obj.override_library:
+        return False
+    return bool(obj[storage.KEY]["format"] <= storage.FORMAT)
 
-    (way, level, valid), (_, widening, _) = nearest(height), nearest(radius)
-    widest = _node(graph, "AttributeStatistic", {"Geometry": line, "Attribute": radius})["Max"]
-    reached = graph.source(
-        "ShaderNodeMath", "Value", way.apply("LESS_THAN", distance * widest + bank), valid, operation="MULTIPLY"
-    )
-    share = 1 - ((way - distance * widening) / bank.apply("MAXIMUM", 1e-6)).clamped()
-    lift = (level - height) * share * share * (3 - share * 2)
-    moved = {"Geometry": ground, "Selection": reached, "Offset": graph.vector(0, 0, lift)}
-    return _node(graph, "SetPosition", moved)["Geometry"]
+
+def _known(obj: bpy.types.Object) -> _Terrain:
+    return _state.terrains.setdefault(obj.session_uid, _Terrain())
+
+
+def _shape_level(members: list[bpy.types.Object]) -> None:
+    if any(map(is_sculpting_multires, members)):
+        return
+    curves = _curves(members)
+    lines = [line for curve in curves for line in curve.lines()]
+    reached = _reached(members, lines)
+    naturals = {obj: _natural(obj) for obj in reached}
+    inputs = curves, [natural.key for natural in naturals.values()]
+    network = None
+    for obj in filter(_is_ours, members):
+        known = _known(obj)
+        if obj not in naturals:
+            known.natural = None
+            modifier.remove_modifier(obj)
+        elif (known.inputs, known.key) != (inputs, modifier.stored_key(obj)):
+            network = network or graded(lines, lambda x, y: _heights(list(naturals.values()), x, y))
+            with naming(f"terrain {obj.name!r}"):
+                known.key = _shape(obj, naturals[obj], network, lacked_vertices(obj, naturals[obj], naturals.values()))
+            known.inputs = inputs
+        # The preview and the export both read what the viewport shows.
+        if (own := modifier.modifier_of(obj)) and not (own.show_viewport and own.show_render):
+            own.show_viewport = own.show_render = True
+
+
+def _curves(members: list[bpy.types.Object]) -> list[Curve]:
+    curves = []
+    for curve, fill in owners.roads_of(members).items():
+        if curve.terrain_splat_road.level:
+            with naming(f"road {curve.name!r}"):
+                curves.append(Curve.of(curve, half_width_of(curve), fill))
+    return curves
+
+
+def _reached(members: list[bpy.types.Object], lines: list[CentreLine]) -> list[bpy.types.Object]:
+    """Return the terrains that a road may reach, so that the others' meshes are not read."""
+    if not lines:
+        return []
+    reaches = [line.points[:, 3].max() * (line.half_width + line.road.shoulder) + line.road.bank for line in lines]
+    low = np.array([line.points[:, :2].min(axis=0) - reach for line, reach in zip(lines, reaches, strict=True)])
+    high = np.array([line.points[:, :2].max(axis=0) + reach for line, reach in zip(lines, reaches, strict=True)])
+    found = []
+    for obj in members:
+        rect = storage.rect_of(obj)
+        box = transformed(np.array(obj.bound_box), frame_or_identity(obj))
+        corners = [(x, y, z) for x in rect[::2] for y in rect[1::2] for z in (box[:, 2].min(), box[:, 2].max())]
+        places = transformed(np.concatenate([corners, box]), world_matrix(obj))[:, :2]
+        if ((low <= places.max(axis=0)) & (high >= places.min(axis=0))).all(axis=1).any():
+            found.append(obj)
+    return found
+
+
+def _natural(obj: bpy.types.Object) -> NaturalMesh:
+    known = _known(obj)
+    matrix = world_matrix(obj) @ frame_or_identity(obj)
+    if known.natural is None or known.is_doubted or known.matrix != matrix.tobytes():
+        with naming(f"terrain {obj.name!r}"):
+            known.natural = read_natural(obj, modifier.modifier_of(obj), matrix, known.natural)
+        known.is_doubted = False
+        known.matrix = matrix.tobytes()
+    return known.natural
+
+
+def _heights(naturals: list[NaturalMesh], x: Doubles, y: Doubles) -> Doubles:
+    top = np.max([natural.ground.top_heights(x, y) for natural in naturals], axis=0)
+    return np.where(np.isfinite(top), top, np.nan)
+
+
+def _shape(obj: bpy.types.Object, natural: NaturalMesh, network: Network, wanted: Doubles) -> str:
+    """Store the terrain's shape, unless it has that already, and return its key."""
+    key = digest_of([repr(natural.key), wanted, *network.within(*natural.ground.bounds)])
+    if key != modifier.stored_key(obj):
+        modifier.store(obj, natural, natural.ground.shaped(network, wanted), key)
+    return key
+
+
+def _doubt(obj: bpy.types.Object) -> None:
+    _known(obj).is_doubted = True
+    _state.is_dirty = True
+
+
+def _tick() -> float | None:
+    if bpy.app.is_job_running("RENDER"):
+        return 1.0
+    bpy.context.evaluated_depsgraph_get()
+    _follow()
+    return None
+
+
+def _follow_soon() -> None:
+    if bpy.app.background:
+        _follow()
+    elif not bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.register(_tick, first_interval=PAUSE, persistent=True)
+
+
+def _edited(_obj: bpy.types.Object) -> None:
+    _state.is_dirty = True
+
+
+@handlers.persistent
+def _evaluated(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if _state.is_running or is_standing_in():
+        return
+    for update in depsgraph.updates:
+        changed = update.id.original
+        # A sculpting stroke is reported as a mere change of shading.
+        if storage.is_terrain(changed) and (update.is_updated_geometry or changed.mode != "OBJECT"):
+            _doubt(changed)
+        # Deleting an object is reported as a change of its collection.
+        elif storage.is_terrain(changed) or is_road(changed) or isinstance(changed, bpy.types.Collection):
+            _state.is_dirty = True
+    if _state.unit != metres_per_unit():
+        _state.unit = metres_per_unit()
+        _state.is_dirty = True
+    if _state.is_dirty and depsgraph.mode == "VIEWPORT":
+        _follow_soon()
+
+
+@handlers.persistent
+def _doubt_all(*_: object) -> None:
+    for known in _state.terrains.values():
+        known.is_doubted = True
+    _state.is_dirty = True
+
+
+@handlers.persistent
+def _before_output(*_: object) -> None:
+    # A render job calls this from its own thread, where data must not change.
+    if not bpy.app.is_job_running("RENDER") and any(map(is_road, bpy.data.objects)):
+        _tick()
+
+
+@handlers.persistent
+def _forget(*_: object) -> None:
+    _state.terrains.clear()
+    _state.is_dirty = True
+
+
+_LISTENERS = Listeners(
+    (changes.listeners, _edited),
+    (handlers.depsgraph_update_post, _evaluated),
+    (handlers.frame_change_post, _doubt_all),
+    (handlers.undo_post, _doubt_all),
+    (handlers.redo_post, _doubt_all),
+    (handlers.save_pre, _before_output),
+    (handlers.render_init, _before_output),
+    (handlers.load_pre, _forget),
+)
+
+
+def register() -> None:
+    _LISTENERS.add()
+
+
+def unregister() -> None:
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+    _LISTENERS.remove()
+    _forget()

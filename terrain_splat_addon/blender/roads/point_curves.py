@@ -3,15 +3,21 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import bpy
+import mathutils
 import numpy as np
 
 from ...terrain.ground.ray import point_under
+from ...terrain.ground.surface import Surface
 from ...terrain.model.layer import Layer
 from ...terrain.model.rule import Near, Rule
 from ...terrain.model.schema import Checked
 from ...terrain.rules.outline import closes
-from ..ground.mesh import world_matrix
-from ..ground.surfaces import surface_of
+from ..ground.space import metres_per_unit
+from ..ground.surfaces import level_surfaces
+from . import flattening
+from .owners import attach
+from .settings import write_road
+from .splines import CURVE_TYPES
 
 
 def lay_points(terrain: bpy.types.Object, written: Iterable[tuple[bpy.types.PropertyGroup, Checked]]) -> None:
@@ -25,6 +31,10 @@ def lay_points(terrain: bpy.types.Object, written: Iterable[tuple[bpy.types.Prop
                     name = group.id_data.path_resolve(stored.path_from_id().partition("]")[0] + "]").name
                     curves[key] = curve_on_ground(terrain, name, near.points, cyclic=key[1])
                 stored.object = curves[key]
+            if near.road.enabled and (curve := stored.object) and curve.type in CURVE_TYPES and not curve.library:
+                write_road(curve, near.road, near.distance)
+                stored.road_width = near.distance > 0
+                attach(curve, terrain)
 
 
 def _nears(group: bpy.types.PropertyGroup, model: Checked) -> Iterator[tuple[bpy.types.PropertyGroup, Near]]:
@@ -39,19 +49,46 @@ def curve_on_ground(
     terrain: bpy.types.Object, name: str, points: Sequence[Sequence[float]], *, cyclic: bool, smooth: bool = False
 ) -> bpy.types.Object:
     """Through points of world X, world Y and radius. It is the terrain's child, so they move together."""
-    surface, curve = surface_of(terrain), bpy.data.curves.new(name, "CURVE")
+    # Roads that are added one after another are not shaped in between.
+    with flattening.paused():
+        surfaces = level_surfaces(terrain)
+    curve = bpy.data.curves.new(name, "CURVE")
     if cyclic and points[0] == points[-1]:
         points = points[:-1]
-    curve.dimensions, spline = "3D", curve.splines.new("BEZIER" if smooth else "POLY")
-    controls, spline.use_cyclic_u = spline.bezier_points if smooth else spline.points, cyclic
+    curve.dimensions = "3D"
+    spline = curve.splines.new("BEZIER" if smooth else "POLY")
+    spline.use_cyclic_u = cyclic
+    controls = spline.bezier_points if smooth else spline.points
     controls.add(len(points) - 1)
-    for control, (x, y, radius) in zip(controls, points, strict=True):
-        height = surface.matrix[2] @ [*surface.settled(point_under(surface, x, y)), 1]
-        control.co[:3], control.radius = (x, y, height), radius
-        if smooth:
-            control.handle_left_type = control.handle_right_type = "AUTO"
+    controls.foreach_set("radius", [radius for *_, radius in points])
+    # A poly spline's points have a weight as their fourth coordinate.
+    places = [(x, y, _height(surfaces, x, y), 1)[: 3 if smooth else 4] for x, y, _ in points]
+    controls.foreach_set("co", np.ravel(places))
+    if smooth:
+        _smooth(controls)
     obj = bpy.data.objects.new(name, curve)
-    obj.parent, obj.show_in_front = terrain, True
-    obj.matrix_parent_inverse = np.linalg.pinv(world_matrix(terrain)).T.tolist()
+    obj.show_in_front = True
+    attach(obj, terrain)
+    obj.matrix_parent_inverse @= mathutils.Matrix.Scale(1 / metres_per_unit(), 4)
     (terrain.users_collection or [bpy.context.collection])[0].objects.link(obj)
     return obj
+
+
+def _smooth(controls: bpy.types.bpy_prop_collection) -> None:
+    """Setting one handle has Blender work out all of them again, so the others are set in bulk."""
+    automatic = bpy.types.BezierSplinePoint.bl_rna.properties["handle_left_type"].enum_items["AUTO"].value
+    for name in "handle_left_type", "handle_right_type":
+        controls.foreach_set(name, [automatic] * len(controls))
+    controls[0].handle_left_type = "AUTO"
+
+
+def _height(surfaces: Sequence[Surface], x: float, y: float) -> float:
+    """Return the world height of the terrain that lies nearest."""
+
+    def outside(surface: Surface) -> float:
+        across, up, _ = surface.inverse[:3] @ (x, y, surface.matrix[2, 3], 1)
+        rect = surface.rect
+        return float(max(rect.x_min - across, across - rect.x_max, rect.y_min - up, up - rect.y_max))
+
+    surface = min(surfaces, key=outside)
+    return float(surface.matrix[2] @ [*surface.settled(point_under(surface, x, y)), 1])

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from ...errors import TerrainError
 from ...terrain.roads.line import Doubles
-from ..ground.mesh import array_of
+from ..ground.mesh import array_of, world_matrix
+from ..ground.space import transformed
 
 Matrix = NDArray[np.float64]
 
@@ -108,6 +109,25 @@ def _read_curves(data: bpy.types.Curves) -> Iterator[Spline]:
         yield Spline(
             name, bool(cyclic), (int(order), mode in (1, 3), mode in (2, 3)), _checked(data, [*columns, radii[own]])
         )
+
+
+def selected_points(obj: bpy.types.Object) -> list[tuple[float, float]]:
+    """Return the world X and Y of the selected control points, of the first spline that has two or more."""
+    if obj.type == "CURVE":
+        groups = [
+            [point.co[:3] for point in spline.bezier_points if point.select_control_point]
+            + [point.co[:3] for point in spline.points if point.select]
+            for spline in obj.data.splines
+        ]
+    else:
+        flags = obj.data.attributes.get(".selection")
+        chosen = flags.data if flags and flags.domain == "POINT" else None
+        groups = [
+            [point.position[:] for point in curve.points if chosen is None or chosen[point.index].value]
+            for curve in obj.data.curves
+        ]
+    local = np.reshape(next((group for group in groups if len(group) > 1), []), (-1, 3))
+    return [(x, y) for x, y, _ in transformed(local, world_matrix(obj)).tolist()]
 
 
 def traced(splines: tuple[Spline, ...], matrix: Matrix) -> list[tuple[Doubles, bool]]:

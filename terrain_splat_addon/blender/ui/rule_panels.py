@@ -3,6 +3,7 @@
 import bpy
 
 from ..data.contents import contents_of
+from ..roads.owners import followed_by
 from .base import Context, Layout, Panel, active_layer, address_of, can_edit, draw_message, draw_properties
 from .limits import draw_limits, is_open
 
@@ -32,6 +33,10 @@ def draw_part(layout: Layout, owner: bpy.types.PropertyGroup, name: str) -> None
         if name in ("height", "slope"):
             draw_limits(box, part, name)
             keys = [key for key in keys if key not in ("min", "max")]
+        elif name == "near":
+            # A road's width is set in the Road panel.
+            unused = "road_width" if not any(followed_by(part)) else "distance" if part.road_width else ""
+            keys = [key for key in keys if key != unused]
         draw_properties(box, part, *keys)
         if name == "height" and is_open(part, "min") and is_open(part, "max"):
             box.operator("terrain_splat.fit_heights").part = address_of(part)
@@ -68,10 +73,7 @@ class RulePanel(Panel):
                     _draw_rule(body, rule)
         else:
             _draw_rule(layout, layer.rule)
-        row = layout.row(align=True)
-        row.operator("terrain_splat.add_rule", icon="ADD")
-        row.operator("terrain_splat.add_road", icon="CURVE_DATA")
-        layout.operator("terrain_splat.add_road", text="Add Road of This Layer").layer = item.name
+        layout.operator("terrain_splat.add_rule", icon="ADD")
 
 
 def _draw_rule(layout: Layout, rule: bpy.types.PropertyGroup) -> None:

@@ -20,6 +20,7 @@ from .grid import grid_piece, grid_triangles
 from .holes import outline_length, without_holes
 from .modelled import is_height_field, modelled_piece
 from .piece import Piece
+from .road_edges import ROAD_IMPORTANCE, is_on_road, road_edges
 from .shared_edges import is_on_shared_edge, shared_sides, with_edge_normals, with_shared_lines
 from .simplified import simplified_piece
 from .topology import joined, welded
@@ -71,7 +72,11 @@ def tile_pieces(snapshot: TerrainSnapshot) -> list[Piece]:
         return _in_tiles(snapshot, _whole(snapshot))
     if mesh and (caves_of(snapshot) or not is_height_field(snapshot, mesh)):
         return _in_tiles(snapshot, _reduced_model(snapshot, mesh))
-    piece = simplified_piece(snapshot) if snapshot.holes is None else _simplified_with_holes(snapshot, snapshot.holes)
+    piece = (
+        simplified_piece(snapshot, road_edges(snapshot))
+        if snapshot.holes is None
+        else _simplified_with_holes(snapshot, snapshot.holes)
+    )
     return _in_tiles(snapshot, with_edge_normals(snapshot, piece))
 
 
@@ -83,7 +88,7 @@ def _whole(snapshot: TerrainSnapshot) -> Piece:
 def _simplified_with_holes(snapshot: TerrainSnapshot, holes: Floats) -> Piece:
     """Cutting leaves many small triangles along the outlines. Reducing only those is quick, and spares the relief."""
     budget = snapshot.spec.export.triangles
-    uncut = simplified_piece(snapshot, spare=min(budget // 4, outline_length(holes)))
+    uncut = simplified_piece(snapshot, road_edges(snapshot), spare=min(budget // 4, outline_length(holes)))
     piece = _cut(snapshot, uncut)
     is_old = np.isin(_places(piece), _places(uncut))[piece.triangles].all(axis=1)
     rest, near = (Piece(piece.vertices, piece.triangles[part]).compacted() for part in (is_old, ~is_old))
@@ -133,6 +138,9 @@ def _reduced(
     importance = None
     if caves:
         importance = np.where(caves.is_near(piece.vertices)[piece.triangles].any(axis=1), _CAVE_IMPORTANCE, 1.0)
+    if snapshot.flattened:
+        on_road = np.where(is_on_road(snapshot, piece)[piece.triangles].any(axis=1), ROAD_IMPORTANCE, 1.0)
+        importance = on_road if importance is None else np.maximum(importance, on_road)
     stays = is_on_shared_edge(snapshot, piece.vertices)
     if pinned:
         stays |= np.isin(_places(piece), _places(pinned))

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...base.limits import MAX_SEGMENTS
+from ...base.limits import MAX_POINTS
 from ...errors import TerrainError, naming
 from ...pictures.images.color import srgb_to_linear
 from ...pictures.images.source import ImageSource
@@ -80,8 +80,8 @@ def _as_items(key: str, values: Any, model: type, find_image: FindImage) -> tupl
 def _as_points(key: str, value: Any) -> tuple[tuple[float, ...], ...]:
     """Each as X, Y and a radius, which is 1 unless given."""
     listed = value.tolist() if isinstance(value, np.ndarray) else value
-    if not isinstance(listed, list | tuple) or not 0 < len(listed) <= MAX_SEGMENTS:
-        raise TerrainError(f"{key} must be a list of 1 to {MAX_SEGMENTS} points, such as [[-40, 0], [40, 10]]")
+    if not isinstance(listed, list | tuple) or not 0 < len(listed) <= MAX_POINTS:
+        raise TerrainError(f"{key} must be a list of 1 to {MAX_POINTS} points, such as [[-40, 0], [40, 10]]")
     points = []
     for point in listed:
         if not isinstance(point, list | tuple) or len(point) not in (2, 3):

@@ -1,6 +1,6 @@
 """Turn a parsed recipe into heights and paint."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ...base.limits import MAX_CONTROL_SIZE, MIN_CONTROL_SIZE
 from ...errors import naming
 from ..ground.surface import Surface
+from ..roads.recipe_roads import flattened_of, lines_of, outlines_of, shaped_heightmap
 from ..rules.evaluate import final_weights, ruled_layers
 from ..snapshot import TerrainSnapshot
 from ..weights.channels import HOLES, TINT, checked_holes
@@ -66,14 +67,18 @@ def snapshot_recipe(recipe: Recipe) -> TerrainSnapshot:
     spec = recipe.spec
     shape = loaded.paint.shape
     with naming(recipe.path):
+        roads = lines_of(spec)
+        loaded = replace(loaded, heightmap=shaped_heightmap(loaded.heightmap, spec.rect, flattened_of(roads)))
         surface = Surface.from_heightmap(spec.rect, loaded.heightmap, shape) if ruled_layers(spec) else None
-        weights = final_weights(spec, loaded.paint, surface)
+        weights = final_weights(spec, loaded.paint, surface, outlines_of(roads))
     holes, tint = (loaded.channels.get(channel.name, WeightGrid(shape)) for channel in (HOLES, TINT))
     snapshot = TerrainSnapshot(
         spec,
         weights,
         loaded.heightmap,
         notes=loaded.notes,
+        roads=roads,
+        flattened=flattened_of(roads),
         holes=checked_holes(holes),
         tint=tint if tint.blocks else None,
     )

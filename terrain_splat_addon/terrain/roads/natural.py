@@ -84,8 +84,9 @@ class NaturalGround:
             np.maximum.at(top, points[inside], (shares * corners[2][:, hit]).sum(axis=0)[inside])
         return top
 
-    def shaped(self, network: Network) -> Shaped:
-        patch = self._patch(network)
+    def shaped(self, network: Network, wanted: Doubles) -> Shaped:
+        """`wanted` has the X and Y of the vertices that its neighbours have on its borders, and it has not."""
+        patch = self._patch(network, wanted)
         points = self.points
         if patch:
             points = np.hstack([points, (points[:, patch.parents] * patch.parent_shares).sum(axis=-1)])
@@ -95,13 +96,13 @@ class NaturalGround:
             moved, rises = moved[on_top], rises[on_top]
         return Shaped(moved, rises, patch)
 
-    def _patch(self, network: Network) -> Patch | None:
+    def _patch(self, network: Network, wanted: Doubles) -> Patch | None:
         longest = self._measures[1]
-        finest = longest_edges(network)[1].min(initial=np.inf)
+        finest = 0 if len(wanted) else longest_edges(network)[1].min(initial=np.inf)
         if max(size for *_, size in self._size_classes) <= finest:
             return None
         near = self.triangles_near(*network.boxes(network.bank))
-        return refined(network, self.points[:2].T, self.triangles, near[longest[near] > 0.99 * finest])
+        return refined(network, self.points[:2].T, self.triangles, near[longest[near] > 0.99 * finest], wanted)
 
     def _is_on_top(self, points: Doubles) -> NDArray[np.bool_]:
         inner = self.bounds + np.array([_NUDGE, -_NUDGE]) / 2

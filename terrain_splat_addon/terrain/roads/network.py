@@ -1,7 +1,7 @@
 """All the roads that shape the ground, as one table of short segments."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +11,10 @@ from .boxes import Numbers, expanded, pairs_in_boxes
 from .line import CentreLine, Doubles
 
 # Points closer than this are dropped, unless the line turns by this many radians between them.
-_SHORTEST, _TURN = 0.5, 0.15
+_SHORTEST = 0.25
+_TURN = 0.05
 # Longer segments are split, so that their boxes are tight and their heights can follow the ground.
-_LONGEST = 4.0
+LONGEST = 4.0
 _MOST_PARTS = 4096
 SECTIONS = ("round", "v", "flat")
 
@@ -30,7 +31,7 @@ def evened(line: CentreLine) -> CentreLine:
     corners = line.distances[moving[1:]]
     progress = np.floor(corners / _SHORTEST + np.cumsum(turns) / _TURN)
     kept = np.concatenate([[0], corners[np.diff(progress, prepend=0) > 0], line.distances[-1:]])
-    parts = np.minimum(np.ceil(np.diff(kept) / _LONGEST), _MOST_PARTS).astype(np.intp)
+    parts = np.minimum(np.ceil(np.diff(kept) / LONGEST), _MOST_PARTS).astype(np.intp)
     owners, places = expanded(parts)
     distances = np.append(kept[owners] + np.diff(kept)[owners] * places / parts[owners], kept[-1])
     span_ends = np.array([span[1:] for span in line.spans]).reshape(-1, 2)
@@ -99,6 +100,13 @@ class Network:
     def pairs(self, x: NDArray, y: NDArray, margin: Doubles | float) -> Iterator[tuple[Numbers, Numbers]]:
         """Yield batches of (point, segment), with all those where the point is within `margin` of the shoulder."""
         return pairs_in_boxes(x, y, *self.boxes(margin))
+
+    def within(self, low: Doubles, high: Doubles) -> Iterator[NDArray]:
+        """Yield all that shapes the ground within a box, for a digest."""
+        first, last = self.boxes(self.bank)
+        near = ((first <= high) & (last >= low)).all(axis=1)
+        yield from (getattr(self, field.name)[..., near] for field in fields(self)[3:])
+        yield from (line.points for line in self.lines if line.filled)
 
     def feet(self, x: NDArray, y: NDArray, segments: Numbers) -> Feet:
         start_x, start_y, _, radius = self.start.take(segments, axis=1)

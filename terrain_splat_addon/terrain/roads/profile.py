@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from .line import CentreLine, Doubles
-from .network import Network, evened
+from .network import LONGEST, Network, evened
 
 # It returns the height of the natural ground at each X and Y, or NaN where there is none.
 Ground = Callable[[Doubles, Doubles], Doubles]
@@ -38,13 +38,13 @@ def graded(lines: Sequence[CentreLine], ground: Ground) -> Network:
 def _junctions(network: Network, samples: Doubles, owners: np.ndarray) -> Doubles:
     """Return for each sample the earlier line that it lies on, or -1; and the segment's first point and the share."""
     found = np.full((len(samples), 3), -1.0)
-    for points, segments in network.pairs(samples[:, 0], samples[:, 1], 0):
+    for points, segments in network.pairs(samples[:, 0], samples[:, 1], LONGEST / 2):
         earlier = network.line[segments] < owners[points]
         points, segments = points[earlier], segments[earlier]
         feet = network.feet(samples[points, 0], samples[points, 1], segments)
         # The nearest is written last.
         order = np.argsort(-feet.distance)
-        order = order[(feet.distance <= feet.flat_width)[order]]
+        order = order[(feet.distance <= feet.flat_width + LONGEST / 2)[order]]
         found[points[order]] = np.column_stack([network.line[segments], network.point[segments], feet.share])[order]
     return found
 
@@ -55,7 +55,9 @@ def _junction_heights(lines: Sequence[CentreLine], junctions: Doubles) -> Double
         line, point, share = junctions[sample]
         before, after = lines[int(line)].points[int(point) : int(point) + 2, 2]
         heights[sample] = before + share * (after - before)
-    return heights
+    # The next sample on either side is held too, so that the road starts to climb only past the junction.
+    around = np.pad(heights, 1, constant_values=np.nan)
+    return np.where(np.isfinite(heights), heights, np.fmax(around[:-2], around[2:]))
 
 
 def _is_spanned(line: CentreLine) -> np.ndarray:

@@ -8,8 +8,10 @@ import numpy as np
 from ...base.limits import MAX_CONTROL_SIZE
 from ...pictures.images.resample import resample_texels
 from ..ground.surface import Floats, bilinear
+from ..model.rule import Near
 from ..model.spec import Rect, TerrainSpec
-from .line import CentreLine, Doubles, line_of_points
+from ..rules.outline import Outline
+from .line import CentreLine, Doubles, line_of_points, outline_of
 from .profile import graded
 from .refining import longest_edges
 from .shaping import lifts
@@ -24,6 +26,15 @@ def lines_of(spec: TerrainSpec) -> tuple[CentreLine, ...]:
     )
 
 
+def outlines_of(lines: Sequence[CentreLine]) -> dict[Near, Outline]:
+    nears = ((line, line.rule.near) for line in lines if line.rule)
+    return {near: outline_of([line], near.fill, near.distance) for line, near in nears}
+
+
+def flattened_of(lines: Sequence[CentreLine]) -> tuple[CentreLine, ...]:
+    return tuple(line for line in lines if line.road.enabled and line.road.level)
+
+
 def shaped_heightmap(heightmap: Floats, rect: Rect, lines: Sequence[CentreLine]) -> Floats:
     """Return the heights with the roads in them. A heightmap that is too coarse for a road is made finer first."""
     natural = heightmap
@@ -35,10 +46,9 @@ def shaped_heightmap(heightmap: Floats, rect: Rect, lines: Sequence[CentreLine])
 
     laid = []
     for line in lines:
-        if line.road.enabled and line.road.level:
-            points = line.points.copy()
-            points[:, 2] = ground(points[:, 0], points[:, 1])
-            laid.append(replace(line, points=points))
+        points = line.points.copy()
+        points[:, 2] = ground(points[:, 0], points[:, 1])
+        laid.append(replace(line, points=points))
     if not laid:
         return heightmap
     network = graded(laid, ground)

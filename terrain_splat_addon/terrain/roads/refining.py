@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from ...base.limits import MAX_TRIANGLES
 from ...errors import TerrainError
-from .boxes import Numbers
+from .boxes import Numbers, pairs_in_boxes
 from .line import Doubles
 from .network import Network
 
 _FINEST = 0.3
+# Vertices this close are at one place.
+SAME_PLACE = 0.002
 # No grid's edge is exactly as long as a limit, where rounding would decide.
 _OFF_GRID = 1.0137
 # By the number of split edges, the new triangles. Corners are 0 to 2, and 3 to 5 are the middles of the edges that
@@ -52,8 +54,11 @@ def longest_edges(network: Network) -> tuple[Doubles, Doubles, Doubles]:
     return road, shoulder, bank
 
 
-def refined(network: Network, places: NDArray, triangles: NDArray, chosen: Numbers) -> Patch | None:
-    """Split the `chosen` triangles as the roads need. `places` is each vertex's X and Y. It has only those split."""
+def refined(network: Network, places: NDArray, triangles: NDArray, chosen: Numbers, wanted: Doubles) -> Patch | None:
+    """Split the `chosen` triangles as the roads need, and return the pieces. `places` is each vertex's X and Y.
+
+    Edges are first split at any of the `wanted` places that lie on them, where a neighbour has vertices.
+    """
     vertex_count = len(places)
     parts = _Parts(triangles[chosen].astype(np.int64), chosen, np.broadcast_to(np.eye(3), (len(chosen), 3, 3)))
     finished = []
@@ -63,13 +68,16 @@ def refined(network: Network, places: NDArray, triangles: NDArray, chosen: Numbe
         keys = np.minimum(corners, following) * len(places) + np.maximum(corners, following)
         keys, edge_numbers = np.unique(keys.ravel(), return_inverse=True)
         first, second = (places[ends].astype(float) for ends in np.divmod(keys, len(places)))
-        is_split = _is_too_long(network, first, second)
+        cuts = _cuts_at(wanted, first, second)
+        is_split = np.isfinite(cuts) | _is_too_long(network, first, second)
+        cuts = np.nan_to_num(cuts, nan=0.5)
         middles = np.where(is_split, len(places) + np.cumsum(is_split) - 1, -1)[edge_numbers].reshape(-1, 3)
         is_whole = (middles < 0).all(axis=1)
         if len(places) > vertex_count:
             finished.append(parts.only(is_whole))
-        places = np.concatenate([places, (first[is_split] + second[is_split]) / 2])
-        parts = _split(parts, middles)
+        places = np.concatenate([places, (first + (second - first) * cuts[:, None])[is_split]])
+        cuts = cuts[edge_numbers].reshape(-1, 3)
+        parts = _split(parts, middles, np.where(corners < following, cuts, 1 - cuts))
         if 2 * (len(places) - vertex_count) > MAX_TRIANGLES:
             raise TerrainError(
                 f"its roads need more than {MAX_TRIANGLES} triangles; widen their banks, or untick Add Vertices"
@@ -82,6 +90,22 @@ def refined(network: Network, places: NDArray, triangles: NDArray, chosen: Numbe
     added = corner[vertex_count:]
     parents = triangles[whole.sources[added // 3]]
     return Patch(parents, whole.shares.reshape(-1, 3)[added], whole.triangles, whole.sources, whole.shares)
+
+
+def _cuts_at(wanted: Doubles, first: Doubles, second: Doubles) -> Doubles:
+    """Return for each edge the share of its length at which one of the places lies, or NaN."""
+    cuts = np.full(len(first), np.nan)
+    low = np.minimum(first, second) - SAME_PLACE
+    for points, edges in pairs_in_boxes(wanted[:, 0], wanted[:, 1], low, np.maximum(first, second) + SAME_PLACE):
+        way = (second[edges] - first[edges]) @ [1, 1j]
+        length = np.maximum(np.abs(way), 1e-12)
+        offset = (wanted[points] - first[edges]) @ [1, 1j] * way.conj() / length
+        is_on = (np.abs(offset.imag) < SAME_PLACE) & (offset.real > SAME_PLACE) & (offset.real < length - SAME_PLACE)
+        shares = (offset.real / length)[is_on]
+        # The one nearest to the middle is written last.
+        order = np.argsort(-np.abs(shares - 0.5))
+        cuts[edges[is_on][order]] = shares[order]
+    return cuts
 
 
 def _is_too_long(network: Network, first: Doubles, second: Doubles) -> NDArray[np.bool_]:
@@ -122,8 +146,8 @@ def _joined(parts: list[_Parts]) -> _Parts:
     return _Parts(*map(np.concatenate, columns))
 
 
-def _split(parts: _Parts, middles: NDArray) -> _Parts:
-    """Return the pieces of the triangles that have a split edge."""
+def _split(parts: _Parts, middles: NDArray, cuts: Doubles) -> _Parts:
+    """Return the pieces of the triangles that have a split edge. `cuts` says how far along each edge that is."""
     is_split = middles >= 0
     first_edge = (is_split & ~np.roll(is_split, 1, axis=1)).argmax(axis=1)
     pieces = []
@@ -132,7 +156,9 @@ def _split(parts: _Parts, middles: NDArray) -> _Parts:
         turned = chosen[:, None], (first_edge[chosen, None] + np.arange(3)) % 3
         vertices = np.hstack([parts.triangles[turned], middles[turned]])
         shares = parts.shares[turned]
-        shares = np.concatenate([shares, (shares + np.roll(shares, -1, axis=1)) / 2], axis=1)
+        shares = np.concatenate(
+            [shares, shares + (np.roll(shares, -1, axis=1) - shares) * cuts[turned][..., None]], axis=1
+        )
         sources = np.repeat(parts.sources[chosen], len(pattern))
         pieces.append(_Parts(vertices[:, pattern].reshape(-1, 3), sources, shares[:, pattern].reshape(-1, 3, 3)))
     return _joined(pieces)

@@ -15,6 +15,8 @@ ABUTMENT = 1.0
 _CLOSEST = 1e-5
 # The middle of a road counts so much more than its shoulder, where two roads overlap.
 _MIDDLE = 1e4
+# Where the offers agree to within this share of the way to the road, its nearest place alone gives the height.
+_AGREED = 0.0125
 
 
 def lifts(network: Network, x: NDArray, y: NDArray, z: NDArray) -> tuple[Numbers, Doubles]:
@@ -29,12 +31,16 @@ def lifts(network: Network, x: NDArray, y: NDArray, z: NDArray) -> tuple[Numbers
         kept = np.flatnonzero(passing > 0)
         points, segments = points[kept], segments[kept]
         if len(points):
-            share, weight, height = _offers(network, x[points], y[points], segments)
+            feet = network.feet(x[points], y[points], segments)
+            share, weight, height = _offers(network, x[points], y[points], segments, feet)
             weight *= passing[kept]
             starts = run_starts(points)
             shares[points[starts]] = np.maximum.reduceat(share, starts)
-            weights[points[starts]] = np.add.reduceat(weight, starts)
-            sums[points[starts]] = np.add.reduceat(weight * height, starts)
+            weights[points[starts]] = total = np.add.reduceat(weight, starts)
+            mean = np.add.reduceat(weight * height, starts) / np.maximum(total, 1e-300)
+            nearest = np.lexsort((feet.distance - feet.flat_width, -share, points))[starts]
+            slack = _AGREED * feet.distance[nearest]
+            sums[points[starts]] = total * height[nearest].clip(mean - slack, mean + slack)
     pads = [line for line in network.lines if line.filled]
     for pad, inside in zip(pads, inside_pads(pads, x, y), strict=True):
         shares[inside] = 1
@@ -63,9 +69,10 @@ def _approach(across: Doubles, up: Doubles, direction: Doubles, at_road_end: flo
     return np.where(direction.any(axis=0), approach, at_road_end)
 
 
-def _offers(network: Network, x: NDArray, y: NDArray, segments: Numbers) -> tuple[Doubles, Doubles, Doubles]:
+def _offers(
+    network: Network, x: NDArray, y: NDArray, segments: Numbers, feet: Feet
+) -> tuple[Doubles, Doubles, Doubles]:
     """Return for each pair the share of the way that the ground goes, the offer's weight, and the height offered."""
-    feet = network.feet(x, y, segments)
     beyond = np.maximum(feet.distance - feet.flat_width, 0)
     share = _eased(1 - beyond / np.maximum(network.bank[segments], 1e-6))
     if any(line.spans for line in network.lines):
@@ -74,7 +81,8 @@ def _offers(network: Network, x: NDArray, y: NDArray, segments: Numbers) -> tupl
         share *= _eased(1 - into / ABUTMENT)
         beyond += np.maximum(into, 0)
     outward = np.minimum(feet.distance / np.maximum(feet.half_width, 1e-9), 1)
-    weight = share / np.maximum(beyond, _CLOSEST) * (1 + _MIDDLE * (1 - outward))
+    # It fades only as the bank ends, so that the slope between two roads is even.
+    weight = np.minimum(3 * share, 1) / np.maximum(beyond, _CLOSEST) * (1 + _MIDDLE * (1 - outward))
     return share, weight, _height(network, segments, feet, outward)
 
 

@@ -75,8 +75,10 @@ def rule_weights(
     return grid
 
 
-def final_weights(spec: TerrainSpec, paint: WeightGrid, surface: Surface | None) -> WeightGrid:
+def final_weights(
+    spec: TerrainSpec, paint: WeightGrid, surface: Surface | None, outlines: Mapping[Near, Outline] | None = None
+) -> WeightGrid:
     """Return the paint, between the rules that lie under it and those that lie over it."""
     ids = {layer.id for layer in spec.layers}
-    painted = compose(paint, rule_weights(spec, paint.shape, surface), ids)
-    return compose(rule_weights(spec, paint.shape, surface, over_paint=True), painted, ids)
+    painted = compose(paint, rule_weights(spec, paint.shape, surface, outlines), ids)
+    return compose(rule_weights(spec, paint.shape, surface, outlines, over_paint=True), painted, ids)
