@@ -7,7 +7,6 @@ Mesa captures the programs of the Compatibility renderer. They branch and loop, 
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -44,7 +43,7 @@ def captured(shader):
         (folder / "project.godot").write_text("config_version=5\n")
         (folder / "draw.gd").write_text(DRAW)
         if shader:
-            shutil.copy(shader, folder / "ground.gdshader")
+            (folder / "ground.gdshader").write_text(re.sub(r"#include .*", "", shader.read_text()))
         options = "--rendering-method", "gl_compatibility", "--audio-driver", "Dummy", "--resolution", "16x16"
         capture = {"MESA_SHADER_CAPTURE_PATH": name, "MESA_SHADER_CACHE_DISABLE": "true", "XDG_DATA_HOME": name}
         command = [os.environ["GODOT"], "--path", name, *options, "--script", "draw.gd"]

@@ -1,24 +1,22 @@
 # Written by Terrain Splat. SPDX-License-Identifier: MIT
 @tool
 extends Node3D
-## Builds the terrain that was exported to this script's folder.
+## The terrain that was exported to this script's folder.
 ##
 ## It has no class_name, so that any number of exports can lie in one project.
 
 ## The ground and its colliders are in the scene.
 signal loaded
+## The file is missing or damaged, and the ground was not built.
+signal failed(file: String)
 
-const Geometry := preload("terrain_geometry.gd")
-const Textures := preload("terrain_textures.gd")
-const Weights := preload("terrain_weights.gd")
-const PLAN_FORMAT := 1
+const Ground := preload("terrain_ground.gd")
+const Plants := preload("terrain_plants.gd")
 ## Before 4.4, compressed arrays can crash, and an exported game cannot decompress them.
 const OLDEST_GODOT := 0x040400
 const ADVICE := "export the terrain again, or check the preset's filters"
-## From Blender's axes to Godot's.
-const AXES := Transform3D(Vector3.RIGHT, Vector3.FORWARD, Vector3.UP, Vector3.ZERO)
 
-## Read the files on another thread and add one tile a frame. Wait for [signal loaded].
+## Read the files on another thread and build a little in each frame. Wait for [signal loaded].
 @export var load_in_background := false
 ## The target whose textures to load. Empty picks the best one for the device.
 @export var target := ""
@@ -29,266 +27,135 @@ const AXES := Transform3D(Vector3.RIGHT, Vector3.FORWARD, Vector3.UP, Vector3.ZE
 @export var cast_shadows := true
 @export_flags_3d_render var render_layers := 1
 @export var colliders := true
+## Rough ground has exact colliders only near moving bodies and the camera, unless this is on.
+@export var exact_everywhere := false
 @export_flags_3d_physics var collision_layer := 1
 
 var is_loaded := false
 ## The target that was loaded.
 var loaded_target := ""
+## The file that [signal failed] named, or "".
+var failed_file := ""
+var folder: String = get_script().resource_path.get_base_dir()
+## A streaming level turns this off, and loads the terrain when it is wanted.
+var loads_itself := true
+## The ground in full, and its coarse stand-in. Each is null unless it is loaded or loading.
+var ground: Ground
+var distant: Ground
+## What draws its plants and props. A level's terrains share the level's.
+var plants := Plants.new()
 
-var _folder: String = get_script().resource_path.get_base_dir()
-var _compatibility := Textures.is_compatibility()
-var _plan := {}
-var _ground: Node3D
-# What was read for each tile: its "surfaces", "lods", "shapes", "ids" and "weights".
-var _tiles: Array[Dictionary] = []
-var _images := {}
-var _task := -1
+var _layers := []
+
+
+func _init() -> void:
+	add_child(plants, false, Node.INTERNAL_MODE_BACK)
 
 
 func _ready() -> void:
 	var godot := Engine.get_version_info()
 	if godot.hex < OLDEST_GODOT:
-		push_error("%s needs Godot 4.4 or later, and this is %s" % [_folder, godot.string])
-		return
-	var plan: Variant = JSON.parse_string(FileAccess.get_file_as_string(_path("loader.json")))
-	if not plan is Dictionary or plan.get("format") != PLAN_FORMAT:
-		push_error("%s is missing or damaged; %s" % [_path("loader.json"), ADVICE])
-		return
-	_plan = plan
-	var chosen := Textures.choose_target(_plan.targets.filter(_is_present), target)
-	if chosen.is_empty():
-		var missing := "the target '%s'" % target if target else "any target"
-		push_error("%s lacks the layers of %s; %s" % [_folder, missing, ADVICE])
-		return
-	loaded_target = chosen.name
-	var wanted := _bindings(_plan).filter(
-		func(each): return not Textures.shared(_path(each.file), each)
-	)
-	for tile: Dictionary in _plan.tiles:
-		wanted += _bindings(tile)
-	# Held from here on, or the terrain that shares them could free them while this one reads.
-	var held := _bindings(_plan).map(func(each): return Textures.shared(_path(each.file), each))
-	var gradually := load_in_background and not Engine.is_editor_hint()
-	var tree := get_tree()
-	if gradually:
-		_task = WorkerThreadPool.add_task(_read.bind(wanted))
-		while _task >= 0 and not WorkerThreadPool.is_task_completed(_task):
-			await tree.process_frame
-		_finish_reading()
-	else:
-		_read(wanted)
-	if _tiles.size() < _plan.tiles.size():
-		push_error("%s has missing or damaged files; %s" % [_folder, ADVICE])
-		return
-	_add_ground()
-	var common := _parameters(_plan)
-	held.clear()
-	for number in _tiles.size():
-		_add_tile(_plan.tiles[number], _tiles[number], chosen.shader, common)
-		if gradually:
-			await tree.process_frame
-	_images.clear()
-	is_loaded = true
-	loaded.emit()
+		_fail(folder, "needs Godot 4.4 or later, and this is " + godot.string)
+	elif loads_itself:
+		load_ground(load_in_background and not Engine.is_editor_hint())
 
 
-func _exit_tree() -> void:
-	_finish_reading()
+## The ground's height at a point of the world, or NAN off the terrain and in a hole.
+## In a cave it is that of the floor under the point.
+func height_at(point: Vector3) -> float:
+	return ground.surface_at(point).get("position", Vector3.ONE * NAN).y if is_loaded else NAN
 
 
-## The permanent id of the heaviest layer under a point of the world.
-## It is -1 off the terrain, before it has loaded, and where the export has no id map.
-func layer_id_at(point: Vector3) -> int:
-	var found := _locate(point)
-	if found.is_empty() or not _plan.tiles[found.number].ids.file:
-		return -1
-	var ids: PackedByteArray = _tiles[found.number].ids
-	var width: int = _plan.tiles[found.number].ids.width
-	var height: int = _plan.tiles[found.number].ids.height
-	var texel := roundi(found.place.y * (height - 1)) * width + roundi(found.place.x * (width - 1))
-	return ids[texel] if ids.size() == width * height else ids.decode_u16(2 * texel)
+## The ground's normal there, or zero.
+func normal_at(point: Vector3) -> Vector3:
+	return ground.surface_at(point).get("normal", Vector3.ZERO) if is_loaded else Vector3.ZERO
+
+
+## Whether the point lies within the terrain, with no ground above or below it.
+func is_hole_at(point: Vector3) -> bool:
+	return is_loaded_at(point) and ground.surface_at(point).is_empty()
+
+
+## Whether the point lies within the terrain, and that is loaded.
+func is_loaded_at(point: Vector3) -> bool:
+	return is_loaded and ground.covers(point)
 
 
 ## The weight of each layer under a point of the world, by permanent id. They sum to 1.
-## It is empty off the terrain and before it has loaded. A tile's first call reads two files.
+## It is empty off the terrain and before it has loaded.
 func layer_weights_at(point: Vector3) -> Dictionary:
-	var found := _locate(point)
-	if found.is_empty():
-		return {}
-	var read: Dictionary = _tiles[found.number]
-	if not read.has("weights"):
-		var files := {}
-		for binding: Dictionary in _plan.tiles[found.number].textures:
-			files[binding.name] = binding.file
-		read.weights = Weights.new(_value(files.ts_index_map), _value(files.ts_weight_map))
-	return read.weights.at(found.place, _plan.index_layers)
+	return ground.weights_at(point) if is_loaded else {}
+
+
+## The permanent id of the heaviest layer there, or -1.
+func layer_id_at(point: Vector3) -> int:
+	var weights := layer_weights_at(point)
+	return weights.find_key(weights.values().max()) if weights else -1
 
 
 ## The name of the layer with that permanent id, or "".
 func layer_name(id: int) -> String:
-	for layer: Dictionary in _plan.get("layers", []):
+	for layer: Dictionary in _layers:
 		if layer.id == id:
 			return layer.name
 	return ""
 
 
-# The "number" of the tile under a point of the world and the "place" in it, or nothing.
-func _locate(point: Vector3) -> Dictionary:
-	if not is_loaded:
-		return {}
-	var at := AXES.inverse() * _ground.to_local(point)
-	for number in _tiles.size():
-		var tile: Dictionary = _plan.tiles[number]
-		var across := inverse_lerp(tile.min[0], tile.max[0], at.x)
-		var down := inverse_lerp(tile.max[1], tile.min[1], at.y)
-		if across >= 0 and across <= 1 and down >= 0 and down <= 1:
-			return {"number": number, "place": Vector2(across, down)}
-	return {}
+func load_ground(gradually: bool) -> void:
+	if not ground and not failed_file:
+		ground = _new_ground("Ground")
+		ground.build("loader.json", gradually)
 
 
-func _path(file: String) -> String:
-	return _folder.path_join(file).simplify_path()
+func free_ground() -> void:
+	is_loaded = false
+	if ground:
+		ground.dismantle()
+	ground = null
+	if distant:
+		distant.visible = distant.is_built
 
 
-# An export preset may leave out the targets of other platforms.
-func _is_present(candidate: Dictionary) -> bool:
-	var own: Array = _plan.textures.filter(func(each): return each.target == candidate.name)
-	return own.all(func(each): return ResourceLoader.exists(_path(each.file)))
+func load_distant() -> void:
+	if not distant:
+		distant = _new_ground("Distant")
+		distant.build("distant/loader.json", true)
 
 
-func _bindings(part: Dictionary) -> Array:
-	return part.textures.filter(func(each): return each.target in ["", loaded_target])
-
-
-func _value(file: String) -> Variant:
-	var resource := ResourceLoader.load(_path(file), "", ResourceLoader.CACHE_MODE_IGNORE)
-	return resource.get_meta("value") if resource else null
-
-
-# Touches neither the scene nor the GPU, so it can run on any thread. It stops at a bad file.
-func _read(bindings: Array) -> void:
-	for binding: Dictionary in bindings:
-		var bytes: Variant = _value(binding.file)
-		var images: Array = Textures.decode(bytes) if bytes is PackedByteArray else []
-		if images.is_empty():
-			return
-		if binding.filter == "weights" and images[0].has_mipmaps() and not _compatibility:
-			images[0] = Textures.levels_side_by_side(images[0])
-		_images[binding.file] = images
-	var solid := colliders and not Engine.is_editor_hint()
-	for tile: Dictionary in _plan.tiles:
-		var file: String = tile.mesh if tile.has_mesh else tile.heights.file
-		var data: Variant = _value(file) if file else []
-		var ids: Variant = _value(tile.ids.file) if tile.ids.file else PackedByteArray()
-		var lods: Variant = _value(tile.lod_mesh) if tile.has("lods") and lod_scale > 0 else []
-		if data == null or ids == null or lods == null:
-			return
-		var surfaces: Array = data if tile.has_mesh else Geometry.height_surfaces(data, tile, _plan)
-		var shapes := Geometry.shapes(surfaces, data, tile) if solid else []
-		_tiles.append({"surfaces": surfaces, "lods": lods, "shapes": shapes, "ids": ids})
-
-
-func _finish_reading() -> void:
-	if _task >= 0:
-		WorkerThreadPool.wait_for_task_completion(_task)
-		_task = -1
+func free_distant() -> void:
+	if distant:
+		distant.dismantle()
+	distant = null
 
 
 # What is built has no owner, so it is not saved with the scene and follows the next export.
-func _add_ground() -> void:
-	var rows: Array = _plan.placement
-	var columns := range(4).map(func(n): return Vector3(rows[n], rows[4 + n], rows[8 + n]))
-	_ground = Node3D.new()
-	_ground.name = "Ground"
-	_ground.transform = (
-		AXES * Transform3D(columns[0], columns[1], columns[2], columns[3]) * AXES.inverse()
-	)
+func _new_ground(node_name: String) -> Ground:
+	var made := Ground.new()
+	made.name = node_name
+	made.terrain = self
+	made.finished.connect(_on_finished.bind(made))
 	# Internal, so that duplicating the terrain does not copy it.
-	add_child(_ground, false, Node.INTERNAL_MODE_BACK)
+	add_child(made, false, Node.INTERNAL_MODE_BACK)
+	return made
 
 
-func _parameters(part: Dictionary) -> Dictionary:
-	var parameters := {}
-	for vector: Dictionary in part.vectors:
-		var value: Array = vector.value
-		parameters[vector.name] = Vector4(value[0], value[1], value[2], value[3])
-	for binding: Dictionary in _bindings(part):
-		var images: Array[Image] = []
-		images.assign(_images.get(binding.file, []))
-		parameters[binding.name] = Textures.upload(_path(binding.file), binding, images)
-	for table: String in part.get("tables", {}):
-		parameters[table] = PackedFloat32Array(part.tables[table])
-	return parameters
+func _on_finished(bad_file: String, made: Ground) -> void:
+	if bad_file:
+		if made == ground:
+			free_ground()
+		_fail(bad_file, "is missing or damaged; " + ADVICE, made != distant)
+		return
+	loaded_target = made.target
+	_layers = made.layers
+	is_loaded = ground != null and ground.is_built
+	if distant:
+		distant.visible = distant.is_built and not is_loaded
+	if made == ground:
+		loaded.emit()
 
 
-func _material(stem: String, parameters: Dictionary) -> ShaderMaterial:
-	var suffix := "_compatibility" if _compatibility else ""
-	var material := ShaderMaterial.new()
-	material.shader = load(_path(stem + suffix + ".gdshader"))
-	for parameter: String in parameters:
-		material.set_shader_parameter(parameter, parameters[parameter])
-	return material
-
-
-func _add_tile(tile: Dictionary, read: Dictionary, shader: String, common: Dictionary) -> void:
-	var node := StaticBody3D.new()
-	node.name = tile.name
-	node.collision_layer = collision_layer
-	var parameters := _parameters(tile)
-	parameters.merge(common)
-	var near := _material(shader, parameters)
-	var far := (
-		_material("far", parameters) if _plan.far_distance > 0 and far_distance >= 0 else null
-	)
-	# The near and the far material of each kind of surface. Plain ground has no name.
-	var materials := {"": [near, far]}
-	for kind: Dictionary in _plan.kinds:
-		var own := _material(shader + "_" + kind.name, parameters)
-		materials[kind.name] = [own, far if kind.far else null]
-	for number in read.surfaces.size():
-		var meshes := {0.0: Geometry.mesh_of(read.surfaces[number])}
-		for lod in read.lods.size():
-			if tile.lods[lod].chunk == number:
-				meshes[tile.lods[lod].distance * lod_scale] = Geometry.mesh_of(read.lods[lod])
-		var pair: Array = materials[tile.kinds[number] if tile.has_mesh else ""]
-		_add_chunk(node, meshes, pair[0], pair[1])
-	for shape: Dictionary in read.shapes:
-		node.add_child(Geometry.collider_of(shape))
-	read.erase("surfaces")
-	read.erase("lods")
-	read.erase("shapes")
-	_ground.add_child(node)
-
-
-# `meshes` are by the distance from which each is drawn. One instance shows at a time.
-func _add_chunk(parent: Node3D, meshes: Dictionary, near: Material, far: Material) -> void:
-	var mesh: Mesh = meshes[0.0]
-	var box := mesh.get_aabb()
-	var starts := meshes.keys()
-	var far_start := INF
-	if far:
-		# Godot measures to a mesh's centre, and no part of it should switch early.
-		far_start = (
-			(far_distance if far_distance > 0 else _plan.far_distance) + box.size.length() / 2
-		)
-		starts.append(far_start)
-	starts.sort()
-	for number in starts.size():
-		mesh = meshes.get(starts[number], mesh)
-		var shown := _add_instance(parent, mesh, near if starts[number] < far_start else far)
-		# With one centre for all, one begins exactly where the last ends.
-		shown.custom_aabb = box
-		shown.visibility_range_begin = starts[number]
-		if number + 1 < starts.size():
-			shown.visibility_range_end = starts[number + 1]
-
-
-func _add_instance(parent: Node3D, mesh: Mesh, material: Material) -> MeshInstance3D:
-	var chunk := MeshInstance3D.new()
-	chunk.mesh = mesh
-	chunk.material_override = material
-	chunk.layers = render_layers
-	if not cast_shadows:
-		chunk.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
-	parent.add_child(chunk)
-	return chunk
+func _fail(file: String, cause: String, is_final := true) -> void:
+	if is_final:
+		failed_file = file
+	push_error("%s %s" % [file, cause])
+	failed.emit(file)

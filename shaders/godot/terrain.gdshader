@@ -42,6 +42,8 @@ highp vec2 tsMirrored(highp vec2 uv) {
 
 // TS_SURFACE_FUNCTIONS
 
+#include "custom.gdshaderinc"
+
 varying highp vec4 v_control_at;
 varying highp vec4 v_maps_at;
 varying highp vec3 v_position;
@@ -139,12 +141,19 @@ void fragment() {
     mediump vec2 shares;
     TsSurface surface = tsShade(v_control_at, v_maps_at, v_normal, v_light, v_position, v_world, length(VERTEX), color,
                                 maps0, maps1, maps2, maps3, TS_KIND_ARGUMENTS, shares);
-    ALBEDO = TS_FROM_LINEAR(surface.albedo);
-    ROUGHNESS = surface.roughness;
-    AO = shares.x;
     // Not MODEL_NORMAL_MATRIX, which the Compatibility renderer lacks in fragment().
     highp vec3 facing = vec3(surface.normal.x, surface.normal.z, -surface.normal.y);
-    NORMAL = normalize(mat3(VIEW_MATRIX) * (mat3(MODEL_MATRIX) * facing));
+    facing = mat3(MODEL_MATRIX) * facing;
+    mediump vec3 albedo = surface.albedo;
+    mediump float roughness = surface.roughness;
+#ifdef TS_CUSTOM
+    facing = normalize(facing);
+    tsCustom((INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).xyz, albedo, facing, roughness);
+#endif
+    ALBEDO = TS_FROM_LINEAR(albedo);
+    ROUGHNESS = roughness;
+    AO = shares.x;
+    NORMAL = normalize(mat3(VIEW_MATRIX) * facing);
 #if TS_FULL_MATERIAL == 0
     // The sky is then not mirrored, which would make ground glare at a low angle.
     SPECULAR = 0.0;

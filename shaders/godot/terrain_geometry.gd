@@ -1,7 +1,7 @@
 # Written by Terrain Splat. SPDX-License-Identifier: MIT
 @tool
 extends RefCounted
-## Meshes and colliders for one tile.
+## Meshes for one tile.
 ##
 ## Heights come in cell widths, from the -Z edge, with one more texel all round for the normals.
 
@@ -27,6 +27,20 @@ static func height_surfaces(
 	return surfaces
 
 
+## A surface as it ships has its normals in three bytes, and each index as a step from the last.
+static func unpacked(arrays: Array) -> Array:
+	var bytes: PackedByteArray = arrays[Mesh.ARRAY_NORMAL]
+	var normals := PackedVector3Array()
+	for at in range(0, bytes.size(), 3):
+		normals.append(Vector3(bytes[at] - 127, bytes[at + 1] - 127, bytes[at + 2] - 127))
+	arrays[Mesh.ARRAY_NORMAL] = normals
+	var indices: PackedInt32Array = arrays[Mesh.ARRAY_INDEX]
+	for at in range(1, indices.size()):
+		indices[at] += indices[at - 1]
+	arrays[Mesh.ARRAY_INDEX] = indices
+	return arrays
+
+
 static func mesh_of(arrays: Array) -> ArrayMesh:
 	var flags := 0
 	for number in 4:
@@ -36,37 +50,6 @@ static func mesh_of(arrays: Array) -> ArrayMesh:
 	var mesh := ArrayMesh.new()
 	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], {}, flags)
 	return mesh
-
-
-## Plain data for [method collider_of]. A height map is far lighter, but needs square cells.
-static func shapes(surfaces: Array, heights: Variant, tile: Dictionary) -> Array:
-	var cell := _cell_size(tile)
-	if tile.has_mesh or not is_equal_approx(cell.x, cell.y):
-		return surfaces.map(func(arrays): return {"faces": _faces(arrays)})
-	var size := Vector2i(tile.heights.width, tile.heights.height)
-	var inner := PackedFloat32Array()
-	for row in size.y:
-		var start := (row + 1) * (size.x + 2) + 1
-		inner.append_array(heights.slice(start, start + size.x))
-	var centre := Vector3(tile.min[0] + tile.max[0], 0, -tile.min[1] - tile.max[1]) / 2
-	return [{"heights": inner, "size": size, "centre": centre, "cell": cell.x}]
-
-
-static func collider_of(data: Dictionary) -> CollisionShape3D:
-	var collider := CollisionShape3D.new()
-	if data.has("faces"):
-		var triangles := ConcavePolygonShape3D.new()
-		triangles.set_faces(data.faces)
-		collider.shape = triangles
-	else:
-		var map := HeightMapShape3D.new()
-		map.map_width = data.size.x
-		map.map_depth = data.size.y
-		map.map_data = data.heights
-		collider.shape = map
-		collider.position = data.centre
-		collider.scale = Vector3.ONE * data.cell
-	return collider
 
 
 static func _cell_size(tile: Dictionary) -> Vector2:
@@ -124,11 +107,3 @@ static func _add_stage_inputs(arrays: Array, plan: Dictionary) -> void:
 		maps.append_array([u, v, u, v])
 	for number in ceili(plan.uv_maps / 2.0):
 		arrays[Mesh.ARRAY_CUSTOM0 + number] = maps
-
-
-static func _faces(arrays: Array) -> PackedVector3Array:
-	var positions: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
-	var faces := PackedVector3Array()
-	for index: int in arrays[Mesh.ARRAY_INDEX]:
-		faces.append(positions[index])
-	return faces

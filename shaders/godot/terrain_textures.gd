@@ -5,7 +5,7 @@ extends RefCounted
 
 const HEADER_BYTES := 80
 const LEVEL_BYTES := 24
-## Where every copy of this script looks for arrays that are already on the GPU.
+## Where every copy of this script looks for textures and shaders that are already on the GPU.
 const SHARED := &"terrain_splat_arrays"
 ## Best first.
 const PHONE_CODECS := ["astc", "bc7", "etc2", "raw"]
@@ -95,23 +95,18 @@ static func levels_side_by_side(image: Image) -> Image:
 	return whole
 
 
-## The array of that file if some terrain has it loaded, or null.
-static func shared(path: String, binding: Dictionary) -> Texture:
+## An id holds no reference, so the resource goes with the last terrain that uses it.
+static func share(key: String, resource: Resource) -> void:
 	var ids: Dictionary = Engine.get_meta(SHARED, {})
-	return instance_from_id(ids.get(path + binding.checksum, 0)) as Texture
+	ids[key] = resource.get_instance_id()
+	Engine.set_meta(SHARED, ids)
 
 
-static func upload(path: String, binding: Dictionary, images: Array[Image]) -> Texture:
+static func upload(binding: Dictionary, images: Array[Image]) -> Texture:
 	if not binding.array:
 		return ImageTexture.create_from_image(images[0])
-	var array := shared(path, binding) as Texture2DArray
-	if not array:
-		array = Texture2DArray.new()
-		array.create_from_images(images)
-		# An id holds no reference, so the array goes with the last terrain that uses it.
-		var ids: Dictionary = Engine.get_meta(SHARED, {})
-		ids[path + binding.checksum] = array.get_instance_id()
-		Engine.set_meta(SHARED, ids)
+	var array := Texture2DArray.new()
+	array.create_from_images(images)
 	return array
 
 

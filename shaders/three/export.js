@@ -13,11 +13,25 @@ const CODECS = {
 const TARGET_OF_CODEC = { astc: "android", bc7: "desktop", etc2: "android-etc2", rgba8: "raw" };
 // Browsers fail requests when thousands wait at once.
 const AT_ONCE = 8;
+const MILLISECONDS_A_FRAME = 3;
 
 // For a level that has no sun of its own.
 export const DEFAULT_SUN = { direction: [2 / 3, -1 / 3, 2 / 3], color: [1, 1, 1], sky_color: [0.25, 0.25, 0.25] };
 
 export const nextFrame = () => new Promise(requestAnimationFrame);
+
+let workStart = -Infinity;
+let waiting = null;
+
+/** Await it before each small step of a load. It waits for the next frame once this one has had its share. */
+export async function pace() {
+  while (performance.now() - workStart > MILLISECONDS_A_FRAME) {
+    await (waiting ??= nextFrame().then(() => {
+      waiting = null;
+      workStart = performance.now();
+    }));
+  }
+}
 
 async function fetched(url, options) {
   const response = await fetch(url, options).catch(() => {
@@ -100,15 +114,29 @@ export class Export {
   }
 
   async bytes(name) {
-    const response = await fetched(this.urlOf(name)).catch((error) => {
-      if (name.startsWith("../")) error.message += ". Shared layers lie beside the export's folder: serve the one above.";
-      throw error;
-    });
+    const response = await fetched(this.urlOf(name)).catch(this.#withAdvice(name));
     const buffer = await response.arrayBuffer();
     if (this.verify && (await sha256(buffer)) !== this.checksumOf(name)) {
       throw new Error(`${name} does not match its checksum: it is damaged, or the export changed. Reload, or export again.`);
     }
     return buffer;
+  }
+
+  /** The game's own shader code, which terrains that share their layers also share. It has no checksum. */
+  get customUrl() {
+    return new URL(this.manifest.shared_files ? "../shared_layers/custom.glsl" : "custom.glsl", this.url);
+  }
+
+  async customCode() {
+    return (await fetched(this.customUrl, { cache: "no-cache" }).catch(this.#withAdvice("../"))).text();
+  }
+
+  #withAdvice(name) {
+    return (error) => {
+      const isShared = this.manifest.shared_files && name.startsWith("../");
+      if (isShared) error.message += ". Shared layers lie beside the export's folder: serve the one above.";
+      throw error;
+    };
   }
 
   async texture(name) {
@@ -145,24 +173,31 @@ export class Export {
   async tileChunks(maxCells = 1024) {
     const { manifest } = this;
     if (manifest.tiles[0].mesh) {
-      return inBatches(manifest.tiles, (tile) => (tile.mesh.file ? this.#shippedChunks(tile, tile.mesh) : []));
+      return inBatches(manifest.tiles, (tile) => (tile.mesh.file ? this.shippedChunks(tile, tile.mesh) : []));
     }
     const grid = await this.#heightGrid(maxCells);
-    return manifest.tiles.map((tile) => grid.chunks(tile));
+    return inBatches(manifest.tiles, (tile) => grid.chunks(tile, pace));
   }
 
   /** A tile's lower-detail chunks, each with the `chunk` that it stands in for, and from what `distance`. */
   async tileLods(tile) {
     const lods = tile.mesh?.lods;
     if (!lods) return [];
-    const chunks = await this.#shippedChunks(tile, lods);
+    const chunks = await this.shippedChunks(tile, lods);
     return chunks.map((each, n) => ({ ...each, chunk: lods.chunks[n].chunk, distance: lods.chunks[n].distance }));
   }
 
-  async #shippedChunks(tile, mesh) {
-    const chunks = shippedChunks(tile.mesh.attributes, mesh, await this.bytes(mesh.file));
+  /** The chunks of a tile's `mesh`, or of its `lods`. */
+  async shippedChunks(tile, mesh) {
+    const buffer = await this.bytes(mesh.file), chunks = [];
+    for (const entry of mesh.chunks) {
+      await pace();
+      chunks.push(...shippedChunks(tile.mesh.attributes, { file: mesh.file, chunks: [entry] }, buffer));
+    }
     for (const chunk of chunks.filter(({ attributes }) => !attributes.a_normal)) {
-      const values = tile.normal_map ? faceNormals(chunk) : (await (this.#grid ??= this.#heightGrid(1))).normalsOf(chunk);
+      const grid = tile.normal_map ? null : await (this.#grid ??= this.#heightGrid(1));
+      await pace();
+      const values = grid ? grid.normalsOf(chunk) : faceNormals(chunk);
       chunk.attributes.a_normal = { values, size: 3 };
     }
     return chunks;

@@ -25,11 +25,15 @@ export function shippedChunks(groundLayout, mesh, buffer) {
     const attributes = {};
     for (const { name, type, size } of layout) {
       const stored = new ARRAYS[type](buffer, offset, vertices * size);
-      const values = type === "byte" ? new Float32Array(stored).map((byte) => byte / 255) : stored;
+      const values = type === "byte" ? new Float32Array(stored) : stored;
+      for (let at = 0; type === "byte" && at < values.length; at++) values[at] /= 255;
       const isUv = name.startsWith("TEXCOORD"), isVector = name === "POSITION" || name === "NORMAL";
       for (let y = 1; y < values.length; y += size) {
         if (isUv) values[y] = 1 - values[y];
-        if (isVector) [values[y], values[y + 1]] = [-values[y + 1], values[y]];
+        if (!isVector) continue;
+        const up = values[y];
+        values[y] = -values[y + 1];
+        values[y + 1] = up;
       }
       attributes[NAMES[name] ?? name.replace("TEXCOORD_", "a_uv")] = { values, size };
       offset += stored.byteLength;
@@ -52,7 +56,7 @@ export function faceNormals({ attributes, indices }) {
     }
   }
   for (let x = 0; x < normals.length; x += 3) {
-    const length = Math.hypot(normals[x], normals[x + 1], normals[x + 2]) || 1;
+    const length = Math.sqrt(normals[x] ** 2 + normals[x + 1] ** 2 + normals[x + 2] ** 2) || 1;
     for (let axis = 0; axis < 3; axis++) normals[x + axis] /= length;
   }
   return normals;
@@ -79,11 +83,14 @@ export class HeightGrid {
     });
   }
 
-  chunks(tile) {
+  /** It builds one row of vertices after each `await pause()`. */
+  async chunks(tile, pause) {
     const { width, height } = this.manifest.heightmap;
-    return this.#runs(tile.row, height - 1).flatMap((rows) =>
-      this.#runs(tile.column, width - 1).map((columns) => this.#chunk(rows, columns)),
-    );
+    const chunks = [];
+    for (const rows of this.#runs(tile.row, height - 1)) {
+      for (const columns of this.#runs(tile.column, width - 1)) chunks.push(await this.#chunk(rows, columns, pause));
+    }
+    return chunks;
   }
 
   /** Normals for a shipped chunk, from the nearest heights. */
@@ -122,7 +129,7 @@ export class HeightGrid {
     return runs;
   }
 
-  #chunk(rows, columns) {
+  async #chunk(rows, columns, pause) {
     const { bounds: { min, max }, uv_maps } = this.manifest;
     const cellWidth = (max[0] - min[0]) / this.columns, cellDepth = (max[1] - min[1]) / this.rows;
     const attributes = {}, indices = [];
@@ -131,6 +138,7 @@ export class HeightGrid {
     }
     let vertex = 0;
     for (const row of rows) {
+      await pause();
       for (const column of columns) {
         const position = [min[0] + column * cellWidth, max[1] - row * cellDepth, this.#height(row, column)];
         attributes.a_position.values.set(position, 3 * vertex);

@@ -2,22 +2,22 @@
 //
 //   scene.add(await new TerrainLoader(renderer).load("valley/terrain.json"));
 import * as THREE from "three";
-import { DEFAULT_SUN, Export, inBatches, pickTarget } from "./export.js";
+import { Export, inBatches, pace, pickTarget } from "./export.js";
+import { ChunkIndex } from "./ground.js";
 import { shaderParts, terrainMaterial } from "./material.js";
+import { Plants } from "./plants.js";
+import { Ground, Terrain } from "./terrain.js";
 import { uploadTexture } from "./textures.js";
-import { loadControl, weightsAt } from "./weights.js";
 
 // Before it, only a ShaderMaterial could have a uniform block.
 const LEAST_REVISION = 184;
-// In metres from the origin. It is well within the reach of a light's shadow camera.
-const SUN_DISTANCE = 200;
 const ATTRIBUTE_NAMES = { a_position: "position", a_normal: "normal" };
 
 export class TerrainLoader {
   #renderer;
   #anisotropy;
-  // By address and sampling: { texture, users }, so that terrains that share layers hold them once.
-  #textures = new Map();
+  // By key: { promise, users }, so that terrains hold the layers and the code that they share once.
+  #shared = new Map();
 
   /** `anisotropy` applies to layers and pictures, and never to the control maps. */
   constructor(renderer, { anisotropy = 4 } = {}) {
@@ -32,161 +32,157 @@ export class TerrainLoader {
    * Options: `target`, in place of the best one for the device; `farDistance`, from which a chunk shows the colour map,
    * in place of the export's, or 0 for never;
    * `maxCells`, the side of a mesh that is built from the heightmap; `lodScale`, by which the distances of lower-detail
-   * meshes are multiplied, or 0 for none; `weights`, for `layerWeightsAt`; and `verify`, to check each file's checksum.
+   * meshes are multiplied, or 0 for none; `verify`, to check each file's checksum; `uniforms` for custom.glsl;
+   * and the `scene` that it will join, whose lights let it compile its shaders before it is drawn.
    */
-  async load(url, { target, farDistance, maxCells, lodScale = 1, weights, verify } = {}) {
-    const source = await Export.open(url, verify), { manifest } = source;
-    if (manifest.engine !== "three") throw new Error(`${source.url.pathname}: export again with --engine three`);
-    farDistance ??= manifest.far_distance;
+  async load(url, options = {}) {
+    const { source, target } = await this.#open(url, options), { manifest } = source;
+    const farDistance = options.farDistance ?? manifest.far_distance;
     if (farDistance && !manifest.tiles[0].color_map) {
       throw new Error(`${source.url.pathname}: farDistance needs a colour map; export again with --color-map`);
     }
-    const terrain = new Terrain(manifest, pickTarget(manifest, this.#renderer.getContext(), target));
-    try {
-      await this.#fill(terrain, source, farDistance, maxCells, lodScale);
-      if (weights) terrain.controls = await inBatches(manifest.tiles, (tile) => loadControl(source, tile));
-    } catch (error) {
-      terrain.dispose();
-      throw error;
-    }
-    return terrain;
+    return whole(new Terrain(manifest, target), async (terrain) => {
+      await this.#fill(terrain, source, { lodScale: 1, ...options, farDistance });
+      await this.#compile(terrain, options.scene);
+      terrain.plants = options.plants ?? new Plants(this.#renderer);
+      if (!options.plants && manifest.plants) terrain.space.add(terrain.plants);
+      terrain.owned.push(await terrain.plants.load(source, target));
+      terrain.isLoaded = true;
+    });
   }
 
-  async #fill(terrain, source, farDistance, maxCells, lodScale) {
+  /** The coarse stand-in of a level's terrain. */
+  async loadDistant(url, options = {}) {
+    const { source, target } = await this.#open(url, options), { manifest } = source;
+    return whole(new Ground(manifest), async (ground) => {
+      const code = await this.#code(source, target, ground.owned, options.uniforms);
+      const { ts_layers, ...common } = manifest.uniforms;
+      for (const tile of manifest.tiles) {
+        const coarse = { ...tile, ...tile.distant };
+        const samplers = source.tileSamplers(coarse, target, true).filter(({ filter }) => filter === "linear");
+        const values = { ...common, ...tile.uniforms, ...(await this.#textures(source, samplers, ground.owned)) };
+        const material = terrainMaterial(manifest, code, "vertex", "far", null, values);
+        const [chunk] = await source.shippedChunks(coarse, coarse.mesh);
+        const geometry = await chunkGeometry(chunk);
+        ground.owned.push(material, geometry);
+        ground.space.add(Object.assign(new THREE.Mesh(geometry, material), { receiveShadow: true }));
+      }
+      await this.#compile(ground, options.scene);
+    });
+  }
+
+  async #open(url, { verify, target }) {
+    const source = await Export.open(url, verify);
+    if (source.manifest.engine !== "three") throw new Error(`${source.url.pathname}: export again with --engine three`);
+    return { source, target: pickTarget(source.manifest, this.#renderer.getContext(), target) };
+  }
+
+  async #fill(terrain, source, { farDistance, maxCells, lodScale, uniforms }) {
     const { manifest, target, owned } = terrain, { ts_layers, ...common } = manifest.uniforms;
-    const surface = await source.bytes(manifest.arrays_by_target[target].shader.surface);
-    const code = shaderParts(new TextDecoder().decode(surface));
+    const code = await this.#code(source, target, owned, uniforms);
     const layerTable = new THREE.UniformsGroup().setName("TsLayers");
     for (let at = 0; at < ts_layers.length; at += 4) {
       layerTable.add(new THREE.Uniform(new THREE.Vector4().fromArray(ts_layers, at)));
     }
     owned.push(layerTable);
-    const textures = async (samplers) => {
-      const loaded = {};
-      for (const sampler of samplers) loaded[sampler.uniform] = await this.#texture(source, sampler, owned);
-      return loaded;
-    };
-    Object.assign(common, await textures(source.samplers(target)));
+    Object.assign(common, await this.#textures(source, source.samplers(target), owned));
     const chunks = await source.tileChunks(maxCells);
     const lods = await inBatches(manifest.tiles, (tile) => (lodScale > 0 ? source.tileLods(tile) : []));
     const tileTextures = await inBatches(manifest.tiles, (tile) =>
-      textures(source.tileSamplers(tile, target, farDistance)),
+      this.#textures(source, source.tileSamplers(tile, target, farDistance), owned),
     );
 
-    manifest.tiles.forEach((tile, number) => {
+    for (const [number, tile] of manifest.tiles.entries()) {
       const values = { ...common, ...tile.uniforms, ...tileTextures[number] };
-      const details = chunks[number].map((chunk) => [{ geometry: chunkGeometry(chunk), distance: 0 }]);
-      for (const lod of lods[number]) {
-        details[lod.chunk].push({ geometry: chunkGeometry(lod), distance: lod.distance * lodScale });
-      }
-      const near = terrainMaterial(manifest, code.vertex, code.near, layerTable, values);
-      const far = farDistance ? terrainMaterial(manifest, code.vertex, code.far, null, values) : null;
-      owned.push(near, ...(far ? [far] : []));
-      const ofKind = {};
+      const material = (...parts) => owned[owned.push(terrainMaterial(manifest, code, ...parts, values)) - 1];
+      const far = farDistance ? material("vertex", "far", null) : null;
+      // The near and the far material of each kind of surface. Plain ground has no name.
+      const materials = { "": [material("vertex", "near", layerTable), far] };
       for (const { name, far: recedes } of manifest.kinds) {
-        ofKind[name] = [terrainMaterial(manifest, code[`${name}_vertex`], code[name], layerTable, values), recedes ? far : null];
-        owned.push(ofKind[name][0]);
+        materials[name] = [material(`${name}_vertex`, name, layerTable), recedes ? far : null];
       }
-      const node = new THREE.Group();
-      chunks[number].forEach(({ kind }, n) => node.add(chunkNode(details[n], ...(ofKind[kind] ?? [near, far]), farDistance)));
-      node.name = `tile_${tile.column}_${tile.row}`;
+      const node = Object.assign(new THREE.Group(), { name: `tile_${tile.column}_${tile.row}` });
+      const indexes = [];
+      for (const [n, chunk] of chunks[number].entries()) {
+        const details = [];
+        for (const each of [chunk, ...lods[number].filter((lod) => lod.chunk === n)]) {
+          details.push({ geometry: await chunkGeometry(each), distance: (each.distance ?? 0) * lodScale });
+          owned.push(details.at(-1).geometry);
+        }
+        node.add(chunkNode(details, ...materials[chunk.kind ?? ""], farDistance));
+        indexes.push(await ChunkIndex.of(details[0].geometry, pace));
+      }
       terrain.space.add(node);
-      owned.push(...details.flat().map(({ geometry }) => geometry));
-    });
-    if (manifest.tiles[0].id_map) {
-      terrain.idMaps = await inBatches(manifest.tiles, (tile) => loadIds(source, tile.id_map));
+      terrain.indexes.push(indexes);
+      const [indices, weights] = [values.ts_index_map, values.ts_weight_map].map((map) => map.mipmaps[0].data);
+      terrain.controls.push({ ...tile.control, indices, weights });
     }
   }
 
-  #texture(source, sampler, owned) {
-    const key = `${source.urlOf(sampler.file)} ${sampler.filter} ${sampler.wrap}`;
-    const upload = async () =>
-      uploadTexture(this.#renderer, await source.texture(sampler.file), sampler, this.#anisotropy);
-    const entry = this.#textures.get(key) ?? { texture: upload(), users: 0 };
-    this.#textures.set(key, entry);
+  async #compile(ground, scene) {
+    const method = this.#renderer.extensions.has("KHR_parallel_shader_compile") ? "compileAsync" : "compile";
+    const meshes = new Map();
+    ground.traverse((node) => node.material && meshes.set(node.material, node));
+    for (const mesh of scene ? meshes.values() : []) {
+      await pace();
+      await this.#renderer[method](mesh, new THREE.Camera(), scene);
+    }
+  }
+
+  /** The shaders' parts, with the game's own code and its uniforms. */
+  async #code(source, target, owned, uniforms) {
+    const file = source.manifest.arrays_by_target[target].shader.surface;
+    const read = async () => shaderParts(new TextDecoder().decode(await source.bytes(file)));
+    const parts = await this.#hold(source.checksumOf(file), read, owned);
+    const custom = await this.#hold(source.customUrl.href, () => source.customCode(), owned);
+    return { parts, custom, uniforms };
+  }
+
+  async #textures(source, samplers, owned) {
+    const loaded = {};
+    for (const sampler of samplers) {
+      const key = `${source.urlOf(sampler.file)} ${sampler.filter} ${sampler.wrap}`;
+      const upload = async () =>
+        uploadTexture(this.#renderer, await source.texture(sampler.file), sampler, this.#anisotropy);
+      loaded[sampler.uniform] = await this.#hold(key, upload, owned);
+    }
+    return loaded;
+  }
+
+  #hold(key, make, owned) {
+    const entry = this.#shared.get(key) ?? { promise: make(), users: 0 };
+    this.#shared.set(key, entry);
     entry.users++;
     const dispose = () => {
       if (--entry.users) return;
-      this.#textures.delete(key);
-      entry.texture.then((texture) => texture.dispose(), () => {});
+      this.#shared.delete(key);
+      entry.promise.then((value) => value.dispose?.(), () => {});
     };
     owned.push({ dispose });
-    return entry.texture;
+    return entry.promise;
   }
 }
 
-/** The terrain where it stood in Blender, with Y up. Move, turn and scale it like any group. */
-class Terrain extends THREE.Group {
-  owned = [];
-  idMaps = null;
-  controls = null;
-  // Terrain space, which holds a child for each tile.
-  space = new THREE.Group();
-
-  constructor(manifest, target) {
-    super();
-    this.name = manifest.name;
-    this.manifest = manifest;
-    this.target = target;
-    this.space.matrix.makeRotationX(-Math.PI / 2).multiply(new THREE.Matrix4().set(...manifest.placement));
-    this.space.matrixAutoUpdate = false;
-    this.space.matrixWorldNeedsUpdate = true;
-    this.add(this.space);
+/** The ground once `fill` has ended. If that fails, nothing of it stays on the GPU. */
+async function whole(ground, fill) {
+  try {
+    await fill(ground);
+  } catch (error) {
+    ground.dispose();
+    throw error;
   }
-
-  /** A group with the `sun` and `sky` that the level was lit by in Blender, or with the viewer's if it had none. */
-  createLights() {
-    const { direction: [x, y, z], color, sky_color } = this.manifest.light?.sun ?? DEFAULT_SUN;
-    const sun = new THREE.DirectionalLight(new THREE.Color(...color), Math.PI);
-    const sky = new THREE.AmbientLight(new THREE.Color(...sky_color), Math.PI);
-    sun.position.set(x, z, -y).multiplyScalar(SUN_DISTANCE);
-    return Object.assign(new THREE.Group().add(sun, sun.target, sky), { sun, sky });
-  }
-
-  /** The manifest's entry for the heaviest layer above or below a world point, or null beyond the terrain. */
-  layerAt(point) {
-    if (!this.idMaps) throw new Error("layerAt needs an id map; export again with --id-map");
-    const place = this.#locate(point), { tiles, layers } = this.manifest;
-    if (!place) return null;
-    const { width, height } = tiles[place.tile].id_map;
-    const texel = Math.round(place.down * (height - 1)) * width + Math.round(place.across * (width - 1));
-    return layers.find((layer) => layer.id === this.idMaps[place.tile][texel]);
-  }
-
-  /** `{ layer, weight }` for each layer above or below a world point, heaviest first; none beyond the terrain. */
-  layerWeightsAt(point) {
-    if (!this.controls) throw new Error("layerWeightsAt needs the option { weights: true } when loading");
-    const place = this.#locate(point);
-    return place ? weightsAt(this.manifest, this.controls[place.tile], place.across, place.down) : [];
-  }
-
-  /** A tile's number, and from 0 to 1 across and down it. */
-  #locate(point) {
-    const { bounds: { min, max }, tiles } = this.manifest, { x, y } = this.space.worldToLocal(point.clone());
-    const columns = tiles.at(-1).column + 1, rows = tiles.at(-1).row + 1;
-    const across = ((x - min[0]) / (max[0] - min[0])) * columns, down = ((max[1] - y) / (max[1] - min[1])) * rows;
-    if (!(across >= 0 && across <= columns && down >= 0 && down <= rows)) return null;
-    const column = Math.min(Math.floor(across), columns - 1), row = Math.min(Math.floor(down), rows - 1);
-    return { tile: row * columns + column, across: across - column, down: down - row };
-  }
-
-  /** Free what it holds on the GPU. Shared layers go with the last terrain that uses them. */
-  dispose() {
-    for (const resource of this.owned.splice(0)) resource.dispose();
-  }
+  return ground;
 }
 
-async function loadIds(source, { raw, bits, width, height }) {
-  const buffer = await source.bytes(raw);
-  if (buffer.byteLength !== (width * height * bits) / 8) throw new Error(`${raw} has the wrong size; export again`);
-  return bits === 8 ? new Uint8Array(buffer) : new Uint16Array(buffer);
-}
-
-function chunkGeometry({ attributes, indices }) {
+async function chunkGeometry({ attributes, indices }) {
+  await pace();
   const geometry = new THREE.BufferGeometry().setIndex(new THREE.BufferAttribute(indices, 1));
   for (const [name, { values, size }] of Object.entries(attributes)) {
     geometry.setAttribute(ATTRIBUTE_NAMES[name] ?? name, new THREE.BufferAttribute(values, size));
   }
+  // The renderer would otherwise work out every chunk's bounds in one frame.
+  geometry.computeBoundingBox();
+  geometry.boundingSphere = geometry.boundingBox.getBoundingSphere(new THREE.Sphere());
   return geometry;
 }
 
@@ -195,8 +191,7 @@ function chunkNode(details, near, far, farDistance) {
   const mesh = (...parts) => Object.assign(new THREE.Mesh(...parts), { castShadow: true, receiveShadow: true });
   if (details.length === 1 && !far) return mesh(details[0].geometry, near);
   const lod = new THREE.LOD(), [{ geometry: finest }] = details;
-  finest.computeBoundingBox();
-  const { center, radius } = finest.boundingBox.getBoundingSphere(new THREE.Sphere());
+  const { center, radius } = finest.boundingSphere;
   // A LOD measures from its own origin, and no part of the chunk should switch early.
   const farStart = far ? farDistance + radius : Infinity;
   const steps = far ? [...details, { ...details.findLast(({ distance }) => distance <= farStart), distance: farStart }] : details;

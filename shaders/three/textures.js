@@ -1,6 +1,6 @@
 // Terrain Splat: an export's textures in three.js. SPDX-License-Identifier: MIT
 import * as THREE from "three";
-import { nextFrame } from "./export.js";
+import { nextFrame, pace } from "./export.js";
 import { layerLevels } from "./ktx2.js";
 
 const FORMATS = {
@@ -29,6 +29,7 @@ const WRAPS = { repeat: THREE.RepeatWrapping, clamp: THREE.ClampToEdgeWrapping, 
 /** A parsed KTX2 file on the GPU. An array takes a frame for each layer. */
 export async function uploadTexture(renderer, file, { filter, wrap }, anisotropy) {
   const { levels, width, height, layers } = file;
+  await pace();
   let texture;
   if (layers && file.compressed) texture = new THREE.CompressedArrayTexture(levels, width, height, layers);
   else if (layers) texture = new THREE.DataArrayTexture(levels[0].data, width, height, layers);

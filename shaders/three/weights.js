@@ -1,12 +1,5 @@
 // Terrain Splat: read a tile's control maps as the shader does. SPDX-License-Identifier: MIT
 
-/** The first level of both maps, for `weightsAt`. */
-export async function loadControl(source, { control }) {
-  const maps = await Promise.all([control.index_map, control.weight_map].map((name) => source.texture(name)));
-  const [indices, weights] = maps.map((map) => map.levels[0].data);
-  return { ...control, indices, weights };
-}
-
 /** `{ layer, weight }`, heaviest first. `across` and `down` run from 0 to 1 over the tile. */
 export function weightsAt(manifest, { width, height, slots, index_bits, indices, weights }, across, down) {
   const column = Math.min(Math.floor(across * (width - 1)), width - 2), x = across * (width - 1) - column;

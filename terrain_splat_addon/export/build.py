@@ -24,6 +24,7 @@ from .package import Package
 from .plants.files import add_plants
 from .shader.features import shading_vector
 from .shader.table import packed_table
+from .tiles.distant import add_distant, has_distant
 from .tiles.tile_files import add_tiles, bounds_of, rect_uniform
 
 _LOOK = "name", "id", "tile_size", "tint", "normal_strength", "roughness_scale", "height_offset", "cliff"
@@ -49,7 +50,10 @@ def build_manifest(
     table = packed_table(layers, [(each["layer"], UvTransform(**each["laying"])) for each in entries], spec.shading)
     maps = {each: add_map(package, each) for each in MAPS if each.wanted(spec, package.channels)}
     of_tiles = {each.name: files for each, files in maps.items() if each.place == "tile"}
-    tiles = add_tiles(package, solution, [index.key for index in indices], of_tiles)
+    extras: dict[str, list[Any]] = dict(of_tiles)
+    if has_distant(package):
+        extras["distant"] = add_distant(package, of_tiles)
+    tiles = add_tiles(package, solution, [index.key for index in indices], extras)
     if package.light:
         sun = package.light.sun
         optional["light"] = {"sun": {key: list(map(float, value)) for key, value in vars(sun).items()}} if sun else {}

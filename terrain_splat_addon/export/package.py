@@ -43,6 +43,8 @@ class Files:
     # Written only where missing and never checked, because the engine or the user goes on to change them.
     seeds: dict[str, bytes] = field(default_factory=dict)
     textures: dict[str, Texture] = field(default_factory=dict)
+    # What an engine's loader reads in place of the plain meshes: each file's part in the report, and its memory.
+    held: dict[str, tuple[str, int]] = field(default_factory=dict)
 
     def add(self, name: str, content: bytes | str) -> str:
         self.contents[name] = content.encode() if isinstance(content, str) else content

@@ -23,6 +23,7 @@ from .package import Files, LayerSet, Package
 from .plants.fitting import settled
 from .prepare import prepared
 from .report.budgets import check_budgets
+from .report.sizes import memory_by_use
 from .report.summary import make_report
 
 
@@ -64,7 +65,10 @@ def export_snapshot(
         if snapshot.surroundings:
             manifest["borders"] = border_digests(solution, snapshot.edges)
         engine.add_files(package, manifest)
+        if not shared:
+            engine.add_common_files(package.files)
     report = make_report(package, manifest, solution)
+    manifest["memory"] = memory_by_use(package, manifest)
     check_budgets(report, settings)
     written: list[str] = []
     warnings: list[str] = []

@@ -11,7 +11,8 @@ from ..base.progress import Progress
 from ..base.worker.process import Job
 from ..base.worker.scratch import scratch_folder
 from ..errors import TerrainError
-from ..export.formats.manifest import LEVEL_MANIFEST, SHARED_FOLDER, SHARED_MANIFEST
+from ..export.engines import ENGINES
+from ..export.formats.manifest import LEVEL_MANIFEST, SHARED_FOLDER, SHARED_MANIFEST, read_manifest
 from ..export.formats.records import Report
 from ..export.level.listing import stage_level, verify_level
 from ..export.output.folders import Export, holds_export, holds_level
@@ -144,8 +145,10 @@ def _commit(plan: Plan, group: Group, shared: LayerSet, staging: Staging) -> Non
     """Put the group's terrains, its arrays and its level's list in place, all at once."""
     sharing.refuse_tearing(plan, group, shared)
     arrays = Export(staging.root / SHARED_FOLDER, SHARED_MANIFEST)
-    staging.add(arrays, shared.files, {"layers": [{"name": layer.name} for layer in shared.layers]})
     reports = {Export(entry.folder): entry.report for entry in group.pending() if entry.folder and entry.report}
+    for engine in sorted({read_manifest(staging.manifest_of(export))["engine"] for export in reports}):
+        ENGINES[engine].add_common_files(shared.files)
+    staging.add(arrays, shared.files, {"layers": [{"name": layer.name} for layer in shared.layers]})
     # A level that is exported a few terrains at a time gets its list with the last.
     is_complete = all(entry.folder and holds_export(entry.folder) for entry in group.passed_over)
     if group.level and (is_complete or holds_level(staging.root)):

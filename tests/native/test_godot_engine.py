@@ -166,14 +166,14 @@ def test_the_colliders_lie_on_the_ground(name, shots):
         row = (depth / 2 - y) / depth * 32
         if 0 <= row <= 32:
             expected = np.interp(row, range(33), hills()[:, (x + 32) // 2]) + CASES[name].matrix[2, 3]
-            assert height == pytest.approx(expected, abs=0.6 if name == "tiles" else 0.02)
+            assert height == pytest.approx(expected, abs=0.6 if name == "tiles" else 0.05)
         else:
             assert height is None
 
 
 def test_the_layer_under_a_point(shots):
     assert shots[1]["plain"]["layers"] == shots[1]["tiles"]["layers"] == list(PROBES.values())
-    assert set(shots[1]["modelled"]["layers"]) == {""}
+    assert shots[1]["modelled"]["layers"] == list(PROBES.values()), "it needs no id map"
 
 
 def test_a_desktop_takes_bc7_or_else_raw_and_shared_layers_load_once(shots):

@@ -26,12 +26,14 @@ func _initialize():
             return not space.intersect_ray(ray).is_empty()
         var shown = terrain.find_children("Tile 0 0", "", true, false)[0].get_children().filter(
             func(node): return node is MeshInstance3D)
+        var chunk = shown[0]
+        var look_from = func(distance):
+            chunk.show_for(chunk.global_transform * chunk.mesh.get_aabb().get_center() + Vector3.UP * distance)
+            return [chunk.drawn_mesh().get_faces().size() / 3, "far" in chunk.material_override.shader.resource_path]
         results.append({
             "weights": job.points.map(func(at): return terrain.layer_weights_at(Vector3(at[0], 0, -at[1]))),
             "solid": job.rays.map(is_solid),
-            "shown": shown.map(func(node): return [
-                node.visibility_range_begin, node.visibility_range_end, node.mesh.get_faces().size() / 3,
-                "far" in node.material_override.shader.resource_path]),
+            "shown": range(0, 3000, 2).map(look_from),
         })
         terrain.free()
     print("RESULTS", JSON.stringify(results))
@@ -93,7 +95,7 @@ def test_godot_has_the_holes_in_its_colliders_the_lods_and_the_weights(tmp_path)
     for result, weights in zip(results, expected, strict=True):
         assert [{int(key): value for key, value in each.items()} for each in result["weights"]] == weights
         assert result["solid"] == [False, False, False, True, True]
-    begins, ends, counts, far = zip(*results[0]["shown"], strict=True)
+    counts, far = zip(*results[0]["shown"], strict=True)
     mesh = read_manifest(project / "field0")["tiles"][0]["mesh"]
-    assert (begins, far[0], far[-1]) == ((0, *ends[:-1]), False, True)
+    assert (far[0], far[-1]) == (False, True)
     assert list(dict.fromkeys(counts)) == [each["triangles"] for each in (mesh, *mesh["lods"]["chunks"])]

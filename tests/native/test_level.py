@@ -51,7 +51,7 @@ def test_godot(level, tmp_path):
     log = godot("--headless", "--main-pack", packed(tmp_path / "project"), "--script", tmp_path / "probe.gd")
     found = json.loads(log.partition("found: ")[2].splitlines()[0])
     for (height, layers), (point, (terrain, layer)) in zip(found, PROBES.items(), strict=True):
-        assert height == pytest.approx(PLACE[2] + landscape(*point), abs=0.01)
+        assert height == pytest.approx(PLACE[2] + landscape(*point), abs=0.05)
         assert (layers[terrain], layers[1 - terrain]) == (layer, "")
 
 

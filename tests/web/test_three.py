@@ -200,13 +200,13 @@ def test_the_example_page_names_a_damaged_or_missing_file(browser, site, exports
     folder = exports / "damaged"
     export_recipe(hills_recipe(tmp_path, 2, []), folder, engine="three", triangles=50, id_map=True)
     (folder / "node_modules").symlink_to(HERE / "node_modules")
-    for name in "mesh.glb", "surface.glsl", "layer_ids.raw", "three/material.js", "three/export.js", "terrain.json":
+    for name in "mesh.glb", "surface.glsl", "three/material.js", "three/export.js", "terrain.json":
         for cause in damaging(folder / name):
             browser.call("Network.clearBrowserCache")
             assert re.search(f"{name}:? ({cause})", open_example(browser, f"{site}damaged/example.html"))
     # A game's loader makes no checksums unless it asks for them.
     browser.open(f"{site}three.html", SIZE)
-    for name in "mesh.glb", "layer_ids.raw":
+    for name in "mesh.glb", "index.ktx2":
         for cause in damaging(folder / name):
             browser.call("Network.clearBrowserCache")
             with pytest.raises(PageError, match=f"{name}:? ({cause})"):

@@ -12,7 +12,7 @@ from tests.web.test_three import drawn, load, site  # noqa: F401
 @pytest.mark.parametrize("number", range(len(WEIGHT_CASES)))
 def test_it_gives_every_layers_weight(browser, site, exports, number):  # noqa: F811
     points, expected = weight_probes(export_holed(exports / f"weights{number}", "three", **WEIGHT_CASES[number]))
-    load(browser, site, f"weights{number}", weights=True)
+    load(browser, site, f"weights{number}")
     found = browser.run(f"""return {json.dumps([*points, (40, 0)])}.map(([x, y]) =>
         terrain.layerWeightsAt(fromBlender([x, y, 0])).map(({{ layer, weight }}) => [layer.id, weight]));""")
     assert list(map(dict, found)) == [*expected, {}]

@@ -40,7 +40,7 @@ namespace TerrainSplat.Importing
             try
             {
                 var plan = JsonUtility.FromJson<Plan>(File.ReadAllText(context.assetPath));
-                if (plan.format != Plan.Format)
+                if (plan.format < 1 || plan.format > Plan.Format)
                     throw new InvalidDataException("it is from another version of Terrain Splat. Export it again.");
                 new PrefabBuilder(this, context, plan).Build();
             }

@@ -10,7 +10,7 @@ namespace TerrainSplat
     [Serializable]
     public class Plan
     {
-        public const int Format = 1;
+        public const int Format = 2;
 
         public int format;
         /// <summary>A 4 x 4 matrix, row by row, with no scale but perhaps a mirror.</summary>

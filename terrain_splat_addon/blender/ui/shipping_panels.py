@@ -262,7 +262,9 @@ class BudgetsPanel(_ExportDetail):
 
     def draw(self, context: Context) -> None:
         settings = context.object.terrain_splat.export
-        draw_properties(self.layout, settings, "max_fetches", "max_memory", "max_lost")
+        draw_properties(
+            self.layout, settings, "max_fetches", "max_memory", "max_total_memory", "max_download", "max_lost"
+        )
         draw_properties(self.layout, settings, "plant_triangles", "max_plant_triangles", "max_plant_draw_calls")
 
 

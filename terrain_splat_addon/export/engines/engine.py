@@ -1,12 +1,13 @@
 """All that differs between engines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...base.limits import MAX_STAGES
 from ...errors import TerrainError
 from ...terrain.model.export_settings import ExportSettings
+from ..formats.manifest import SHARED_FOLDER
 from ..formats.records import Manifest
 from ..package import Container, Files, Package
 from ..shader.features import Features
@@ -24,8 +25,10 @@ class Engine:
     # What names its files in the manifest, and in a target's entry there.
     manifest_keys: dict[str, Any] = field(default_factory=dict)
     target_keys: Callable[[Package, str], dict[str, Any]] = lambda package, target: {}
-    # What places a level's terrains, from its name and their folders.
-    add_level_files: Callable[[Files, str, Sequence[str]], None] = lambda files, name, folders: None
+    # What terrains that share their layers have only once. `common_folder` says where it lies.
+    add_common_files: Callable[[Files], None] = lambda files: None
+    # What places a level's terrains, from its name and their manifests by folder.
+    add_level_files: Callable[[Files, str, Mapping[str, Mapping[str, Any]]], None] = lambda files, name, members: None
 
     def check_inputs(self, manifest: Manifest) -> None:
         """Refuse a shader that would not link on a phone."""
@@ -45,6 +48,11 @@ class Engine:
                 )
         if features.mesh_uv_maps > MAX_STAGES:
             raise TerrainError(f"its stages read {MAX_STAGES} UV maps, which leaves none for the light in its caves")
+
+
+def common_folder(manifest: Manifest) -> str:
+    """Return the path from the export's own folder, with its slash."""
+    return f"../{SHARED_FOLDER}/" if "shared_files" in manifest else ""
 
 
 def refuse_pvrtc(settings: ExportSettings, reason: str) -> None:

@@ -1,7 +1,7 @@
 """What the Unity and Godot loaders build, as plain lists, which is all that Unity's JSON reader takes."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from ..formats.manifest import checksum
 from ..formats.records import Manifest, TileEntry
@@ -11,7 +11,7 @@ from ..maps.map import Map, Sampler
 from ..package import Package
 from ..shader.features import Features
 
-PLAN_FORMAT = 1
+PLAN_FORMAT = 2
 
 
 def shaders_of(manifest: Manifest) -> list[tuple[str, Features, bool]]:
@@ -49,6 +49,15 @@ def loader_plan(package: Package, manifest: Manifest) -> dict[str, Any]:
     }
 
 
+def distant_plan(package: Package, manifest: Manifest) -> dict[str, Any] | None:
+    """Return the keys that make the plan one of the terrain's coarse stand-in, if it has one."""
+    if "distant" not in manifest["tiles"][0]:
+        return None
+    samplers = Features.of(manifest, manifest["targets"][0]).samplers_of(far=True)
+    tiles = [cast(TileEntry, {**tile, **tile["distant"]}) for tile in manifest["tiles"]]
+    return {"kinds": [], "textures": [], "tiles": [_tile(package, manifest, tile, samplers) for tile in tiles]}
+
+
 def _shader_stem(manifest: Manifest, target: str) -> str:
     layout = manifest["arrays_by_target"][target].get("normal_layout")
     return "terrain" if layout == manifest["arrays"].get("normal_layout") else f"terrain_{layout}"
@@ -70,15 +79,13 @@ def _tile(package: Package, manifest: Manifest, tile: TileEntry, samplers: list[
         "vectors": _vectors(tile["uniforms"]),
         "textures": _bindings(package, manifest, tile, samplers),
         "heights": _grid(tile["heightmap"]),
-        "ids": _grid(tile.get("id_map")),
         "has_mesh": "mesh" in tile,
         "mesh": tile["mesh"]["file"] if "mesh" in tile else "",
         **optional,
     }
 
 
-def _grid(entry: Mapping[str, Any] | None) -> dict[str, Any]:
-    entry = entry or {"raw": "", "width": 0, "height": 0}
+def _grid(entry: Mapping[str, Any]) -> dict[str, Any]:
     return {"file": entry["raw"], "width": entry["width"], "height": entry["height"]}
 
 

@@ -1,8 +1,10 @@
 """The three.js module, a page that uses it, and the shader code that it puts into a material."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
+from ..formats.manifest import LEVEL_MANIFEST, MANIFEST
 from ..formats.records import Manifest
 from ..package import Files, Package, target_stems
 from ..shader import plants
@@ -24,7 +26,7 @@ def _add_files(package: Package, manifest: Manifest) -> None:
         files.add("plants.glsl", plants.glsl_functions())
     # Shared layers lie beside the export's folder, so the server must start above both.
     served = ".." if "shared_files" in manifest else "."
-    files.add("example.html", shader_file("three/example.html").replace("TS_SERVED_FOLDER", served))
+    files.add("example.html", _example_page(MANIFEST, served))
     for target, entry in manifest["arrays_by_target"].items():
         features = Features.of(manifest, target)
         parts = {"vertex": vertex_functions(features, locations=False), "near": fragment_functions(features)}
@@ -43,8 +45,17 @@ def _add_modules(files: Files, but: str = "") -> None:
     files.add("three/LICENSE", shader_file("LICENSE"))
 
 
-def _add_level_files(files: Files, _name: str, _folders: Sequence[str]) -> None:
+def _add_level_files(files: Files, _name: str, _members: Mapping[str, Mapping[str, Any]]) -> None:
     _add_modules(files)
+    files.add("example.html", _example_page(LEVEL_MANIFEST, "."))
+
+
+def _example_page(manifest: str, served: str) -> str:
+    return shader_file("three/example.html").replace("TS_MANIFEST", manifest).replace("TS_SERVED_FOLDER", served)
+
+
+def _add_common_files(files: Files) -> None:
+    files.seeds["custom.glsl"] = shader_file("three/custom.glsl").encode()
 
 
 def _target_keys(package: Package, target: str) -> dict[str, dict[str, str]]:
@@ -58,5 +69,6 @@ ENGINE = Engine(
     # It reads an environment, a table for its standard material, and the shadows of two lights.
     max_textures=12,
     target_keys=_target_keys,
+    add_common_files=_add_common_files,
     add_level_files=_add_level_files,
 )

@@ -1,7 +1,8 @@
 """A folder that Unity imports as a prefab: URP shaders and the loader. docs/unity.md describes it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any
 
 from ... import __version__
 from ..formats.manifest import checksum, json_bytes
@@ -22,6 +23,8 @@ _LOADER = "Loader~"
 def _add_files(package: Package, manifest: Manifest) -> None:
     files, name, plan = package.files, package.snapshot.spec.name, loader_plan(package, manifest)
     for planned, tile in zip(plan["tiles"], manifest["tiles"], strict=True):
+        ids = tile.get("id_map", {"raw": "", "width": 0, "height": 0})
+        planned["ids"] = {"file": ids["raw"], "width": ids["width"], "height": ids["height"]}
         planned["chunks"] = tile["mesh"]["chunks"] if "mesh" in tile else []
         planned["attributes"] = tile["mesh"]["attributes"] if "mesh" in tile else []
     files.add(PREFAB, json_bytes(plan))
@@ -45,7 +48,7 @@ def _with_light(source: str) -> str:
     return source.replace("// TS_LEAN_LIGHT\n", shader_file("unity/light.hlsl"))
 
 
-def _add_level_files(files: Files, name: str, folders: Sequence[str]) -> None:
+def _add_level_files(files: Files, name: str, folders: Mapping[str, Mapping[str, Any]]) -> None:
     files.add(LEVEL_PREFAB, json_bytes({"format": 1, "terrains": [f"{folder}/{PREFAB}" for folder in folders]}))
     files.seeds[f"{LEVEL_PREFAB}.meta"] = _meta(f"level {name}")
 

@@ -23,6 +23,7 @@ def fingerprint_of(snapshot: TerrainSnapshot) -> Fingerprint:
     max_lost = spec.export.max_lost if spec.export.slots == AUTO else 100
     settings = dataclasses.replace(spec.export, max_fetches=0, max_memory=0, max_lost=max_lost)
     settings = dataclasses.replace(settings, max_plant_triangles=0, max_plant_draw_calls=0)
+    settings = dataclasses.replace(settings, max_download=0, max_total_memory=0)
     content = dataclasses.replace(
         snapshot, spec=dataclasses.replace(spec, export=ExportSettings()), notes=(), level=None
     )

@@ -71,6 +71,7 @@ class TileEntry(TypedDict):
     uniforms: dict[str, list[float]]
     mesh: NotRequired[MeshEntry]
     id_map: NotRequired[GridEntry]
+    distant: NotRequired[dict[str, Any]]
     density_maps: NotRequired[dict[str, str]]
     classic: NotRequired[ClassicEntry]
 
@@ -148,6 +149,7 @@ class Manifest(TypedDict):
     plants: NotRequired[str]
     unreal: NotRequired[dict[str, Any]]
     borders: NotRequired[dict[str, str]]
+    memory: NotRequired[dict[str, dict[str, int]]]
     source: NotRequired[Fingerprint]
     files: NotRequired[dict[str, str]]
 
@@ -189,6 +191,9 @@ class Report(TypedDict):
     control_size: list[int]
     fetches: dict[str, int]
     gpu_bytes: dict[str, dict[str, int]]
+    # By target, and then by part and in total.
+    download_bytes: dict[str, dict[str, int]]
+    memory_bytes: dict[str, dict[str, int]]
     seams: float
     lost: float
     floor_by_slots: dict[str, float]

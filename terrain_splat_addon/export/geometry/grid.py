@@ -60,9 +60,13 @@ def grid_piece(snapshot: TerrainSnapshot) -> Piece:
     u, v = np.meshgrid(np.linspace(0, 1, columns), np.linspace(1, 0, rows))
     planes = [rect.x_min + u * rect.width, rect.y_min + v * rect.depth, heights]
     planes += [*normalized(np.stack([-across, down, np.ones_like(down)])), *default_attributes(snapshot, u, v)]
+    return Piece(np.stack(planes, -1, dtype=np.float32).reshape(rows * columns, -1), grid_indices(rows, columns))
+
+
+def grid_indices(rows: int, columns: int) -> NDArray[np.int32]:
+    """Return [triangle, corner] for a grid of vertices that runs row by row from the +Y edge."""
     corner = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
-    triangles = corner + np.array([0, columns, 1, 1, columns, columns + 1], np.int32)
-    return Piece(np.stack(planes, -1, dtype=np.float32).reshape(rows * columns, -1), triangles.reshape(-1, 3))
+    return (corner + np.array([0, columns, 1, 1, columns, columns + 1], np.int32)).reshape(-1, 3)
 
 
 def default_attributes(snapshot: TerrainSnapshot, u: NDArray, v: NDArray) -> list[NDArray]:

@@ -8,7 +8,18 @@ from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.spec import TerrainSpec
 
 # They change nothing that is drawn.
-_FREE = {"max_fetches", "max_memory", "max_lost", "id_map", "density_maps", "classic", "unreal", "keep_unused"}
+_FREE = {
+    "max_fetches",
+    "max_memory",
+    "max_download",
+    "max_total_memory",
+    "max_lost",
+    "id_map",
+    "density_maps",
+    "classic",
+    "unreal",
+    "keep_unused",
+}
 SHARED_SETTINGS = tuple(field.name for field in dataclasses.fields(ExportSettings) if field.name not in _FREE)
 
 

@@ -58,10 +58,15 @@ def stage_level(staging: Staging, listing: LevelListing) -> None:
     """Stage the list and the engine's files, once every member's export is staged or in place."""
     entries = listing.entries()
     paths = [staging.manifest_of(Export(staging.root / entry["folder"])) for entry in entries]
-    name = check_borders(staging.root, entries, paths)[0]["engine"]
+    members = check_borders(staging.root, entries, paths)
+    name = members[0]["engine"]
     files = Files(ENGINES[name].container)
-    ENGINES[name].add_level_files(files, listing.name, [entry["folder"] for entry in entries])
+    by_folder = {entry["folder"]: member for entry, member in zip(entries, members, strict=True)}
+    ENGINES[name].add_level_files(files, listing.name, by_folder)
+    for entry, member in zip(entries, members, strict=True):
+        entry |= {"bounds": member["bounds"], "memory": member["memory"]}
     manifest = {"name": listing.name, "identity": listing.identity, "engine": name, "terrains": entries}
+    manifest |= {key: members[0][key] for key in ("placement", "light") if key in members[0]}
     staging.add(Export(staging.root, LEVEL_MANIFEST), files, manifest)
 
 

@@ -17,9 +17,6 @@ from ..layers.pictures import encode_picture
 from ..package import Package
 from .map import Map
 
-# Each of its pixels covers much ground, so the errors of larger ASTC blocks would show as blotches.
-_BLOCK = "4x4"
-
 
 def tint_of(package: Package) -> Floats | None:
     """Return what the ground's red, green, blue and roughness are multiplied by, if anything."""
@@ -39,11 +36,18 @@ def tint_of(package: Package) -> Floats | None:
     return tint.factors()
 
 
+def _block(package: Package) -> str:
+    """A pixel covers much ground, so larger ASTC blocks show as blotches, unless distant detail mottles it anyway."""
+    if not package.snapshot.spec.has_distant_detail:
+        return "4x4"
+    return "8x8" if package.settings.engine == "godot" else "6x6"
+
+
 def _textures(package: Package, target: str) -> list[Texture]:
     factors = tint_of(package)
     assert factors is not None
     pixels = np.ascontiguousarray(tint_pixels(factors))
-    settings = dataclasses.replace(package.settings, albedo_block=_BLOCK)
+    settings = dataclasses.replace(package.settings, albedo_block=_block(package))
     return [encode_picture(pixels, srgb=True, target=target, settings=settings, cache=package.cache, wrap=False)]
 
 

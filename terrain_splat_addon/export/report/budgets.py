@@ -40,6 +40,15 @@ def check_estimate(spec: TerrainSpec, control_shape: Shape, layers: Sequence[Lay
 def check_budgets(report: Report, settings: ExportSettings) -> None:
     gpu_bytes = {target: sizes["indexed"] for target, sizes in report["gpu_bytes"].items()}
     over = _over_budget(settings, report["fetches"]["indexed"], gpu_bytes)
+    budgets = ("max_download", report["download_bytes"]), ("max_total_memory", report["memory_bytes"])
+    for name, by_target in budgets:
+        for target, sizes in by_target.items():
+            if 0 < (limit := getattr(settings, name)) < sizes["total"] / MIB:
+                largest = max((part for part in sizes if part != "total"), key=sizes.__getitem__)
+                over.append(
+                    f"{sizes['total'] / MIB:.2f} MiB on {target}, where {name} is {limit:g} "
+                    f"(the largest part is {largest}, with {sizes[largest] / MIB:.2f})"
+                )
     if report["lost"] > settings.max_lost:
         over.append(f"{report['lost']:.3g}% of the weight lost, where max_lost is {settings.max_lost:g}")
     if plants := report.get("plants"):

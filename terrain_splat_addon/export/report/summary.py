@@ -16,6 +16,7 @@ from ..package import Package
 from ..plants.files import plant_figures
 from ..shader.features import Features
 from .cost import estimate
+from .sizes import download_by_part, memory_by_part
 
 FORMAT = 1
 MIB = 1 << 20
@@ -48,6 +49,8 @@ def make_report(package: Package, manifest: Manifest, solution: Solution) -> Rep
             "for_stages": cost.stage_fetches,
         },
         "gpu_bytes": {target: _gpu_bytes(package, manifest, target) for target in settings.targets},
+        "download_bytes": {target: download_by_part(package, manifest, target) for target in settings.targets},
+        "memory_bytes": {target: memory_by_part(package, manifest, target) for target in settings.targets},
         "seams": round(quality.seams, 5),
         "lost": round(quality.lost, 5),
         "floor_by_slots": {str(slots): round(floor, 5) for slots, floor in quality.floor_by_slots.items()},
@@ -165,6 +168,8 @@ def report_text(report: Report) -> str:
             f"  GPU memory         {sizes['indexed'] / MIB:.2f} MiB on {target} (classic: {sizes['classic'] / MIB:.2f})"
             for target, sizes in report["gpu_bytes"].items()
         ),
+        *_size_lines("Download", report["download_bytes"]),
+        *_size_lines("All memory", report["memory_bytes"]),
         f"  Seams              {report['seams']:.3g}% of cell edges",
         f"  Weight lost        {report['lost']:.2f}% (no {report['slots']} slots can lose less than {floor:.2f}%)",
         *(
@@ -183,6 +188,14 @@ def report_text(report: Report) -> str:
     if report["unused_layers"]:
         lines.append(f"  Left out as unused: {', '.join(report['unused_layers'])}")
     return "\n".join(lines + [f"  Note: {note}" for note in report["notes"]])
+
+
+def _size_lines(title: str, by_target: dict[str, dict[str, int]]) -> list[str]:
+    lines = []
+    for target, sizes in by_target.items():
+        parts = ", ".join(f"{part} {size / MIB:.2f}" for part, size in sizes.items() if size and part != "total")
+        lines.append(f"  {title:19}{sizes['total'] / MIB:.2f} MiB on {target} ({parts})")
+    return lines
 
 
 def drawn_text(figures: DrawFigures) -> str:

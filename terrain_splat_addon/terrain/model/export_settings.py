@@ -40,6 +40,10 @@ class ExportSettings(Checked):
     tiles: tuple[int, int] = setting((1, 1), "Tiles along X and Y, sharing one set of arrays", low=1, high=64)
     max_fetches: int = setting(0, "Fail above this many fetches per pixel; 0 for no budget", low=0)
     max_memory: float = setting(0.0, "Fail above this many MiB of GPU memory; 0 for no budget", low=0)
+    max_download: float = setting(0.0, "Fail above this many MiB of deflated files; 0 for no budget", low=0)
+    max_total_memory: float = setting(
+        0.0, "Fail above this many MiB of textures, meshes, plants and colliders; 0 for no budget", low=0
+    )
     max_lost: float = setting(100.0, "Fail when more than this percentage of the weight is lost", low=0, high=100)
     unreal: bool = setting(False, "Also write the heightmap and weights that Unreal's Landscape imports")
     heightmap_side: int = setting(0, "Heights along a tile's longer side; 0 keeps the terrain's", low=0, high=4097)
