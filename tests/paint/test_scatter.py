@@ -292,3 +292,32 @@ def test_the_plants_of_the_last_release_stay_where_they_stood_and_still_follow_p
     assert np.allclose(shown(bpy)["pine"], stored, atol=1e-4)
     west.paint("rock", [(-10, 0)], radius=14)
     assert 0 < len(shown(bpy)["pine"]) < len(stored)
+
+
+def test_lengths_are_metres_on_a_stretched_terrain_in_other_units(bpy, field):
+    bpy.context.scene.unit_settings.scale_length = 0.5
+    field.object.scale = 4, 1, 1
+    field.scatter("grass", density=0.1, spacing=2, size=1)
+    matrices = shown(bpy)["Grass Tuft"]
+    assert len(matrices) == pytest.approx(0.1 * 128 * 32, rel=0.1)
+    assert least_distance(matrices[:, :2, 3]) == pytest.approx(4.1, abs=0.1)
+    assert np.allclose(np.linalg.norm(matrices[:, :3, :3], axis=1), 1, atol=1e-4)
+
+
+def test_plants_and_strokes_outlast_a_librarys_new_ids_and_a_refit(bpy, api, field):
+    other = plain_terrain(name="other")
+    other.add_layer("sand")
+    field.add_layer("moss")
+    field.paint("moss", [(10, 10)], radius=9)
+    scatter = field.scatter("moss", density=1)
+    field.add_plants(scatter, [(-15, -15)], radius=5)
+    before = as_set(instances(bpy, scatter))
+    field.link_library(api.make_library([other]), merge=True)
+    assert scatter.terrain_splat_scatter.layer == "moss"
+    assert as_set(instances(bpy, scatter)) == before
+    for vertex in field.object.data.vertices:
+        vertex.co.x += 16 * (vertex.co.x == 32)
+    field.object.data.update()
+    bpy.context.view_layer.objects.active = field.object
+    bpy.ops.terrain_splat.refit()
+    assert as_set(instances(bpy, scatter)) == before
