@@ -169,6 +169,21 @@ def test_props_ship_with_colliders_and_repeats_are_instanced(bpy, tmp_path):
         field.set_props("town")
 
 
+def test_terrains_that_share_props_each_ship_their_own_and_realized_plants_ship_too(bpy, tmp_path):
+    west, east = piece(0, 0), piece(0, 2)
+    village = bpy.data.collections.new("village")
+    for x in 0, 128, 130:
+        village.objects.link(cone(bpy, "house", location=(x, 0, 0)))
+    west.set_props(village)
+    east.set_props(village)
+    assert [each.export(tmp_path / each.object.name)["props"]["count"] for each in (west, east)] == [1, 2]
+    scatter = west.scatter("grass", cone(bpy), density=0.01)
+    count = len(shown(bpy))
+    add_own_node(bpy, scatter, "GeometryNodeRealizeInstances")
+    kinds = {kind["name"]: kind["lods"][0] for kind in west.export(tmp_path / "realized")["kinds"]}
+    assert kinds[scatter.name] == 8 * count
+
+
 def test_trees_cast_into_the_baked_light_and_it_follows_them(bpy, tmp_path):
     field = plain_terrain()
     field.set_light(sun={"enabled": True, "elevation": 45})
@@ -249,6 +264,7 @@ def test_a_pattern_in_space_is_baked_to_a_picture(bpy, wood, tmp_path):
     columns, rows = (shares @ uvs[corners] * len(pixels)).astype(int).T
     is_red = (shares @ generated[corners] * 5 + 1e-4).astype(int).sum(axis=2).T % 2 == 1
     assert np.mean((pixels[rows, columns, 0] > 128) == is_red) > 0.9
+    assert listing(tmp_path)["models"][0]["materials"][0]["alpha"] == "opaque"
 
 
 def test_another_shader_is_baked_to_the_vertices(bpy, wood, tmp_path):

@@ -11,7 +11,7 @@ from ...errors import TerrainError
 from ...pictures.images.color import Floats, linear_to_srgb
 from .. import compat
 from ..ground.mesh import array_of
-from .material_nodes import Node, source_of, surface_of, upstream
+from .material_nodes import Node, has_transparency, source_of, surface_of, upstream
 
 # Takes a new datablock, which is removed when the model has been written.
 Temporary = Callable[[Any], Any]
@@ -44,11 +44,11 @@ def bake_material(obj: bpy.types.Object, temporary: Temporary) -> None:
         for name in "Roughness", "Metallic":
             shader.inputs[name].default_value = surface.inputs[name].default_value
     if any(node.type.startswith("TEX_") for node in nodes):
-        source, rgba = _to_picture(obj, nodes, plain, temporary)
+        source = _to_picture(obj, nodes, plain, temporary)
     else:
-        source, rgba = _to_vertices(obj, plain, temporary)
+        source = _to_vertices(obj, plain, temporary)
     plain.node_tree.links.new(source.outputs["Color"], shader.inputs["Base Color"])
-    if rgba[:, 3].min() < 0.99:
+    if has_transparency(material):
         plain.node_tree.links.new(source.outputs["Alpha"], shader.inputs["Alpha"])
     obj.data.materials[0] = plain
 
@@ -120,10 +120,13 @@ def _baked(obj: bpy.types.Object, image: bpy.types.Image | None, temporary: Temp
         else:
             passes.append(array_of(obj.data.color_attributes[_BAKED].data, "color", np.float32, 4))
     alpha = passes[1][:, :1]
-    return np.hstack([passes[0][:, :3] / np.maximum(alpha, 1e-4), alpha]).clip(0, 1)
+    # Where nothing shows, or no face lies, the mean colour keeps black out of the mips.
+    mean = passes[0][:, :3].sum(axis=0) / max(float(alpha.sum()), 1e-4)
+    color = np.where(alpha > 1e-3, passes[0][:, :3] / np.maximum(alpha, 1e-3), mean)
+    return np.hstack([color, alpha if has_transparency(material) else np.ones_like(alpha)]).clip(0, 1)
 
 
-def _to_vertices(obj: bpy.types.Object, plain: bpy.types.Material, temporary: Temporary) -> tuple[Node, Floats]:
+def _to_vertices(obj: bpy.types.Object, plain: bpy.types.Material, temporary: Temporary) -> Node:
     colors = obj.data.color_attributes
     colors.new(_BAKED, "FLOAT_COLOR", "CORNER")
     colors.active_color_name = _BAKED
@@ -132,7 +135,7 @@ def _to_vertices(obj: bpy.types.Object, plain: bpy.types.Material, temporary: Te
     colors.default_color_name = _BAKED
     node = plain.node_tree.nodes.new("ShaderNodeVertexColor")
     node.layer_name = _BAKED
-    return node, rgba
+    return node
 
 
 def _follows_uvs(node: Node) -> bool:
@@ -143,9 +146,7 @@ def _follows_uvs(node: Node) -> bool:
     return node.type not in _READ_THE_MESH and getattr(node, "projection", "FLAT") == "FLAT"
 
 
-def _to_picture(
-    obj: bpy.types.Object, nodes: set[Node], plain: bpy.types.Material, temporary: Temporary
-) -> tuple[Node, Floats]:
+def _to_picture(obj: bpy.types.Object, nodes: set[Node], plain: bpy.types.Material, temporary: Temporary) -> Node:
     """What follows one UV map is baked on a square, so that leaves go on sharing their picture."""
     mesh = obj.data
     rendered = next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
@@ -171,7 +172,7 @@ def _to_picture(
     node.image = temporary(bpy.data.images.new(_BAKED, side, side, alpha=True))
     node.image.pixels.foreach_set(np.hstack([linear_to_srgb(rgba[:, :3]), rgba[:, 3:]]).ravel())
     node.image.pack()
-    return node, rgba
+    return node
 
 
 def _set_uvs(mesh: bpy.types.Mesh, name: str, uvs: np.ndarray) -> None:

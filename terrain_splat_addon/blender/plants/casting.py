@@ -12,7 +12,7 @@ from ...terrain.plants.measures import casts_shadow
 from ...terrain.plants.shade import LEAF_TRANSMISSION
 from ..ground.mesh import array_of, is_standing_in
 from ..handlers import Listeners
-from .material_nodes import has_nodes, surface_of, upstream
+from .material_nodes import has_transparency
 from .props import props_of, shipping_of
 from .shown import Shown, scatter_objects, shown_on
 
@@ -62,20 +62,9 @@ def _occluders(shown: Shown) -> list[Occluder]:
         return []
     triangles = array_of(mesh.loop_triangles, "vertices", np.int32, 3)
     slots = array_of(mesh.loop_triangles, "material_index", np.int32)
-    is_leaf = np.array([_lets_light_through(material) for material in shown.materials or [None]]).take(
-        slots, mode="clip"
-    )
+    is_leaf = np.array([has_transparency(material) for material in shown.materials or [None]]).take(slots, mode="clip")
     parts = (triangles[~is_leaf], 0.0), (triangles[is_leaf], LEAF_TRANSMISSION)
     return [Occluder(positions, part, shown.matrices, transmission) for part, transmission in parts if len(part)]
-
-
-def _lets_light_through(material: bpy.types.Material | None) -> bool:
-    surface = material and has_nodes(material) and surface_of(material)
-    for node in upstream(surface) if surface else ():
-        alpha = node.inputs["Alpha"] if node.type == "BSDF_PRINCIPLED" else None
-        if node.type == "BSDF_TRANSPARENT" or (alpha and (alpha.is_linked or alpha.default_value < 1)):
-            return True
-    return False
 
 
 @persistent

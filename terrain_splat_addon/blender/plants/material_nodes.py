@@ -44,6 +44,15 @@ def has_nodes(material: bpy.types.Material) -> bool:
     return bool(material.node_tree) and (bpy.app.version >= (5, 0) or material.use_nodes)
 
 
+def has_transparency(material: bpy.types.Material | None) -> bool:
+    surface = material and has_nodes(material) and surface_of(material)
+    for node in upstream(surface) if surface else ():
+        alpha = node.inputs["Alpha"] if node.type == "BSDF_PRINCIPLED" else None
+        if node.type == "BSDF_TRANSPARENT" or (alpha and (alpha.is_linked or alpha.default_value < 1)):
+            return True
+    return False
+
+
 def check_material(material: bpy.types.Material) -> None:
     if fault := fault_of(material):
         raise TerrainError(f"needs the material {fault}")
@@ -69,6 +78,9 @@ def is_plain(surface: Node) -> bool:
     color, alpha, emission, strength = (
         source_of(surface.inputs[name]) for name in ("Base Color", "Alpha", "Emission Color", "Emission Strength")
     )
+    # The exporter writes a rounded alpha as cut out.
+    if alpha and alpha.node.type == "MATH" and alpha.node.operation == "ROUND" and not alpha.node.mute:
+        alpha = source_of(alpha.node.inputs[0]) or alpha
     is_cut_plainly = not alpha or is_picture(alpha, "Alpha")
     return _is_plain_color(color) and is_cut_plainly and not strength and (not emission or is_picture(emission))
 

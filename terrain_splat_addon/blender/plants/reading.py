@@ -1,17 +1,20 @@
 """Read the plants and props of a level for an export."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 from ...errors import TerrainError, naming
+from ...terrain.ground.surface import Floats
 from ...terrain.ground.transforms import determinants
 from ...terrain.plants.kinds import Kind, Model
 from ..data import storage
+from ..ground.mesh import world_matrix
 from ..ground.modifier_inputs import check_modifier_inputs, fault_of, read_by
-from ..levels.layout import level_of
+from ..levels.layout import level_of, scene_of
 from . import casting, follow
 from .models import glb_of
 from .props import colliding_props, holders_of, props_of, shipping_of
@@ -44,7 +47,28 @@ def kinds_on(terrain: bpy.types.Object) -> tuple[Kind, ...]:
             kind = Kind(model, first.matrices, shipping, first.is_prop)
             alike.setdefault((kind.is_prop, model.key, repr(shipping)), []).append(kind)
     kinds = [replace(each[0], matrices=np.concatenate([kind.matrices for kind in each])) for each in alike.values()]
+    if kinds and (sharers := _sharers(terrain)):
+        members = level_of(terrain).members.values()
+        kinds = [kind.subset(_is_over(members, kind.matrices) | ~_is_over(sharers, kind.matrices)) for kind in kinds]
     return tuple(sorted(kinds, key=lambda kind: (kind.is_prop, kind.model.name, kind.model.key)))
+
+
+def _sharers(terrain: bpy.types.Object) -> list[bpy.types.Object]:
+    """Return the terrains outside its level that have some of the same props or scatter objects."""
+    members = level_of(terrain).members.values()
+    own = {*scatter_objects(terrain), *props_of(terrain)}
+    others = (obj for obj in scene_of(terrain).objects if storage.is_terrain(obj) and obj not in members)
+    return [obj for obj in others if not own.isdisjoint([*scatter_objects(obj), *props_of(obj)])]
+
+
+def _is_over(terrains: Iterable[bpy.types.Object], matrices: Floats) -> NDArray[np.bool_]:
+    found = np.zeros(len(matrices), bool)
+    for obj in terrains:
+        inverse = np.linalg.pinv(world_matrix(obj))
+        places = matrices[:, :, 3] @ inverse[:2, :3].T + inverse[:2, 3]
+        rect = storage.rect_of(obj)
+        found |= ((places >= rect[:2]) & (places <= rect[2:])).all(axis=1)
+    return found
 
 
 def _check_sources(terrain: bpy.types.Object) -> None:

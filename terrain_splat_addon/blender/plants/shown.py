@@ -81,7 +81,7 @@ def _own_meshes(owners: dict[bpy.types.Object, bpy.types.Object], props: set[bpy
         if owner.type != "MESH" or storage.is_terrain(owner) or not evaluated.data.polygons:
             continue
         is_hidden = owner.instance_type != "NONE" and not owner.show_instancer_for_render
-        if (owner in props or not owner.data.polygons) and not is_hidden:
+        if (owner in props or not owner.data.polygons or is_scatter(owner)) and not is_hidden:
             matrices = np.array(evaluated.matrix_world, np.float32)[None, :3] * np.float32(metres_per_unit())
             yield Shown(owner, owner.name, evaluated.data, _materials(evaluated), matrices, is_prop=True)
 

@@ -9,7 +9,7 @@ from ..formats.records import DrawFigures, Fingerprint
 from ..package import Files, Package
 from . import unreal
 from .cells import packed
-from .models import FOLDER, add_models
+from .models import FOLDER, VERTEX_BYTES, add_models
 from .placing import Placed, ground_colors, light_of, placed_kinds, sampled
 from .scene_file import instances_glb
 
@@ -101,6 +101,18 @@ def _as_listed(model: dict[str, Any], folder: str) -> dict[str, Any]:
     ]
     listed = {key: value for key, value in model.items() if key != "lods"}
     return listed | {"file": folder + model["file"], "materials": materials}
+
+
+def plant_gpu_bytes(package: Package, target: str) -> int:
+    """Return what the models' meshes and textures take."""
+    if LIST not in package.files.contents:
+        return 0
+    models = json.loads(package.files.contents[LIST])["models"]
+    textures = (each for model in models for material in model["materials"] for each in material["textures"])
+    names = {each["file"] for each in textures if each["target"] == target}
+    chunks = [chunk for model in models for chunk in model["chunks"]]
+    mesh_bytes = sum(VERTEX_BYTES * chunk["vertices"] + 6 * chunk["triangles"] for chunk in chunks)
+    return mesh_bytes + sum(package.files.textures[name].gpu_bytes for name in names)
 
 
 def plant_figures(package: Package) -> dict[str, Any]:

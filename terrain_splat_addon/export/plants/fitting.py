@@ -27,6 +27,10 @@ _PROP_TRIANGLE_PIXELS = 2
 # All of a cell has one LOD, so cells are halved until one of each kind hold at most this many triangles together.
 _CELL_TRIANGLES = 30_000
 _LARGEST_CELL = 64.0
+# Smaller cells would give a loader more work, and choose LODs no better.
+_CELLS_TO_FIRST_LOD = 4
+# A prop of so few triangles is not worth a second draw call.
+_SIMPLE_PROP = 200
 # Distances shrink in this many steps of 2 ** -0.25. Few strokes then change them, and with them every terrain.
 _STEPS = 32
 # The most places along a side of the level at which the cost is worked out.
@@ -95,7 +99,11 @@ def _fitted(
     size, height, radius = measures_of(kind)
     cell = max(_LARGEST_CELL, view.spacing, 2.0 ** math.ceil(math.log2(np.ptp(places, axis=0).max() / 64 + 1)))
     most_cells = max(4096, len(places) // 8)
-    while cell > max(view.spacing, 4):
+    across = _PROP_TRIANGLE_PIXELS if kind.is_prop else _TRIANGLE_PIXELS
+    starts = [size * _PIXELS / (across * math.sqrt(count)) for count in triangles]
+    if kind.is_prop and triangles[0] <= _SIMPLE_PROP:
+        del starts[1:]
+    while cell > max(view.spacing, 4, starts[0] / _CELLS_TO_FIRST_LOD):
         counts = view.counts(places, cell)
         if counts.max() * triangles[0] <= cell_triangles or np.prod(np.ptp(places, axis=0) * 2 / cell) > most_cells:
             break
@@ -103,9 +111,8 @@ def _fitted(
     # Distances are measured to origins, and a large prop may be near while its origin is far.
     margin = radius if kind.is_prop else 0
     vanishing = _PROP_VANISHING_PIXELS if kind.is_prop else _VANISHING_PIXELS
-    across = _PROP_TRIANGLE_PIXELS if kind.is_prop else _TRIANGLE_PIXELS
     distance = max(margin + (kind.shipping.draw_distance or size * _PIXELS / vanishing), 1)
-    lods = [(lod, margin + size * _PIXELS / (across * math.sqrt(count))) for lod, count in enumerate(triangles)]
+    lods = [(lod, margin + start) for lod, start in enumerate(starts)]
     thin_from = distance if kind.is_prop else distance / 2
     shadow = casts_shadow(kind.shipping, shape_of(kind.model).bounds, kind.matrices)
     drawing = Drawing(number, radius, height, shadow, cell, thin_from, distance, ((0, 0.0), *lods[1:]))

@@ -18,13 +18,13 @@ _MAX_LODS = 6
 _STEP = 0.25
 _WORTHWHILE = 0.7
 _FEWEST_TRIANGLES = 12
+_FEWEST_SOLID_TRIANGLES = 24
 # A leaf has at most so many triangles, and foliage has at least so many leaves.
 _LEAF_TRIANGLES = 40
 _FEWEST_LEAVES = 12
-_FEWEST_KEPT_LEAVES = 4
+_FEWEST_KEPT_LEAVES = 6
 # Of the model's size. A leaf grows no further.
 _LARGEST_LEAF = 0.7
-_GOLDEN = (5**0.5 - 1) / 2
 
 
 def lods_of(parts: list[Part]) -> list[list[Part]]:
@@ -104,18 +104,18 @@ def _split(part: Part) -> tuple[Part | None, Part | None]:
 
 
 def _thinned(leaves: Part, share: float, size: float) -> Part:
-    """Keep an even choice of the leaves, which is a subset of any larger choice."""
+    """Keep leaves that are spread evenly through the crown."""
     islands = _islands(leaves)
     count = islands.max() + 1
     kept = max(round(share * count), _FEWEST_KEPT_LEAVES)
-    ranks = np.argsort(np.argsort(np.arange(count) * _GOLDEN % 1))
-    part = leaves.with_triangles(leaves.triangles[ranks[islands[leaves.triangles[:, 0]]] < kept])
+    chosen = _spread_choice(_means(islands, leaves.positions), np.arange(count), kept)
+    part = leaves.with_triangles(leaves.triangles[np.isin(islands[leaves.triangles[:, 0]], chosen)])
     islands = _islands(part)
     centres = _means(islands, part.positions)[islands]
     offsets = part.positions - centres
     spread = _means(islands, (offsets[:, :, None] * offsets[:, None]).reshape(-1, 9)).reshape(-1, 3, 3)
-    variances, axes = np.linalg.eigh(spread)
-    _, width, length = np.sqrt(12 * np.maximum(variances, 1e-20)).T
+    axes = np.linalg.eigh(spread)[1]
+    _, width, length = np.maximum(_boxes(islands, np.einsum("nji,nj->ni", axes[islands], offsets))[1], 1e-9).T
     # A blade that is long already grows only wider.
     longer = np.clip(_LARGEST_LEAF * size / length, 1, np.sqrt(count / kept))
     wider = np.clip(_LARGEST_LEAF * size / width, 1, count / kept / longer)
@@ -125,9 +125,19 @@ def _thinned(leaves: Part, share: float, size: float) -> Part:
     return part._replace(attributes=part.attributes | {"POSITION": positions})
 
 
+def _spread_choice(points: NDArray, numbers: Labels, count: int) -> list[int]:
+    """Halve the points across their longest side into `count` equal groups, and return the middlemost of each."""
+    own = points[numbers]
+    if count == 1:
+        return [numbers[np.linalg.norm(own - own.mean(axis=0), axis=1).argmin()]]
+    ordered = numbers[np.argsort(own[:, np.ptp(own, axis=0).argmax()], kind="stable")]
+    first, second = np.split(ordered, [len(numbers) * (count // 2) // count])
+    return _spread_choice(points, first, count // 2) + _spread_choice(points, second, count - count // 2)
+
+
 def _clustered(part: Part, size: float) -> Part:
     """Merge vertices on the finest grid that leaves about a quarter of the triangles."""
-    target = max(_STEP * len(part.triangles), _FEWEST_TRIANGLES)
+    target = max(_STEP * len(part.triangles), _FEWEST_SOLID_TRIANGLES)
     if len(part.triangles) <= target:
         return part
     islands = _islands(part)

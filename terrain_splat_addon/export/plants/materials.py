@@ -24,6 +24,7 @@ _WRAPS = {33071: "clamp", 33648: "mirror", 10497: "repeat"}
 _FINE_BLOCK = "4x4"
 # A picture is cut out if no more than this share of it is half transparent.
 _SOFT_SHARE = 0.35
+_OPAQUE = 0.99
 _LARGEST_SIDE = 1024
 
 
@@ -53,22 +54,30 @@ def material_entry(shape: Shape, part: Part) -> dict[str, Any]:
         "roughness": round(float(roughness), 3),
         "metallic": round(float(metallic), 3),
         "emission": [round(float(value * strength), 5) for value in material.get("emissiveFactor", [0] * 3)],
-        "alpha": _alpha_mode(shape, material),
+        "alpha": _alpha_mode(shape, part),
         "cutoff": float(material.get("alphaCutoff", 0.5)),
         "double_sided": material.get("doubleSided", False),
     }
 
 
-def _alpha_mode(shape: Shape, material: dict[str, Any]) -> str:
-    """Blender writes leaves as blended, and instances cannot be sorted for that."""
+def _alpha_mode(shape: Shape, part: Part) -> str:
+    """Blender writes leaves as blended, and instances cannot be sorted for that. What hides nothing is opaque."""
+    material = shape.material_of(part)
     mode = {"OPAQUE": "opaque", "MASK": "cutout", "BLEND": "blend"}[material.get("alphaMode", "OPAQUE")]
-    surface = material.get("pbrMetallicRoughness", {})
-    if mode != "blend" or "baseColorTexture" not in surface or surface.get("baseColorFactor", [1] * 4)[3] < 1:
+    if mode == "opaque":
         return mode
-    pixels = read_image(shape.picture_of(surface["baseColorTexture"]))
-    if not has_alpha(pixels):
+    surface = material.get("pbrMetallicRoughness", {})
+    alpha = np.float32(surface.get("baseColorFactor", [1] * 4)[3]) * np.ones(1)
+    if "COLOR_0" in part.attributes:
+        alpha *= part.attributes["COLOR_0"][:, 3].min()
+    is_faded = alpha[0] < _OPAQUE
+    if reference := surface.get("baseColorTexture"):
+        pixels = read_image(shape.picture_of(reference))
+        alpha = alpha * to_unit(pixels[..., -1]) if has_alpha(pixels) else alpha
+    if alpha.min() >= _OPAQUE:
         return "opaque"
-    return "cutout" if np.mean(np.abs(to_unit(pixels[..., -1]) - 0.5) < 0.4) <= _SOFT_SHARE else "blend"
+    is_soft = is_faded or np.mean(np.abs(alpha - 0.5) < 0.4) > _SOFT_SHARE
+    return mode if is_soft else "cutout"
 
 
 def wrap_of(shape: Shape, reference: dict[str, Any]) -> str:

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...pictures.images.color import to_unit
+from ...terrain.ground.mesh_index import MeshIndex
 from ...terrain.ground.surface import Floats, bilinear
 from ...terrain.ground.transforms import Y_UP, moved
 from ...terrain.plants.kinds import Kind
 from ...terrain.plants.measures import heights_of
 from ...terrain.plants.parts import shape_of
-from ...terrain.plants.standing import ground_at
 from ...terrain.snapshot import TerrainSnapshot
 from ..geometry.grid import grid_piece
 from ..maps.color import bake_color_map, layer_means
@@ -40,12 +40,14 @@ def placed_kinds(package: Package) -> tuple[list[Placed], list[str]]:
     to_terrain = np.linalg.inv(snapshot.placement)
     matrices = [moved(kind.matrices, to_terrain) for kind in kinds]
     points = np.concatenate([each[:, :, 3] for each in matrices])
-    shipped = ground_at(*_shipped_mesh(package), points)
-    source = points[:, 2]
+    x, y, z = points.T.astype(np.float64)
+    shipped, normals = MeshIndex(*_shipped_mesh(package)).top_at(x, y, z)
+    slopes = (-normals[:, :2] / normals[:, 2:]).astype(np.float32)
+    source = z
     if mesh := snapshot.mesh:
-        source = shipped.heights
+        source = shipped
         if package.settings.triangles:
-            source = ground_at((mesh.positions * snapshot.scale).astype(np.float32), mesh.triangles, points).heights
+            source = MeshIndex((mesh.positions * snapshot.scale).astype(np.float32), mesh.triangles).top_at(x, y, z)[0]
     rect = snapshot.rect_in_metres
     is_over_terrain = ((points[:, :2] > rect[:2]) & (points[:, :2] < rect[2:])).all(axis=1)
     ends = np.cumsum([len(each) for each in matrices])
@@ -53,7 +55,7 @@ def placed_kinds(package: Package) -> tuple[list[Placed], list[str]]:
     notes = []
     for kind, own, end in zip(kinds, matrices, ends, strict=True):
         span = slice(end - len(own), end)
-        heights = shipped.heights[span]
+        heights = shipped[span]
         kept = np.ones(len(own), bool)
         if not kind.is_prop:
             lifts = own[:, 2, 3] - source[span] if kind.lifts is None else kind.lifts
@@ -62,8 +64,8 @@ def placed_kinds(package: Package) -> tuple[list[Placed], list[str]]:
         if not kept.all():
             notes.append(f"{np.count_nonzero(~kept)} of {kind.model.name!r} stand in holes, and are left out")
         if kept.any():
-            above = np.nan_to_num(heights - own[:, 2, 3])
-            result.append(Placed(kind, own[kept], above[kept], shipped.slopes[span][kept]))
+            above = np.nan_to_num(heights - own[:, 2, 3]).astype(np.float32)
+            result.append(Placed(kind, own[kept], above[kept], slopes[span][kept]))
     return result, notes
 
 

@@ -59,8 +59,13 @@ class MeshIndex:
         starts = np.concatenate([[0], np.cumsum(np.bincount(cells, minlength=shape.prod()))])
         return shape, starts, owners[np.argsort(cells, kind="stable")].astype(np.int32)
 
-    def top_at(self, x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:
-        """Return the heights, which are NaN off the mesh, and the faces' upward normals [point, axis] of any length."""
+    def top_at(
+        self, x: Coordinates, y: Coordinates, near: Coordinates | None = None
+    ) -> tuple[Coordinates, Coordinates]:
+        """Return the heights, which are NaN off the mesh, and the faces' upward normals [point, axis] of any length.
+
+        With heights to be `near`, each point gets the face nearest to that, which may be the floor of a cave.
+        """
         shape, starts, listed = self._cells
         column, row = (
             np.clip((along - self.low[axis]) * (shape[axis] / self._extent[axis]), 0, shape[axis] - 1).astype(np.intp)
@@ -76,7 +81,7 @@ class MeshIndex:
             points = batch[owners]
             met, height, normal = self._met(listed[starts[cells[points]] + places], x[points], y[points])
             points = points[met]
-            order = np.lexsort((height, points))
+            order = np.lexsort((height if near is None else -np.abs(height - near[points]), points))
             highest = order[np.flatnonzero(np.diff(points[order], append=-1))]
             heights[points[highest]] = height[highest]
             normals[points[highest]] = normal[highest]
