@@ -249,6 +249,33 @@ def test_a_picture_behind_other_nodes_is_baked_with_its_cut_out(bpy, wood, tmp_p
     assert listing(tmp_path)["models"][0]["materials"][0]["alpha"] == "cutout"
 
 
+@pytest.mark.parametrize("factor", ["vertices", "constant"])
+def test_a_cut_out_picture_times_a_colour_ships_as_it_is(bpy, wood, tmp_path, factor):
+    tree, picture = painted(bpy, "ShaderNodeTexImage")
+    picture.image = leaf_image(bpy)
+    mix, rounded, colors = map(tree.nodes.new, ("ShaderNodeMix", "ShaderNodeMath", "ShaderNodeVertexColor"))
+    mix.data_type, mix.blend_type, mix.inputs[0].default_value = "RGBA", "MULTIPLY", 1
+    mix.inputs[7].default_value = 0.5, 0.25, 1, 1
+    rounded.operation = "ROUND"
+    surface = tree.nodes["Principled BSDF"].inputs
+    links = {picture.outputs[0]: mix.inputs[6], picture.outputs[1]: rounded.inputs[0]}
+    links |= {mix.outputs[2]: surface["Base Color"], rounded.outputs[0]: surface["Alpha"]}
+    if factor == "vertices":
+        attributes = bpy.data.objects["pine"].data.color_attributes
+        attributes.new("unused", "FLOAT_COLOR", "POINT")
+        attributes.new("tint", "FLOAT_COLOR", "POINT").data.foreach_set("color", [0.5, 0.25, 1, 1] * 6)
+        colors.layer_name = "tint"
+        links[colors.outputs[0]] = mix.inputs[7]
+    for source, target in links.items():
+        tree.links.new(source, target)
+    glb, surface = shipped_surface(wood, tmp_path)
+    attributes = glb.document["meshes"][0]["primitives"][0]["attributes"]
+    tint = glb.floats(attributes["COLOR_0"])[0] if "COLOR_0" in attributes else 1
+    assert np.multiply(surface.get("baseColorFactor", 1), tint) == pytest.approx([0.5, 0.25, 1, 1], abs=0.01)
+    assert glb.picture(surface["baseColorTexture"])[0, [0, 15]].tolist() == [[255, 0, 0, 255], [255, 0, 0, 0]]
+    assert (glb.document["materials"][0]["alphaMode"], glb.document["images"][0]["name"]) == ("MASK", "leaf")
+
+
 def test_a_pattern_in_space_is_baked_to_a_picture(bpy, wood, tmp_path):
     _, checker = painted(bpy, "ShaderNodeTexChecker")
     checker.inputs["Color1"].default_value, checker.inputs["Color2"].default_value = (1, 0, 0, 1), (0, 0, 1, 1)

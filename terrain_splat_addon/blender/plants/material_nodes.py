@@ -78,15 +78,41 @@ def is_plain(surface: Node) -> bool:
     color, alpha, emission, strength = (
         source_of(surface.inputs[name]) for name in ("Base Color", "Alpha", "Emission Color", "Emission Strength")
     )
-    # The exporter writes a rounded alpha as cut out.
-    if alpha and alpha.node.type == "MATH" and alpha.node.operation == "ROUND" and not alpha.node.mute:
-        alpha = source_of(alpha.node.inputs[0]) or alpha
-    is_cut_plainly = not alpha or is_picture(alpha, "Alpha")
+    is_cut_plainly = not alpha or is_picture(_before_clipping(alpha), "Alpha")
     return _is_plain_color(color) and is_cut_plainly and not strength and (not emission or is_picture(emission))
 
 
+def _operation(source: Socket | None) -> str:
+    return source.node.operation if source and source.node.type == "MATH" and not source.node.mute else ""
+
+
+def _before_clipping(alpha: Socket) -> Socket | None:
+    """The exporter writes a rounded alpha as cut out, and also 1 - (alpha < cutoff), which its importer builds."""
+    if _operation(alpha) == "ROUND":
+        return source_of(alpha.node.inputs[0])
+    if _operation(alpha) == "SUBTRACT" and _is_one(alpha.node.inputs[0]):
+        below = source_of(alpha.node.inputs[1])
+        if below and _operation(below) == "LESS_THAN" and not source_of(below.node.inputs[1]):
+            return source_of(below.node.inputs[0])
+    return alpha
+
+
+def _is_one(socket: Socket) -> bool:
+    return not source_of(socket) and socket.default_value == 1
+
+
+def _is_vertex_color(source: Socket | None) -> bool:
+    return bool(source and source.node.type == "VERTEX_COLOR" and source.name == "Color")
+
+
 def _is_plain_color(source: Socket | None) -> bool:
-    return not source or is_picture(source) or (source.node.type == "VERTEX_COLOR" and source.name == "Color")
+    """glTF holds a constant, a picture or the vertex colours, and a picture times either of the others."""
+    if source and source.node.type == "MIX" and source.node.data_type == "RGBA" and not source.node.mute:
+        factor, *colors = (socket for socket in source.node.inputs if socket.enabled)
+        others = [each for each in map(source_of, colors) if not is_picture(each)]
+        is_product = source.node.blend_type == "MULTIPLY" and _is_one(factor)
+        return is_product and len(others) == 1 and (not others[0] or _is_vertex_color(others[0]))
+    return not source or is_picture(source) or _is_vertex_color(source)
 
 
 def is_picture(source: Socket | None, output: str = "Color") -> bool:
