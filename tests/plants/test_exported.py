@@ -17,7 +17,7 @@ from terrain_splat_addon.export.plants.lods import lods_of
 from terrain_splat_addon.terrain.plants.gltf import Gltf, read_model
 from terrain_splat_addon.terrain.plants.kinds import Kind, Model
 from terrain_splat_addon.terrain.plants.parts import shape_of
-from tests.plants.models import ball, bush, card, export_with, kind
+from tests.plants.models import ball, bush, card, export_with, kind, model
 from tests.plants.shipped import (
     Glb,
     drawn_from,
@@ -93,6 +93,17 @@ def test_plants_take_the_grounds_colour_slope_and_shade(tmp_path):
     assert under["slope"] == pytest.approx(np.array([[0.25, 0.5]] * 2), abs=0.02)
     assert under["light"][order, 1] == pytest.approx([1, 0], abs=0.1)
     assert tree["light"][0, 1] == 1
+
+
+def test_a_prop_is_lit_and_blended_where_it_is_and_not_at_its_origin(tmp_path):
+    light = {"sun": {"enabled": True, "elevation": 80}}
+    weights = np.stack([X < 10, X >= 10], -1) * 1.0
+    recipe = write_recipe(tmp_path / "in", ["#ff0000", "#0000ff"], weights=weights, heights=10 - X / 4, light=light)
+    lake = model("lake", [[15, 6, 5], [30, 6, 5], [30, 6, -5], [15, 6, -5]], [0, 1, 2, 0, 2, 3])
+    export_with(recipe, tmp_path / "out", [kind(lake, [[0, 0, 0]], is_prop=True, foot_blend=0.2)])
+    found = unpacked(tmp_path / "out", listing(tmp_path / "out")["kinds"][0])
+    assert (found["light"][0, 0] > 0.8, found["light"][0, 1]) == (True, 1)
+    assert [*found["color"][0], found["ground"][0]] == pytest.approx([0, 0, 1, 10], abs=0.05)
 
 
 @pytest.mark.parametrize(("engine", "batch"), [("generic", np.inf), ("unity", 250)])
@@ -172,9 +183,9 @@ def test_props_stay_exactly_where_they_are_and_mirrored_ones_get_a_model(flat, t
     listed = listing(tmp_path / "out")
     shown = []
     for entry in listed["kinds"]:
-        model = listed["models"][entry["model"]]
-        [chunk] = (model["chunks"][number] for number in entry["collider"])
-        data = (tmp_path / "out" / model["file"]).read_bytes()
+        stored = listed["models"][entry["model"]]
+        [chunk] = (stored["chunks"][number] for number in entry["collider"])
+        data = (tmp_path / "out" / stored["file"]).read_bytes()
         centre = np.frombuffer(data, "<f4", 3 * chunk["vertices"], chunk["offset"]).reshape(-1, 3).mean(axis=0)
         matrices = unpacked(tmp_path / "out", entry)["matrices"]
         assert (np.linalg.det(matrices[:, :, :3]) > 0).all()

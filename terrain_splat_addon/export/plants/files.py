@@ -9,8 +9,9 @@ from ..formats.records import DrawFigures, Fingerprint
 from ..package import Files, Package
 from . import unreal
 from .cells import packed
-from .models import FOLDER, VERTEX_BYTES, add_models
-from .placing import Placed, ground_colors, light_of, placed_kinds, sampled
+from .light import light_of
+from .models import FOLDER, add_models
+from .placing import Placed, ground_colors, placed_kinds, sampled
 from .scene_file import instances_glb
 
 LIST = "plants.json"
@@ -47,7 +48,7 @@ def _instance_files(package: Package, models: dict[str, dict[str, Any]]) -> Cont
     for placed in kinds:
         under = None
         if colors is not None and _takes_color(placed):
-            under = sampled(package.snapshot, colors, placed.matrices[:, :, 3])
+            under = sampled(package.snapshot, colors, placed.feet)
         data, layout = packed(placed, light_of(package, placed), under)
         entry = _kind_entry(placed, models[placed.kind.model.key])
         entries.append(entry | {"file": files.add_data(f"{FOLDER}{entry['id']}", data)} | layout)
@@ -101,18 +102,6 @@ def _as_listed(model: dict[str, Any], folder: str) -> dict[str, Any]:
     ]
     listed = {key: value for key, value in model.items() if key != "lods"}
     return listed | {"file": folder + model["file"], "materials": materials}
-
-
-def plant_gpu_bytes(package: Package, target: str) -> int:
-    """Return what the models' meshes and textures take."""
-    if LIST not in package.files.contents:
-        return 0
-    models = json.loads(package.files.contents[LIST])["models"]
-    textures = (each for model in models for material in model["materials"] for each in material["textures"])
-    names = {each["file"] for each in textures if each["target"] == target}
-    chunks = [chunk for model in models for chunk in model["chunks"]]
-    mesh_bytes = sum(VERTEX_BYTES * chunk["vertices"] + 6 * chunk["triangles"] for chunk in chunks)
-    return mesh_bytes + sum(package.files.textures[name].gpu_bytes for name in names)
 
 
 def plant_figures(package: Package) -> dict[str, Any]:

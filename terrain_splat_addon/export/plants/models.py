@@ -21,7 +21,6 @@ from .materials import encoded, material_entry, texture_references, uvs_of, wrap
 
 FOLDER = "plants/"
 _ATTRIBUTES = ("POSITION", "float", 3), ("NORMAL", "float", 3), ("TEXCOORD_0", "float", 2), ("COLOR_0", "byte", 4)
-VERTEX_BYTES = 36
 # Indices have 16 bits, and the last value restarts a strip.
 _MAX_VERTICES = 65535
 

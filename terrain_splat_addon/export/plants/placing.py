@@ -18,8 +18,6 @@ from ..maps.color import bake_color_map, layer_means
 from ..maps.tint import tint_of
 from ..package import Package
 
-# In metres. A plant that is this far beneath the view from above is in a cave.
-_CAVE_DEPTH = 1.0
 _LARGEST_COLOR_MAP = 1025
 
 
@@ -28,7 +26,9 @@ class Placed(NamedTuple):
 
     kind: Kind
     matrices: Floats
-    # The ground's height above each origin, and its rise along X and Y.
+    # Where each stands.
+    feet: Floats
+    # The plane of the ground there: its height above the origin, and its rise along X and Y.
     ground_heights: Floats
     slopes: Floats
 
@@ -39,7 +39,7 @@ def placed_kinds(package: Package) -> tuple[list[Placed], list[str]]:
     kinds = [kind for kind in snapshot.plants if len(kind.matrices)]
     to_terrain = np.linalg.inv(snapshot.placement)
     matrices = [moved(kind.matrices, to_terrain) for kind in kinds]
-    points = np.concatenate([each[:, :, 3] for each in matrices])
+    points = np.concatenate([_feet(kind, own) for kind, own in zip(kinds, matrices, strict=True)])
     x, y, z = points.T.astype(np.float64)
     shipped, normals = MeshIndex(*_shipped_mesh(package)).top_at(x, y, z)
     slopes = (-normals[:, :2] / normals[:, 2:]).astype(np.float32)
@@ -64,9 +64,20 @@ def placed_kinds(package: Package) -> tuple[list[Placed], list[str]]:
         if not kept.all():
             notes.append(f"{np.count_nonzero(~kept)} of {kind.model.name!r} stand in holes, and are left out")
         if kept.any():
-            above = np.nan_to_num(heights - own[:, 2, 3]).astype(np.float32)
-            result.append(Placed(kind, own[kept], above[kept], slopes[span][kept]))
+            rise = ((own[:, :2, 3] - points[span, :2]) * slopes[span]).sum(axis=1)
+            above = np.nan_to_num(heights + rise - own[:, 2, 3]).astype(np.float32)
+            result.append(Placed(kind, own[kept], _feet(kind, own[kept]), above[kept], slopes[span][kept]))
     return result, notes
+
+
+def _feet(kind: Kind, matrices: Floats) -> Floats:
+    """A prop's origin may be anywhere, so it stands under the middle of its box."""
+    if not kind.is_prop:
+        return matrices[:, :, 3]
+    bounds = shape_of(kind.model).bounds
+    feet = (matrices @ np.append(bounds.mean(axis=0), 1)).astype(np.float32)
+    feet[:, 2] = matrices[:, 2, 3] - heights_of(bounds, -matrices)
+    return feet
 
 
 def _shipped_mesh(package: Package) -> tuple[Floats, NDArray[np.int32]]:
@@ -85,31 +96,6 @@ def sampled(snapshot: TerrainSnapshot, planes: NDArray, points: Floats) -> Float
     rows = ((rect.y_max - points[:, 1]) / rect.depth).clip(0, 1) * (planes.shape[1] - 1)
     columns = ((points[:, 0] - rect.x_min) / rect.width).clip(0, 1) * (planes.shape[2] - 1)
     return np.stack([bilinear(plane, rows, columns) for plane in planes], axis=1).astype(np.float32)
-
-
-def light_of(package: Package, placed: Placed) -> Floats:
-    """Return each instance's shares of the sky's and the sun's light.
-
-    Grass has the ground's. What casts a shadow has its foot in its own shade, so it gets the sun that its top gets,
-    and the mean of the sky at its foot and the open sky.
-    """
-    points = placed.matrices[:, :, 3]
-    snapshot = package.snapshot
-    drawing = placed.kind.drawing
-    assert drawing
-    if not package.light:
-        return np.ones((len(points), 2), np.float32)
-    shares = sampled(snapshot, package.light.shares, points)
-    tops = points.copy()
-    tops[:, 2] += heights_of(shape_of(placed.kind.model).bounds, placed.matrices)
-    if drawing.shadow or placed.kind.is_prop:
-        shares = np.column_stack([(1 + shares[:, 0]) / 2, package.light.sun_at(tops)])
-    if package.lit_caves:
-        from_above = sampled(snapshot, snapshot.heightmap[None], points)[:, 0] * snapshot.scale[2]
-        if len(within := np.flatnonzero(from_above > points[:, 2] + _CAVE_DEPTH)):
-            upward = np.tile(np.array([0, 0, 1], np.float32), (len(within), 1))
-            shares[within] = package.light.at_vertices((points[within] + tops[within]) / 2, upward)
-    return shares
 
 
 def ground_colors(package: Package) -> Floats:

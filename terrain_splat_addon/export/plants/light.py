@@ -1,0 +1,58 @@
+"""The baked light that each plant or prop gets."""
+
+import numpy as np
+
+from ...terrain.ground.surface import Floats
+from ...terrain.ground.transforms import Y_UP
+from ...terrain.plants.measures import heights_of
+from ...terrain.plants.parts import shape_of
+from ..geometry.caves import caves_of
+from ..package import Package
+from .placing import Placed, sampled
+
+# In metres. What is this far beneath the view from above is in a cave.
+_CAVE_DEPTH = 1.0
+# The places at which one prop is lit, and all the props of a kind.
+_PROP_SAMPLES = 32
+_MOST_SAMPLES = 100_000
+# A prop beneath the ground, such as a cave behind a hole, has no baked light of its own and must not be black.
+_BURIED = 0.3, 0.0
+
+
+def light_of(package: Package, placed: Placed) -> Floats:
+    """Return each instance's shares of the sky's and the sun's light.
+
+    Grass has the ground's. What casts a shadow has its foot in its own shade, so it gets the sun that its top gets,
+    and the mean of the sky at its foot and the open sky.
+    """
+    kind, matrices, feet, *_ = placed
+    snapshot = package.snapshot
+    assert kind.drawing
+    if not package.light:
+        return np.ones((len(feet), 2), np.float32)
+    tops = _prop_places(placed) if kind.is_prop else feet[:, None].copy()
+    tops[:, :, 2] = (matrices[:, 2, 3] + heights_of(shape_of(kind.model).bounds, matrices))[:, None]
+    points = tops.reshape(-1, 3)
+    shares = sampled(snapshot, package.light.shares, points)
+    if kind.drawing.shadow or kind.is_prop:
+        shares = np.column_stack([(1 + shares[:, 0]) / 2, package.light.sun_at(points)])
+    if not (kind.is_prop or caves_of(snapshot)):
+        return shares
+    from_above = sampled(snapshot, snapshot.heightmap[None], points).reshape(len(feet), -1) * snapshot.scale[2]
+    is_open = tops[:, :, 2] > from_above - (0 if kind.is_prop else _CAVE_DEPTH)
+    counts = is_open.sum(axis=1, keepdims=True)
+    means = (shares.reshape(len(feet), -1, 2) * is_open[:, :, None]).sum(axis=1) / np.maximum(counts, 1)
+    if len(within := np.flatnonzero(counts == 0)) and caves_of(snapshot):
+        upward = np.tile(np.array([0, 0, 1], np.float32), (len(within), 1))
+        means[within] = package.light.at_vertices((feet[within] + tops[within, 0]) / 2, upward)
+    if kind.is_prop:
+        means[within] = np.maximum(means[within], _BURIED)
+    return means.astype(np.float32)
+
+
+def _prop_places(placed: Placed) -> Floats:
+    """Return some of each prop's vertices, as [instance, place, 3]. A lake lies in both sun and shade."""
+    vertices = np.concatenate([part.positions for part in shape_of(placed.kind.model).parts]) @ Y_UP
+    count = np.clip(_MOST_SAMPLES // len(placed.matrices), 1, _PROP_SAMPLES)
+    chosen = vertices[np.linspace(0, len(vertices) - 1, count).astype(np.intp)]
+    return (chosen @ placed.matrices[:, :, :3].transpose(0, 2, 1) + placed.matrices[:, None, :, 3]).astype(np.float32)
