@@ -14,7 +14,7 @@ from ...terrain.plants.kinds import Kind, Model
 from ..data import storage
 from ..ground.mesh import world_matrix
 from ..ground.modifier_inputs import check_modifier_inputs, fault_of, read_by
-from ..levels.layout import level_of, scene_of
+from ..levels.layout import level_of
 from . import casting, follow
 from .models import glb_of
 from .props import colliding_props, holders_of, props_of, shipping_of
@@ -57,7 +57,7 @@ def _sharers(terrain: bpy.types.Object) -> list[bpy.types.Object]:
     """Return the terrains outside its level that have some of the same props or scatter objects."""
     members = level_of(terrain).members.values()
     own = {*scatter_objects(terrain), *props_of(terrain)}
-    others = (obj for obj in scene_of(terrain).objects if storage.is_terrain(obj) and obj not in members)
+    others = (obj for obj in bpy.context.scene.objects if storage.is_terrain(obj) and obj not in members)
     return [obj for obj in others if not own.isdisjoint([*scatter_objects(obj), *props_of(obj)])]
 
 
