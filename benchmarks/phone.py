@@ -55,15 +55,9 @@ TERRAINS = {
         ALL_ON | {"macro_variation": True},
         {"triangles": 100},
     ),
-    "4 slots, 100 looks, anti-tiling, crisp, blended cliffs, mips, a normal map": (
+    "4 slots, 100 looks, anti-tiling, crisp, control mips, a normal map": (
         with_cliff(with_own_looks(100)),
-        ALL_ON | {"cliffs": "blended"},
-        {"slots": 4, "control_mips": True, "triangles": 100},
-    ),
-    "3 slots, height blending, blended cliffs": (with_cliff(tiled(8)), HEIGHT_BLEND, {}),
-    "4 slots, 100 looks, blended cliffs, control mips, a ground normal map": (
-        with_cliff(with_own_looks(100)),
-        HEIGHT_BLEND,
+        ALL_ON,
         {"slots": 4, "control_mips": True, "triangles": 100},
     ),
 }

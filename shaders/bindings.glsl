@@ -19,6 +19,4 @@ layout(std140) uniform TsLayers {
 #define TS_READ_INDEX_LOD(cell, level) texelFetch(ts_index_map, cell, level)
 #define TS_READ_WEIGHTS_LOD(uv, level) textureLod(ts_weight_map, uv, level)
 #define TS_READ_ALBEDO_LOD(at, lod) textureLod(ts_albedo, at, lod)
-#define TS_READ_ALBEDO_GRAD(at, alongX, alongY) textureGrad(ts_albedo, at, alongX, alongY)
 #define TS_READ_NORMAL_LOD(at, lod) textureLod(ts_normal, at, lod)
-#define TS_READ_NORMAL_GRAD(at, alongX, alongY) textureGrad(ts_normal, at, alongX, alongY)

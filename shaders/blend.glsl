@@ -105,11 +105,11 @@ mediump vec2 tsTilt(TsSample fetched) {
     return fetched.tilt.xy * 2.0 - 1.0;
 }
 
-// TS_LAYER_LOOK is the normal strength, roughness scale, height offset and cliff flag.
+// TS_LAYER_LOOK is the normal strength, roughness scale and height offset.
 TsSample tsWithLook(TsSample plain, int layer) {
     mediump vec3 tint = TS_LAYER_TINT_REPEATS(layer).rgb;
     mediump vec4 look = TS_LAYER_LOOK(layer);
-#if TS_CLIFFS == 0 && TS_LAYINGS == 0
+#if TS_LAYINGS == 0
     plain.tilt = vec3(tsTilt(plain), 0.0);
 #endif
     plain.color *= vec4(tint, look.y);
@@ -117,12 +117,17 @@ TsSample tsWithLook(TsSample plain, int layer) {
     return plain;
 }
 
-// A look that all layers share waits until they are added up.
-TsSample tsWithOwnLook(TsSample fetched, int layer) {
+TsSample tsWithHeightOffset(TsSample fetched, int layer) {
 #if TS_HEIGHT_OFFSETS
     mediump vec4 look = TS_LAYER_LOOK(layer);
     fetched.height = clamp(fetched.height + look.z, 0.0, 1.0);
 #endif
+    return fetched;
+}
+
+// A look that all layers share waits until they are added up.
+TsSample tsWithOwnLook(TsSample fetched, int layer) {
+    fetched = tsWithHeightOffset(fetched, layer);
 #if TS_OWN_LOOKS
     fetched = tsWithLook(fetched, layer);
 #endif
@@ -166,85 +171,8 @@ TsSample tsSampleFlat(highp float index, highp vec3 position, mediump vec3 norma
     int layer = int(index);
     highp float repeats = TS_LAYER_TINT_REPEATS(layer).w;
     TsSample fetched = tsFetch(vec3(position.x * repeats, 1.0 - position.y * repeats, index), lod);
-#if TS_CLIFFS
-    fetched.tilt = vec3(tsTilt(fetched), 0.0);
-#endif
     return tsWithOwnLook(fetched, layer);
 }
-#endif
-
-#if TS_CLIFFS
-// `off` where `flag` is 0 and `on` where it is 1.
-highp float tsPick(highp float off, highp float on, mediump float flag) {
-    return flag > 0.5 ? on : off;
-}
-
-// Of the three axes, a cliff leaves out the one that the ground faces least. The other two count by how far they exceed
-// it. This gives whether the first is X and whether the second is Y, rather than Z, and the second's share.
-mediump vec3 tsCliffSides(mediump vec3 normal) {
-    mediump vec3 facing = abs(normal);
-    mediump float least = min(facing.x, min(facing.y, facing.z));
-    mediump vec2 without = step(facing.xy, vec2(least, least));
-    without.y *= 1.0 - without.x;
-    highp vec2 excess = mix(facing.xy, facing.zz, without) - least + 0.001;
-    excess *= excess;
-    excess *= excess;
-    return vec3(1.0 - without, excess.y / (excess.x + excess.y));
-}
-
-// The projections swap places where both show, so here the gradients must come from the position.
-TsSample tsFetchSide(highp vec3 at, mediump vec4 gradients, mediump float lod) {
-#if TS_DISTANCE_LOD
-    return tsFetch(at, lod);
-#elif TS_NORMALS
-    return tsUnpacked(TS_READ_ALBEDO_GRAD(at, gradients.xy, gradients.zw),
-                      TS_READ_NORMAL_GRAD(at, gradients.xy, gradients.zw));
-#else
-    return tsUnpacked(TS_READ_ALBEDO_GRAD(at, gradients.xy, gradients.zw), vec4(0.0, 0.0, 0.0, 0.0));
-#endif
-}
-
-// A layer that is no cliff is read twice from above.
-TsSample tsSampleCliff(highp float index, highp vec3 position, mediump vec3 normal, mediump float lod) {
-    mediump vec3 dx = dFdx(position);
-    mediump vec3 dy = dFdy(position);
-#if TS_LAYINGS
-    highp vec4 laying = TS_LAYING(int(index));
-    highp float page = laying.w;
-    int layer = int(page + 0.5);
-    highp float repeats = TS_LAYER_TINT_REPEATS(layer).w;
-    highp vec2 above = tsLaidAt(position, laying);
-    mediump vec2 back = vec2(laying.x, -laying.y) * (0.5 * tsLowBits(laying.y));
-    mediump vec4 fromAbove = vec4(tsTurned(dx.xy, back), tsTurned(dy.xy, back));
-#else
-    highp float page = index;
-    int layer = int(index);
-    highp float repeats = TS_LAYER_TINT_REPEATS(layer).w;
-    highp vec2 above = vec2(position.x * repeats, 1.0 - position.y * repeats);
-    mediump vec4 fromAbove = vec4(dx.xy, dy.xy);
-#endif
-    mediump vec4 look = TS_LAYER_LOOK(layer);
-    mediump vec3 sides = tsCliffSides(normal);
-    mediump vec2 along = sides.xy * look.w;
-    highp vec3 p = vec3(position.xy * repeats, 1.0 - position.z * repeats);
-    mediump vec4 scale = vec4(repeats, -repeats, repeats, -repeats);
-    TsSample first = tsFetchSide(vec3(tsPick(above.x, p.y, along.x), tsPick(above.y, p.z, along.x), page),
-                                 mix(fromAbove, vec4(dx.yz, dy.yz), along.x) * scale, lod);
-    TsSample second = tsFetchSide(vec3(tsPick(above.x, p.x, along.y), tsPick(above.y, p.z, along.y), page),
-                                  mix(fromAbove, vec4(dx.xz, dy.xz), along.y) * scale, lod);
-    mediump vec4 tilts = vec4(tsTilt(first), tsTilt(second));
-#if TS_LAYINGS
-    mediump vec4 level = vec4(tsLaidTilt(first, laying), tsLaidTilt(second, laying));
-#else
-    mediump vec4 level = tilts;
-#endif
-    first.tilt = mix(vec3(level.xy, 0.0), vec3(0.0, tilts.xy), along.x);
-    second.tilt = mix(vec3(level.zw, 0.0), vec3(tilts.z, 0.0, tilts.w), along.y);
-    return tsWithOwnLook(tsAdded(tsAdded(tsNothing(), first, 1.0 - sides.z), second, sides.z), layer);
-}
-#define TS_SAMPLE tsSampleCliff
-#else
-#define TS_SAMPLE tsSampleFlat
 #endif
 
 // Linear in the weight, so no weight means no trace, and a layer in two slots looks as it does in one.
@@ -281,10 +209,7 @@ mediump float tsCrispness(highp vec3 position, highp vec4 shading) {
 }
 
 highp float tsLayerOf(highp float index) {
-#if TS_LAYINGS && TS_CLIFFS
-    // A load of its own. With every slot's laying held at once, a Mali would spill.
-    return round(TS_LAYING(int(index + 0.125)).w);
-#elif TS_LAYINGS
+#if TS_LAYINGS
     return round(TS_LAYING(int(index)).w);
 #else
     return round(index);
@@ -320,6 +245,18 @@ mediump vec4 tsLayerWeights(highp vec4 indices, mediump vec4 weights) {
     return total;
 }
 
+// Only the part of the tilt that lies in the ground counts.
+mediump vec3 tsTilted(mediump vec3 normal, mediump vec3 tilt) {
+    mediump float outward = dot(normal, tilt);
+    mediump float rest = 1.0 - tilt.x * tilt.x - tilt.y * tilt.y - tilt.z * tilt.z;
+    mediump float upright = sqrt(max(rest + outward * outward, 0.01));
+#if TS_STRONG_NORMALS
+    return normalize(tilt + normal * (upright - outward));
+#else
+    return tilt + normal * (upright - outward);
+#endif
+}
+
 // Water fills the bumps as it lowers the roughness, or they would glitter. `dryness` is 1 on dry ground.
 TsSurface tsSurface(TsSample sum, mediump vec3 normal, mediump float dryness) {
 #if TS_HEIGHT_BLEND
@@ -336,21 +273,14 @@ TsSurface tsSurface(TsSample sum, mediump vec3 normal, mediump float dryness) {
     surface.roughness = sum.color.a * dryness;
     sum.tilt *= dryness;
     surface.normal = normal;
-#if TS_NORMALS && TS_LAYINGS && TS_CLIFFS == 0
+#if TS_NORMALS && TS_LAYINGS
     // Turned from +Z to the ground's normal by the shortest way, a picture's up runs uphill in every projection.
     mediump float upright = sqrt(clamp(1.0 - sum.tilt.y * sum.tilt.y - sum.tilt.x * sum.tilt.x, 0.0, 1.0));
     mediump float outward = dot(normal.xy, sum.tilt.xy);
     surface.normal = vec3(sum.tilt.xy + normal.xy * (upright - outward / (1.002 + normal.z)),
                           normal.z * upright - outward);
 #elif TS_NORMALS
-    // Only the part of the tilt that lies in the ground counts.
-    mediump float outward = dot(normal, sum.tilt);
-    mediump float rest = 1.0 - sum.tilt.x * sum.tilt.x - sum.tilt.y * sum.tilt.y - sum.tilt.z * sum.tilt.z;
-    mediump float upright = sqrt(max(rest + outward * outward, 0.01));
-    surface.normal = sum.tilt + normal * (upright - outward);
-#if TS_STRONG_NORMALS
-    surface.normal = normalize(surface.normal);
-#endif
+    surface.normal = tsTilted(normal, sum.tilt);
 #endif
     return surface;
 }
@@ -362,19 +292,19 @@ mediump float tsDistanceLod(highp float cameraDistance, highp vec4 shading) {
 
 TsSample tsAddSlots(highp vec4 indices, mediump vec4 weights, highp vec3 position, mediump vec3 normal,
                     mediump float lod, mediump float sharpness, mediump float crispness) {
-#if TS_CRISP && TS_CLIFFS == 0
+#if TS_CRISP
     // Shares this far apart are made to add up to 1 before they meet dark colours, which half precision would lose.
     mediump vec4 lifts = tsLifts(tsLayerWeights(indices, weights), crispness);
     sharpness = max(sharpness, crispness);
-    TsSample a = TS_SAMPLE(indices.x, position, normal, lod);
-    TsSample b = TS_SAMPLE(indices.y, position, normal, lod);
+    TsSample a = tsSampleFlat(indices.x, position, normal, lod);
+    TsSample b = tsSampleFlat(indices.y, position, normal, lod);
     TsSample c = tsNothing();
     TsSample d = tsNothing();
 #if TS_SLOTS > 2
-    c = TS_SAMPLE(indices.z, position, normal, lod);
+    c = tsSampleFlat(indices.z, position, normal, lod);
 #endif
 #if TS_SLOTS > 3
-    d = TS_SAMPLE(indices.w, position, normal, lod);
+    d = tsSampleFlat(indices.w, position, normal, lod);
 #endif
     mediump vec4 shares = vec4(weights.xy * exp2(vec2(a.height, b.height) * sharpness + lifts.xy), 0.0, 0.0);
 #if TS_SLOTS > 2
@@ -387,18 +317,13 @@ TsSample tsAddSlots(highp vec4 indices, mediump vec4 weights, highp vec3 positio
     TsSample sum = tsAdded(tsAdded(tsAdded(tsAdded(tsNothing(), a, shares.x), b, shares.y), c, shares.z), d, shares.w);
     sum.height = 1.0;
 #else
-    mediump vec4 lifts = vec4(0.0, 0.0, 0.0, 0.0);
-#if TS_CRISP
-    lifts = tsLifts(tsLayerWeights(indices, weights), crispness);
-    sharpness = max(sharpness, crispness);
-#endif
-    TsSample sum = tsLifted(tsNothing(), TS_SAMPLE(indices.x, position, normal, lod), weights.x, sharpness, lifts.x);
-    sum = tsLifted(sum, TS_SAMPLE(indices.y, position, normal, lod), weights.y, sharpness, lifts.y);
+    TsSample sum = tsWeighed(tsNothing(), tsSampleFlat(indices.x, position, normal, lod), weights.x, sharpness);
+    sum = tsWeighed(sum, tsSampleFlat(indices.y, position, normal, lod), weights.y, sharpness);
 #if TS_SLOTS > 2
-    sum = tsLifted(sum, TS_SAMPLE(indices.z, position, normal, lod), weights.z, sharpness, lifts.z);
+    sum = tsWeighed(sum, tsSampleFlat(indices.z, position, normal, lod), weights.z, sharpness);
 #endif
 #if TS_SLOTS > 3
-    sum = tsLifted(sum, TS_SAMPLE(indices.w, position, normal, lod), weights.w, sharpness, lifts.w);
+    sum = tsWeighed(sum, tsSampleFlat(indices.w, position, normal, lod), weights.w, sharpness);
 #endif
 #endif
     return sum;

@@ -2,19 +2,24 @@
 
 uniform mediump sampler2DArray ts_classic_weights;  // the RGBA weight maps in order; linear, clamped
 
-#if TS_CLIFFS
-// The picture of tsSampleCliff. Three fixed views need no gradients, so they cost a phone less than two that swap.
+#if TS_LAYINGS
+// Of the three axes, a cliff leaves out the one that the ground faces least. The other two count by how far they exceed
+// it. Three fixed views need no gradients, so they cost a phone less than two that swap.
 TsSample tsSampleThreeViews(highp float index, highp vec3 position, mediump vec3 normal, mediump float lod) {
     int layer = int(index);
     highp vec3 p = position * TS_LAYER_TINT_REPEATS(layer).w;
-    mediump vec3 sides = tsCliffSides(normal);
-    mediump vec2 shares = sides.xy * vec2(1.0 - sides.z, sides.z);
-    TsSample sum = tsAdded(tsNothing(), tsSampleFlat(index, position, normal, lod), 1.0 - shares.x - shares.y);
+    mediump vec3 facing = abs(normal);
+    highp vec3 shares = facing - min(facing.x, min(facing.y, facing.z)) + 0.001;
+    shares *= shares;
+    shares *= shares;
+    shares /= shares.x + shares.y + shares.z;
+    TsSample sum = tsAdded(tsNothing(), tsSampleFlat(index, position, normal, lod), shares.z);
+    // A side's tilt is level, as a laying's is, and its picture's up points into the cliff.
     TsSample side = tsFetch(vec3(p.y, 1.0 - p.z, index), lod);
-    side.tilt = vec3(0.0, tsTilt(side));
+    side.tilt = vec3(tsTilt(side).yx * vec2(-sign(normal.x), 1.0), 0.0);
     sum = tsAdded(sum, tsWithOwnLook(side, layer), shares.x);
     side = tsFetch(vec3(p.x, 1.0 - p.z, index), lod);
-    side.tilt = vec3(tsTilt(side), 0.0).xzy;
+    side.tilt = vec3(tsTilt(side) * vec2(1.0, -sign(normal.y)), 0.0);
     return tsAdded(sum, tsWithOwnLook(side, layer), shares.y);
 }
 #endif

@@ -20,44 +20,41 @@ highp vec4 tsControlAt(highp vec2 t, highp vec2 size) {
     return vec4(t * (1.0 - 1.0 / size), tsOnTexels(t, size));
 }
 
-// A vertex shader calls this, and passes the results on to tsShade. `caveLight` is the mesh's last UV map.
+// A vertex shader calls this, and passes the results on to tsShade.
 // `mapsAt` has the places in the normal or light map, and in the tint map.
 // `ownNormal` and `ownLight` are what the vertex contributes, and `ownNormal.w` is how far the map counts beside them.
-void tsPrepare(highp vec3 position, mediump vec3 normal, mediump vec2 caveLight,
+void tsPrepare(highp vec3 position, mediump vec3 normal,
                out highp vec4 controlAt, out highp vec4 mapsAt, out mediump vec4 ownNormal, out mediump vec2 ownLight) {
     highp vec2 t = tsInRect(position, ts_tile_rect);
     controlAt = tsControlAt(t, TS_CONTROL_SIZE);
     mapsAt = vec4(tsOnTexels(t, TS_GROUND_MAP_SIZE), tsInRect(position, ts_terrain_rect));
-    mediump float inCave = 0.0;
-#if TS_CAVES
-    inCave = step(0.0, caveLight.x);
-#endif
 #if TS_NORMAL_MAP
-    normal *= inCave;
+    normal *= 0.0;
 #endif
-    ownNormal = vec4(normal, 1.0 - inCave);
-    ownLight = caveLight * inCave;
+    ownNormal = vec4(normal, 1.0);
 #if TS_VERTEX_LIGHT
-    ownLight += TS_READ_VERTEX_LIGHT(mapsAt.xy) * ownNormal.w;
+    ownLight = TS_READ_VERTEX_LIGHT(mapsAt.xy);
+#else
+    ownLight = vec2(0.0, 0.0);
 #endif
 }
 
 // The ground's normal without the layers', and the shares of the sky's and the sun's light that reach it.
 void tsGround(highp vec2 at, mediump vec4 ownNormal, mediump vec2 ownLight,
               out mediump vec3 normal, out mediump vec2 light) {
-#if TS_NORMAL_MAP
+#if TS_NORMAL_MAP && TS_KIND_CAVE == 0
     // A mesh made to a triangle budget has lost the fine relief, which this map keeps.
     mediump vec4 texel = TS_READ_NORMAL_MAP(at);
     mediump vec2 tilt = texel.rg * 2.0 - 1.0;
     normal = vec3(tilt, sqrt(clamp(1.0 - tilt.x * tilt.x - tilt.y * tilt.y, 0.0, 1.0)));
 #if TS_CAVES
-    normal = normal * ownNormal.w + ownNormal.xyz;
+    normal = normalize(normal * ownNormal.w + ownNormal.xyz);
 #endif
 #else
     normal = normalize(ownNormal.xyz);
 #endif
 
-#if TS_VERTEX_LIGHT
+#if TS_VERTEX_LIGHT || (TS_BAKED_LIGHT && TS_KIND_CAVE)
     light = ownLight;
 #elif TS_BAKED_LIGHT
 #if TS_NORMAL_MAP

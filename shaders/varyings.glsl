@@ -33,7 +33,7 @@ TS_VARYING mediump vec4 v_to_camera;
 void tsPassOn(highp vec3 position, mediump vec3 normal, highp vec2 world, mediump vec4 color, highp vec3 toCamera,
               highp float cornerDistance, highp vec3 toSun) {
     mediump vec2 light;
-    tsPrepare(position, normal, TS_CAVE_LIGHT, v_control_at, v_maps_at, v_normal, light);
+    tsPrepare(position, normal, v_control_at, v_maps_at, v_normal, light);
 #if TS_KIND_VARYINGS
     tsPrepareKind(position, normal, TS_KIND_DATA, v_normal, light, TS_KIND_ARGUMENTS);
 #endif

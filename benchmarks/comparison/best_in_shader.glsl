@@ -67,7 +67,7 @@ TsSample withChosen(TsSample sum, highp float index, mediump float weight, highp
     mediump vec4 along = vec4(dFdx(place), dFdy(place));
     mediump float scale = repeats;
     along *= scale;
-    TsSample fetched = tsUnpacked(TS_READ_ALBEDO_GRAD(at, along.xy, along.zw), TS_READ_NORMAL_GRAD(at, along.xy, along.zw));
+    TsSample fetched = tsUnpacked(textureGrad(ts_albedo, at, along.xy, along.zw), textureGrad(ts_normal, at, along.xy, along.zw));
 #endif
 #if TRIPLANAR
     weight *= look.w > 0.5 ? view.cliffShare : float(view.fromAbove);

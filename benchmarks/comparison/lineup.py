@@ -40,7 +40,6 @@ def for_looks(snapshot, folder, layer_size):
         scene = steep if triplanar else flat
         cases.append((scene, methods.all_layers(scene.dense, scene.features, **extras)))
         cases.append((scene, methods.best_in_shader(scene.dense, scene.features, gpu_mips=True, **extras)))
-    cases.append((steep, steep.shipped("**Ours, blended cliffs**")))
     varied = Scene(snapshot, folder / "varied", layer_size, keep_cliffs=True, **ALL_LOOKS)
     return [*cases, (varied, varied.shipped("**Ours, anti-tiling, baked cliffs, crisp transitions**"))]
 

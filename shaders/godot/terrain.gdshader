@@ -17,9 +17,7 @@ uniform highp vec4 ts_rows[TS_ROWS];
 #define TS_READ_ALBEDO(at) tsToLinear(texture(ts_albedo, at))
 #define TS_READ_NORMAL(at) texture(ts_normal, at)
 #define TS_READ_ALBEDO_LOD(at, lod) tsToLinear(textureLod(ts_albedo, at, lod))
-#define TS_READ_ALBEDO_GRAD(at, alongX, alongY) tsToLinear(textureGrad(ts_albedo, at, alongX, alongY))
 #define TS_READ_NORMAL_LOD(at, lod) textureLod(ts_normal, at, lod)
-#define TS_READ_NORMAL_GRAD(at, alongX, alongY) textureGrad(ts_normal, at, alongX, alongY)
 
 #if TS_FAR == 0 && TS_CONTROL_MIPS && CURRENT_RENDERER != RENDERER_COMPATIBILITY
 // These renderers add the viewport's mip bias to textureLod too, which would mix the weights of two levels.
@@ -85,7 +83,7 @@ void vertex() {
     highp vec4 mapsAt;
     mediump vec4 ownNormal;
     mediump vec2 ownLight;
-    tsPrepare(position, vec3(NORMAL.x, -NORMAL.z, NORMAL.y), TS_CAVE_LIGHT, controlAt, mapsAt, ownNormal, ownLight);
+    tsPrepare(position, vec3(NORMAL.x, -NORMAL.z, NORMAL.y), controlAt, mapsAt, ownNormal, ownLight);
 #if TS_KIND_VARYINGS
     highp vec4 kind0, kind1, kind2, kind3;
     tsPrepareKind(position, vec3(NORMAL.x, -NORMAL.z, NORMAL.y), TS_KIND_DATA, ownNormal, ownLight,

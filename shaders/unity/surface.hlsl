@@ -24,9 +24,7 @@ CBUFFER_END
 #define TS_READ_ALBEDO(at) tsToLinear(ts_albedo.Sample(samplerts_albedo, at))
 #define TS_READ_NORMAL(at) ts_normal.Sample(samplerts_normal, at)
 #define TS_READ_ALBEDO_LOD(at, lod) tsToLinear(ts_albedo.SampleLevel(samplerts_albedo, at, lod))
-#define TS_READ_ALBEDO_GRAD(at, alongX, alongY) tsToLinear(ts_albedo.SampleGrad(samplerts_albedo, at, alongX, alongY))
 #define TS_READ_NORMAL_LOD(at, lod) ts_normal.SampleLevel(samplerts_normal, at, lod)
-#define TS_READ_NORMAL_GRAD(at, alongX, alongY) ts_normal.SampleGrad(samplerts_normal, at, alongX, alongY)
 
 // TS_SURFACE_FUNCTIONS
 
@@ -86,8 +84,7 @@ struct TsVaryings {
 TsVaryings tsVaryings(TsVertex input, float3 positionWS) {
     TsVaryings output;
     output.position = (input.positionOS.xyz + ts_origin.xyz).xzy;
-    tsPrepare(output.position, input.normalOS.xzy, TS_CAVE_LIGHT,
-              output.controlAt, output.mapsAt, output.normal, output.light);
+    tsPrepare(output.position, input.normalOS.xzy, output.controlAt, output.mapsAt, output.normal, output.light);
 #if TS_KIND_VARYINGS
     tsPrepareKind(output.position, input.normalOS.xzy, TS_KIND_DATA, output.normal, output.light,
                   output.kind0, output.kind1, output.kind2, output.kind3);

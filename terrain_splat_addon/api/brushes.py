@@ -16,13 +16,12 @@ from ..terrain.brushes.channel_canvas import color_goal, cutting, wetness_goal
 from ..terrain.brushes.settings import Brush, TintBrush
 from ..terrain.ground.ray import point_under
 from ..terrain.ground.surface import Surface
-from ..terrain.weights.channels import HOLES
 from .base import TerrainBase
 
 
 class Brushes(TerrainBase):
     def paint(self, layer: str, points: ArrayLike, **brush: Any) -> None:
-        """One stroke through world XY points, in metres. `radius` and `strength` are among the brush's settings."""
+        """One stroke through world points, in metres. With a Z they can lie in a cave, and paint only that."""
         layer_id = self._layer(layer).id
         # None is refused here rather than taken for the whole terrain.
         self._brush(
@@ -67,11 +66,13 @@ class Brushes(TerrainBase):
         goal = wetness_goal(edit.checked(TintBrush(), {"wetness": wetness}).wetness)
         self._stroke(points, brush, lambda obj, surface, _: tint_canvas(obj, surface, goal))
 
-    def pick(self, point: tuple[float, float]) -> str:
-        """The layer with the most weight at a world XY point."""
-        ground = Ground.of(self.object, needs_ground=False)
-        [(x, y)], _ = stroke.checked_path([point], 1)
-        return ground.layer_at(point_under(ground.surface, x, y))
+    def pick(self, point: Sequence[float]) -> str:
+        """The layer with the most weight at a world point. With a Z it can lie in a cave."""
+        [given], _ = stroke.checked_path([point], 1)
+        ground = Ground.of(self.object, needs_ground=len(given) == 3)
+        if len(given) == 3:
+            return ground.layer_at(ground.surface.inverse[:3] @ [*given, 1], is_exact=True)
+        return ground.layer_at(point_under(ground.surface, *given))
 
     def _brush(
         self, points: ArrayLike | None, values: dict[str, Any], effect_of: Callable[[Surface, Brush], effects.Effect]
@@ -79,13 +80,15 @@ class Brushes(TerrainBase):
         self._stroke(points, values, lambda obj, surface, brush: layer_canvas(obj, surface, effect_of(surface, brush)))
 
     def _holes(self, points: ArrayLike | None, values: dict[str, Any], *, cut: bool) -> None:
-        self._stroke(points, values, lambda obj, surface, _: hole_canvas(obj, surface, cut=cut))
+        self._stroke(points, values, lambda obj, surface, _: hole_canvas(obj, surface, cut=cut), is_hole=True)
 
     def _stroke(
         self,
         points: ArrayLike | None,
         values: dict[str, Any],
         canvas_of: Callable[[bpy.types.Object, Surface, Brush], Canvas],
+        *,
+        is_hole: bool = False,
     ) -> None:
         with naming(f"terrain {self.object.name!r}"):
             stamp, pressure = values.pop("stamp", None), values.pop("pressure", 1.0)
@@ -93,13 +96,16 @@ class Brushes(TerrainBase):
             if stamp is not None:
                 brush = replace(brush, stamp=edit.picture_source("stamp", stamp))
             path = None if points is None else stroke.checked_path(points, pressure)
-        ground = Ground.of(self.object, needs_ground=brush.needs_ground)
+        is_exact = path is not None and path[0].shape[1] == 3
+        ground = Ground.of(self.object, needs_ground=brush.needs_ground or is_exact or is_hole)
         painting = Painting(ground, brush, lambda obj, surface: canvas_of(obj, surface, brush))
-        if painting.first.channel == HOLES.name:
+        if is_hole:
             brush = cutting(brush)
         with naming(f"terrain {self.object.name!r}"):
             if path is None:
                 painting.fill(brush)
             else:
-                stroke.stroke_through(painting.stroke(brush), *path)
+                line = painting.stroke(brush)
+                line.is_hidden = ground.is_hidden if is_exact else None
+                stroke.stroke_through(line, *path)
         painting.store()

@@ -12,7 +12,6 @@ from ..blender.data import storage
 from ..blender.data.contents import contents_of, layers_of
 from ..blender.data.images import full_path
 from ..blender.export.scene_export import SceneExport
-from ..blender.ground import caves
 from ..blender.layers import autoblend, edit, rules, texture_layers
 from ..blender.layers.replace_material import replace_from_files
 from ..blender.levels import cracks
@@ -196,10 +195,6 @@ class Terrain(Plants, Maps):
     def slope_blend(self, layer: str, **settings: Any) -> None:
         """Replace the layer's rule with one for steep ground, and move the layer last."""
         autoblend.slope_blend(self.object, self._position(layer), edit.checked(SlopeBlend(), settings))
-
-    def separate_floors(self) -> "Terrain":
-        """Move the floors that lie under other ground into a new terrain, which can be painted apart."""
-        return Terrain(caves.separate_floors(self.object))
 
     def add_stage(self, preset: str | None = None, **settings: Any) -> str:
         return edit.add_stage(self.object, preset, settings).name

@@ -15,6 +15,7 @@ import numpy as np
 
 from .. import solver
 from ..errors import naming
+from ..terrain.caves.paint import CavePaint
 from ..terrain.level.borders import translated, with_owners_borders
 from ..terrain.level.mosaic import Mosaic, Read
 from ..terrain.level.place import GridPosition
@@ -41,6 +42,7 @@ from .levels.layout import astray_notes, layer_ids_for, layout_of
 from .library import fallback
 from .light.scene import occluders_of
 from .light.settings import light_of
+from .paint import cave_paint
 from .roads import flattening
 from .roads.outlines import Guides, laid_lines
 
@@ -118,6 +120,13 @@ def store_paint(obj: bpy.types.Object, paint: WeightGrid, rect: Rect | None = No
     with changes.as_one(obj):
         fallback.update(obj)
         storage.save(obj, channel, paint, rect)
+
+
+def store_cave_paint(obj: bpy.types.Object, paint: CavePaint) -> None:
+    storage.check_editable(obj)
+    with changes.as_one(obj):
+        fallback.update(obj)
+        cave_paint.save(obj, paint)
 
 
 def rules_of(obj: bpy.types.Object, spec: TerrainSpec, *, over_paint: bool = False) -> WeightGrid:
@@ -261,6 +270,7 @@ def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
         spec, weights, heightmap, world_matrix(obj), notes, mesh, holes, tint, occluders=occluders
     )
     snapshot = replace(snapshot, roads=laid_lines(obj, spec.layers), flattened=flattening.lines_of(obj))
+    snapshot = replace(snapshot, caves=cave_paint.cave_weights_of(obj, spec, weights))
     return placed(snapshot, layout, obj) if layout else snapshot
 
 

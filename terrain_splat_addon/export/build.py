@@ -14,7 +14,6 @@ from .engines import Engine
 from .formats.manifest import MANIFEST, checksum
 from .formats.records import Fingerprint, KindEntry, Manifest, TargetEntry
 from .formats.upgrade import current_format
-from .geometry.cave_light import CAVE_LIGHT
 from .handoff import classic, unreal
 from .maps import MAPS, add_map
 from .maps.far import far_distance
@@ -47,7 +46,7 @@ def build_manifest(
     if entries:
         optional["variants"] = entries
     layers = [_left_to_shader(package, layer) for layer in package.layers]
-    table = packed_table(layers, [(each["layer"], UvTransform(**each["laying"])) for each in entries], spec.shading)
+    table = packed_table(layers, [(each["layer"], UvTransform(**each["laying"])) for each in entries])
     maps = {each: add_map(package, each) for each in MAPS if each.wanted(spec, package.channels)}
     of_tiles = {each.name: files for each, files in maps.items() if each.place == "tile"}
     extras: dict[str, list[Any]] = dict(of_tiles)
@@ -90,7 +89,7 @@ def build_manifest(
         arrays_by_target=by_target,
         shading=dataclasses.asdict(spec.shading),
         stages=[{key: value for key, value in vars(stage).items() if key != "texture"} for stage in stages],
-        uv_maps=uv_map_names(stages) + [CAVE_LIGHT] * bool(package.lit_caves),
+        uv_maps=uv_map_names(stages),
         kinds=[KindEntry(name=kind.name, far=kind.far) for kind in package.kinds],
         tint_range=TINT_RANGE,
         far_distance=far_distance(package),

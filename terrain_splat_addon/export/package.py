@@ -10,14 +10,14 @@ import numpy as np
 from ..base.cache import Cache
 from ..pictures.codecs.formats import Texture
 from ..pictures.codecs.ktx2 import ktx2_bytes
+from ..pictures.images.color import Floats
 from ..terrain.model.export_settings import ExportSettings
 from ..terrain.model.layer import Layer
 from ..terrain.snapshot import TerrainSnapshot
 from .baked_light import BakedLight, baked_light
-from .geometry.cave_light import with_cave_light
-from .geometry.caves import Caves, caves_of
+from .geometry.cave_vertices import finish_caves
 from .geometry.chunks import TileMesh, tile_meshes
-from .geometry.kinds import KINDS, Kind
+from .geometry.kinds import CAVE, KINDS, MOUTH, Kind
 from .layers.arrays import LayerArrays
 from .layers.targets import CODECS
 from .tiles.cutting import Tiling
@@ -96,7 +96,12 @@ class Package:
     def meshes(self) -> list[TileMesh] | None:
         """Each tile's chunks, unless the loaders are to build the ground from the heightmap."""
         meshes = tile_meshes(self.snapshot, self.cache)
-        return with_cave_light(meshes, self.lit_caves, self.light) if meshes and self.lit_caves else meshes
+        listed = [pair for tile in meshes or () for pair in zip(tile.chunks, tile.kinds, strict=True)]
+        in_caves = [chunk for chunk, kind in listed if kind in (CAVE.name, MOUTH.name)]
+        if in_caves and self.snapshot.caves:
+            positions = {layer.id: number for number, layer in enumerate(self.layers)}
+            finish_caves(in_caves, [positions[each] for each in self.snapshot.caves.ids], self._light_in_caves)
+        return meshes
 
     @property
     def kinds(self) -> list[Kind]:
@@ -108,10 +113,11 @@ class Package:
     def light(self) -> BakedLight | None:
         return baked_light(self.snapshot, self.cache)
 
-    @cached_property
-    def lit_caves(self) -> Caves | None:
-        """The caves, if a map of normals or light would be wrong in them."""
-        return caves_of(self.snapshot) if self.light or self.settings.triangles else None
+    def _light_in_caves(self, positions: Floats, normals: Floats) -> Floats:
+        if not self.light:
+            return np.ones((len(positions), 2), np.float32)
+        # With no baked sun, the shader lets any sun in as far as the sky gets.
+        return self.light.at_vertices(positions, normals).clip(0, 1) * np.array([1, bool(self.light.sun)], np.float32)
 
     @property
     def channels(self) -> frozenset[str]:

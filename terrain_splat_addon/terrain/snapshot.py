@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from .caves.weights import CaveWeights
 from .ground.edges import SharedEdges
 from .ground.mesh import Mesh
 from .level.place import LevelPlace
@@ -35,6 +36,8 @@ class TerrainSnapshot:
     holes: NDArray[np.float32] | None = None
     # The paint of the TINT channel, if there is any.
     tint: WeightGrid | None = None
+    # The weights of the faces that cannot be seen from above, if the mesh has any. They are always in level space.
+    caves: CaveWeights | None = None
     # Where it lies, if it is joined with others.
     level: LevelPlace | None = None
     # How the ground runs on into its neighbours in that level.

@@ -46,13 +46,9 @@ def test_baked_light_costs_no_fetch(tmp_path, request, settings):
 @pytest.mark.parametrize("triangles", [0, 1500])
 def test_a_cave_has_its_own_light_and_the_open_ground_has_the_maps(tmp_path, triangles):
     export_snapshot(cave(triangles=triangles), tmp_path, {"targets": "raw", "layer_size": 8})
-    manifest = read_manifest(tmp_path)
-    mesh = gl.shipped_mesh(tmp_path, manifest, manifest["tiles"][0])
-    in_cave = (mesh["a_uv0"][mesh["triangles"], 0] >= 0).all(axis=1)
-    assert 0 < in_cave.mean() < 0.9
     shown = gl.showing("vec3(light, 0.0)")
-    picture = gl.render_export(tmp_path, sun=SUN, edit=shown, mesh=mesh | {"triangles": mesh["triangles"][in_cave]})
-    assert np.abs(picture[picture[..., 3] > 0][:, :2] - CAVE_SHARES).max() < 0.01
+    inside = gl.render_export(tmp_path, gl.looking_at((8, 0, 4), (8, 10, 4), 20), (16, 16), sun=SUN, edit=shown)
+    assert np.abs(inside[..., :2] - CAVE_SHARES).max() < 0.01
     assert gl.render_export(tmp_path, sun=SUN, edit=shown)[20, 20, :2] == pytest.approx((1, 1), abs=0.01)
 
 

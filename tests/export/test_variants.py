@@ -165,7 +165,7 @@ def test_far_transitions_shimmer_no_more_than_plain_ones(tmp_path):
     assert 0 < flicker[12] < 1.1 * flicker[0]
 
 
-@pytest.mark.parametrize("cliffs", ["baked", "blended"])
+@pytest.mark.parametrize("cliffs", ["baked", "off"])
 def test_tiles_mips_and_half_precision_show_the_same(tmp_path, cliffs):
     layers = [
         stones(n, cliff=n == 0, tint=[1, 0.8, 0.1 * n], normal=stones(n + 9)["albedo"] // 4 + 112) for n in range(4)

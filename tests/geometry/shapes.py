@@ -8,9 +8,13 @@ import pytest
 from PIL import Image
 
 from terrain_splat_addon.export.prepare import prepared
+from terrain_splat_addon.terrain.caves.sites import find_sites
+from terrain_splat_addon.terrain.caves.weights import CaveLayers
 from terrain_splat_addon.terrain.ground.mesh import Mesh
+from terrain_splat_addon.terrain.ground.surface import Surface
 from terrain_splat_addon.terrain.model.layer import Layer
 from terrain_splat_addon.terrain.model.spec import Rect, TerrainSpec
+from terrain_splat_addon.terrain.rules.evaluate import final_weights
 from terrain_splat_addon.terrain.snapshot import TerrainSnapshot
 from terrain_splat_addon.terrain.weights.grid import WeightGrid
 from tests.support.exports import export_recipe, read_control, read_manifest, write_recipe
@@ -21,7 +25,19 @@ SQUARE = Rect(-32, -32, 32, 32)
 
 def snapshot(heights, rect=SQUARE, *, mesh=None, holes=None, edges=None, **settings):
     spec, weights = TerrainSpec("field", rect, (Layer(0),)), WeightGrid.from_dense(np.ones((13, 13, 1)))
-    return prepared(TerrainSnapshot(spec, weights, heights.astype("f4"), mesh=mesh, holes=holes, edges=edges), settings)
+    caves = mesh and cave_weights(spec, mesh)
+    made = TerrainSnapshot(spec, weights, heights.astype("f4"), mesh=mesh, holes=holes, edges=edges, caves=caves)
+    return prepared(made, settings)
+
+
+def cave_weights(spec, mesh, texels=65):
+    raster = mesh.raster(spec.rect, (texels, texels))
+    planes = raster.sample(mesh.triangles, np.column_stack([mesh.positions[:, 2], mesh.normals]))
+    surface = Surface(spec.rect, planes[0], planes[1:], overlaps=raster.overlaps)
+    if sites := find_sites(surface, mesh, np.zeros(3), {}):
+        layers = CaveLayers(spec, sites, surface, final_weights(spec, WeightGrid((texels, texels)), surface))
+        return layers.weights(np.zeros_like(layers.rules))
+    return None
 
 
 def hills(shape, seed=0):

@@ -1,34 +1,194 @@
+"""Faces that cannot be seen from above: their rules, their paint, and what ships."""
+
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from terrain_splat_addon.errors import TerrainError
+from terrain_splat_addon.pictures.images.color import linear_to_srgb
+from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.paint.caves import cave_terrain
-from tests.paint.ground import plain_terrain, plane, weight_at
+from tests.paint.ground import plain_terrain, plane
+from tests.support import gl, renders
+from tests.support.exports import read_manifest, write_recipe
+
+FLOOR, WALL, ROOF, TOP = (0, 8, 0), (0, 16, 4), (0, 8, 8), (0, 8, 12)
+COLORS = {"grass": (0, 1, 0), "rock": (1, 0, 0), "mud": (0, 0, 1)}
+
+
+def colored_cave():
+    cave = cave_terrain()
+    cave.set_rule("rock", slope={"min": 45})
+    cave.add_layer("mud")
+    for name, color in COLORS.items():
+        cave.set_layer(name, color=color)
+    cave.set_light(occlusion=False)
+    return cave
+
+
+def shipped_layer(folder, eye, target):
+    color = gl.render_export(folder, gl.looking_at(eye, target, 2), (4, 4))[..., :3].mean(axis=(0, 1))
+    return next((name for name, own in COLORS.items() if np.abs(color - own).max() < 0.05), color)
+
+
+def move_floor(obj, by):
+    for vertex in obj.data.vertices:
+        if vertex.co.y > -4 and vertex.co.z < 0.01:
+            vertex.co.z += by
+    obj.data.update()
 
 
 @pytest.mark.every_blender
-def test_a_separated_floor_keeps_its_paint_when_the_stripe_above_is_erased(bpy, tmp_path):
-    cave = cave_terrain()
-    cave.paint("rock", [(0, -20), (0, 14)], radius=3, falloff="hard")
-    faces = len(cave.object.data.polygons)
-    floor = cave.separate_floors()
-    assert len(cave.object.data.polygons) + len(floor.object.data.polygons) == faces
-    assert list(floor.object["terrain_splat_data"]["rect"]) == [-32, 0, 32, 16]
-    assert {vertex.co.z for vertex in floor.object.data.vertices} == {0}
-    cave.erase(height={"min": 6})
-    assert weight_at(cave, "rock", 0, 8) == 0
-    assert weight_at(cave, "rock", 0, -8) == weight_at(floor, "rock", 0, 8) == 1
-    before = plane(cave, "rock")
-    floor.fill("rock")
-    assert np.array_equal(plane(cave, "rock"), before)
-    assert floor.export(tmp_path)["seams"] == 0
+def test_rules_hold_by_a_faces_own_slope_and_height(bpy):
+    cave = colored_cave()
+    assert [cave.pick(point) for point in (FLOOR, WALL, ROOF, TOP)] == ["grass", "rock", "rock", "grass"]
+    cave.set_rule("mud", height={"max": 2})
+    assert [cave.pick(point) for point in (FLOOR, (0, 16, 1), WALL, TOP)] == ["mud", "mud", "rock", "grass"]
 
 
-def test_rough_open_ground_has_no_floors(bpy):
-    from terrain_splat_addon.blender.ground.surfaces import surface_of
+@pytest.mark.every_blender
+def test_a_cave_and_the_ground_above_are_painted_apart(bpy):
+    cave = colored_cave()
+    above = cave.weights()
+    cave.paint("mud", [(-10, 8, 8), (10, 8, 8)], radius=6)
+    assert np.array_equal(cave.weights(), above)
+    assert [cave.pick(point) for point in (ROOF, (8, 8, 8), FLOOR, TOP)] == ["mud", "mud", "grass", "grass"]
+    cave.paint("rock", [(0, 8)], radius=30)
+    assert [cave.pick(point) for point in (ROOF, FLOOR, TOP)] == ["mud", "grass", "rock"]
+    cave.erase([ROOF], radius=3)
+    assert [cave.pick(point) for point in (ROOF, (8, 8, 8))] == ["rock", "mud"]
+    cave.fill("mud", slope={"max": 20}, height={"max": 1})
+    assert [cave.pick(point) for point in (FLOOR, WALL, TOP)] == ["mud", "rock", "rock"]
 
+
+def test_smoothing_replacing_and_locks_hold_in_a_cave(bpy):
+    cave = colored_cave()
+    cave.paint("mud", [FLOOR], radius=3, falloff="hard")
+    cave.smooth([FLOOR], radius=5)
+    cave.set_layer("mud", locked=True)
+    cave.paint("rock", [FLOOR], radius=7, falloff="hard")
+    assert [cave.pick(point) for point in (FLOOR, (5, 8, 0))] == ["mud", "rock"]
+    cave.replace("rock", "grass", [FLOOR], radius=7, falloff="hard")
+    assert [cave.pick(point) for point in (FLOOR, (5, 8, 0))] == ["mud", "grass"]
+
+
+def test_paint_outlasts_edits_of_the_mesh_and_a_save(bpy, tmp_path):
+    from terrain_splat_addon import api
+
+    cave = colored_cave()
+    cave.paint("mud", [FLOOR], radius=3, falloff="hard")
+    move_floor(cave.object, -3)
+    cave.object.modifiers.new("Finer", "SUBSURF").subdivision_type = "SIMPLE"
+    assert [cave.pick(point) for point in ((0, 8, -3), (6, 8, -3))] == ["mud", "grass"]
+    mesh = cave.object.data
+    # With the cave gone, a stroke in what is left must not drop the floor's paint.
+    cave.object.data = mesh.copy()
+    for vertex in cave.object.data.vertices:
+        vertex.co.y = min(vertex.co.y, 2) if vertex.co.z < 9 else vertex.co.y
+    cave.paint("grass", [(20, 2, 4)], radius=2)
+    cave.object.data = mesh
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "cave.blend"))
+    bpy.ops.wm.revert_mainfile()
+    assert api.Terrain(bpy.data.objects["cave"]).pick((0, 8, -3)) == "mud"
+
+
+@pytest.mark.parametrize("settings", [{}, {"triangles": 1500}, {"tiles": (2, 2)}], ids=str)
+def test_what_was_painted_ships_in_draws_of_its_own(bpy, tmp_path, settings):
+    cave = colored_cave()
+    cave.paint("mud", [(9, 8, 0)], radius=4, falloff="hard")
+    cave.export(tmp_path, **settings)
+    seen = [shipped_layer(tmp_path, (0, 3, 4), point) for point in (FLOOR, WALL, ROOF, (9, 8, 0))]
+    assert seen == ["grass", "rock", "rock", "mud"]
+    # Seen from above, the ground leaps to the shelf here, and its rules would draw a stripe of rock.
+    for y in np.arange(-4, 2, 0.25):
+        assert shipped_layer(tmp_path, (0, -9, 4), (0, y, 0)) == "grass"
+    manifest = read_manifest(tmp_path)
+    assert [kind["name"] for kind in manifest["kinds"]] == ["cave", "mouth"]
+    assert manifest["uv_maps"] == []
+    assert sum(tile["mesh"]["triangles"] for tile in manifest["tiles"]) <= settings.get("triangles", 10000)
+
+
+def test_paint_runs_on_into_the_next_terrain_and_outlasts_joining(bpy, tmp_path):
+    from terrain_splat_addon import api
+
+    west, east = colored_cave(), cave_terrain()
+    east.add_layer("mud", color=COLORS["mud"])
+    east.move_layer("mud", 0)
+    east.object.location.x = 64
+    east.paint("rock", [(80, 8, 0)], radius=3)
+    bpy.context.view_layer.update()
+    level = api.join([west, east], "Hill", adopt=True)
+    assert east.pick((80, 8, 0)) == "rock"
+    west.paint("mud", [(32, 8, 0)], radius=4, falloff="hard")
+    level.export(tmp_path)
+    for terrain, x in (west, 30), (east, 34):
+        assert shipped_layer(tmp_path / terrain.object.name, (x, 3, 4), (x, 8, 0)) == "mud"
+
+
+@pytest.mark.every_blender
+def test_the_preview_shows_what_ships(bpy, tmp_path):
+    cave = colored_cave()
+    rng = np.random.default_rng(0)
+    for name in COLORS:
+        picture = bpy.data.images.new(name, 8, 8)
+        picture.pixels = np.dstack([rng.random((8, 8, 1)) * COLORS[name], np.ones((8, 8))]).ravel().tolist()
+        picture.pack()
+        cave.set_layer(name, albedo=picture, tile_size=7)
+    cave.paint("mud", [(3, 8, 0), (3, 16, 3)], radius=4)
+    # Cycles reads no mips.
+    cave.set_export(mips=False)
+    cave.set_shading(transition=0)
+    cave.object.location = 5, 3, 1
+    renders.wire(cave.object, "unlit")
+    renders.set_camera((5, -12, 5), (6, 19, 4))
+    ours = renders.render((96, 96), cycles=True)
+    cave.export(tmp_path)
+    assert renders.differences(ours, gl.render_export(tmp_path, renders.gl_camera(), (96, 96)))[0] < 3
+
+
+def test_rough_open_ground_has_no_caves(bpy, tmp_path):
     rough = plain_terrain(lambda x, y: np.random.default_rng(0).uniform(0, 30, x.shape), texels=20)
-    assert not surface_of(rough.object).overlaps and surface_of(cave_terrain().object).overlaps
-    with pytest.raises(TerrainError, match="no face that lies under"):
-        rough.separate_floors()
-    assert len(bpy.data.objects) == 2
+    rough.export(tmp_path, targets="raw", layer_size=8)
+    assert read_manifest(tmp_path)["kinds"] == []
+
+
+def test_a_hole_in_a_cliff_is_round(bpy):
+    cliff = plain_terrain(lambda x, y: np.clip(4 * y, -16, 16), texels=257)
+    cliff.cut_holes([(0, 0)], radius=4)
+    rows, columns = np.nonzero(cliff.holes())
+    width, height = (np.ptp(columns) + 1) / 4, (np.ptp(rows) + 1) / 4 * np.hypot(1, 4)
+    assert width == pytest.approx(8, abs=0.3)
+    assert height == pytest.approx(8, abs=1)
+
+
+def test_a_floor_that_was_separated_is_put_back_when_its_cave_joins_a_level(bpy, tmp_path):
+    from terrain_splat_addon import api
+
+    folder = shutil.copytree(Path(__file__).parents[1] / "released" / "v2", tmp_path / "v2")
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "vale.blend"))
+    cave, floor = (api.Terrain(bpy.data.objects[name]) for name in ("cave", "cave floor"))
+    faces = len(cave.object.data.polygons) + len(floor.object.data.polygons)
+    painted = plane(floor, "mud")
+    twin = cave.object.copy()
+    twin.data = twin.data.copy()
+    twin.location.x += 32
+    bpy.context.scene.collection.objects.link(twin)
+    bpy.context.view_layer.update()
+    level = api.join([api.Terrain(twin), cave], "Hill")
+    assert len(cave.object.data.polygons) == faces
+    assert not floor.object.users_scene
+    assert np.array_equal(plane(floor, "mud"), painted)
+    assert cave.pick((0, -55, 0)) == "mud" != cave.pick((10, -55, 0))
+    assert cave.pick((0, -55)) != "mud"
+    level.export(tmp_path / "out", targets="raw", layer_size=8)
+    camera = gl.looking_at((0, -59, 2), (0, -55, 0), 5)
+    picture = gl.render_export(tmp_path / "out" / "cave", camera, (4, 4), edit=gl.showing("surface.albedo"))
+    assert linear_to_srgb(picture[..., :3]).mean(axis=(0, 1)) * 255 == pytest.approx((0x40, 0x30, 0x20), abs=8)
+    level.export(tmp_path / "few", targets="raw", layer_size=8, triangles=300)
+    assert gl.render_export(tmp_path / "few" / "cave", camera, (4, 4))[..., 3].all()
+
+
+def test_a_recipe_that_asks_for_blended_cliffs_gets_baked_ones(tmp_path):
+    recipe = write_recipe(tmp_path, [{"color": "#808080"}], shading={"cliffs": "blended"})
+    assert parse_recipe(recipe).spec.shading.cliffs == "baked"

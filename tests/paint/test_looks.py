@@ -48,9 +48,8 @@ def test_the_live_cost_follows_cliffs_and_colour_variation(api, tmp_path):
 
     terrain = plain_terrain(texels=17)
     terrain.set_export(targets="raw", layer_size=8, keep_unused=True)
-    terrain.set_shading(cliffs="blended")
     terrain.set_layer(terrain.layers[0], cliff=True)
-    assert live_cost(terrain.object).fetches == 14
+    assert live_cost(terrain.object).fetches == 8
     terrain.set_shading(cliffs="baked", macro_variation=True)
     assert live_cost(terrain.object).fetches == 9
     terrain.export(tmp_path)

@@ -74,7 +74,7 @@ def test_unlit_albedo_matches_the_export(frame, tmp_path, name):
     ("name", "other"),
     [
         ("all on", {"anti_tiling": False}),
-        ("all on", {"cliffs": "blended"}),
+        ("all on", {"cliffs": "off"}),
         ("all on", {"transition": 4.0}),
     ],
 )
@@ -87,7 +87,7 @@ def test_the_comparison_tells_settings_apart(frame, tmp_path, name, other):
     assert renders.differences(ours, scenes.shipped(terrain, tmp_path, SIZE))[1] > 8
 
 
-def test_blended_cliffs_and_colour_variation(bpy, tmp_path):
+def test_colour_variation(bpy, tmp_path):
     shading = {"anti_tiling": True, "macro_variation": True, "macro_strength": 1.0}
     terrain = scenes.make(tmp_path, layers=_layers(), heights=scenes.hills(7), shading=shading)
     terrain.object.location.x = 9
@@ -121,7 +121,7 @@ def _shipped_normals(terrain, folder):
 
 
 @pytest.mark.every_blender
-@pytest.mark.parametrize("cliffs", ["baked", "blended"])
+@pytest.mark.parametrize("cliffs", ["baked", "off"])
 def test_normals_turn_with_their_pictures(bpy, tmp_path, cliffs):
     terrain = scenes.make(tmp_path, layers=_layers(), heights=scenes.hills(5), shading=ALL_ON | {"cliffs": cliffs})
     terrain.object.rotation_euler.z = 0.6

@@ -59,7 +59,7 @@ def test_only_the_layers_that_were_laid_from_the_side_still_are(bpy, vale):
 
 
 @pytest.mark.parametrize(
-    ("stored", "ticked", "upgraded"), [(None, False, "off"), (None, True, "blended"), ("baked", False, "off")]
+    ("stored", "ticked", "upgraded"), [(None, False, "off"), (None, True, "baked"), ("baked", False, "off")]
 )
 def test_shading_that_was_never_touched_stays_plain(bpy, stored, ticked, upgraded):
     from terrain_splat_addon.blender import state

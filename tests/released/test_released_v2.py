@@ -40,6 +40,8 @@ def assert_whole(terrain):
     stored = SETTINGS[name]
     if not any(layer["cliff"] for layer in stored["layers"]):
         stored = stored | {"shading": stored["shading"] | {"cliffs": "off"}}
+    elif stored["shading"]["cliffs"] == "blended":
+        stored = stored | {"shading": stored["shading"] | {"cliffs": "baked"}}
     assert_holds(spec, stored)
     paint = state.paint_of(terrain.object).to_dense([layer.id for layer in spec.layers])
     assert np.array_equal(in_steps(paint), ARRAYS[f"{name}/paint"])

@@ -13,7 +13,7 @@ from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 
 # Most tests are about something else than the looks, and are simpler and quicker without them.
-PLAIN_SHADING = {"anti_tiling": False, "cliffs": "blended", "transition": 0.0, "distant_detail": 0.0}
+PLAIN_SHADING = {"anti_tiling": False, "cliffs": "off", "transition": 0.0, "distant_detail": 0.0}
 PLAIN_LIGHT = {"occlusion": False}
 
 

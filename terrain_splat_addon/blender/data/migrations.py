@@ -15,6 +15,7 @@ from ...terrain.model.layer import Layer
 from ...terrain.model.rule import UNBOUNDED
 from ...terrain.model.schema import Checked
 from ...terrain.model.shading import Shading
+from ..ground import separated_floors
 from ..ground.space import metres_per_unit
 from ..handlers import Listeners
 from ..library import references
@@ -35,6 +36,7 @@ def _from_format_2(obj: bpy.types.Object) -> None:
             _lengths_to_metres(group, model)
     move_roads_to_curves(obj)
     _keep_shading(obj)
+    separated_floors.find_roof(obj)
     _keep_defaults(obj.terrain_splat.export, triangles=0, mesh_lods=0, color_map=0)
     for layer in obj.terrain_splat.layers:
         _keep_defaults(layer, anti_tiling="turn", normal_convention="opengl")
@@ -55,10 +57,11 @@ def _mend_inside_out_normals(layer: bpy.types.PropertyGroup) -> None:
 def _keep_shading(obj: bpy.types.Object) -> None:
     """The looks were off by default, and only layers with the Cliff tick were laid from the side."""
     settings = obj.terrain_splat
-    _keep_defaults(settings.shading, transition=0.0, anti_tiling=False, cliffs="blended", distant_detail=0.0)
-    if not any(layer.cliff for other in _sharing_shading(obj) for layer in other.terrain_splat.layers):
-        settings.shading.cliffs = "off"
-    elif settings.shading.cliffs == "baked":
+    _keep_defaults(settings.shading, transition=0.0, anti_tiling=False, distant_detail=0.0)
+    # Blended cliffs were the first choice, which is now "off". Baked ones take their place.
+    has_cliffs = any(layer.cliff for other in _sharing_shading(obj) for layer in other.terrain_splat.layers)
+    settings.shading.cliffs = "baked" if has_cliffs else "off"
+    if has_cliffs:
         for layer in settings.layers:
             layer.from_above = not layer.cliff
 
@@ -121,6 +124,7 @@ def _upgrade(obj: bpy.types.Object) -> None:
 def _upgrade_all(*_: object) -> None:
     for obj in bpy.data.objects.values():
         storage.upgrade(obj)
+    separated_floors.put_back()
 
 
 @handlers.persistent

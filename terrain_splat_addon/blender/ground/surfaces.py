@@ -55,12 +55,13 @@ class _Known:
 _known: dict[int, _Known] = {}
 
 
-def _wanted(obj: bpy.types.Object) -> tuple[object, object, _Masks]:
+def wanted_masks(obj: bpy.types.Object) -> _Masks:
     rules = [rule for layer in layers_of(obj) for rule in layer.applied_rules]
-    masks = frozenset(
-        (rule.mask_attribute, rule.mask_channel) for rule in rules if rule.enabled and rule.mask_attribute
-    )
-    return (storage.rect_of(obj), frame_or_identity(obj).tobytes()), storage.shape_of(obj), masks
+    return frozenset((rule.mask_attribute, rule.mask_channel) for rule in rules if rule.enabled and rule.mask_attribute)
+
+
+def _wanted(obj: bpy.types.Object) -> tuple[object, object, _Masks]:
+    return (storage.rect_of(obj), frame_or_identity(obj).tobytes()), storage.shape_of(obj), wanted_masks(obj)
 
 
 def surface_of(obj: bpy.types.Object) -> Surface:

@@ -11,6 +11,7 @@ from ...terrain.level.fit import TerrainTransform, arranged
 from ...terrain.level.membership import StoredPlacement
 from ...terrain.level.place import HERE
 from ..data import changes, storage
+from ..ground import separated_floors
 from ..library import linking
 from ..library.references import library_of
 from ..light.settings import agree_on_light
@@ -60,6 +61,7 @@ def join(
     _settle(first)
     # The level's roads now shape the new members too.
     bpy.context.view_layer.update()
+    separated_floors.put_back()
     return notes
 
 

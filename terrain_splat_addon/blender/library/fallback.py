@@ -17,6 +17,7 @@ from ..data import changes, storage
 from ..data.contents import Contents, Item, contents_of
 from ..data.group_values import Values, assign, assign_items, values_of
 from ..handlers import Listeners
+from ..paint import cave_paint
 from . import references
 
 
@@ -41,6 +42,7 @@ class Stored:
         with changes.as_one(obj):
             if any(old != new for old, new in new_ids.items()):
                 storage.save(obj, LAYERS, renumbered(storage.load(obj, LAYERS).grid, new_ids))
+                cave_paint.renumber(obj, new_ids)
                 for listener in changes.renumbering_listeners:
                     listener(obj, new_ids)
             assign_items(settings.layers, self.layers)

@@ -16,6 +16,7 @@ from .. import state
 from ..data import changes, storage
 from ..data.contents import contents_of, next_own_id
 from ..data.stored_values import read
+from ..paint.cave_paint import cave_paint_of
 from . import fallback, references
 from .fallback import Stored
 from .matching import Draft, DraftLayer, DraftStage, match_layers, match_stages
@@ -180,7 +181,7 @@ def _plan(obj: bpy.types.Object, shared: Draft, base: DraftLayer, options: Optio
     layers = shared.layers if options.merge else list(shared.layers)
     if is_bare(obj):
         return _Plan(obj, held, True, layers, {held.layers[0]: base}, [])
-    shown = {held.base_layer, *state.paint_of(obj).layer_ids()}
+    shown = {held.base_layer, *state.paint_of(obj).layer_ids(), *cave_paint_of(obj).ids.tolist()}
     matches = match_layers(held.layers, layers, shown, grow=options.merge, adopt=options.adopt)
     stages = match_stages(held.stages, shared.stages, grow=options.merge, adopt=options.adopt)
     # Whoever links a library to grey layers without rules does so to get its looks and rules.

@@ -1,4 +1,4 @@
-"""A cave's floor that was separated into a terrain of its own still lies in the shade of the terrain that it left."""
+"""A cave's floor that version 0.2 separated into a terrain of its own still lies in the shade of its roof."""
 
 from weakref import WeakKeyDictionary
 
@@ -20,13 +20,17 @@ _MARGIN = 64
 _known: WeakKeyDictionary[Surface, tuple[object, Occluder]] = WeakKeyDictionary()
 
 
-def set_roof(floor: bpy.types.Object, roof: bpy.types.Object) -> None:
+def set_roof(floor: bpy.types.Object, roof: bpy.types.Object | None) -> None:
     floor[storage.KEY][_KEY] = roof
 
 
-def roof_over(floor: bpy.types.Object) -> Occluder | None:
+def roof_of(floor: bpy.types.Object) -> bpy.types.Object | None:
     roof = floor[storage.KEY].get(_KEY)
-    if not (storage.is_terrain(roof) and roof.users_scene):
+    return roof if storage.is_terrain(roof) and roof.users_scene else None
+
+
+def roof_over(floor: bpy.types.Object) -> Occluder | None:
+    if not (roof := roof_of(floor)):
         return None
     below = own_surface_of(floor)
     above = own_surface_of(roof)

@@ -8,11 +8,14 @@ import numpy as np
 
 from ...errors import TerrainError, naming
 from ...terrain.brushes.canvas import Canvas, LayerCanvas, strongest_layer
+from ...terrain.brushes.cave_canvas import CaveCanvas
 from ...terrain.brushes.channel_canvas import Goal, HoleCanvas, TintCanvas
 from ...terrain.brushes.effects import Effect
 from ...terrain.brushes.level_canvases import LevelCanvases
 from ...terrain.brushes.settings import Brush
 from ...terrain.brushes.stroke import Point, Stroke, fill, smoothing
+from ...terrain.caves.sites import Sites
+from ...terrain.ground.ray import cast
 from ...terrain.ground.surface import Floats, Surface
 from ...terrain.level.borders import differ
 from ...terrain.level.place import HERE, GridPosition
@@ -23,11 +26,13 @@ from ...terrain.weights.grid import WeightGrid
 from .. import state
 from ..data import storage
 from ..data.contents import layers_of
+from ..ground.caves import Hit, ray_cast, sites_of
 from ..ground.mesh import world_matrix
 from ..ground.surfaces import own_surface_of, surface_of
 from ..levels.layout import layer_ids_for, level_of
 from ..levels.paint import store_together
 from ..plants.scatter_settings import channel_of
+from .cave_paint import cave_layers_of, cave_paint_of, cave_weights_of
 
 CanvasOf = Callable[[bpy.types.Object, Surface], Canvas]
 
@@ -43,10 +48,16 @@ def surface_for(obj: bpy.types.Object, *, needs_ground: bool) -> Surface:
 class Ground:
     """All the ground that a brush in hand for a terrain can reach. Points are in that terrain's object space."""
 
-    def __init__(self, obj: bpy.types.Object, read: Callable[[bpy.types.Object], Surface]) -> None:
+    def __init__(
+        self,
+        obj: bpy.types.Object,
+        read: Callable[[bpy.types.Object], Surface],
+        read_sites: Callable[[bpy.types.Object], Sites | None] = sites_of,
+    ) -> None:
         level = level_of(obj)
         self.terrains = level.seen_from(obj)
         self.surface_at = cache(lambda step: read(self.terrains[step]))
+        self.sites_at = cache(lambda step: read_sites(self.terrains[step]))
         shifts = {step: level.shift(obj, member) for step, member in self.terrains.items()}
         self.surface = LevelSurface.over(shifts, self.surface_at)
 
@@ -54,14 +65,50 @@ class Ground:
     def of(cls, obj: bpy.types.Object, *, needs_ground: bool) -> "Ground":
         return cls(obj, lambda terrain: surface_for(terrain, needs_ground=needs_ground))
 
-    def layer_at(self, point: Point) -> str:
+    def is_hidden(self, point: Point) -> bool:
+        """Tell whether a point is nearer to a face that cannot be seen from above than to any that can."""
+        step = self.surface.step_under(point)
+        sites = self.sites_at(step)
+        return bool(sites and sites.hides(point - self.surface.shifts[step], self.surface_at(step)))
+
+    def hit_near_caves(self, origin: Point, direction: Point, radius: float) -> Hit | None:
+        """Return where a world ray meets a mesh, as an object-space point, if a dab there would reach a cave."""
+        hits = {}
+        for step, obj in self.terrains.items():
+            if self.sites_at(step) and (hit := ray_cast(obj, self.surface_at(step), origin, direction)):
+                hits[step] = hit
+        if not hits:
+            return None
+        step = min(hits, key=lambda each: float(np.linalg.norm(hits[each].point - origin)))
+        point = self.surface.inverse[:3] @ [*hits[step].point, 1]
+        # The ground of a terrain without caves may stand in the way.
+        first = cast(self.surface, origin, direction)
+        if (
+            first is not None
+            and self.surface.step_under(first) != step
+            and not self.sites_at(self.surface.step_under(first))
+        ):
+            start = self.surface.inverse[:3] @ [*origin, 1]
+            if np.linalg.norm(first - start) < np.linalg.norm(point - start):
+                return None
+        sites = self.sites_at(step)
+        assert sites
+        is_near = sites.nearest(point - self.surface.shifts[step])[1] < radius + sites.cell
+        # A ray that passes under an overhang and out again meets the heights too early.
+        is_misled = first is None or np.linalg.norm((first - point) * sites.scale) > radius
+        return Hit(point, hits[step].normal) if is_near or is_misled else None
+
+    def layer_at(self, point: Point, *, is_exact: bool = False) -> str:
         """Return the name of the layer with the most weight there."""
         step = self.surface.step_under(point)
         obj = self.terrains[step]
         spec = state.spec_of(obj)
-        found = strongest_layer(
-            state.own_weights_of(obj, spec), self.surface_at(step), point - self.surface.shifts[step]
-        )
+        weights = state.own_weights_of(obj, spec)
+        local = point - self.surface.shifts[step]
+        if is_exact and self.is_hidden(point) and (caves := cave_weights_of(obj, spec, weights)):
+            found = caves.ids[caves.weights[caves.sites.nearest(local)[0]].argmax()]
+        else:
+            found = strongest_layer(weights, self.surface_at(step), local)
         return next(layer.name for layer in spec.layers if layer.id == found)
 
 
@@ -97,6 +144,10 @@ class Painting:
     def store(self) -> None:
         changed = [canvas for canvas, before in self._before.items() if differ(canvas.paint, before)]
         store_together({self.terrains[canvas]: canvas.paint for canvas in changed}, self.first.channel)
+        for canvas, obj in self.terrains.items():
+            if isinstance(canvas, LayerCanvas) and (caves := canvas.changed_caves):
+                paint = cave_paint_of(obj).with_values(caves.layers.sites, caves.layers.ids, caves.paint)
+                state.store_cave_paint(obj, paint)
 
 
 def _check_shared(effect: Effect, home: bpy.types.Object, other: bpy.types.Object) -> None:
@@ -114,8 +165,13 @@ def layer_canvas(obj: bpy.types.Object, surface: Surface, effect: Effect) -> Lay
     storage.check_editable(obj)
     spec = state.spec_of(obj)
     grids = state.paint_of(obj), state.rules_of(obj, spec), state.own_weights_of(obj, spec)
+
+    def open_caves() -> CaveCanvas | None:
+        found = cave_layers_of(obj, spec, grids[2])
+        return CaveCanvas(spec, own_surface_of(obj), *found, effect) if found else None
+
     with naming(f"terrain {obj.name!r}"):
-        return LayerCanvas(spec, surface, effect, *grids, state.rules_of(obj, spec, over_paint=True))
+        return LayerCanvas(spec, surface, effect, *grids, state.rules_of(obj, spec, over_paint=True), open_caves)
 
 
 def hole_canvas(obj: bpy.types.Object, surface: Surface, *, cut: bool) -> HoleCanvas:

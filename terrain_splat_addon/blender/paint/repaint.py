@@ -12,6 +12,7 @@ from ...pictures.images.resample import resize
 from ...pictures.images.source import ImageSource
 from ...terrain.brushes.effects import Paint
 from ...terrain.brushes.settings import Brush
+from ...terrain.caves.paint import CavePaint
 from ...terrain.recipe.channel_maps import read_holes, read_tint
 from ...terrain.recipe.maps import Imported
 from ...terrain.rules.masks import read_mask
@@ -117,6 +118,8 @@ def bake_rules(obj: bpy.types.Object) -> None:
 def clear_paint(obj: bpy.types.Object, channel: str = LAYERS) -> None:
     storage.check_editable(obj)
     store(obj, WeightGrid(storage.shape_of(obj, channel)), channel)
+    if channel == LAYERS:
+        state.store_cave_paint(obj, CavePaint())
 
 
 def paint_through_mask(obj: bpy.types.Object, layer_id: int, source: ImageSource) -> None:

@@ -1,12 +1,22 @@
 """The EEVEE and Cycles preview: a generated node group that draws a terrain as its export will."""
 
 from . import notice, panel, settings, triggers, weight_nodes
-from .follow import end_stroke, follow_stroke, problem, refresh, show_channel_stroke, show_plant_stroke, show_stroke
+from .follow import (
+    end_stroke,
+    follow_cave_stroke,
+    follow_stroke,
+    problem,
+    refresh,
+    show_channel_stroke,
+    show_plant_stroke,
+    show_stroke,
+)
 from .panel import draw_settings
 
 __all__ = [
     "draw_settings",
     "end_stroke",
+    "follow_cave_stroke",
     "follow_stroke",
     "problem",
     "refresh",

@@ -48,9 +48,14 @@ def read_control(
     return list(zip([*first_three.split(), fourth], weights, strict=False))
 
 
-def favour_stronger_layers(graph: Graph, slots: list[tuple[Term, Term]], transition: Term) -> list[tuple[Term, Term]]:
+def layers_of_slots(graph: Graph, slots: list[tuple[Term, Term]]) -> list[Term]:
+    return [table_row(graph, index, FINE_TURN)[1] for index, _ in slots]
+
+
+def favour_stronger_layers(
+    graph: Graph, slots: list[tuple[Term, Term]], layers: list[Term], transition: Term
+) -> list[tuple[Term, Term]]:
     """Each weight grows with the total of its layer, whichever slots and variants that is split over."""
-    layers = [table_row(graph, index, FINE_TURN)[1] for index, _ in slots]
     favoured = []
     for slot, (index, weight) in enumerate(slots):
         total = weight

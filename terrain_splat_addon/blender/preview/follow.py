@@ -15,6 +15,7 @@ from typing import NamedTuple
 import bpy
 
 from ...errors import TerrainError
+from ...terrain.brushes.cave_canvas import CaveCanvas
 from ...terrain.ground.surface import Surface
 from ...terrain.weights.grid import WeightGrid, Window
 from ...views.preview import background
@@ -129,8 +130,18 @@ def follow_stroke(obj: bpy.types.Object, weights: WeightGrid, *windows: Window) 
     entry.in_stroke = True
     # The dabs need the processor, and would most likely outdate the job.
     background.cancel()
-    if (maps := entry.preview.maps) and maps.plan.shape == weights.shape and not entry.failure:
+    if windows and (maps := entry.preview.maps) and maps.plan.shape == weights.shape and not entry.failure:
         maps.follow_dab(weights, *windows)
+
+
+def follow_cave_stroke(obj: bpy.types.Object, canvas: CaveCanvas) -> None:
+    """Show the dabs in a cave. A large one skips frames, so that half of the time is left for the brush."""
+    started = time.monotonic()
+    entry = followed[obj.session_uid]
+    if started >= entry.next_upload and not entry.failure:
+        entry.preview.follow_caves(obj, canvas.layers.weights(canvas.paint))
+        entry.preview.upload(obj, tag=False)
+        entry.next_upload = 2 * time.monotonic() - started
 
 
 def show_stroke(obj: bpy.types.Object) -> None:

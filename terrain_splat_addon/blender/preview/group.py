@@ -10,7 +10,8 @@ import numpy as np
 from ... import __version__
 from ...terrain.weights.channels import HOLE_LEVEL, HOLES, TINT, TINT_RANGE
 from .borders import bent_normal
-from .control_nodes import favour_stronger_layers, read_control
+from .cave_nodes import read_caves
+from .control_nodes import favour_stronger_layers, layers_of_slots, read_control
 from .expressions import Graph, Term
 from .footprint_nodes import footprint, footprint_of, pixel_steps
 from .layer_nodes import BlendOptions, SlotNodes
@@ -123,8 +124,6 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
         normal = bent_normal(graph, normal, t, axes, scale)
 
     shared = _pixel_size(graph, options, scale)
-    if options.cliffs:
-        shared["sides"] = _sides(graph, graph.vector(*(normal.dot(axis) for axis in axes)))
     per_metre, coarsest, dropped = graph.vector_setting("distance lod").split()
     sharpness, by_gradient, transition = graph.vector_setting("shading").split()
     slots = read_control(graph, options, structure.patch_side, t, shared["footprint"], distance)
@@ -133,7 +132,8 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
         metres = shared["across"].apply("ABSOLUTE").apply("MAXIMUM", shared["upward"].apply("ABSOLUTE"))
         columns, rows, _ = (metres * graph.vector_setting("texels per metre")).split()
         transition = (1.5 - columns.apply("MAXIMUM", rows)).clamped() * transition
-        slots, sharpness = favour_stronger_layers(graph, slots, transition), sharpness.apply("MAXIMUM", transition)
+        slots = favour_stronger_layers(graph, slots, layers_of_slots(graph, slots), transition)
+        sharpness = sharpness.apply("MAXIMUM", transition)
     shading = graph.vector(sharpness, by_gradient, (distance * per_metre).apply("MINIMUM", coarsest) - dropped)
     position = position + graph.vector_setting("position offset")
     shared |= {"position": position, "pixel": graph.vector_setting("atlas pixel"), "shading": shading}
@@ -146,10 +146,31 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
         color, tilt, totals = nodes.add_slot(
             graph, index=index, weight=weight, color=color, tilt=tilt, totals=totals, **shared
         )
+    cave_tilt = None
+    if options.caves:
+        face = graph.source("ShaderNodeNewGeometry", "True Normal")
+        # Waiting for the ground's slots keeps Cycles within its stack.
+        waiting = (totals + tilt + color).times_plus(1e-16, position)
+        cave_slots, own = read_caves(graph, waiting, graph.vector(*(face.dot(axis) for axis in axes)))
+        slots = [(slot.layer, slot.weight) for slot in cave_slots]
+        if options.crisp:
+            slots = favour_stronger_layers(graph, slots, [slot.layer for slot in cave_slots], transition)
+        sums = dict.fromkeys(("color", "tilt", "totals"), zero)
+        for (index, weight), slot in zip(slots, cave_slots, strict=True):
+            index = (sums["totals"] + sums["tilt"]).dot((1e-12, 0, 0)) + index
+            added = nodes.add_cave_slot(graph, index=index, weight=weight, axis=slot.axis, **sums, **shared)
+            sums = dict(zip(sums, added, strict=True))
+        of_ground, of_cave = (1 - own) / totals.split()[0], own / sums["totals"].split()[0]
+        color = color.times_plus(of_ground, sums["color"] * of_cave)
+        totals = totals.times_plus(of_ground, sums["totals"] * of_cave)
+        tilt, cave_tilt = tilt * of_ground, sums["tilt"] * of_cave
     total, roughness, _ = totals.split()
 
     overlay_at = t.times_plus(graph.vector_setting("overlay scale"), graph.vector_setting("overlay offset"))
     overlay, cover = graph.picture("overlay", overlay_at, "Linear")
+    if options.caves:
+        # The overlay is seen from above.
+        overlay, cover = overlay * (1 - own), cover * (1 - own)
     before, after, _ = graph.vector_setting("overlay order").split()
     color = (color / total).times_plus(1 - cover * before, overlay * before)
     waited = totals.times_plus((1e-16, 0, 0), t)
@@ -158,19 +179,22 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
         color = color * (tint * TINT_RANGE)
         roughness = roughness.apply("MINIMUM", total) * gloss
         tilt = tilt * gloss
+        cave_tilt = cave_tilt and cave_tilt * gloss
     color = run_stages(graph, structure.stages, color, waited, vertex_colors=structure.vertex_colors)
     bare = 1 - cover * after
     color = color.times_plus(bare, overlay * after)
     roughness = 1 - (1 - (roughness / total).apply("MINIMUM", 1)) * bare
 
     if options.normals:
-        x, y, z = (tilt * (bare / total)).split()
-        tilt = axes[0].times_plus(x, axes[1].times_plus(y, axes[2] * z))
-        if options.layings and not options.cliffs:
+        tilt = _in_world(tilt * (bare / total), axes)
+        if options.layings:
             # The shortest rotation from straight up to the ground's normal.
             tilt = tilt - (normal + axes[2]) * (normal.dot(tilt) / (normal.dot(axes[2]) + 1).apply("MAXIMUM", 1e-3))
         else:
             tilt = tilt - normal * normal.dot(tilt)
+        if cave_tilt:
+            cave_tilt = _in_world(cave_tilt * bare, axes)
+            tilt = tilt + cave_tilt - normal * normal.dot(cave_tilt)
         normal = normal.times_plus((1 - tilt.dot(tilt)).apply("MAXIMUM", 0.01).apply("SQRT"), tilt).apply("NORMALIZE")
     outputs = dict(zip(OUTPUTS, (color, roughness, normal), strict=True))
     if structure.baked_light:
@@ -185,22 +209,14 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
     return outputs
 
 
+def _in_world(vector: Term, axes: list[Term]) -> Term:
+    x, y, z = vector.split()
+    return axes[0].times_plus(x, axes[1].times_plus(y, axes[2] * z))
+
+
 def _pixel_size(graph: Graph, options: BlendOptions, scale: Term) -> dict[str, Term]:
     """Return what the slots need to know of the ground under a pixel."""
     if not options.needs_steps:
-        from_above = {"footprint": footprint(graph, scale * (1, 1, 0))}
-        return from_above | {"side_footprint": footprint(graph, scale)} if options.cliffs else from_above
+        return {"footprint": footprint(graph, scale * (1, 1, 0))}
     across, upward = pixel_steps(graph, scale)
-    size = {"across": across, "upward": upward, "footprint": footprint_of(across * (1, 1, 0), upward * (1, 1, 0))}
-    return size | {"side_footprint": footprint_of(across, upward)} if options.cliffs else size
-
-
-def _sides(graph: Graph, normal: Term) -> Term:
-    """Tell whether the first projection is along X, whether the second is along Y, and the second's share."""
-    x, y, z = normal.apply("ABSOLUTE").split()
-    least = x.apply("MINIMUM", y.apply("MINIMUM", z))
-    with_x = x.apply("GREATER_THAN", least)
-    with_y = y.apply("GREATER_THAN", least).apply("MAXIMUM", 1 - with_x)
-    excess = graph.vector(z.toward(x, with_x), z.toward(y, with_y)) - least + 0.001
-    first, second, _ = ((excess * excess) * (excess * excess)).split()
-    return graph.vector(with_x, with_y, second / (first + second))
+    return {"across": across, "upward": upward, "footprint": footprint_of(across * (1, 1, 0), upward * (1, 1, 0))}

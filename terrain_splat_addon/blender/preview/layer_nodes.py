@@ -19,15 +19,14 @@ class BlendOptions:
     slots: int
     normals: bool
     heights: bool
-    # Blended ones. Baked cliffs are only layings.
-    cliffs: bool
     layings: bool = False
     crisp: bool = False
+    caves: bool = False
 
     @property
     def needs_steps(self) -> bool:
         """Tell whether the footprint of a pixel says too little about it."""
-        return self.layings or self.crisp
+        return self.layings or self.crisp or self.caves
 
 
 def table_row(graph: Graph, index: Term, number: int) -> list[Term]:
@@ -40,6 +39,7 @@ class SlotNodes:
     def __init__(self, options: BlendOptions) -> None:
         self.options = options
         self.add_slot = Function("Slot", self._add_slot)
+        self.add_cave_slot = Function("Cave Slot", self._add_slot)
         self._fetch = Function("Fetch", self._fetch_layer)
         self._level = Function("Level", self._read_level)
 
@@ -82,11 +82,13 @@ class SlotNodes:
         """Return the sums so far with this slot in them: colour, tilt, and (weight, roughness, 0).
 
         `shading` is the sharpness, whether gradients choose the level, and the level that distance chooses.
+        A cave's slot has an `axis`, and its index is a layer.
         """
         options = self.options
-        rows = layer_atlas.TINT_CLIFF, layer_atlas.LOOK_SIZE, layer_atlas.REPEATS, layer_atlas.PLACE
-        (tint, cliff), (look, levels), (digits, last_digit), (place, density) = (
-            table_row(graph, index, row) for row in rows
+        rows = layer_atlas.TINT, layer_atlas.LOOK_SIZE, layer_atlas.REPEATS, layer_atlas.PLACE
+        first_row = layer_atlas.LAYER_LOOKS if "axis" in rest else 0
+        (tint, _), (look, levels), (digits, last_digit), (place, density) = (
+            table_row(graph, index, first_row + row) for row in rows
         )
         worth = [float(layer_atlas.DIGIT) ** -digit for digit in range(4)]
         repeats = last_digit.times_plus(worth[3], digits.dot(worth[:3]))
@@ -95,29 +97,17 @@ class SlotNodes:
         last = place.split()[2]
         origin = place.times_plus((atlas.ALIGN, atlas.ALIGN, 0), (1, 1, 0))
 
-        laid = _laid(graph, index) if options.layings else _Projection.along(graph, (1, 0, 0), (0, 1, 0))
+        if "axis" in rest:
+            laid = _Projection.along(graph, rest["axis"])
+        else:
+            laid = _laid(graph, index) if options.layings else _Projection.along(graph, graph.vector(0, 0, 1))
         footprint = rest["footprint"]
-        if options.cliffs:
-            footprint = footprint.toward(rest["side_footprint"], cliff)
-        elif options.layings:
+        if options.layings or "axis" in rest:
             footprint = footprint_of(laid.seen(rest["across"]), laid.seen(rest["upward"]))
         lod = (footprint + density).times_plus(by_gradient, by_distance).clamped(0, last)
-
-        def fetch(projection: _Projection) -> list[Term]:
-            at = projection.seen(rest["position"]).times_plus(repeats, projection.shift)
-            where = {"lod": lod, "last": last, "levels": levels, "origin": origin, "pixel": pixel}
-            return self._fetch(graph, at=at, right=projection.right, up=projection.tilt_up, **where)
-
-        if options.cliffs:
-            # Each is the top projection, or from the side for a cliff layer on ground that keeps that side.
-            from_x, from_y, second_share = (rest["sides"] * graph.vector(cliff, cliff, 1)).split()
-            first = fetch(laid.toward(_Projection.along(graph, (0, 1, 0), (0, 0, 1)), from_x))
-            # Waiting for the first keeps Cycles within its stack.
-            from_y = first[0].dot((1e-12, 0, 0)) + from_y
-            second = fetch(laid.toward(_Projection.along(graph, (1, 0, 0), (0, 0, 1)), from_y))
-            fetched = [one.toward(other, second_share) for one, other in zip(first, second, strict=True)]
-        else:
-            fetched = fetch(laid)
+        at = laid.seen(rest["position"]).times_plus(repeats, laid.shift)
+        where = {"lod": lod, "last": last, "levels": levels, "origin": origin, "pixel": pixel}
+        fetched = self._fetch(graph, at=at, right=laid.right, up=laid.tilt_up, **where)
         if options.heights:
             weight = weight * graph.math("POWER", 2, (fetched[-1] + height_offset).clamped() * sharpness)
         tilt = rest["tilt"]
@@ -139,15 +129,14 @@ class _Projection(NamedTuple):
     shift: Term
 
     @classmethod
-    def along(cls, graph: Graph, right: tuple[int, int, int], up: tuple[int, int, int]) -> "_Projection":
-        return cls(graph.vector(*right), graph.vector(*up), graph.vector(*up), graph.vector())
+    def along(cls, graph: Graph, axis: Term) -> "_Projection":
+        x, _, z = axis.split()
+        up = graph.vector(0, z, 1 - z)
+        return cls(graph.vector(1 - x, x, 0), up, up, graph.vector())
 
     def seen(self, vector: Term) -> Term:
         """Return the metres across and down the picture."""
         return vector.graph.vector(vector.dot(self.right), vector.dot(self.up) * -1)
-
-    def toward(self, other: "_Projection", share: Term) -> "_Projection":
-        return _Projection(*(own.toward(theirs, share) for own, theirs in zip(self, other, strict=True)))
 
 
 def _laid(graph: Graph, index: Term) -> _Projection:

@@ -13,6 +13,7 @@ from ...export.control.variant_table import variant_table
 from ...export.layers.pictures import stage_levels
 from ...export.tiles.cutting import Tiling
 from ...solver.variants import Variant
+from ...terrain.caves.weights import CaveWeights
 from ...terrain.distant_detail import DistantDetail
 from ...terrain.macro import Macro
 from ...terrain.model.spec import TerrainSpec
@@ -21,6 +22,7 @@ from ...terrain.weights.channels import CHANNELS, HOLES, TINT
 from ...terrain.weights.grid import Shape, WeightGrid, Window
 from ...views.preview import background
 from ...views.preview.baked_pictures import UNLIT, LightPicture
+from ...views.preview.cave_pixels import CavePicture, cave_picture
 from ...views.preview.channel_pictures import HolesPicture, TintPicture
 from ...views.preview.control_maps import ControlMaps, Plan
 from ...views.preview.control_pixels import ControlPatch
@@ -30,13 +32,17 @@ from ...views.preview.varied_maps import VariantPlan
 from ...views.preview.views import View, layer_color
 from .. import state
 from ..data import storage
+from ..data.contents import layers_of
+from ..ground.caves import sites_of
 from ..ground.mesh import world_matrix
 from ..levels.layout import level_of, record_of
 from ..light.settings import light_of
+from ..paint.cave_paint import cave_weights_of
 from . import group as nodes
 from . import pictures
 from .baking import Baked, detail_inputs, light_inputs
 from .borders import BENDS, NO_BENDS, bend_pixels
+from .cave_nodes import CAVES, cave_values
 from .layer_nodes import BlendOptions
 from .light_nodes import LIGHT, light_values
 from .material import own_group, show_holes, show_light
@@ -71,6 +77,9 @@ class Preview:
         self._detail: Baked[DistantDetail] = Baked("the preview's distant detail")
         self._light: Baked[LightPicture] = Baked("the preview's light")
         self._shows_light = False
+        self._shows_caves = False
+        self._has_weights = False
+        self._caves: CavePicture | None = None
         # This is None unless the terrain was joined to a level.
         self._bends: np.ndarray | None = None
         # The paint that a stroke is changing is kept by channel, and shows in place of what is stored.
@@ -137,9 +146,12 @@ class Preview:
 
         group = own_group(obj)
         shading = spec.shading
-        cliffs = shading.cliffs == "blended" and any(layer.cliff for layer in spec.layers)
+        # Until the weights are there, the mesh tells. That spares building the nodes twice.
+        self._shows_caves = bool(self._caves if self._has_weights else sites_of(obj))
         crisp = shading.transition > 0
-        options = BlendOptions(maps.slots, spec.export.normals, shading.reads_heights, cliffs, spec.has_layings, crisp)
+        options = BlendOptions(
+            maps.slots, spec.export.normals, shading.reads_heights, spec.has_layings, crisp, self._shows_caves
+        )
         self._slots = maps.slots
         vertex_colors = has_colors and any(stage.reads_vertex_color for stage in stages)
         images = nodes.images_of(group) | images
@@ -155,6 +167,8 @@ class Preview:
         nodes.set_images(group, images)
         values = blend_values(spec, layers, maps, scale) | {"position offset": place.offset} | space_values(obj)
         nodes.set_values(group, values | cascade_values(stages, has_vertex_colors=vertex_colors))
+        if self._caves:
+            nodes.set_values(group, cave_values(self._caves))
         if HOLES.name in painted:
             nodes.set_values(group, hole_values(storage.shape_of(obj, HOLES.name)))
             show_holes(obj)
@@ -165,8 +179,20 @@ class Preview:
 
     def follow_weights(self, obj: bpy.types.Object, weights: WeightGrid) -> None:
         """Each layer has its own strength of distant detail."""
+        self._has_weights = True
         self._tint.weights = weights
         self._draw_tint(obj)
+        self.follow_caves(obj, cave_weights_of(obj, state.spec_of(obj), weights))
+
+    def follow_caves(self, obj: bpy.types.Object, caves: CaveWeights | None) -> None:
+        """A terrain's first cave needs new nodes, and so does losing its last."""
+        columns = {layer_id: column for column, layer_id in enumerate(sorted(layer.id for layer in layers_of(obj)))}
+        self._caves = cave_picture(caves, columns) if caves else None
+        self._uploaded.pop(CAVES, None)
+        if self._shows_caves != bool(self._caves):
+            self.update_look(obj)
+        elif self._caves:
+            nodes.set_values(obj.terrain_splat_preview.node_group, cave_values(self._caves))
 
     def bake_detail(self, obj: bpy.types.Object, *, wait: bool = False) -> None:
         if not self._tint.wants_detail or self._detail.work(wait=wait):
@@ -243,6 +269,8 @@ class Preview:
             "overlay": _NO_OVERLAY if maps.overlay is None else maps.overlay,
             **self._channel_pixels(),
         }
+        if self._caves:
+            wanted[CAVES] = self._caves.pixels
         if self._bends is not None:
             wanted[BENDS] = self._bends
         if self._shows_light:

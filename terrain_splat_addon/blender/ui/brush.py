@@ -42,11 +42,6 @@ class BrushSettings(bpy.types.PropertyGroup):
         "line": props.BoolProperty(
             name="Straight Line", description="Paint a straight line from where you press to where you let go"
         ),
-        "skip_covered": props.BoolProperty(
-            name="Skip Caves",
-            description="Do not paint on ground under other ground, since the ground above would get the same paint",
-            default=True,
-        ),
         "mode": props.EnumProperty(name="Brush", description="What a stroke does", items=_MODES),
         "scatter_name": props.StringProperty(name="Plants", description="The scatter object to edit and paint"),
         "replaced": props.StringProperty(

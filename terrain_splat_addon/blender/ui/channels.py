@@ -1,4 +1,4 @@
-"""Operators on all of a terrain's holes or tint, and on its caves."""
+"""Operators on all of a terrain's holes or tint."""
 
 # Blender declares properties as annotations.
 # mypy: disable-error-code="valid-type"
@@ -9,7 +9,6 @@ from bpy import props
 from ...base.limits import MAX_TINT_SIZE
 from ...terrain.weights.channels import HOLES, TINT
 from ..data import storage
-from ..ground import caves
 from ..paint import repaint
 from .base import Context, Layout, TerrainOperator
 
@@ -53,20 +52,6 @@ class SetTintSize(TerrainOperator):
         repaint.set_tint_size(context.object, int(self.size))
 
 
-class SeparateFloors(TerrainOperator):
-    """Make the floors of caves and overhangs a terrain of their own, so that they can be painted apart"""
-
-    bl_idname = "terrain_splat.separate_floors"
-    bl_label = "Separate Cave Floors"
-
-    def run(self, context: Context) -> None:
-        floor = caves.separate_floors(context.object)
-        context.object.select_set(False)
-        floor.select_set(True)
-        context.view_layer.objects.active = floor
-        self.report({"INFO"}, f"{floor.name} has the same layers and paint. Export it as well")
-
-
 def draw_settings(layout: Layout, obj: bpy.types.Object, settings: bpy.types.PropertyGroup) -> None:
     """Those of the brush in hand, if it paints holes or tint."""
     if settings.mode == "HOLE":
@@ -78,4 +63,4 @@ def draw_settings(layout: Layout, obj: bpy.types.Object, settings: bpy.types.Pro
         row.operator(ClearTint.bl_idname, text="", icon="TRASH")
 
 
-CLASSES = (ClearHoles, ClearTint, SetTintSize, SeparateFloors)
+CLASSES = (ClearHoles, ClearTint, SetTintSize)

@@ -10,12 +10,13 @@ from bpy_extras import view3d_utils
 from gpu_extras.batch import batch_for_shader
 
 from ...errors import TerrainError
-from ...terrain.brushes.dab import ring
+from ...terrain.brushes.dab import flat_ring, ring
 from ...terrain.ground.ray import Vector, cast
 from ...terrain.ground.surface import Surface
 from ..data import storage
+from ..ground.caves import last_sites, sites_of
 from ..ground.space import in_metres, metres_per_unit
-from ..ground.surfaces import last_surface, own_surface_of
+from ..ground.surfaces import last_surface
 from ..paint.painting import Ground
 from .base import Context, refusal
 
@@ -57,16 +58,21 @@ def draw(context: Context, window_position: tuple[int, int]) -> None:
     obj, region, settings = context.object, context.region, context.workspace.terrain_splat_brush
     if refusal(obj) or context.region_data is None or settings.mode in ("FILL", "PICK"):
         return
-    surface = Ground(obj, _surface_so_far).surface
+    ground = Ground(obj, _surface_so_far, last_sites)
+    surface = ground.surface
     if last_surface(obj)[0] is None:
         return
     position = window_position[0] - region.x, window_position[1] - region.y
-    centre = pinned[0] if pinned else point_at(context, surface, position, settings.radius)
+    hit = None if pinned else ground.hit_near_caves(*ray_at(context, position), settings.radius)
+    centre = pinned[0] if pinned else hit.point if hit else point_at(context, surface, position, settings.radius)
     if centre is None:
         return
     color = _COLORS.get(settings.mode, (1.0, 1.0, 1.0))
-    rim = ring(surface, centre, settings.radius, follow_surface=settings.follow_surface)
-    inner = ring(surface, centre, settings.radius * settings.strength, follow_surface=settings.follow_surface)
+    follows = settings.follow_surface or settings.mode == "HOLE"
+    rim, inner = (
+        flat_ring(surface, centre, radius, hit.normal) if hit else ring(surface, centre, radius, follow_surface=follows)
+        for radius in (settings.radius, settings.radius * settings.strength)
+    )
     _draw_line(context, surface, rim, (0, 0, 0, 0.5), 3.5)
     _draw_line(context, surface, rim, (*color, 1), 1.5)
     _draw_line(context, surface, inner, (*color, 0.4), 1)
@@ -113,7 +119,7 @@ def _read_surface() -> None:
     for obj in waiting:
         # A mesh that cannot be read is reported when a stroke starts.
         with contextlib.suppress(TerrainError):
-            own_surface_of(obj)
+            sites_of(obj)
 
 
 def forget() -> None:

@@ -180,8 +180,6 @@ class LookPanel(Panel):
             column.label(text=anti_tiling.REASONS[anti_tiling.choice_of(layer)], icon="INFO")
         draw_properties(layout, layer, "cliff", active=shading.cliffs != "off")
         draw_properties(layout, layer, "from_above", active=shading.cliffs == "baked")
-        if layer.cliff and shading.cliffs == "blended":
-            draw_message(layout, context, "blended cliffs double the layer fetches; see Shading")
         layout.separator()
         if layer.albedo:
             draw_properties(layout, layer, "albedo", "tint", "brightness", "saturation", "contrast")
@@ -258,8 +256,6 @@ class LimitsPanel(_BrushDetail):
     def draw(self, context: Context) -> None:
         for name in "height", "slope":
             draw_part(self.layout, context.workspace.terrain_splat_brush, name)
-        draw_properties(self.layout, context.workspace.terrain_splat_brush, "skip_covered")
-        self.layout.operator("terrain_splat.separate_floors")
 
 
 # The brush comes before a layer's settings, which are long.

@@ -15,11 +15,9 @@ from ...terrain.brushes.canvas import Canvas, LayerCanvas
 from ...terrain.brushes.channel_canvas import HoleCanvas, cutting
 from ...terrain.brushes.stroke import Changes
 from ...terrain.ground.ray import Vector, cast
-from ...terrain.level.place import HERE
 from ...terrain.plants.brush import PlantCanvas
 from ...terrain.weights.grid import Window
 from .. import preview
-from ..ground import caves
 from ..layers import edit
 from ..paint.painting import Ground, Painting
 from . import cursor
@@ -33,10 +31,6 @@ _NAVIGATION = {"WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", 
 _STEP = 12
 # Ground that recedes this much faster than the mouse moves is taken for a leap past a ridge.
 _LEAP = 15
-_COVERED = (
-    "Skipped ground that lies under other ground, which would get the same paint. "
-    "To paint it apart, press Separate Cave Floors in the Limits panel"
-)
 
 
 class PaintStroke(OnTerrain, bpy.types.Operator):
@@ -73,8 +67,9 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
         surface = self._ground.surface
         self._position = (event.mouse_region_x, event.mouse_region_y)
         self._pressure = event.pressure
-        point = cursor.point_at(context, surface, self._position)
-        under = None if point is None else self._ground.layer_at(point)
+        hit = self._ground.hit_near_caves(*cursor.ray_at(context, self._position), brush.radius)
+        point = hit.point if hit else cursor.point_at(context, surface, self._position)
+        under = None if point is None else self._ground.layer_at(point, is_exact=bool(hit))
         fills = chosen == "FILL" and mode in ("FILL", "ERASE")
         if mode == "PICK" and under is not None:
             obj.terrain_splat.active_layer = edit.position_of(obj, under)
@@ -96,11 +91,9 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
         # The canvases that dabs have changed.
         self._painted: set[Canvas] = set()
         self._undrafted: dict[Canvas, list[Window]] = {}
-        self._met_cover = False
         settings = context.workspace.terrain_splat_brush
         self._surface = surface
         self._is_line = settings.line
-        self._skips_covered = settings.skip_covered
         self._follow(context, event)
         context.workspace.status_text_set("Release to keep the stroke. Esc or right-click cancels it")
         context.window_manager.modal_handler_add(self)
@@ -160,15 +153,10 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
 
     def _ground_at(self, context: Context, position: tuple[float, float]) -> Vector | None:
         ray = cursor.ray_at(context, position)
-        point = cast(self._surface, *ray, self._stroke.brush.radius)
-        step = HERE if point is None else self._surface.step_under(point)
-        surface = self._ground.surface_at(step)
-        if not self._skips_covered or not surface.overlaps:
-            return point
-        covered = caves.is_covered_at(self._ground.terrains[step], surface, *ray)
-        self._met_cover |= bool(covered)
-        # A ray that meets no face can still meet the heights, where it passes into the mouth of a cave.
-        return None if covered or (covered is None and cast(surface, *ray) is not None) else point
+        radius = self._stroke.brush.radius
+        hit = self._ground.hit_near_caves(*ray, radius)
+        self._stroke.is_hidden = self._ground.is_hidden if hit else None
+        return hit.point if hit else cast(self._surface, *ray, radius)
 
     def _move_to(self, context: Context, position: tuple[float, float], pressure: float) -> None:
         stroke, surface = self._stroke, self._surface
@@ -197,7 +185,11 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
         while self._undrafted:
             canvas, windows = self._undrafted.popitem()
             if isinstance(canvas, LayerCanvas):
-                preview.follow_stroke(self._painting.terrains[canvas], canvas.weights, *windows)
+                obj = self._painting.terrains[canvas]
+                # A dab in a cave changes no texel.
+                preview.follow_stroke(obj, canvas.weights, *(window for window in windows if not window.empty))
+                if any(window.empty for window in windows) and canvas.caves:
+                    preview.follow_cave_stroke(obj, canvas.caves)
 
     def _release(self, context: Context) -> set[str]:
         try:
@@ -206,8 +198,6 @@ class PaintStroke(OnTerrain, bpy.types.Operator):
                 self._paint(self._stroke.move_to(self._point, end_on_dab=True))
             self._paint(self._stroke.finish())
             self._draft()
-            if self._met_cover:
-                self.report({"WARNING"}, _COVERED)
         finally:
             outcome = self._end(context, keep=bool(self._painted))
         return outcome

@@ -46,8 +46,6 @@ class Engine:
                     f"its stages read {features.mesh_uv_maps} UV maps, and the vertices of a {each.kind.name} have "
                     f"room for {MAX_STAGES - each.kind.uv_maps}"
                 )
-        if features.mesh_uv_maps > MAX_STAGES:
-            raise TerrainError(f"its stages read {MAX_STAGES} UV maps, which leaves none for the light in its caves")
 
 
 def common_folder(manifest: Manifest) -> str:

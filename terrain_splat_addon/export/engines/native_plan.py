@@ -69,7 +69,7 @@ def _tile(package: Package, manifest: Manifest, tile: TileEntry, samplers: list[
         optional["kinds"] = [chunk.get("kind", "") for chunk in mesh["chunks"]]
         if "lods" in mesh:
             optional |= {"lod_mesh": mesh["lods"]["file"], "lods": mesh["lods"]["chunks"]}
-        if "holes" in mesh or package.lit_caves or package.kinds:
+        if "holes" in mesh or "caves" in mesh or package.kinds:
             optional["needs_mesh"] = True
     return {
         "name": f"Tile {tile['column']} {tile['row']}",

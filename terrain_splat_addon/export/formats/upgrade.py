@@ -36,6 +36,8 @@ def terrain_2_to_3(manifest: Json) -> Json:
     added = {"seeds": _FIRST_SEEDS, "tint_range": 1.0, "far_distance": 0.0, "full_material": True, "kinds": []}
     # Memory was not counted, so a streaming level takes such a terrain as free.
     added["memory"] = {target: {"own": 0, "shared": 0, "distant": 0} for target in manifest.get("targets", [])}
+    if manifest.get("shading", {}).get("cliffs") == "blended":
+        manifest = manifest | {"shading": manifest["shading"] | {"cliffs": "off"}}
     return added | manifest | {"maps": [sized | entry for entry in manifest.get("maps", [])]}
 
 

@@ -12,6 +12,7 @@ from ...terrain.ground.mesh import Mesh
 from ...terrain.ground.surface import Floats
 from ...terrain.snapshot import TerrainSnapshot
 from ..tiles.cutting import Tiling
+from .cave_cutting import cut_for_caves, triangles_wanted
 from .caves import Caves, caves_of
 from .collapse import Reduction, Restraints
 from .creases import strays, with_new_normals
@@ -55,7 +56,12 @@ def _fits(whole: TerrainSnapshot, budget: int) -> bool:
         return False
     if (len(whole.mesh.triangles) if whole.mesh else grid_triangles(whole)) > budget:
         return False
-    is_cut = whole.holes is not None or shared_sides(whole) or (whole.mesh and whole.spec.export.tiles != (1, 1))
+    is_cut = (
+        whole.holes is not None
+        or whole.caves
+        or shared_sides(whole)
+        or (whole.mesh and whole.spec.export.tiles != (1, 1))
+    )
     return not is_cut or sum(len(piece.triangles) for piece in tile_pieces(whole)) <= budget
 
 
@@ -69,9 +75,10 @@ def tile_pieces(snapshot: TerrainSnapshot) -> list[Piece]:
     """The mesh that ships, in terrain space and in the order of `Tiling.tiles()`."""
     budget, mesh = snapshot.spec.export.triangles, snapshot.mesh
     if not budget:
-        return _in_tiles(snapshot, _whole(snapshot))
-    if mesh and (caves_of(snapshot) or not is_height_field(snapshot, mesh)):
-        return _in_tiles(snapshot, _reduced_model(snapshot, mesh))
+        return _in_tiles(snapshot, cut_for_caves(snapshot, _whole(snapshot), MAX_TRIANGLES // 8))
+    if mesh and (snapshot.caves or caves_of(snapshot) or not is_height_field(snapshot, mesh)):
+        piece = _reduced_model(snapshot, mesh)
+        return _in_tiles(snapshot, cut_for_caves(snapshot, piece, budget - len(piece.triangles)))
     piece = (
         simplified_piece(snapshot, road_edges(snapshot))
         if snapshot.holes is None
@@ -107,7 +114,8 @@ def _reduced_model(snapshot: TerrainSnapshot, mesh: Mesh) -> Piece:
     """The modelled mesh itself loses vertices, where the view from above would lose its caves, gaps or seams."""
     caves = caves_of(snapshot)
     budget = snapshot.spec.export.triangles
-    piece = _checked(_reduced(snapshot, _whole(snapshot), budget, caves), budget, "holes, caves and UV seams")
+    spare = min(budget // 8, triangles_wanted(snapshot.caves)) if snapshot.caves else 0
+    piece = _checked(_reduced(snapshot, _whole(snapshot), budget - spare, caves), budget, "holes, caves and UV seams")
     if not caves:
         return with_edge_normals(snapshot, piece)
     if lost := caves.lost_places(piece, snapshot.holes):

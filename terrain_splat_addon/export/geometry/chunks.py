@@ -1,6 +1,7 @@
 """Each tile's mesh in chunks, with the axes and attributes of glTF, which are also Godot's."""
 
 import json
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...terrain.model.stage import uv_map_names
 from ...terrain.snapshot import TerrainSnapshot
 from .budget import needs_mesh, tile_pieces
 from .cache_order import in_cache_order
+from .cave_vertices import split_caves
 from .caves import caves_of
 from .grid import grid_triangles, shipped_shape
 from .kinds import Kind, Part, Splitter
@@ -59,6 +61,8 @@ def _inputs(snapshot: TerrainSnapshot) -> list[object]:
     inputs += [snapshot.heightmap, shipped_shape(snapshot)]
     if mesh:
         inputs += [mesh.positions, mesh.normals, mesh.triangles, mesh.corner_normals, stage_attributes(snapshot, mesh)]
+    if caves := snapshot.caves:
+        inputs += [caves.sites.cell, caves.sites.points, caves.sites.shares, caves.by_point()]
     return inputs
 
 
@@ -93,13 +97,13 @@ def _packed(snapshot: TerrainSnapshot) -> Contents:
 
 def _splitters(snapshot: TerrainSnapshot) -> list[Splitter]:
     """Each gets the plain ground that those before it have left. What they read belongs in `_inputs`."""
-    return []
+    return [partial(split_caves, snapshot.caves)] if snapshot.caves else []
 
 
 def _chunks(ground: Piece, splitters: list[Splitter]) -> list[Part]:
     others: list[Part] = []
     for split in splitters:
-        (ground, _), *taken = split(ground)
+        (ground, _), *taken = split(ground) if len(ground.triangles) else [Part(ground)]
         others += taken
     return [Part(chunk, kind) for piece, kind in (Part(ground), *others) for chunk in piece.chunks()]
 

@@ -30,4 +30,8 @@ class Part(NamedTuple):
 # It takes its kinds' triangles out of a tile's plain ground, and returns the rest and them.
 Splitter = Callable[[Piece], list[Part]]
 
-KINDS: dict[str, Kind] = {}
+# The far colour map is seen from above, so it has nothing for a cave.
+CAVE = Kind("cave", "cave.glsl", uv_maps=3, varyings=4, far=False)
+# Where a cave meets the open ground, whose blend it also runs.
+MOUTH = Kind("mouth", "cave.glsl", uv_maps=3, varyings=4, far=False)
+KINDS = {kind.name: kind for kind in (CAVE, MOUTH)}

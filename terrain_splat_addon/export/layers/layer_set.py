@@ -25,6 +25,8 @@ _ARRAY_SETTINGS = "layer_size", "normals", "mips", "targets", "engine", "albedo_
 def shipped_spec(snapshot: TerrainSnapshot) -> TerrainSpec:
     """The terrain's spec with only the layers that ship."""
     spec, used = snapshot.spec, snapshot.weights.layer_ids()
+    if snapshot.caves:
+        used |= set(snapshot.caves.ids)
     if snapshot.surroundings:
         used |= snapshot.surroundings.border_layers()
     layers = tuple(layer for layer in spec.layers if spec.export.keep_unused or layer.id in used)

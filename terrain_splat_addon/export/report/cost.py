@@ -20,7 +20,6 @@ class Cost:
     fetches: int
     classic_fetches: int
     # The part of `fetches` that each of these adds.
-    cliff_fetches: int
     stage_fetches: int
     control_bytes: int
     classic_control_bytes: int
@@ -51,7 +50,6 @@ def estimate(
     settings, target = spec.export, target or spec.export.targets[0]
     arrays = 2 if settings.normals else 1
     cliffs = sum(layer.cliff for layer in layers)
-    cliff_fetches = settings.slots * arrays if cliffs and spec.shading.cliffs == "blended" else 0
     stage_fetches = sum(stage.reads_texture for stage in spec.active_stages)
     map_fetches = sum(each.near for each in MAPS if each.wanted(spec, painted))
     weight_maps = -(-len(layers) // 4)
@@ -69,9 +67,8 @@ def estimate(
     per_layer = layer_bytes(color_format(target, settings, srgb=True, alpha=spec.shading.reads_heights))
     per_layer += layer_bytes(normal_format(target, settings)) if settings.normals else 0
     return Cost(
-        fetches=2 + settings.slots * arrays + cliff_fetches + stage_fetches + map_fetches,
+        fetches=2 + settings.slots * arrays + stage_fetches + map_fetches,
         classic_fetches=weight_maps + (len(layers) + 2 * cliffs) * arrays + stage_fetches + map_fetches,
-        cliff_fetches=cliff_fetches,
         stage_fetches=stage_fetches,
         control_bytes=texels * texel_bytes,
         classic_control_bytes=texels * 4 * weight_maps,

@@ -45,7 +45,6 @@ def make_report(package: Package, manifest: Manifest, solution: Solution) -> Rep
         "fetches": {
             "indexed": cost.fetches,
             "classic": cost.classic_fetches,
-            "for_cliffs": cost.cliff_fetches,
             "for_stages": cost.stage_fetches,
         },
         "gpu_bytes": {target: _gpu_bytes(package, manifest, target) for target in settings.targets},
@@ -157,9 +156,7 @@ def _place(package: Package, window: Window, share: float) -> Place:
 
 def report_text(report: Report) -> str:
     fetches, layers, (width, height) = report["fetches"], report["layers"], report["control_size"]
-    extras = "".join(
-        f", {count} of them for {kind}" for kind in ("cliffs", "stages") if (count := fetches[f"for_{kind}"])
-    )
+    extras = f", {fetches['for_stages']} of them for stages" if fetches["for_stages"] else ""
     floor = report["floor_by_slots"][str(report["slots"])]
     lines = [
         f"{report['name']}: {len(layers)} layers in {report['slots']} slots on {width} x {height} texels",

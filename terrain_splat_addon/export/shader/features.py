@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from ...terrain.weights.grid import Shape
 from ..control.solution import index_bits
 from ..control.variant_table import UvTransform
 from ..formats.records import Manifest
-from ..geometry.kinds import KINDS, Kind
+from ..geometry.kinds import CAVE, KINDS, MOUTH, Kind
 from ..maps import MAPS, light, normal, samplers
 from ..maps.map import Map, Sampler
 from .source import shader_file, vector
@@ -37,8 +38,6 @@ class Features:
     maps: tuple[Map, ...] = ()
     # For each index, its layer's position and how that lies. Without them an index is a layer, laid plainly.
     layings: tuple[tuple[int, UvTransform], ...] = ()
-    # Whether the mesh's last UV map holds the light of caves.
-    caves: bool = False
     baked_light: bool = False
     # Toward the sun whose shadow is baked, in terrain space. It is zero if there is none.
     baked_sun: tuple[float, ...] = (0.0, 0.0, 0.0)
@@ -55,9 +54,8 @@ class Features:
         """Shaders follow from the manifest alone, so the viewer makes the very ones that an export would."""
         control, arrays = manifest["control"], manifest["arrays_by_target"][target]
         stages = tuple(updated(Stage(), stage) for stage in manifest["stages"])
-        caves = len(manifest["uv_maps"]) > len(uv_map_names(stages))
         listed = {(entry["name"], entry["vertex"]) for entry in manifest["maps"]}
-        if "caves" in manifest["tiles"][0].get("mesh", {}) and not caves:
+        if "caves" in manifest["tiles"][0].get("mesh", {}) and not manifest["kinds"] and "light" not in manifest:
             # Before format 3, no vertex said where the normal map does not hold.
             listed.discard((normal.MAP.name, False))
         rect = manifest["tiles"][0]["uniforms"]["ts_tile_rect"]
@@ -72,7 +70,6 @@ class Features:
             shading=updated(Shading(), manifest["shading"]),
             control_mips=control["levels"] > 1,
             stages=stages,
-            caves=caves,
             baked_light="light" in manifest,
             baked_sun=tuple(to_sun.round(6).tolist()),
             map_sizes={entry["name"]: entry["size"] for entry in manifest["maps"] if "size" in entry},
@@ -118,11 +115,11 @@ class Features:
 
     @property
     def mesh_uv_maps(self) -> int:
-        return len(uv_map_names(self.stages)) + self.caves + (self.kind.uv_maps if self.kind else 0)
+        return len(uv_map_names(self.stages)) + (self.kind.uv_maps if self.kind else 0)
 
     @property
     def table(self) -> Table:
-        return packed_table(self.layers, self.layings, self.shading)
+        return packed_table(self.layers, self.layings)
 
     def defines(self, *, far: bool) -> str:
         shown = [layer for layer in self.layers if layer.id >= 0]
@@ -137,13 +134,12 @@ class Features:
             "CRISP": self.shading.transition > 0,
             "LAYINGS": bool(self.layings),
             "SIDES": any(laying.lean < 1 for _, laying in self.layings),
-            "CLIFFS": self.shading.cliffs == "blended" and any(layer.cliff for layer in shown),
             "DISTANCE_LOD": self.shading.lod == "distance",
             "CONTROL_MIPS": self.control_mips,
             "NORMAL_MAP": normal.MAP in self.maps,
             "BAKED_LIGHT": self.baked_light,
             "VERTEX_LIGHT": light.VERTEX_MAP in self.maps,
-            "CAVES": self.caves,
+            "CAVES": self.kind in (CAVE, MOUTH),
             "KIND_VARYINGS": self.kind.varyings if self.kind else 0,
             **{f"KIND_{name.upper()}": name == self.kind_name for name in KINDS},
             "FULL_MATERIAL": self.full_material,
@@ -167,6 +163,8 @@ class Features:
         lines.append(f"#define TS_BAKED_SUN {vector(self.baked_sun)}")
         pairs = (f" , maps{number // 2}.{'zw' if number % 2 else 'xy'}" for number in range(numbers["UV_MAPS"]))
         lines.append(f"#define TS_UV_MAP_ARGUMENTS{''.join(pairs)}")
+        if self.kind:
+            lines.append(f"#define TS_SET_REPEATS(repeats, layers) {_repeats_by_layer(self.layers)}")
         if layout := self.normal_layout:
             swizzle = "".join("rgba"[layout.index(channel)] for channel in "xyr")
             lines.append(f"#define TS_NORMAL_XY_ROUGHNESS(texel) texel.{swizzle}")
@@ -177,6 +175,16 @@ def shading_vector(shading: Shading) -> list[float]:
     """Return the blend's `shading` argument."""
     sharpness = 0.0 if shading.transition and not shading.height_blend else shading.sharpness
     return [sharpness, 1 / shading.lod_distance, shading.lod_max, shading.transition]
+
+
+def _repeats_by_layer(layers: tuple[Layer, ...]) -> str:
+    """Return statements that give four layers' repeats a metre. A vertex shader has no table to read them from."""
+    statements = [f"repeats = {vector([1 / layers[0].tile_size] * 4)};"]
+    for number, (before, layer) in enumerate(pairwise(layers)):
+        if layer.tile_size != before.tile_size:
+            is_reached = f"step({vector([number + 0.5] * 4)}, layers)"
+            statements.append(f"repeats = mix(repeats, {vector([1 / layer.tile_size] * 4)}, {is_reached});")
+    return " ".join(statements)
 
 
 def _layer(id: int, **look: Any) -> Layer:

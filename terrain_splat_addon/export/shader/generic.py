@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from ...solver.variants import Variant
 from ...terrain.model.stage import uv_map_names
+from ..control.variant_table import uv_transform_of
 from ..maps.map import Sampler
 from .features import Features
 from .source import shader_file, vector
@@ -28,7 +30,6 @@ def vertex_functions(features: Features, *, locations: bool = True) -> str:
     numbers = range(len(uv_map_names(features.stages)))
     lines += [f"out vec2 v_uv{number};" for number in numbers]
     lines.append("#define TS_PASS_UV_MAPS" + "".join(f" v_uv{number} = a_uv{number};" for number in numbers))
-    lines.append(f"#define TS_CAVE_LIGHT {f'a_uv{len(numbers)}' if features.caves else 'vec2(0.0)'}")
     lines.append(features.kind_data(lambda number: f"a_uv{number}"))
     # Each stage declares both kinds of map, since ground.glsl has the functions of both.
     lines += _declarations(features, far=False, only_ground=True)
@@ -81,7 +82,10 @@ def classic_fragment_shader(features: Features) -> str:
     plain = tuple(sorted(dict(reversed(features.layings)).items()))
     if features.shading.cliffs == "off":
         features = replace(features, layers=tuple(replace(layer, cliff=False) for layer in features.layers))
-    features = replace(features, shading=replace(features.shading, cliffs="blended"), layings=plain)
+    if not plain and any(layer.cliff for layer in features.layers):
+        # A tilt from the side needs the way in which layings turn tilts to the ground.
+        plain = tuple((n, uv_transform_of(layer, Variant(layer.id, 0, 0))) for n, layer in enumerate(features.layers))
+    features = replace(features, layings=plain)
     looks = ", ".join(vector(look_values(layer)[half : half + 4]) for layer in features.layers for half in (0, 4))
     table = (
         f"const highp vec4 tsLooks[2 * TS_LAYER_COUNT] = vec4[]({looks});\n"

@@ -23,10 +23,8 @@ def read_macro(sampler: Sampler, fetch: str) -> str:
 
 def defines(features: Features, far: bool, uv_input: str) -> str:
     """`uv_input` and a number name the vertex input that holds a pair of UV maps."""
-    last = features.mesh_uv_maps - 1
-    cave_light = f"{uv_input}{last // 2}.{'zw' if last % 2 else 'xy'}" if features.caves else "vec2(0.0, 0.0)"
     data = features.kind_data(lambda number: f"{uv_input}{number // 2}.{'zw' if number % 2 else 'xy'}")
-    return f"{features.defines(far=far)}#define TS_CAVE_LIGHT {cave_light}\n{data}\n{features.table.macros}"
+    return f"{features.defines(far=far)}{data}\n{features.table.macros}"
 
 
 def surface_functions(features: Features, far: bool) -> str:

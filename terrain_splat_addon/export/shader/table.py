@@ -9,12 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...terrain.model.layer import Layer
-from ...terrain.model.shading import Shading
 from ..control.variant_table import UvTransform, packed_pair
 
-_PLAIN = Shading(cliffs="blended")
 # Positions in `look_values`.
-_TINTS, _REPEATS, _SCALES, _CLIFF = (0, 1, 2), 3, (4, 5, 6), 7
+_TINTS, _REPEATS, _SCALES = (0, 1, 2), 3, (4, 5, 6)
 
 
 @dataclass(frozen=True)
@@ -33,19 +31,14 @@ class Table:
 def look_values(layer: Layer) -> tuple[float, ...]:
     """TS_LAYER_TINT_REPEATS, and then TS_LAYER_LOOK."""
     values = *layer.tint, 1 / layer.tile_size, layer.normal_strength, layer.roughness_scale, layer.height_offset
-    return *map(float, values), float(layer.cliff)
+    return *map(float, values), 0.0
 
 
-def packed_table(
-    layers: Sequence[Layer], layings: Sequence[tuple[int, UvTransform]] = (), shading: Shading = _PLAIN
-) -> Table:
+def packed_table(layers: Sequence[Layer], layings: Sequence[tuple[int, UvTransform]] = ()) -> Table:
     """The layings' rows come first. They hold the tile sizes, and the arrays then hold most of the looks."""
-    if shading.cliffs != "blended":
-        layers = [replace(layer, cliff=False) for layer in layers]
     if not layings:
         return _looks_table(layers, "layer")
-    if not any(layer.cliff for layer in layers):
-        layers = [replace(layer, tile_size=1) for layer in layers]
+    layers = [replace(layer, tile_size=1) for layer in layers]
     looks = _looks_table(layers, f"{len(layings)} + (layer)")
     rows = [value for layer, laying in layings for value in laying_row(layer, laying)]
     return Table(f"#define TS_LAYING(index) ts_rows[index]\n{looks.macros}", rows + looks.rows)
@@ -69,10 +62,7 @@ def _looks_table(layers: Sequence[Layer], row: str) -> Table:
         words.append(values)
         return f"ts_rows[{row}].{'xyzw'[len(words) - 1]}"
 
-    if _CLIFF in differing:
-        word = stored([-1 / layer.tile_size if layer.cliff else 1 / layer.tile_size for layer in layers])
-        code[_REPEATS], code[_CLIFF] = f"abs({word})", f"step({word}, 0.0)"
-    elif _REPEATS in differing:
+    if _REPEATS in differing:
         code[_REPEATS] = stored(columns[_REPEATS])
     tints, scales = ([number for number in kind if number in differing] for kind in (_TINTS, _SCALES))
     while len(words) + len(tints) + len(scales) > 4:

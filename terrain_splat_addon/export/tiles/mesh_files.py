@@ -13,10 +13,10 @@ from .cutting import Tile
 
 def add_meshes(package: Package, meshes: list[TileMesh]) -> list[MeshEntry]:
     snapshot = package.snapshot
-    has_caves = caves_of(snapshot) is not None
+    has_caves = bool(snapshot.caves or caves_of(snapshot))
     has_holes = snapshot.holes is not None or bool(snapshot.mesh and has_gaps(snapshot, snapshot.mesh))
     # Normals take a third of a file, so they are left out where the heightmap or the normal map has them.
-    with_normals = has_caves or bool(snapshot.mesh and not package.settings.triangles)
+    with_normals = bool(snapshot.mesh and not package.settings.triangles)
     entries = [_add_mesh(package, *each, with_normals) for each in zip(package.tiling.tiles(), meshes, strict=True)]
     for entry in entries:
         if has_holes:

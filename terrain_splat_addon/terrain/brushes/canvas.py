@@ -1,7 +1,7 @@
 """What a stroke writes to, and the canvas of the layers."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Protocol
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..rules.evaluate import base_layer
 from ..weights.channels import LAYERS
 from ..weights.compose import paint_over_rules
 from ..weights.grid import FULL, Patch, WeightGrid, Window, quantize, without_empty
+from .cave_canvas import CaveCanvas
 from .effects import TINY, Effect, Erase, Paint, Replace, Sharpen, Smooth, UnderBrush
 
 Reader = Callable[[Window], Patch]
@@ -51,6 +52,7 @@ class LayerCanvas:
         rules: WeightGrid,
         weights: WeightGrid,
         over_paint: WeightGrid,
+        open_caves: Callable[[], CaveCanvas | None] = lambda: None,
     ) -> None:
         if isinstance(effect, Replace) and effect.old == effect.new:
             raise TerrainError("a layer cannot replace itself")
@@ -63,11 +65,21 @@ class LayerCanvas:
         self.paint = paint
         self.rules = rules
         self.weights = weights
+        self._open_caves = open_caves
         self._over_paint = over_paint
         self.builds_up = isinstance(effect, Smooth | Sharpen)
         self._known = frozenset(layer.id for layer in spec.layers)
         self._locked = frozenset(layer.id for layer in spec.layers if layer.locked)
         self._base = base_layer(spec).id
+
+    @cached_property
+    def caves(self) -> CaveCanvas | None:
+        """It is opened by the first dab in a cave, so that a stroke on the ground need not read the mesh."""
+        return self._open_caves()
+
+    @property
+    def changed_caves(self) -> CaveCanvas | None:
+        return self.caves if "caves" in vars(self) and self.caves and self.caves.is_changed else None
 
     def apply(self, window: Window, amount: Floats, read_around: Reader) -> None:
         effect = self.effect

@@ -25,8 +25,8 @@ def wetness_goal(wetness: float) -> Goal:
 
 
 def cutting(brush: Brush) -> Brush:
-    """Ground is there or not, so a hole ends at the rim whatever the strength and falloff."""
-    return replace(brush, strength=1.0, pressure_strength=False, falloff="hard")
+    """Ground is there or not, so a hole ends at the rim whatever the strength and falloff. It is round on a cliff."""
+    return replace(brush, strength=1.0, pressure_strength=False, falloff="hard", follow_surface=True)
 
 
 class HoleCanvas:

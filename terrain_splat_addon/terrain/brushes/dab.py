@@ -78,13 +78,22 @@ def dab_mask(surface: Surface, brush: Brush, dab: Dab, stamp: Stamp | None, wind
     to_radii = surface.matrix[:3, :3] / dab.radius
     if stamp is None:
         squared = sum((row[0] * x + row[1] * y + row[2] * z) ** 2 for row in to_radii.astype(np.float32))
-        if brush.falloff == "hard":
-            texels_inside = (1 - np.sqrt(squared)) * np.float32(dab.radius / max(surface.texel_size))
-            return np.clip(0.5 + texels_inside / _HARD_EDGE, 0, 1)
-        return _FALLOFFS[brush.falloff](np.maximum(1 - np.sqrt(squared), 0))
+        radii = np.sqrt(squared)
+        texels = dab.radius / max(surface.texel_size)
+        if brush.follow_surface and brush.falloff == "hard" and min(radii.shape) > 1:
+            # On a cliff one texel spans much of the dab, and the edge must still fade over two to lie where it should.
+            texels = np.minimum(texels, 1 / np.maximum(np.hypot(*np.gradient(radii)), 1e-6))
+        return faded(brush, radii, texels)
     normal = surface.up if dab.normal is None else dab.normal
     right, up = (row[0] * x + row[1] * y + row[2] * z for row in tangents(normal, dab.turn) @ to_radii)
     return stamp.sample(right, up, 2 * dab.radius / max(surface.texel_size))
+
+
+def faded(brush: Brush, radii: Floats, texels: float | Floats) -> Floats:
+    """Return a round dab's strength at so many radii from its centre. Its radius spans `texels`."""
+    if brush.falloff == "hard":
+        return np.clip(0.5 + (1 - radii) * np.float32(texels) / _HARD_EDGE, 0, 1)
+    return _FALLOFFS[brush.falloff](np.maximum(1 - radii, 0))
 
 
 def tangents(normal: NDArray[np.float64], turn: float = 0.0) -> NDArray[np.float64]:
@@ -103,6 +112,17 @@ def limits_mask(surface: Surface, brush: Brush, window: Window) -> Floats:
     if brush.slope.enabled:
         mask *= within_slopes(slope_degrees(surface.world_normals(window)), brush.slope)
     return mask
+
+
+def flat_ring(
+    surface: Surface, centre: NDArray[np.float64], radius: float, normal: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Return a circle [point, axis] in object space, in the plane of a world normal."""
+    angles = np.linspace(0, math.tau, _RING_POINTS)
+    return (
+        centre
+        + np.stack([np.cos(angles), np.sin(angles)], axis=1) @ tangents(normal) @ surface.inverse[:3, :3].T * radius
+    )
 
 
 def ring(surface: Surface, centre: NDArray[np.float64], radius: float, *, follow_surface: bool) -> NDArray[np.float64]:

@@ -1,7 +1,8 @@
 """A stroke: dabs spaced along a path."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +12,7 @@ from ..ground.ray import point_under
 from ..ground.surface import Floats, Surface
 from ..level.place import HERE, GridPosition
 from ..weights.grid import BLOCK, BlockKey, Window
-from .canvas import Canvas
+from .canvas import Canvas, LayerCanvas
 from .dab import Dab, Stamp, dab_mask, footprint, limits_mask, tangents
 from .effects import Smooth
 from .level_canvases import LevelCanvases
@@ -34,7 +35,10 @@ def smoothing(surface: Surface, brush: Brush) -> Smooth:
 
 def fill(canvases: LevelCanvases, step: GridPosition, brush: Brush, mask: Floats | None = None) -> None:
     """Work on one terrain's whole canvas, within the brush's limits and a mask of its texels."""
-    surface = canvases.at(step).surface
+    canvas = canvases.at(step)
+    surface = canvas.surface
+    if isinstance(canvas, LayerCanvas) and canvas.caves and mask is None:
+        canvas.caves.fill(brush)
     for part in _parts(surface.window):
         amount = limits_mask(surface, brush, part) * np.float32(brush.strength)
         canvases.apply(step, part, amount if mask is None else amount * mask[part.slices])
@@ -46,6 +50,8 @@ class Stroke:
     def __init__(self, canvases: LevelCanvases, brush: Brush) -> None:
         self.surface = canvases.surface
         self.brush = brush
+        # While this is set, the points are exact in all three axes and may lie in a cave. It tells which do.
+        self.is_hidden: Callable[[Point], bool] | None = None
         self._canvases = canvases
         self._texel_size = canvases.at(HERE).surface.texel_size
         self._stamp = None if brush.is_round else Stamp(brush)
@@ -83,8 +89,9 @@ class Stroke:
                 yield from self._brush_to(hand + behind * (string / distance), pressure, end_on_dab=False)
 
     def _metres(self, way: Point) -> float:
-        """Return the length of an object-space vector in metres, as seen from above."""
-        return float(np.linalg.norm(self.surface.matrix[:3, :2] @ way[:2]))
+        """Return the length of an object-space vector in metres, as seen from above unless the points are exact."""
+        axes = 3 if self.is_hidden else 2
+        return float(np.linalg.norm(self.surface.matrix[:3, :axes] @ way[:axes]))
 
     def _brush_to(self, point: Point, pressure: float, end_on_dab: bool) -> Changes:
         last = self._last
@@ -97,7 +104,7 @@ class Stroke:
 
     def _dab_along(self, start: Point, pressure: float, end: Point, end_pressure: float, end_on_dab: bool) -> Changes:
         surface, brush = self.surface, self.brush
-        way = end - start if brush.follow_surface else (end - start) * (1, 1, 0)
+        way = end - start if brush.follow_surface or self.is_hidden else (end - start) * (1, 1, 0)
         length = float(np.linalg.norm(surface.matrix[:3, :3] @ way))
         step = max(2 * self._radius((pressure + end_pressure) / 2) * brush.spacing, min(self._texel_size) / 2)
         first = max(step - self._since_dab, 1e-9)
@@ -125,13 +132,14 @@ class Stroke:
 
     def _dab(self, centre: Point, pressure: float) -> Changes:
         surface = self.surface
-        brush = self.brush
+        brush = replace(self.brush, follow_surface=True) if self.is_hidden else self.brush
+        is_hidden = self.is_hidden and self.is_hidden(centre)
         radius = self._radius(pressure)
         turn, bearing, distance = self._random.random(3)
         if brush.scatter:
             stray = tangents(surface.up, 2 * math.pi * bearing)[0] * (math.sqrt(distance) * brush.scatter * radius)
             centre = centre + surface.inverse[:3, :3] @ stray
-        if brush.follow_surface:
+        if brush.follow_surface and not self.is_hidden:
             centre = surface.settled(centre)
         turn = math.radians(brush.rotation + (turn - 0.5) * brush.random_rotation)
         strength = np.float32(brush.strength * (pressure if brush.pressure_strength else 1))
@@ -141,6 +149,14 @@ class Stroke:
             canvas = self._canvases.at(step)
             ground = canvas.surface
             dab = Dab(centre - surface.shifts[step], radius, turn, normal)
+            if is_hidden:
+                if isinstance(canvas, LayerCanvas) and canvas.caves:
+                    # The ground's texels set no least size for a cave's dab.
+                    dab = dab._replace(radius=brush.radius * (pressure if brush.pressure_radius else 1))
+                    builds_up = brush.builds_up or canvas.builds_up
+                    canvas.caves.dab(brush, dab, self._stamp, float(strength), builds_up=builds_up)
+                    yield canvas, Window(0, 0, 0, 0)
+                continue
             for part in _parts(footprint(ground, brush, dab)):
                 amount = dab_mask(ground, brush, dab, self._stamp, part) * limits_mask(ground, brush, part) * strength
                 if not brush.builds_up and not canvas.builds_up:
@@ -171,23 +187,27 @@ def _parts(window: Window) -> Iterator[Window]:
 
 
 def checked_path(points: ArrayLike, pressure: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return a script's points as [point, XY], and a pressure for each."""
+    """Return a script's points as [point, XY or XYZ], and a pressure for each."""
     try:
         path = np.array(points, np.float64, ndmin=2)
         pressures = np.broadcast_to(np.asarray(pressure, np.float64), len(path))
     except (TypeError, ValueError):
-        raise TerrainError("points must be a list of (x, y), and pressure one number or one for each point") from None
-    if path.ndim != 2 or path.shape[1] != 2 or not (np.abs(path) < 1e12).all():
-        raise TerrainError("points must be a list of one or more (x, y), in finite numbers")
+        raise TerrainError(
+            "points must be a list of (x, y) or of (x, y, z), and pressure one number or one for each point"
+        ) from None
+    if path.ndim != 2 or path.shape[1] not in (2, 3) or not (np.abs(path) < 1e12).all():
+        raise TerrainError("points must be a list of one or more (x, y) or (x, y, z), in finite numbers")
     if not ((pressures >= 0) & (pressures <= 1)).all():
         raise TerrainError("pressure must be 0 to 1")
     return path, pressures
 
 
 def stroke_through(stroke: Stroke, points: NDArray[np.float64], pressures: NDArray[np.float64]) -> None:
-    """Dab at each world XY point, and along the way between them."""
-    for (x, y), pressure in zip(points.tolist(), pressures.tolist(), strict=True):
-        for _ in stroke.move_to(point_under(stroke.surface, x, y), pressure, end_on_dab=True):
+    """Dab at each world point, and along the way between them."""
+    surface = stroke.surface
+    for point, pressure in zip(points.tolist(), pressures.tolist(), strict=True):
+        local = surface.inverse[:3] @ [*point, 1] if len(point) == 3 else point_under(surface, *point)
+        for _ in stroke.move_to(local, pressure, end_on_dab=True):
             pass
     for _ in stroke.finish():
         pass

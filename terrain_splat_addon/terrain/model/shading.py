@@ -29,9 +29,8 @@ class Shading(Checked):
     )
     cliffs: str = setting(
         "baked",
-        "How steep faces are kept from smearing. Baked lays every layer from the side there, and costs no fetch. "
-        "Blended does so for Cliff layers at every pixel, which doubles the layer fetches",
-        choices=("blended", "baked", "off"),
+        "Baked lays every layer from the side on steep faces, so that none smears. Costs no fetch",
+        choices=("off", "baked"),
     )
     distant_detail: float = setting(
         0.5,

@@ -204,7 +204,7 @@ class _Parser:
         stages = (
             self.stage(index, item) for index, item in enumerate(tables_under(table, "stage"), len(library.stages))
         )
-        shading = self.section(table, "shading", library.shading)
+        shading = self.section(_without_blended_cliffs(table), "shading", library.shading)
         return LayerLibrary(None, tuple(layers), (*library.stages, *stages), shading)
 
     def section(self, table: dict[str, Any], key: str, defaults: Any) -> Any:
@@ -266,3 +266,10 @@ def _height_range(table: dict[str, Any]) -> tuple[float, float] | None:
     if found and not (isinstance(table["height_range"], list) and all(map(math.isfinite, found))):
         raise TerrainError(f"height_range must be [lowest, highest] in metres, not {table['height_range']}")
     return found
+
+
+def _without_blended_cliffs(table: dict[str, Any]) -> dict[str, Any]:
+    """Recipes of 0.2 may ask for them. Baked cliffs and the caves' own weights have taken their place."""
+    shading = table.get("shading")
+    is_blended = isinstance(shading, dict) and shading.get("cliffs") == "blended"
+    return table | {"shading": table["shading"] | {"cliffs": "baked"}} if is_blended else table

@@ -49,6 +49,18 @@ class FractalNoise:
         return self._kept[octave][lines]
 
 
+def noise_at(x: NDArray[np.float64], y: NDArray[np.float64], seed: int) -> NDArray[np.float32]:
+    """Return the same noise at loose points."""
+    total = np.zeros(len(x), np.float32)
+    for octave, (frequency, amplitude) in enumerate(_OCTAVES):
+        columns, left, across = _lattice(x * frequency + 0.37 * octave)
+        rows, upper, down = _lattice(y * frequency + 0.61 * octave)
+        for right, below in (0, 0), (0, 1), (1, 0), (1, 1):
+            values = _hashed(columns[left + right, None], rows[upper + below], seed * len(_OCTAVES) + octave)[:, 0]
+            total += values * np.abs(1 - right - across) * np.abs(1 - below - down) * np.float32(amplitude)
+    return total
+
+
 def _lattice(points: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.float32]]:
     """Return the lattice lines in use, the one before each point, and the eased way from there to the next."""
     before = np.floor(points).astype(np.int64)

@@ -25,10 +25,11 @@ from ...terrain.model.layer import Layer
 from ...terrain.model.spec import TerrainSpec
 from . import atlas
 
-# The table's rows. It has a column for each index: a variant, or else a layer in the order of their ids. The last row
-# tells of the patch.
-TINT_CLIFF, LOOK_SIZE, REPEATS, PLACE, TURN, FINE_TURN, PATCH_PLACE = range(7)
-TABLE_SHAPE = (7, MAX_LAYERS, 4)
+# The table's rows. It has a column for each index: a variant, or else a layer in the order of their ids. The rows from
+# LAYER_LOOKS are the first four again, always by layer, for caves. The last row tells of the patch.
+TINT, LOOK_SIZE, REPEATS, PLACE, TURN, FINE_TURN, LAYER_LOOKS = range(7)
+PATCH_PLACE = LAYER_LOOKS + TURN
+TABLE_SHAPE = (PATCH_PLACE + 1, MAX_LAYERS, 4)
 # Blender uploads the table as half floats, which hold whole numbers up to this. Repeats are four such digits, and a
 # cosine or sine is two, the second in halves.
 DIGIT = 2048
@@ -166,6 +167,7 @@ class LayerAtlas:
             table[:TURN, column] = looks[number]
             table[TURN, column] = *turn.round(), laying.lean, laying.rise
             table[FINE_TURN, column] = *((turn - turn.round()) * 2 * DIGIT).round(), laying.shift, number
+        table[LAYER_LOOKS:PATCH_PLACE, : len(looks)] = np.swapaxes(looks, 0, 1)
         return table
 
     def _look_rows(self, number: int, *, shown: bool) -> list[Sequence[float]]:
@@ -174,7 +176,7 @@ class LayerAtlas:
         last_mip, look = math.log2(place.size), self._table_look(layer)
         origin = place.column / atlas.ALIGN, place.row / atlas.ALIGN
         return [
-            (*(self._tint(layer) if shown else SOLO_GREY), layer.cliff),
+            (*(self._tint(layer) if shown else SOLO_GREY), 0),
             (look.normal_strength, look.roughness_scale, look.height_offset, last_mip),
             [int(repeats * DIGIT**digit) % DIGIT for digit in range(4)],
             (*origin, last_mip if self._mips else 0, math.log2(repeats) + last_mip),

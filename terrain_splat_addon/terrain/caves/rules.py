@@ -1,0 +1,95 @@
+"""The layers' rules at a cave's sites, by each site's own height and slope."""
+
+import math
+from functools import reduce
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from ..ground.surface import Floats, Surface, bilinear, normalized
+from ..model.rule import Noise, Rule
+from ..model.spec import TerrainSpec
+from ..rules.band import Band
+from ..rules.evaluate import active_rules, base_layer
+from ..rules.fields import Fields
+from ..rules.masks import attribute_key, read_mask
+from ..rules.noise import noise_at
+from ..weights.grid import Window
+from .sites import Sites
+
+# Noise that depended on X and Y alone would run down a wall in stripes, so it drifts this far a metre of height.
+_NOISE_DRIFT = 0.8, 0.6
+
+
+def ruled_weights(spec: TerrainSpec, sites: Sites, surface: Surface, *, over_paint: bool) -> Floats:
+    """Return [layer, site] in the order of the spec's layers, as `rule_weights` does for texels."""
+    positions = {layer.id: number for number, layer in enumerate(spec.layers)}
+    count = len(sites.point)
+    weights = np.zeros((len(positions), count), np.float32)
+    uncovered = np.ones(count, np.float32)
+    band = Band(cast(Fields, _SiteFields(sites, surface)), Window(0, 0, 1, count))
+    for layer, rules in reversed(active_rules(spec, over_paint=over_paint)):
+        # A curve is followed as seen from above, so a road over a cave would otherwise run through it too.
+        coverages = (band.coverage(rule) for rule in rules if not rule.near.enabled)
+        if holding := [coverage[0] for coverage in coverages if coverage is not None]:
+            weights[positions[layer.id]] = reduce(np.maximum, holding) * uncovered
+            uncovered -= weights[positions[layer.id]]
+    if not over_paint:
+        weights[positions[base_layer(spec).id]] += uncovered
+    return weights
+
+
+class _Row(NamedTuple):
+    values: Floats
+
+    def rows(self, wanted: slice) -> Floats:
+        return self.values[wanted]
+
+
+class _NoLimit:
+    def hold(self, push: Floats, rows: slice, furthest: float) -> None:
+        """A cave is too small to need its noise held back."""
+
+
+class _Even(dict[float, Floats]):
+    """Every site counts as even ground, at any radius."""
+
+    def __init__(self, count: int) -> None:
+        self._zeros = np.zeros((1, count), np.float32)
+
+    def __missing__(self, radius: float) -> Floats:
+        return self._zeros
+
+
+class _SiteFields:
+    """What a `Band` reads, with all the sites as one row."""
+
+    def __init__(self, sites: Sites, surface: Surface) -> None:
+        self._sites = sites
+        self._surface = surface
+        self._local = sites.positions / sites.scale - sites.offset
+        self.height = (self._local @ surface.matrix[2, :3] + surface.matrix[2, 3]).astype(np.float32)[None]
+        east, north, up = normalized(((sites.normals * sites.scale) @ surface.inverse[:3, :3]).T.astype(np.float32))
+        # It goes on past 90 degrees, so a roof is steeper than any wall.
+        self.slope = np.degrees(np.arccos((up * math.copysign(1, surface.matrix[2, 2])).clip(-1, 1)))[None]
+        self.bearing = np.degrees(np.arctan2(east, north))[None]
+        self.curvatures = _Even(len(up))
+
+    def noise(self, noise: Noise) -> _Row:
+        x, y, z = self._sites.positions.T.astype(np.float64) / noise.size
+        return _Row(noise_at(x + _NOISE_DRIFT[0] * z, y + _NOISE_DRIFT[1] * z, noise.seed)[None])
+
+    def push_limit(self, part: str, rule: Rule) -> _NoLimit:
+        return _NoLimit()
+
+    def mask(self, rule: Rule, window: Window) -> Floats | None:
+        masks = []
+        if rule.mask_image:
+            picture = read_mask(rule.mask_image, self._surface.window.shape, rule.mask_channel)
+            masks.append(bilinear(picture, *self._surface.texel_at(*self._local[:, :2].T)))
+        if rule.mask_attribute:
+            masks.append(self._sites.masks[attribute_key(rule.mask_attribute, rule.mask_channel)])
+        if not masks:
+            return None
+        mask = np.prod(masks, axis=0, dtype=np.float32).clip(0, 1)[None]
+        return 1 - mask if rule.invert_mask else mask
