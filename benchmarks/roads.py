@@ -18,9 +18,10 @@ ACROSS = [(-500, -60), (-200, -30), (0, -40), (250, -60), (500, 300)]
 
 def move():
     print("Medians in ms at 1025 texels, after a point of a 1.1 km road is moved")
-    print("vertices width follows  ground weights     dab")
+    print("vertices width follows  ground weights     dab   dab unflattened")
     for vertices, width, follows in (257, 6, False), (1025, 6, False), (1025, 6, True), (1025, 2, False):
         terrain = hills(1025, vertices)
+        terrain.set_light(occlusion=False)
         terrain.height_blend(terrain.layers[:-1])
         terrain.slope_blend(terrain.layers[-1])
         curve = terrain.add_road("road", points=ACROSS, width=width, level=True, follow_ground=follows)
@@ -29,10 +30,12 @@ def move():
         for _ in range(3):
             curve.data.splines[0].bezier_points[3].co.y += 15
             times.append((timed(bpy.context.view_layer.update), timed(weights, terrain)))
-        preview.refresh(terrain.object)
-        dab = statistics.median(one_stroke(terrain.object, *BRUSHES["paint"], -40)[1])
+        dabs = []
+        for curve.terrain_splat_road.level, row in (True, -45), (False, -25):
+            preview.refresh(terrain.object)
+            dabs.append(statistics.median(one_stroke(terrain.object, *BRUSHES["paint"], row)[1]))
         ground, rules = np.median(times, axis=0)
-        print(f"{vertices:8} {width:5} {follows!s:>7} {ground:7.0f} {rules:7.0f} {dab:7.1f}", flush=True)
+        print(f"{vertices:8} {width:5} {follows!s:>7} {ground:7.0f} {rules:7.0f} {dabs[0]:7.1f} {dabs[1]:7.1f}", flush=True)
 
 
 def many():

@@ -263,6 +263,19 @@ def rules_follow_sculpting(user, folder):
     yield from user.wait_until(lambda: not follow.step(), seconds=20)
 
 
+def a_road_is_drawn_with_the_mouse_and_flattens_as_its_curve_is_raised(user, folder):
+    with user.in_viewport():
+        bpy.ops.terrain_splat.draw_road("INVOKE_DEFAULT", True)
+    yield from user.drag((-20, 10), (0, 10), (0, -20))
+    yield from user.tap("RET")
+    _solid(user)
+    assert [weight_at(terrain(), "Road", *point) for point in ((-15, 10), (0, -15), (15, 15))] == [1, 1, 0]
+    curve = bpy.data.objects["Road"]
+    curve.terrain_splat_road.follow_ground = False
+    curve.location.z = 3
+    yield from user.wait_until(lambda: terrain().object.dimensions.z > 2.9, seconds=20)
+
+
 def a_road_follows_its_curve_and_is_undone(user, folder):
     def road(x, y):
         return weight_at(terrain(), "Road", x, y)

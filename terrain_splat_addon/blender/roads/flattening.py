@@ -256,8 +256,11 @@ def _evaluated(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         # A sculpting stroke is reported as a mere change of shading.
         if storage.is_terrain(changed) and (update.is_updated_geometry or changed.mode != "OBJECT"):
             _doubt(changed)
+        elif storage.is_terrain(changed):
+            # Each frame of a stroke is a change of shading.
+            _state.is_dirty |= update.is_updated_transform
         # Deleting an object is reported as a change of its collection.
-        elif storage.is_terrain(changed) or is_road(changed) or isinstance(changed, bpy.types.Collection):
+        elif is_road(changed) or isinstance(changed, bpy.types.Collection):
             _state.is_dirty = True
     if _state.unit != metres_per_unit():
         _state.unit = metres_per_unit()
