@@ -35,7 +35,10 @@ def move():
             preview.refresh(terrain.object)
             dabs.append(statistics.median(one_stroke(terrain.object, *BRUSHES["paint"], row)[1]))
         ground, rules = np.median(times, axis=0)
-        print(f"{vertices:8} {width:5} {follows!s:>7} {ground:7.0f} {rules:7.0f} {dabs[0]:7.1f} {dabs[1]:7.1f}", flush=True)
+        print(
+            f"{vertices:8} {width:5} {follows!s:>7} {ground:7.0f} {rules:7.0f} {dabs[0]:7.1f} {dabs[1]:7.1f}",
+            flush=True,
+        )
 
 
 def many():

@@ -5,7 +5,7 @@ import pytest
 
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.terrain.roads.natural import NaturalGround
-from tests.paint.ground import plain_terrain, plane
+from tests.paint.ground import plain_terrain, plane, sculpt
 from tests.paint.test_roads import curve, vertices
 
 pytestmark = pytest.mark.every_blender
@@ -238,6 +238,16 @@ def test_a_layer_takes_more_roads_than_rules_and_a_road_very_many_points(bpy):
     terrain.add_road("sand", points=[(x, -20 + np.sin(x / 5)) for x in np.linspace(-32, 32, 3200)], level=True)
     terrain.paint("sand", [(0, 0)])
     assert terrain.pick((0, -20)) == "sand" and heights(terrain, 0, -18) == pytest.approx(-9.96, abs=0.02)
+
+
+def test_a_new_road_starts_on_the_ground_as_it_is_now(bpy):
+    terrain = plain_terrain(slope, vertices=17, size=64, texels=65)
+    terrain.add_road("rock", object=curve(bpy), level=True)
+    assert terrain.add_road("rock", points=[(0, 2), (0, 20)]).data.splines[0].bezier_points[0].co.z == pytest.approx(0)
+    for number in range(12):
+        sculpt(terrain.object, lambda x, y, lift=number // 3: y / 2 + lift)
+        line = terrain.add_road("sand", points=[(number, 20), (number, 30)])
+        assert line.data.splines[0].bezier_points[0].co.z == pytest.approx(10 + number // 3)
 
 
 def test_bad_settings_change_nothing(bpy, field):

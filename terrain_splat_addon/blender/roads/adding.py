@@ -22,7 +22,7 @@ from ..data.stored_values import check_writable, read, write
 from ..ground.mesh import world_matrix
 from ..layers import edit, rules
 from ..levels.layout import level_of
-from . import flattening, owners
+from . import owners
 from .point_curves import curve_on_ground
 from .settings import half_width_of, is_road, read_road, write_road
 from .splines import CURVE_TYPES
@@ -49,7 +49,7 @@ def add_road(obj: bpy.types.Object, layer_name: str, values: Mapping[str, Any]) 
         curve = _checked_curve(edit.checked(Near(), given))
         rule = _rule_following(layer, curve)
         near = _changed_near(rule, curve, given)
-    with flattening.paused(), changes.as_one(obj):
+    with changes.as_one(obj):
         if layer is None:
             layer_name = edit.add_layer(obj, {"name": layer_name, **_road_settings()}).name
         position = edit.position_of(obj, layer_name)

@@ -74,27 +74,18 @@ def lines_of(obj: bpy.types.Object) -> tuple[CentreLine, ...]:
 
 
 @contextmanager
-def paused() -> Iterator[None]:
-    """Leave the ground as it is for now, so that adding many roads does not shape it for each."""
-    _state.pauses += 1
-    try:
-        yield
-    finally:
-        _state.pauses -= 1
-
-
-@contextmanager
 def switched_off(terrains: Sequence[bpy.types.Object]) -> Iterator[None]:
     """Have the terrains show their natural ground. Where that meets, the ground with roads does too."""
     shown = [own for own in map(modifier.modifier_of, terrains) if own and own.show_viewport]
-    with paused():
+    _state.pauses += 1
+    try:
         for own in shown:
             own.show_viewport = False
-        try:
-            yield
-        finally:
-            for own in shown:
-                own.show_viewport = True
+        yield
+    finally:
+        _state.pauses -= 1
+        for own in shown:
+            own.show_viewport = True
 
 
 def _follow(wanted: bpy.types.Object | None = None) -> None:

@@ -1,6 +1,7 @@
 """A rule's own points become a curve object, which the artist can go on to edit."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 import bpy
 import mathutils
@@ -12,12 +13,18 @@ from ...terrain.model.layer import Layer
 from ...terrain.model.rule import Near, Rule
 from ...terrain.model.schema import Checked
 from ...terrain.rules.outline import closes
-from ..ground.space import metres_per_unit
-from ..ground.surfaces import level_surfaces
-from . import flattening
+from ..ground.mesh import shape_fingerprint
+from ..ground.space import blender_matrix, in_metres, metres_per_unit
+from ..ground.surfaces import last_surface, own_surface_of
+from ..levels.layout import level_members_of
+from .modifier import modifier_of
 from .owners import attach
 from .settings import write_road
 from .splines import CURVE_TYPES
+
+_MANY_CURVES = 8
+# What the mesh was like when each surface was read. Blender reports no edit before it evaluates the scene.
+_meshes: WeakKeyDictionary[Surface, object] = WeakKeyDictionary()
 
 
 def lay_points(terrain: bpy.types.Object, written: Iterable[tuple[bpy.types.PropertyGroup, Checked]]) -> None:
@@ -49,9 +56,7 @@ def curve_on_ground(
     terrain: bpy.types.Object, name: str, points: Sequence[Sequence[float]], *, cyclic: bool, smooth: bool = False
 ) -> bpy.types.Object:
     """Through points of world X, world Y and radius. It is the terrain's child, so they move together."""
-    # Roads that are added one after another are not shaped in between.
-    with flattening.paused():
-        surfaces = level_surfaces(terrain)
+    surfaces = [_surface_for_new_curve(member) for member in level_members_of(terrain)]
     curve = bpy.data.curves.new(name, "CURVE")
     if cyclic and points[0] == points[-1]:
         points = points[:-1]
@@ -72,6 +77,19 @@ def curve_on_ground(
     obj.matrix_parent_inverse @= mathutils.Matrix.Scale(1 / metres_per_unit(), 4)
     (terrain.users_collection or [bpy.context.collection])[0].objects.link(obj)
     return obj
+
+
+def _surface_for_new_curve(obj: bpy.types.Object) -> Surface:
+    """Evaluating the scene costs more with each road, so a long run of new roads lies on the ground as last read."""
+    is_plain = obj.mode == "OBJECT" and not obj.data.shape_keys and len(obj.modifiers) == bool(modifier_of(obj))
+    if not is_plain or len(bpy.data.curves) < _MANY_CURVES:
+        return own_surface_of(obj)
+    key = shape_fingerprint(obj, obj.data), in_metres(obj, blender_matrix(obj)).tobytes()
+    surface, is_current = last_surface(obj)
+    if surface is None or not is_current or _meshes.get(surface) != key:
+        surface = own_surface_of(obj)
+        _meshes[surface] = key
+    return surface
 
 
 def _smooth(controls: bpy.types.bpy_prop_collection) -> None:
