@@ -181,6 +181,9 @@ def _compare(plan: Plan, group: Group, runner: Runner) -> Iterator[Entry]:
             yield entry
     if group.level and group.folder and not _errors(group.entries):
         listed = verify_level(group.folder)
-        if (listed.get("name"), listed["terrains"]) != (group.level.name, group.level.entries()):
+        wanted = group.level.entries()
+        # The list also has each terrain's bounds and memory, which follow from its export.
+        found = [{key: entry[key] for key in wanted[0]} for entry in listed["terrains"]]
+        if (listed.get("name"), found) != (group.level.name, wanted):
             path = group.folder / LEVEL_MANIFEST
             raise TerrainError(f"{path}: is not current: the level's name or its terrains have changed")
