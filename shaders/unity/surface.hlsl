@@ -28,6 +28,8 @@ CBUFFER_END
 
 // TS_SURFACE_FUNCTIONS
 
+#include "custom.hlsl"
+
 // UV channels 1 and 2 are left to Unity's lightmaps.
 struct TsVertex {
     float4 positionOS : POSITION;
@@ -137,7 +139,12 @@ TsSurface tsShadeVaryings(TsVaryings input, float3 cameraWS, out half2 light) {
     TsSurface surface = tsShade(input.controlAt, input.mapsAt, input.normal, input.light, input.position,
         input.positionWS.xz, distance(cameraWS, input.positionWS), color, maps0, maps1, maps2, maps3,
         kind0, kind1, kind2, kind3, light);
-    surface.albedo = TS_FROM_LINEAR(surface.albedo);
     surface.normal = surface.normal.xzy;
+#ifdef TS_CUSTOM
+    half3 normalWS = TransformObjectToWorldNormal(surface.normal);
+    tsCustom(input.positionWS, surface.albedo, normalWS, surface.roughness);
+    surface.normal = TransformWorldToObjectDir(normalWS);
+#endif
+    surface.albedo = TS_FROM_LINEAR(surface.albedo);
     return surface;
 }

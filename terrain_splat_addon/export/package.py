@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,6 +86,8 @@ class Package:
     files: Files
     # For the report.
     notes: list[str]
+    # Where it is going, which may hold an earlier export.
+    folder: Path | None = None
 
     @cached_property
     def layers(self) -> tuple[Layer, ...]:

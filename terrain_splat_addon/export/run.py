@@ -60,7 +60,7 @@ def export_snapshot(
         progress.step(0.85, 0.95, "Building files")
         snapshot = replace(snapshot, plants=settled(snapshot.plants, snapshot.placement, settings, cache))
         engine = ENGINES[settings.engine]
-        package = Package(snapshot, layer_set, cache, Files(engine.container), list(snapshot.notes))
+        package = Package(snapshot, layer_set, cache, Files(engine.container), list(snapshot.notes), folder)
         manifest = build_manifest(package, solution, engine, f"../{SHARED_FOLDER}/" if shared else "", fingerprint)
         if snapshot.surroundings:
             manifest["borders"] = border_digests(solution, snapshot.edges)

@@ -140,6 +140,7 @@ def test_a_file_missing_from_the_game_is_reported_once(field, run_unity):
     built = run_unity(loading="Streamed", lose="yes")
     (error,) = built["errors"]
     assert "albedo.splattex did not load" in error and not built["terrains"][0]["loaded"]
+    assert built["terrains"][0]["failures"] == [error]
 
 
 def test_several_exports_install_one_loader(tmp_path, assemblies, mcs):

@@ -22,6 +22,7 @@ namespace TerrainSplat.Importing
         readonly Lazy<HeightField> heights;
         readonly Dictionary<Binding, Texture> textures = new Dictionary<Binding, Texture>();
         readonly HashSet<string> missingModules = new HashSet<string>();
+        bool isGroundMirrored, hasColliders = false;
 
         public PrefabBuilder(SplatTerrainImporter settings, AssetImportContext context, Plan plan)
         {
@@ -62,7 +63,11 @@ namespace TerrainSplat.Importing
             terrain.folder = folder;
             terrain.ground = Child(root.transform, "Ground").transform;
             Place(terrain.ground);
+            isGroundMirrored = terrain.ground.localScale.x < 0;
             terrain.parts = plan.tiles.Select(tile => BuildTile(tile, Child(terrain.ground, tile.name))).ToArray();
+            terrain.hasColliders = hasColliders;
+            if (plan.distant_tiles?.Length > 0 && settings.farDistance >= 0)
+                terrain.distant = BuildDistant(root.transform);
             if (!string.IsNullOrEmpty(plan.plants))
                 AddPlants(terrain.ground);
             if (streamed)
@@ -87,19 +92,16 @@ namespace TerrainSplat.Importing
 
         SplatTerrain.Parts BuildTile(Tile tile, GameObject node)
         {
-            var parts = new SplatTerrain.Parts
-            {
-                near = NewMaterial(tile, tile.name, targets[0].shader),
-                ids = tile.ids.file == "" ? new byte[0] : Read(tile.ids.file),
-            };
-            if (settings.keepWeights && (plan.index_layers == null || plan.index_layers.Length == 0))
-                throw new InvalidDataException("Keep Weights needs a newer export. Export the terrain again.");
-            if (settings.keepWeights)
+            var parts = new SplatTerrain.Parts { near = NewMaterial(tile, tile.name, targets[0].shader) };
+            if (plan.index_layers?.Length > 0)
                 parts.control = ControlMaps.From(MapOf(tile, "ts_index_map"), MapOf(tile, "ts_weight_map"));
+            else if (!string.IsNullOrEmpty(tile.ids?.file))
+                parts.ids = Read(tile.ids.file);
             if (asTerrain)
             {
 #if TS_TERRAIN_MODULE
                 parts.terrain = AddTerrain(tile, node, parts.near);
+                NoteColliders(parts, new Component[] { parts.terrain });
                 return parts;
 #else
                 WarnOfModule("Terrain", "the ground is made of meshes");
@@ -115,6 +117,7 @@ namespace TerrainSplat.Importing
             Func<int, Material> materialOf = number =>
                 KindOf(tile, number) < 0 ? parts.near : parts.kinds[KindOf(tile, number)].material;
             Renderer[] chunks = meshes.Select((mesh, number) => AddChunk(node, number, mesh, materialOf(number))).ToArray();
+            NoteColliders(parts, chunks);
             if (plan.far_distance > 0 && settings.farDistance >= 0)
                 parts.far = NewMaterial(tile, tile.name + " far", "far");
             Mesh[] lods = settings.lodScale > 0 && !string.IsNullOrEmpty(tile.lod_mesh)
@@ -126,6 +129,39 @@ namespace TerrainSplat.Importing
             foreach (SplatTerrain.KindParts kind in parts.kinds)
                 kind.renderers = all.Where(each => each.sharedMaterial == kind.material).ToArray();
             return parts;
+        }
+
+        // It stays off until a streaming level turns the full ground off.
+        GameObject BuildDistant(Transform root)
+        {
+            GameObject distant = Child(root, "Distant");
+            Place(distant.transform);
+            foreach (Tile tile in plan.distant_tiles)
+            {
+                Mesh mesh = Meshes.FromGltf(plan, tile, tile.chunks, Read(tile.mesh), heights).First();
+                Material material = NewMaterial(tile, tile.name, "far");
+                // Its small maps always come with the scene.
+                foreach (Binding binding in tile.textures.Where(each => each.target == targets[0].name))
+                    material.SetTexture(binding.name, TextureFor(binding, tile.name + " "));
+                AddRenderer(Child(distant.transform, tile.name), KeepMesh(tile.name + " mesh", mesh, false), material);
+            }
+            distant.SetActive(false);
+            return distant;
+        }
+
+        void NoteColliders(SplatTerrain.Parts parts, IEnumerable<Component> solids)
+        {
+#if TS_PHYSICS_MODULE
+            parts.colliders = solids.Select(each => each.GetComponent<Collider>()).Where(each => each != null).ToArray();
+            hasColliders |= parts.colliders.Length > 0;
+#endif
+        }
+
+        Mesh KeepMesh(string name, Mesh mesh, bool isRead)
+        {
+            if (settings.unwrapLightmapUVs || plan.has_caves)
+                Unwrapping.GenerateSecondaryUVSet(mesh);
+            return Keep(name, isRead || settings.readWrite ? mesh : SplatTextureImporter.WithoutCopyInGame(mesh));
         }
 
         // The position of a chunk's kind of surface in the plan, or -1 for plain ground.
@@ -168,9 +204,8 @@ namespace TerrainSplat.Importing
         Renderer AddChunk(GameObject tile, int number, Mesh mesh, Material material)
         {
             GameObject node = Child(tile.transform, "Chunk " + number);
-            if (settings.unwrapLightmapUVs)
-                Unwrapping.GenerateSecondaryUVSet(mesh);
-            Keep(tile.name + " chunk " + number, mesh);
+            // Unity cooks a mirrored collider while the game runs, and reads the mesh for that.
+            KeepMesh(tile.name + " chunk " + number, mesh, settings.colliders && isGroundMirrored);
             if (settings.colliders)
 #if TS_PHYSICS_MODULE
                 node.AddComponent<MeshCollider>().sharedMesh = mesh;
@@ -199,7 +234,7 @@ namespace TerrainSplat.Importing
                     continue;
                 // Unity takes no switch where a chunk would more than fill the screen.
                 float distance = Math.Max(tile.lods[lod].distance * settings.lodScale, size + meshes.Count);
-                meshes[distance] = Keep(tile.name + " lod " + lod, lods[lod]);
+                meshes[distance] = KeepMesh(tile.name + " lod " + lod, lods[lod], false);
             }
             var renderers = new List<Renderer> { chunk };
             if (meshes.Count == 0)

@@ -3,12 +3,13 @@ namespace TerrainSplat.Importing
 {
     using System;
     using System.IO;
+    using System.Runtime.Serialization;
     using UnityEditor;
     using UnityEditor.AssetImporters;
     using UnityEngine;
 
     /// <summary>Turns a .splatlevel file into a prefab that holds its terrains. It runs after their importer.</summary>
-    [ScriptedImporter(1, "splatlevel", 200)]
+    [ScriptedImporter(2, "splatlevel", 200)]
     public sealed class SplatLevelImporter : ScriptedImporter
     {
         const int Format = 1;
@@ -19,6 +20,9 @@ namespace TerrainSplat.Importing
             public int format;
             /// <summary>Each terrain's .splatterrain file, from this file's folder.</summary>
             public string[] terrains;
+            /// <summary>The memory that each of them takes, and that they share.</summary>
+            [OptionalField] public float[] own_bytes;
+            [OptionalField] public float shared_bytes;
         }
 
         public override void OnImportAsset(AssetImportContext context)
@@ -33,8 +37,13 @@ namespace TerrainSplat.Importing
             context.AddObjectToAsset("prefab", root);
             context.SetMainObject(root);
             string folder = Path.GetDirectoryName(context.assetPath).Replace('\\', '/');
-            foreach (string file in listing.terrains)
+            var level = root.AddComponent<SplatLevel>();
+            level.terrains = new SplatTerrain[listing.terrains.Length];
+            level.ownBytes = listing.own_bytes ?? new float[0];
+            level.sharedBytes = listing.shared_bytes;
+            for (int number = 0; number < listing.terrains.Length; number++)
             {
+                string file = listing.terrains[number];
                 string path = folder + "/" + file;
                 context.DependsOnArtifact(path);
                 var prefab = AssetDatabase.LoadAssetAtPath<GameObject>(path);
@@ -47,6 +56,7 @@ namespace TerrainSplat.Importing
                 GameObject terrain = UnityEngine.Object.Instantiate(prefab);
                 terrain.name = Path.GetDirectoryName(file);
                 terrain.transform.SetParent(root.transform, false);
+                level.terrains[number] = terrain.transform.GetComponent<SplatTerrain>();
             }
         }
     }

@@ -7,7 +7,7 @@ namespace TerrainSplat.Importing
     using UnityEngine;
 
     /// <summary>Turns a .splatterrain file into a prefab. It runs after the arrays' importer.</summary>
-    [ScriptedImporter(3, "splatterrain", 100)]
+    [ScriptedImporter(4, "splatterrain", 100)]
     public sealed class SplatTerrainImporter : ScriptedImporter
     {
         public enum Geometry { Meshes, UnityTerrain }
@@ -29,10 +29,10 @@ namespace TerrainSplat.Importing
         [Tooltip("Multiplies the distances at which chunks lose detail, if the export has mesh LODs. 0 is never.")]
         public float lodScale = 1;
 
-        [Tooltip("Keep a copy of the control maps in memory, for LayerWeightsAt.")]
-        public bool keepWeights;
+        [Tooltip("Keep a copy of the meshes in main memory, for scripts that read them or bake a NavMesh in the game.")]
+        public bool readWrite;
 
-        [Tooltip("Unwrap lightmap UVs, for a mesh with overhangs. Otherwise they are the view from above.")]
+        [Tooltip("Unwrap lightmap UVs, as ground with caves always does. Otherwise they are the view from above.")]
         public bool unwrapLightmapUVs;
 
         public override void OnImportAsset(AssetImportContext context)

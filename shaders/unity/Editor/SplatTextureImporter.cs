@@ -37,13 +37,13 @@ namespace TerrainSplat.Importing
             return WithoutCopyInGame(array);
         }
 
-        // Not through Apply, which may drop the pixels before the asset is written.
-        static Texture WithoutCopyInGame(Texture texture)
+        // Not through Apply or UploadMeshData, which may drop the data before the asset is written.
+        internal static T WithoutCopyInGame<T>(T asset) where T : UnityEngine.Object
         {
-            var fields = new SerializedObject(texture);
+            var fields = new SerializedObject(asset);
             fields.FindProperty("m_IsReadable").boolValue = false;
             fields.ApplyModifiedPropertiesWithoutUndo();
-            return texture;
+            return asset;
         }
     }
 }

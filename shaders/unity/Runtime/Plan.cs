@@ -29,6 +29,9 @@ namespace TerrainSplat
         public Vector[] vectors;
         public Binding[] textures;
         public Tile[] tiles;
+        /// <summary>In a level: the coarse tiles that stand in for those.</summary>
+        [OptionalField] public Tile[] distant_tiles;
+        [OptionalField] public bool has_caves;
 
         /// <summary>The targets that a build for "android", "ios" or anything else takes, best first.</summary>
         public Target[] TargetsFor(string platform)
@@ -115,7 +118,8 @@ namespace TerrainSplat
         public Vector[] vectors;
         public Binding[] textures;
         public TexelFile heights;
-        public TexelFile ids;
+        /// <summary>Only plans of format 1 have it.</summary>
+        [OptionalField] public TexelFile ids;
         public bool has_mesh;
         public string mesh;
         public Chunk[] chunks;

@@ -24,7 +24,10 @@ namespace TerrainSplat
 #if TS_TERRAIN_MODULE
             public Terrain terrain;
 #endif
-            public byte[] ids;
+#if TS_PHYSICS_MODULE
+            public Collider[] colliders = new Collider[0];
+#endif
+            public byte[] ids = new byte[0];
             public ControlMaps control = new ControlMaps();
         }
 
@@ -39,6 +42,9 @@ namespace TerrainSplat
         [Tooltip("Called when streamed layers are all on the GPU.")]
         public UnityEvent loaded = new UnityEvent();
 
+        [Tooltip("Called with a message that names the file, if a streamed one is missing or damaged.")]
+        public UnityEvent<string> failed = new UnityEvent<string>();
+
         [Tooltip("If the level had a sun in Blender, give the scene's sun and ambient light its direction and colours.")]
         public bool lightsScene = true;
 
@@ -47,23 +53,49 @@ namespace TerrainSplat
         [HideInInspector] public Parts[] parts;
         [HideInInspector] public Transform ground;
         [HideInInspector] public string folder;
+        [HideInInspector] public GameObject distant;
+        [HideInInspector] public bool hasColliders;
         // Best first, each with its shader. There are none when the layers come with the scene.
         [HideInInspector] public Target[] streamedTargets = new Target[0];
         [HideInInspector] public Shader[] streamedShaders = new Shader[0];
         // For each of those targets, the shaders of the plan's kinds of surface.
         [HideInInspector] public Shader[] streamedKindShaders = new Shader[0];
 
+        // How far under a floor a point may lie and still be on it, in metres.
+        public const float StepUp = 0.5f;
+
+        readonly LayerWeight[] heaviest = new LayerWeight[4];
         readonly Dictionary<Binding, TextureStream> streams = new Dictionary<Binding, TextureStream>();
         readonly List<Material> copies = new List<Material>();
         int chosen;
         bool streaming, shown;
 
-        public bool IsLoaded => shown || streamedTargets.Length == 0;
+        public bool IsLoaded => ground.gameObject.activeSelf && (shown || streamedTargets.Length == 0);
 
-        /// <summary>The id of the heaviest layer under a point; -1 off the terrain or with no id map.</summary>
+        /// <summary>The message that `failed` was called with, or null.</summary>
+        public string Error { get; private set; }
+
+        /// <summary>Whether the point lies within the terrain, and that is loaded.</summary>
+        public bool IsLoadedAt(Vector3 worldPoint) => IsLoaded && Locate(worldPoint, out float across, out float down) >= 0;
+
+        /// <summary>The ground's height, or NaN off the terrain and in a hole. In a cave it is the floor's.</summary>
+        public float HeightAt(Vector3 worldPoint) =>
+            SurfaceAt(worldPoint, out Vector3 position, out Vector3 normal) ? position.y : float.NaN;
+
+        /// <summary>The ground's normal there, or zero.</summary>
+        public Vector3 NormalAt(Vector3 worldPoint) =>
+            SurfaceAt(worldPoint, out Vector3 position, out Vector3 normal) ? normal : new Vector3();
+
+        /// <summary>Whether the point lies within the terrain, with no ground above or below it.</summary>
+        public bool IsHoleAt(Vector3 worldPoint) => IsLoadedAt(worldPoint) && float.IsNaN(HeightAt(worldPoint));
+
+        /// <summary>The id of the heaviest layer under a point, or -1 off the terrain.</summary>
         public int LayerIdAt(Vector3 worldPoint)
         {
             int number = Locate(worldPoint, out float across, out float down);
+            if (number >= 0 && parts[number].control.width > 0)
+                return LayerWeightsAt(worldPoint, heaviest) > 0 ? heaviest[0].id : -1;
+            // An export of version 0.1 has only its id map, if that.
             if (number < 0 || parts[number].ids.Length == 0)
                 return -1;
             byte[] ids = parts[number].ids;
@@ -77,9 +109,67 @@ namespace TerrainSplat
         public int LayerWeightsAt(Vector3 worldPoint, LayerWeight[] found)
         {
             if (parts[0].control.width == 0)
-                throw new InvalidOperationException("LayerWeightsAt needs Keep Weights in the import settings.");
+                throw new InvalidOperationException("LayerWeightsAt needs a newer export. Export the terrain again.");
             int number = Locate(worldPoint, out float across, out float down);
             return number < 0 ? 0 : parts[number].control.Read(across, down, plan.index_layers, found);
+        }
+
+        /// <summary>Turns the full ground on or off. Its coarse stand-in shows while that is not loaded.</summary>
+        public void SetDetail(bool full, bool coarse)
+        {
+            if (full != ground.gameObject.activeSelf)
+            {
+                ground.gameObject.SetActive(full);
+                if (full)
+                    StartLoading();
+                else
+                    OnDisable();
+            }
+            if (distant != null)
+                distant.SetActive(coarse && !IsLoaded);
+        }
+
+        /// <summary>From a world point to the terrain's rectangle, as seen from above.</summary>
+        public float DistanceTo(Vector3 worldPoint)
+        {
+            Vector3 at = ground.InverseTransformPoint(worldPoint);
+            Tile first = plan.tiles[0], last = plan.tiles[plan.tiles.Length - 1];
+            float x = Math.Max(Math.Max(first.min[0] - at.x, at.x - last.max[0]), 0);
+            float z = Math.Max(Math.Max(last.min[1] - at.z, at.z - first.max[1]), 0);
+            return (float)Math.Sqrt(x * x + z * z);
+        }
+
+        // The floor under the point, or else the top surface. The colliders know both, at no cost in memory.
+        bool SurfaceAt(Vector3 worldPoint, out Vector3 position, out Vector3 normal)
+        {
+            position = normal = new Vector3();
+            int number = Locate(worldPoint, out float across, out float down);
+            if (number < 0 || !IsLoaded)
+                return false;
+            if (!hasColliders)
+                throw new InvalidOperationException("The ground's height needs Colliders in the import settings.");
+#if TS_PHYSICS_MODULE
+            Vector3 top = ground.InverseTransformPoint(worldPoint);
+            top.y = plan.tiles[number].max[2] + 1;
+            for (int attempt = 0; attempt < 2; attempt++)
+            {
+                float from = attempt == 0 ? worldPoint.y + StepUp : ground.TransformPoint(top).y;
+                var ray = new Ray(new Vector3(worldPoint.x, from, worldPoint.z), new Vector3(0, -1, 0));
+                float nearest = float.PositiveInfinity;
+                foreach (Collider solid in parts[number].colliders)
+                {
+                    var hit = new RaycastHit();
+                    if (solid == null || !solid.Raycast(ray, out hit, nearest))
+                        continue;
+                    nearest = hit.distance;
+                    position = hit.point;
+                    normal = hit.normal;
+                }
+                if (!float.IsInfinity(nearest))
+                    return true;
+            }
+#endif
+            return false;
         }
 
         int Locate(Vector3 worldPoint, out float across, out float down)
@@ -115,7 +205,14 @@ namespace TerrainSplat
         {
             if (lightsScene && plan?.sun?.direction?.Length == 3 && RenderSettings.sun != null)
                 LightScene(plan.sun, RenderSettings.sun);
-            if (streamedTargets.Length == 0)
+            if (ground != null && ground.gameObject.activeSelf)
+                StartLoading();
+        }
+
+        void StartLoading()
+        {
+            Error = null;
+            if (streamedTargets.Length == 0 || streams.Count > 0)
                 return;
             bool playing = Application.IsPlaying(gameObject);
             chosen = playing ? Math.Max(0, Array.FindIndex(streamedTargets, Textures.DeviceReads)) : 0;
@@ -141,15 +238,18 @@ namespace TerrainSplat
                 return;
             }
             streaming = false;
-            string error = streams.Values.Select(stream => stream.Error).FirstOrDefault(each => each != null);
-            if (error != null)
+            Error = streams.Values.Select(stream => stream.Error).FirstOrDefault(each => each != null);
+            if (Error != null)
             {
-                Debug.LogError(error, this);
+                Debug.LogError(Error, this);
+                failed.Invoke(Error);
                 return;
             }
             for (int number = 0; number < parts.Length; number++)
                 Show(plan.tiles[number], parts[number]);
             shown = true;
+            if (distant != null)
+                distant.SetActive(false);
             if (Application.IsPlaying(gameObject))
                 loaded.Invoke();
         }

@@ -34,6 +34,9 @@ def terrain_2_to_3(manifest: Json) -> Json:
     heights = manifest.get("heightmap", {})
     sized = {"vertex": False, "size": [heights.get("width"), heights.get("height")]}
     added = {"seeds": _FIRST_SEEDS, "tint_range": 1.0, "far_distance": 0.0, "full_material": True, "kinds": []}
+    if manifest.get("engine") == "unity":
+        # Its checksum was not kept, so one that differs from today's is set aside.
+        added["seeds"] = _FIRST_SEEDS | {"Installer.cs": ""}
     # Memory was not counted, so a streaming level takes such a terrain as free.
     added["memory"] = {target: {"own": 0, "shared": 0, "distant": 0} for target in manifest.get("targets", [])}
     if manifest.get("shading", {}).get("cliffs") == "blended":

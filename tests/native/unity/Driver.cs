@@ -1,5 +1,6 @@
 // Imports the project in the current folder, runs it for some frames, and prints what was built as JSON.
-// Arguments are key=value: platform, geometry, loading, mode (game or editor), astc, lose, weights, and point (x,y,z).
+// Arguments are key=value: platform, geometry, loading, mode (game or editor), astc, lose, weights, unwrap,
+// follow (the x that a level streams around), budget (its MiB), and point (x,y,z).
 using System;
 using System.Collections;
 using System.Collections.Generic;
@@ -25,7 +26,7 @@ static class Driver
         {
             geometry = Parse<SplatTerrainImporter.Geometry>(option("geometry", "Meshes")),
             loading = Parse<SplatTerrainImporter.Loading>(option("loading", "Automatic")),
-            keepWeights = given["weights"].Any(),
+            unwrapLightmapUVs = given["unwrap"].Any(),
         };
         var platform = Parse<BuildTarget>(option("platform", "Android"));
         foreach (string path in Paths(".shader"))
@@ -49,9 +50,23 @@ static class Driver
             Application.isPlaying = true;
         }
         SystemInfo.Astc = option("astc", "yes") == "yes";
+        var roots = levels.Select(each => AssetDatabase.LoadAssetAtPath<SplatLevel>(each.assetPath)).ToList();
         terrains.ForEach(terrain => Send(terrain, "OnEnable"));
+        foreach (SplatLevel level in roots)
+        {
+            level.detailDistance = 50;
+            level.memoryBudget = Number(option("budget", "128"));
+            level.follow = given["follow"].Any() ? new GameObject("Player").transform : null;
+            Send(level, "Awake");
+        }
         for (; Time.frameCount < 200; Time.frameCount++)
+        {
+            // It starts at the origin, and then jumps.
+            foreach (SplatLevel level in roots.Where(each => each.follow != null && Time.frameCount == 50))
+                level.follow.localPosition = new Vector3(Number(option("follow", "0")), 0, 0);
+            roots.ForEach(level => Send(level, "Update"));
             terrains.ForEach(terrain => Send(terrain, "Update"));
+        }
 
         float[][] points = given["point"].Select(text => text.Split(',').Select(Number).ToArray()).ToArray();
         string built = Json(contexts.Zip(terrains, (context, terrain) => new
@@ -60,10 +75,13 @@ static class Driver
             dependencies = context.Dependencies,
             loaded = terrain.IsLoaded,
             events = terrain.loaded.Calls,
+            failures = terrain.failed.Calls,
+            distant = terrain.distant?.activeSelf,
             layers = points.Select(at => terrain.LayerName(terrain.LayerIdAt(new Vector3(at[0], at[1], at[2])))),
-            weights = points.Where(at => importer.keepWeights).Select(at => Weights(terrain, at)),
+            weights = points.Where(at => given["weights"].Any()).Select(at => Weights(terrain, at)),
             ground = Node(terrain.ground),
         }));
+        var answers = roots.SelectMany(level => points.Select(at => Answer(level, new Vector3(at[0], at[1], at[2])))).ToArray();
         terrains.ForEach(terrain => Send(terrain, "OnDisable"));
         Vector3 shines = RenderSettings.sun.transform.rotation.Forward;
         Console.Write("{\"terrains\":" + built + "," + Json(new
@@ -71,6 +89,7 @@ static class Driver
             textures = textures.Select(Described),
             levels = levels.Select(each => AssetDatabase.LoadAssetAtPath<Transform>(each.assetPath).Children.Select(child => child.gameObject.name)),
             sun = new[] { shines.x, shines.y, shines.z },
+            answers,
             errors = Debug.Errors,
             warnings = Debug.Warnings,
             requested = UnityEngine.Networking.UnityWebRequest.Requested,
@@ -90,8 +109,17 @@ static class Driver
 
     internal static IEnumerable<string> Paths(string suffix) => AssetDatabase.GetAllAssetPaths().Where(path => path.EndsWith(suffix));
 
-    static void Send(SplatTerrain terrain, string message) =>
-        typeof(SplatTerrain).GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic).Invoke(terrain, null);
+    static void Send(Component target, string message) =>
+        target.GetType().GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic).Invoke(target, null);
+
+    static object Answer(SplatLevel level, Vector3 at) => new
+    {
+        height = float.IsNaN(level.HeightAt(at)) ? null : (object)level.HeightAt(at),
+        normal = new[] { level.NormalAt(at).x, level.NormalAt(at).z, level.NormalAt(at).y },
+        layer = level.LayerName(level.LayerIdAt(at)),
+        hole = level.IsHoleAt(at),
+        loaded = level.IsLoadedAt(at),
+    };
 
     static object Node(Transform node)
     {
@@ -104,7 +132,7 @@ static class Driver
         {
             node.gameObject.name,
             columns = new[] { turn.Right * node.localScale.x, turn.Up, turn.Forward, node.localPosition },
-            mesh = mesh == null ? null : new { mesh.vertices, mesh.normals, mesh.triangles, mesh.colors, mesh.uv2, mesh.Channels },
+            mesh = mesh == null ? null : new { mesh.vertices, mesh.normals, mesh.triangles, mesh.colors, mesh.uv2, mesh.Channels, mesh.LostItsCopy, mesh.Unwrapped },
             terrain = terrain == null ? null : new { terrain.terrainData.Heights, terrain.terrainData.size },
             shader = material?.shader.name,
             values = material?.Values,

@@ -14,16 +14,17 @@ namespace UnityEditor
 
     public static class Unwrapping
     {
-        public static bool GenerateSecondaryUVSet(Mesh src) => true;
+        public static bool GenerateSecondaryUVSet(Mesh src) => src.Unwrapped = true;
     }
 
     public class SerializedProperty { public bool boolValue { get; set; } }
 
     public class SerializedObject
     {
-        public SerializedObject(Object obj) { }
+        readonly Object target;
+        public SerializedObject(Object obj) { target = obj; }
         public SerializedProperty FindProperty(string propertyPath) => new SerializedProperty();
-        public bool ApplyModifiedPropertiesWithoutUndo() => true;
+        public bool ApplyModifiedPropertiesWithoutUndo() => target.LostItsCopy = true;
     }
 
     public sealed class AssetDatabase

@@ -13,10 +13,15 @@ namespace UnityEngine
     {
         public string name { get; set; }
         public HideFlags hideFlags { get; set; }
-        public bool Destroyed;
+        public bool Destroyed, LostItsCopy, Unwrapped;
         public static void Destroy(Object obj) { if (obj != null) obj.Destroyed = true; }
-        // Only the root, under its name.
-        public static GameObject Instantiate(GameObject original) => new GameObject(original.name + "(Clone)");
+        // Only the root is new, and it shares the original's components.
+        public static GameObject Instantiate(GameObject original)
+        {
+            var copy = new GameObject(original.name + "(Clone)");
+            copy.Components.AddRange(original.Components);
+            return copy;
+        }
         public static void DestroyImmediate(Object obj) => Destroy(obj);
     }
 
@@ -153,7 +158,7 @@ namespace UnityEngine
     }
 
     public sealed class MeshFilter : Component { public Mesh sharedMesh { get; set; } }
-    public class MeshCollider : Component { public Mesh sharedMesh { get; set; } }
+    public class MeshCollider : Collider { public Mesh sharedMesh { get; set; } }
     public class MeshRenderer : Renderer { }
     public class Renderer : Component
     {
@@ -186,7 +191,7 @@ namespace UnityEngine
         public void SetHeights(int xBase, int yBase, float[,] heights) => Heights = heights;
     }
 
-    public class TerrainCollider : Component { public TerrainData terrainData { get; set; } }
+    public class TerrainCollider : Collider { public TerrainData terrainData { get; set; } }
     public sealed class Terrain : Component
     {
         public TerrainData terrainData { get; set; }
