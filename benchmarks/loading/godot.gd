@@ -9,6 +9,8 @@ var _peak := 0.0
 func _initialize() -> void:
 	var job: Dictionary = JSON.parse_string(OS.get_cmdline_user_args()[0])
 	var camera := Camera3D.new()
+	# A software renderer would spend the frame on drawing, which a GPU does in a game.
+	camera.cull_mask = 0
 	root.add_child(camera)
 	var level: Node3D = load(job.scene).instantiate()
 	for key: String in job.level:
@@ -54,7 +56,16 @@ func _frame() -> void:
 # Of the main thread. Linux brings the figure up to date when the thread sleeps.
 func _cpu_milliseconds() -> float:
 	OS.delay_usec(1)
-	return FileAccess.open("/proc/thread-self/schedstat", FileAccess.READ).get_line().get_slice(" ", 0).to_int() / 1e6
+	return (
+		(
+			FileAccess
+			. open("/proc/thread-self/schedstat", FileAccess.READ)
+			. get_line()
+			. get_slice(" ", 0)
+			. to_int()
+		)
+		/ 1e6
+	)
 
 
 func _megabytes() -> float:

@@ -50,9 +50,9 @@ func corner_of(number: int) -> Vector2:
 	return corner + Vector2(number % counts.x, number / counts.x) * side
 
 
-func faces(number: int) -> PackedVector3Array:
+func faces(some_corners: PackedInt32Array) -> PackedVector3Array:
 	var found := PackedVector3Array()
-	for vertex in corners[number]:
+	for vertex in some_corners:
 		found.append(_vertices[vertex])
 	return found
 

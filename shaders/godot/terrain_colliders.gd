@@ -9,6 +9,8 @@ const GROUP := &"terrain_splat_bodies"
 ## In metres around each of them.
 const REACH := 6.0
 const BLOCKS_A_BODY := 16
+## Godot sorts a shape's triangles when it is made, so a cave's many take several steps.
+const CORNERS_A_STEP := 3 * 600
 
 var _blocks: Blocks
 var _layer := 1
@@ -27,7 +29,14 @@ func steps(blocks: Blocks, layer: int, is_exact: bool) -> Array[Callable]:
 	set_physics_process(false)
 	var calls: Array[Callable] = []
 	for number in blocks.heights.size():
-		calls.append(_add_block.bind(number, is_exact))
+		if number % BLOCKS_A_BODY == 0:
+			calls.append(_add_body)
+		var corners := blocks.corners[number].size()
+		if blocks.heights[number] and not (corners and is_exact):
+			calls.append(_add_height_field.bind(number))
+			continue
+		for first in range(0, corners, CORNERS_A_STEP):
+			calls.append(_add_some_triangles.bind(number, first))
 	calls.append(_start)
 	return calls
 
@@ -48,7 +57,7 @@ func _physics_process(_delta: float) -> void:
 		# What a body stands on cannot wait. Of the blocks around it, one is built in each tick.
 		if not _exact.has(number) and (wanted[number] or not has_built):
 			_exact[number] = _new_body()
-			_add_triangles(_exact[number], number)
+			_add_triangles(_exact[number], _blocks.corners[number])
 			_disable_rough(number, true)
 			has_built = true
 	for number: int in _exact:
@@ -75,14 +84,15 @@ func _disable_rough(number: int, is_disabled: bool) -> void:
 	_bodies[number / BLOCKS_A_BODY].shape_owner_set_disabled(_rough[number], is_disabled)
 
 
-func _add_block(number: int, is_exact: bool) -> void:
-	if number % BLOCKS_A_BODY == 0:
-		_bodies.append(_new_body())
-	var has_triangles := not _blocks.corners[number].is_empty()
-	if _blocks.heights[number].is_empty() or (has_triangles and is_exact):
-		if has_triangles:
-			_add_triangles(_bodies[-1], number)
-		return
+func _add_body() -> void:
+	_bodies.append(_new_body())
+
+
+func _add_some_triangles(number: int, first: int) -> void:
+	_add_triangles(_bodies[-1], _blocks.corners[number].slice(first, first + CORNERS_A_STEP))
+
+
+func _add_height_field(number: int) -> void:
 	var shape := HeightMapShape3D.new()
 	shape.map_width = _blocks.sizes[number].x
 	shape.map_depth = _blocks.sizes[number].y
@@ -92,13 +102,13 @@ func _add_block(number: int, is_exact: bool) -> void:
 	var centre := _blocks.corner_of(number) + extent / 2
 	var place := Transform3D(Basis.from_scale(Vector3.ONE * cell), Vector3(centre.x, 0, centre.y))
 	var shape_owner := _add_shape(_bodies[-1], shape, place)
-	if has_triangles:
+	if _blocks.corners[number]:
 		_rough[number] = shape_owner
 
 
-func _add_triangles(body: StaticBody3D, number: int) -> void:
+func _add_triangles(body: StaticBody3D, corners: PackedInt32Array) -> void:
 	var shape := ConcavePolygonShape3D.new()
-	shape.set_faces(_blocks.faces(number))
+	shape.set_faces(_blocks.faces(corners))
 	_add_shape(body, shape, Transform3D.IDENTITY)
 
 

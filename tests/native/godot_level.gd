@@ -36,15 +36,18 @@ func ask(job: Dictionary) -> Array:
 		await physics_frame
 		var height: float = level.height_at(point)
 		var normal: Vector3 = level.normal_at(point)
-		answers.append(
-			{
-				"height": null if is_nan(height) else height,
-				"solid": _floor_under(point),
-				"normal": [normal.x, normal.y, normal.z],
-				"layer": level.layer_name(level.layer_id_at(point)),
-				"hole": level.is_hole_at(point),
-				"loaded": level.is_loaded_at(point),
-			}
+		(
+			answers
+			. append(
+				{
+					"height": null if is_nan(height) else height,
+					"solid": _floor_under(point),
+					"normal": [normal.x, normal.y, normal.z],
+					"layer": level.layer_name(level.layer_id_at(point)),
+					"hole": level.is_hole_at(point),
+					"loaded": level.is_loaded_at(point),
+				}
+			)
 		)
 	return answers
 
@@ -61,14 +64,17 @@ func stream(job: Dictionary) -> Array:
 			await process_frame
 			var is_busy := level.get_children().any(_is_busy)
 			calm = calm + 1 if level.is_loaded and not is_busy else 0
-		stops.append(
-			{
-				"full": _names(level, "is_loaded"),
-				"distant": level.get_children().filter(_shows_distant).size(),
-				"mib": level.memory_used,
-				"objects": Performance.get_monitor(Performance.OBJECT_COUNT),
-				"failures": failures.duplicate(),
-			}
+		(
+			stops
+			. append(
+				{
+					"full": _names(level, "is_loaded"),
+					"distant": level.get_children().filter(_shows_distant).size(),
+					"mib": level.memory_used,
+					"objects": Performance.get_monitor(Performance.OBJECT_COUNT),
+					"failures": failures.duplicate(),
+				}
+			)
 		)
 	return stops
 
@@ -154,8 +160,11 @@ func _level(properties: Dictionary) -> Node3D:
 
 
 func _names(level: Node3D, flag: String) -> Array:
-	return level.get_children().filter(func(each): return each.get(flag)).map(
-		func(each): return each.name
+	return (
+		level
+		. get_children()
+		. filter(func(each): return each.get(flag))
+		. map(func(each): return each.name)
 	)
 
 
