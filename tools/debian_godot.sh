@@ -8,7 +8,9 @@ if [ ! -x "$folder/godot" ]; then
     export DEBIAN_FRONTEND=noninteractive
     mkdir -p "$folder"
     {
-        apt-get install -y -qq bubblewrap debootstrap
+        if ! command -v bwrap || ! command -v debootstrap; then
+            apt-get install -y -qq -o DPkg::Lock::Timeout=300 bubblewrap debootstrap
+        fi
         debootstrap --variant=minbase forky "$folder/root" "" sid
         chroot "$folder/root" apt-get install -y -qq --no-install-recommends godot libgl1 libgl1-mesa-dri \
             libxcursor1 libxi6 libxinerama1 libxkbcommon0 libxrandr2 mesa-vulkan-drivers xauth xvfb

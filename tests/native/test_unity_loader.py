@@ -48,8 +48,9 @@ def test_a_device_loads_its_own_target_and_a_build_holds_its_platforms(options, 
         file = field / manifest["arrays_by_target"][target][kind]
         assert texture_of(bound(built, f"ts_{kind}")) == read_ktx2(file.read_bytes())
     streamed = target != "desktop"
-    assert len(built["requested"]) == 2 * streamed
-    assert len(list(tmp_path.glob("Built Game/*/*"))) == 4 * streamed
+    # Two arrays and the colour map.
+    assert len(built["requested"]) == 3 * streamed
+    assert len(list(tmp_path.glob("Built Game/*/*"))) == 6 * streamed
 
 
 def test_streaming_uploads_each_array_once_in_its_own_frame_and_frees_it_afterwards(field, run_unity):

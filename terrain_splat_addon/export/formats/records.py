@@ -192,8 +192,8 @@ class Report(TypedDict):
     fetches: dict[str, int]
     gpu_bytes: dict[str, dict[str, int]]
     # By target, and then by part and in total.
-    download_bytes: dict[str, dict[str, int]]
-    memory_bytes: dict[str, dict[str, int]]
+    download_bytes: NotRequired[dict[str, dict[str, int]]]
+    memory_bytes: NotRequired[dict[str, dict[str, int]]]
     seams: float
     lost: float
     floor_by_slots: dict[str, float]

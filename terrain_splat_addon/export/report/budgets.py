@@ -40,9 +40,11 @@ def check_estimate(spec: TerrainSpec, control_shape: Shape, layers: Sequence[Lay
 def check_budgets(report: Report, settings: ExportSettings) -> None:
     gpu_bytes = {target: sizes["indexed"] for target, sizes in report["gpu_bytes"].items()}
     over = _over_budget(settings, report["fetches"]["indexed"], gpu_bytes)
-    budgets = ("max_download", report["download_bytes"]), ("max_total_memory", report["memory_bytes"])
+    budgets = ("max_download", report.get("download_bytes")), ("max_total_memory", report.get("memory_bytes"))
     for name, by_target in budgets:
-        for target, sizes in by_target.items():
+        if getattr(settings, name) and not by_target:
+            over.append(f"an older version exported it and left no figure for {name}, so export it again")
+        for target, sizes in (by_target or {}).items():
             if 0 < (limit := getattr(settings, name)) < sizes["total"] / MIB:
                 largest = max((part for part in sizes if part != "total"), key=sizes.__getitem__)
                 over.append(

@@ -165,8 +165,8 @@ def report_text(report: Report) -> str:
             f"  GPU memory         {sizes['indexed'] / MIB:.2f} MiB on {target} (classic: {sizes['classic'] / MIB:.2f})"
             for target, sizes in report["gpu_bytes"].items()
         ),
-        *_size_lines("Download", report["download_bytes"]),
-        *_size_lines("All memory", report["memory_bytes"]),
+        *_size_lines("Download", report.get("download_bytes", {})),
+        *_size_lines("All memory", report.get("memory_bytes", {})),
         f"  Seams              {report['seams']:.3g}% of cell edges",
         f"  Weight lost        {report['lost']:.2f}% (no {report['slots']} slots can lose less than {floor:.2f}%)",
         *(
