@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from terrain_splat_addon.export.geometry.budget import tile_pieces
+from terrain_splat_addon.export.geometry.topology import areas_from_above
 from terrain_splat_addon.terrain.model.road import Road, Stretch
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
@@ -137,3 +138,23 @@ def test_a_recipe_flattens_and_a_small_budget_keeps_its_roads_edges(tmp_path):
     assert len(piece.triangles) <= 600
     assert np.ptp(ground.top_heights(*np.mgrid[-31:0:50j, 2:4:7j].reshape(2, -1))) < 0.03
     assert np.ptp(ground.top_heights(*np.mgrid[-31:31:50j, 2:4:7j].reshape(2, -1))) < 0.1
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seed", [0, 7, 13, 39])
+def test_roads_that_cross_overlap_and_turn_back_fit_a_budget(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    routes = [random.uniform(-40, 40, (count, 2)).round(-1).tolist() for count in (1, 3, 5, 6)]
+    road = {"level": True, "camber": 0.2, "refine": False}
+    nears = [
+        {"points": points, "distance": int(random.choice([0, 2, 5])), "road": road}
+        for points in (*routes, [[-20, 5], [20, 5], [0, 5]])
+    ]
+    x, y = np.mgrid[-32:32:33j, -32:32:33j]
+    layers = ["#000", {"rule": [{"near": near} for near in nears]}]
+    recipe = write_recipe(tmp_path, layers, heights=y / 4 + np.sin(x), export={"triangles": 3000, "tiles": [2, 1]})
+    pieces = tile_pieces(snapshot_recipe(parse_recipe(recipe)))
+    areas = np.concatenate([areas_from_above(piece.vertices[:, :3], piece.triangles) for piece in pieces])
+    # Rounding may turn a sliver between three points of a straight edge over.
+    assert len(areas) <= 3000 and areas.min() > -1e-4
+    assert all(np.abs(piece.vertices[:, 2]).max() < 10 for piece in pieces)

@@ -166,7 +166,7 @@ def read_masks(
     for name, channel in sorted(wanted):
         key = attribute_key(name, channel)
         if name in obj.vertex_groups:
-            masks[key] = MeshAttribute(shape.triangles, _group_weights(mesh, obj.vertex_groups[name].index))
+            masks[key] = MeshAttribute(shape.triangles, _group_weights(mesh, obj.vertex_groups[name]))
         elif name in mesh.color_attributes:
             found = _colors(mesh, shape, mesh.color_attributes[name])
             masks[key] = MeshAttribute(found.corners, attribute_mask(found.values, channel))
@@ -178,11 +178,16 @@ def _colors(mesh: bpy.types.Mesh, shape: Mesh, attribute: bpy.types.Attribute) -
     return MeshAttribute(corners, array_of(attribute.data, "color", np.float32, 4))
 
 
-def _group_weights(mesh: bpy.types.Mesh, group: int) -> Floats:
+def _group_weights(mesh: bpy.types.Mesh, group: bpy.types.VertexGroup) -> Floats:
+    # In Blender 4.2, joining meshes in Geometry Nodes makes a plain attribute of a vertex group.
+    plain = mesh.attributes.get(group.name)
+    if plain and (plain.data_type, plain.domain) == ("FLOAT", "POINT"):
+        return array_of(plain.data, "value", np.float32)
+    wanted = group.index
     weights = np.zeros(len(mesh.vertices), np.float32)
     for index, vertex in enumerate(mesh.vertices):
         for membership in vertex.groups:
-            if membership.group == group:
+            if membership.group == wanted:
                 weights[index] = membership.weight
     return weights
 

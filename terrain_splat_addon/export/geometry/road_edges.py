@@ -111,6 +111,9 @@ def _without_crossings(lines: list[Doubles]) -> list[Doubles]:
     starts = points[segments, :2]
     ends = points[segments + 1, :2]
     lengths = np.hypot(*(ends - starts).T)
+    ways = (ends - starts) / np.maximum(lengths, 1e-12)[:, None]
+    # One that turns straight back lies on the one before it.
+    is_joined[segments[1:][(ways[1:] * ways[:-1]).sum(axis=1) < -0.999]] = False
     middles = (starts + ends) / 2
     reach = lengths[:, None] + _TOLERANCE
     # The longer segment of a pair finds the shorter one's middle.

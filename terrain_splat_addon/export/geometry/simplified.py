@@ -49,6 +49,9 @@ def simplified_piece(snapshot: TerrainSnapshot, kept_lines: Sequence[Doubles] = 
     values = _at_vertices(mesh, grid)
     values[0, kept] = points[:, 2]
     grid[:, _barred(snapshot, heights)] = np.nan
+    # A kept point that lies on a height of the grid must not get a second vertex.
+    (column, row), rest = np.divmod(np.array([mesh.x[kept], mesh.y[kept]], np.intp), UNITS_PER_CELL)
+    grid[:, row[~rest.any(axis=0)], column[~rest.any(axis=0)]] = np.nan
     refinement = GridRefinement(mesh, values, grid)
     refinement.spend(budget - spare, _TOLERANCE * max(rect.width, rect.depth))
 
