@@ -9,8 +9,10 @@ import numpy as np
 from terrain_splat_addon.cli import main
 from terrain_splat_addon.export.run import export_snapshot
 from terrain_splat_addon.terrain.ground.mesh import Mesh, MeshAttribute
+from terrain_splat_addon.terrain.model.rule import Rule, SlopeRange
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
+from tests.geometry.shapes import cave_mesh, cave_weights
 from tests.support import gl
 from tests.support.exports import write_recipe
 
@@ -33,6 +35,7 @@ class Case(NamedTuple):
     cliffs: bool = False
     matrix: np.ndarray = np.eye(4)
     modelled: bool = False
+    cave: bool = False
 
 
 def picture(seed, channels=3):
@@ -78,6 +81,7 @@ CASES = {
         {"shading": {"lod": "distance", "lod_distance": 40.0}},
     ),
     "modelled": Case({}, {"stage": _MESH_STAGES}, modelled=True),
+    "cave": Case({"triangles": 3000}, {"shading": _NEW_LOOKS, "stage": _MESH_STAGES[-1:]}, cave=True),
 }
 
 
@@ -121,6 +125,12 @@ def snapshot_of(case, folder, name="field"):
     ]
     recipe = write_recipe(folder, layers, ids=letter_f(case.layers), heights=hills(), name=name, **case.recipe)
     snapshot = snapshot_recipe(parse_recipe(recipe))
+    if case.cave:
+        mesh = cave_mesh()
+        steep = dataclasses.replace(snapshot.spec.layers[2], rule=Rule(slope=SlopeRange(True, min=50)))
+        spec = dataclasses.replace(snapshot.spec, layers=(*snapshot.spec.layers[:2], steep))
+        heights = mesh.heightmap(spec.rect, (65, 65))
+        return dataclasses.replace(snapshot, mesh=mesh, heightmap=heights, caves=cave_weights(spec, mesh))
     return dataclasses.replace(snapshot, matrix=case.matrix, mesh=_modelled_mesh() if case.modelled else None)
 
 

@@ -71,20 +71,25 @@ class Painter:
             for node, matrix in nodes(built["terrains"][0]["ground"])
             if node["shader"] and (node["name"] == "Far") == far
         ]
-        (shader,) = {project / node["shader"] for node, _ in self.drawn}
         defines = ["UNITY_COLORSPACE_GAMMA"] * gamma
-        self.sources = [glsl_of(compile_stage(shader, "ForwardLit", each, *defines)) for each in ("vertex", "fragment")]
+        self.sources = {}
+        for name in {node["shader"] for node, _ in self.drawn}:
+            shader = project / name
+            stages = (compile_stage(shader, "ForwardLit", each, *defines) for each in ("vertex", "fragment"))
+            self.sources[name] = list(map(glsl_of, stages))
         self.vectors = re.findall(r"^    float4 (ts_\w+);", shader.with_suffix(".hlsl").read_text("utf-8"), re.M)
 
     def draw(self, show, sun=(0, 0, 1)):
         """As `cases.reference` does. "lit" shows the light of a white sun and a sky a quarter as bright."""
         with gl.context() as ctx:
-            program, before = ctx.program(*self.sources), ctx.fbo
+            programs = {name: ctx.program(*sources) for name, sources in self.sources.items()}
+            before = ctx.fbo
             frame = ctx.framebuffer(ctx.renderbuffer(SIZE, dtype="f4"), ctx.depth_renderbuffer(SIZE))
             frame.use()
             frame.clear(0, 0, 0, 0)
             ctx.enable(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
             for node, matrix in self.drawn:
+                program = programs[node["shader"]]
                 # Unity's fronts run clockwise, and it turns that round for a mirrored object.
                 ctx.front_face = "cw" if np.linalg.det(matrix) > 0 else "ccw"
                 shown = [show == each for each in ("albedo", "normal", "roughness", "lit")]

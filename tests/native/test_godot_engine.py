@@ -159,7 +159,7 @@ def test_a_viewports_mip_bias_mixes_no_levels_of_the_weights(shots):
     assert scaled.std() > 0.1 and np.abs(scaled - unbiased).max() < 0.01
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if not case.cave])
 def test_the_colliders_lie_on_the_ground(name, shots):
     depth = CASES[name].recipe.get("size", [64, 64])[1]
     for (x, y), height in zip(PROBES, shots[1][name]["heights"], strict=True):

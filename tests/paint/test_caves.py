@@ -62,6 +62,20 @@ def test_a_cave_and_the_ground_above_are_painted_apart(bpy):
     assert [cave.pick(point) for point in (FLOOR, WALL, TOP)] == ["mud", "rock", "rock"]
 
 
+def test_a_road_lies_on_the_floor_only_where_its_curve_does(bpy):
+    cave = colored_cave()
+    curve = bpy.data.objects.new("road", bpy.data.curves.new("road", "CURVE"))
+    curve.data.dimensions = "3D"
+    spline = curve.data.splines.new("POLY")
+    spline.points.add(1)
+    spline.points.foreach_set("co", [-20, 8, 0, 1, 20, 8, 0, 1])
+    bpy.context.scene.collection.objects.link(curve)
+    cave.add_road("mud", object=curve, width=4)
+    assert [cave.pick(point) for point in (FLOOR, (0, 13, 0), ROOF)] == ["mud", "grass", "rock"]
+    curve.location.z = 12
+    assert [cave.pick(point) for point in (FLOOR, TOP)] == ["grass", "mud"]
+
+
 def test_smoothing_replacing_and_locks_hold_in_a_cave(bpy):
     cave = colored_cave()
     cave.paint("mud", [FLOOR], radius=3, falloff="hard")

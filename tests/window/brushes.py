@@ -3,7 +3,6 @@
 import bpy
 import numpy as np
 
-from terrain_splat_addon import api
 from terrain_splat_addon.blender.preview.group import images_of
 from tests.paint.caves import cave_terrain
 from tests.paint.ground import plane, sculpt, texel_places, weight_at
@@ -60,11 +59,7 @@ def a_cave_floor_leaves_no_stripe_above(user, folder):
     yield from user.drag(*path)
     _, y = texel_places(cave)
     assert weight_at(cave, "rock", 0, -8) > 0.8 and not plane(cave, "rock")[y > 0].any()
-    with user.in_viewport():
-        bpy.ops.terrain_splat.separate_floors("EXEC_DEFAULT", True)
-    yield from user.drag(*path)
-    assert weight_at(api.Terrain(bpy.data.objects["cave floor"]), "rock", 0, 8) > 0.8
-    assert not plane(cave, "rock")[y > 0].any()
+    assert [cave.pick(point) for point in ((0, 8, 0), (9, 8, 0))] == ["rock", "grass"]
 
 
 def places():

@@ -14,6 +14,7 @@ from ..data import storage
 from ..data.contents import contents_of
 from ..ground.caves import sites_of
 from ..ground.surfaces import own_surface_of
+from ..roads.outlines import laid_lines
 
 _KEY = "caves"
 
@@ -49,7 +50,7 @@ def cave_layers_of(obj: bpy.types.Object, spec: TerrainSpec, ground: WeightGrid)
     if (sites := sites_of(obj)) is None:
         return None
     with naming(f"terrain {obj.name!r}"):
-        layers = CaveLayers(spec, sites, own_surface_of(obj), ground)
+        layers = CaveLayers(spec, sites, own_surface_of(obj), ground, laid_lines(obj, spec.layers))
     return layers, cave_paint_of(obj).on(sites, layers.ids)
 
 

@@ -1,42 +1,72 @@
 """The layers' rules at a cave's sites, by each site's own height and slope."""
 
 import math
+from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..ground.surface import Floats, Surface, bilinear, normalized
 from ..model.rule import Noise, Rule
 from ..model.spec import TerrainSpec
+from ..roads.line import CentreLine
 from ..rules.band import Band
 from ..rules.evaluate import active_rules, base_layer
 from ..rules.fields import Fields
 from ..rules.masks import attribute_key, read_mask
 from ..rules.noise import noise_at
+from ..rules.ranges import soft_range
 from ..weights.grid import Window
+from .region import Region
 from .sites import Sites
 
 # Noise that depended on X and Y alone would run down a wall in stripes, so it drifts this far a metre of height.
 _NOISE_DRIFT = 0.8, 0.6
+# In metres: a road lies on a cave's floor only if its curve is this near in height, or it is a tunnel there.
+_ROAD_HEIGHT = 2.0
+# Points of a road that are tested at once.
+_RUN = 64
 
 
-def ruled_weights(spec: TerrainSpec, sites: Sites, surface: Surface, *, over_paint: bool) -> Floats:
+def ruled_weights(
+    spec: TerrainSpec, sites: Sites, surface: Surface, roads: Sequence[CentreLine], *, over_paint: bool
+) -> Floats:
     """Return [layer, site] in the order of the spec's layers, as `rule_weights` does for texels."""
     positions = {layer.id: number for number, layer in enumerate(spec.layers)}
     count = len(sites.point)
     weights = np.zeros((len(positions), count), np.float32)
     uncovered = np.ones(count, np.float32)
-    band = Band(cast(Fields, _SiteFields(sites, surface)), Window(0, 0, 1, count))
+    band = Band(cast(Fields, _SiteFields(sites, surface, roads)), Window(0, 0, 1, count))
     for layer, rules in reversed(active_rules(spec, over_paint=over_paint)):
-        # A curve is followed as seen from above, so a road over a cave would otherwise run through it too.
-        coverages = (band.coverage(rule) for rule in rules if not rule.near.enabled)
+        coverages = (band.coverage(rule) for rule in rules)
         if holding := [coverage[0] for coverage in coverages if coverage is not None]:
             weights[positions[layer.id]] = reduce(np.maximum, holding) * uncovered
             uncovered -= weights[positions[layer.id]]
     if not over_paint:
         weights[positions[base_layer(spec).id]] += uncovered
     return weights
+
+
+def _beyond_edge(line: CentreLine, world: NDArray, reach: float, step: float) -> Floats:
+    """Return how many metres each point lies outside the road, up to `reach`."""
+    distances = np.arange(0, line.distances[-1] + step, step)
+    points = line.at(distances)
+    heights = np.full(len(points), _ROAD_HEIGHT)
+    for span in line.spans:
+        heights[(span.start <= distances) & (distances <= span.end)] = np.inf if span.kind == "tunnel" else 0
+    widths = points[:, 3] * line.half_width
+    region = Region(world, world, widths.max() + reach)
+    kept = np.flatnonzero(region.touches(points))
+    beyond = np.full(len(world), reach, np.float32)
+    for start in range(0, len(kept), _RUN):
+        run = kept[start : start + _RUN]
+        near = np.flatnonzero(Region(points[run], points[run], widths.max() + reach).touches(world))
+        x, y, z = (world[near, axis, None] - points[run, axis] for axis in range(3))
+        outside = np.where(np.abs(z) < heights[run], np.hypot(x, y) - widths[run], reach)
+        beyond[near] = np.minimum(beyond[near], outside.min(axis=1))
+    return beyond
 
 
 class _Row(NamedTuple):
@@ -64,7 +94,8 @@ class _Even(dict[float, Floats]):
 class _SiteFields:
     """What a `Band` reads, with all the sites as one row."""
 
-    def __init__(self, sites: Sites, surface: Surface) -> None:
+    def __init__(self, sites: Sites, surface: Surface, roads: Sequence[CentreLine]) -> None:
+        self._roads = roads
         self._sites = sites
         self._surface = surface
         self._local = sites.positions / sites.scale - sites.offset
@@ -81,6 +112,17 @@ class _SiteFields:
 
     def push_limit(self, part: str, rule: Rule) -> _NoLimit:
         return _NoLimit()
+
+    def near(self, rule: Rule) -> Floats:
+        sites = self._sites
+        floors = np.flatnonzero(sites.normals[:, 2] > 0.5)
+        world = self._local[floors] @ self._surface.matrix[:3, :3].T + self._surface.matrix[:3, 3]
+        fade = max(rule.near.fade, 2 * sites.cell)
+        beyond = np.full(len(sites.point), fade, np.float32)
+        for line in self._roads:
+            if line.rule == rule and not line.filled and len(floors):
+                beyond[floors] = np.minimum(beyond[floors], _beyond_edge(line, world, fade, sites.cell))
+        return soft_range(beyond, (-math.inf, 0), fade, (-math.inf, math.inf))[None]
 
     def mask(self, rule: Rule, window: Window) -> Floats | None:
         masks = []
