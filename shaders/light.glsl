@@ -15,6 +15,9 @@ mediump float tsSunMoved(mediump vec3 toLight, mediump vec3 baked) {
 
 // A sun that has moved loses its baked shadow. It still does not reach ground that sees next to no sky.
 mediump float tsSunShare(mediump vec2 light, mediump float moved) {
+#ifdef TS_BOUNCED_LIGHT
+    light.x = max(light.x - TS_BOUNCED_LIGHT, 0.0);
+#endif
     return clamp(light.x * moved + light.y, 0.0, 1.0);
 }
 

@@ -27,7 +27,7 @@ void tsPrepareKind(highp vec3 position, mediump vec3 normal, highp vec4 slots, h
     normal *= share;
 #endif
     ownNormal = vec4(normal, 1.0 - share);
-    ownLight = mix(ownLight, more.xy, share);
+    ownLight = mix(ownLight, vec2(mix(TS_BOUNCED_LIGHT, 1.0, more.x), more.y), share);
 }
 
 // TS_PIXEL

@@ -126,7 +126,7 @@ def store_cave_paint(obj: bpy.types.Object, paint: CavePaint) -> None:
     storage.check_editable(obj)
     with changes.as_one(obj):
         fallback.update(obj)
-        cave_paint.save(obj, paint)
+        storage.save_caves(obj, paint)
 
 
 def rules_of(obj: bpy.types.Object, spec: TerrainSpec, *, over_paint: bool = False) -> WeightGrid:

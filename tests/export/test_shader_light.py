@@ -48,7 +48,8 @@ def test_a_cave_has_its_own_light_and_the_open_ground_has_the_maps(tmp_path, tri
     export_snapshot(cave(triangles=triangles), tmp_path, {"targets": "raw", "layer_size": 8})
     shown = gl.showing("vec3(light, 0.0)")
     inside = gl.render_export(tmp_path, gl.looking_at((8, 0, 4), (8, 10, 4), 20), (16, 16), sun=SUN, edit=shown)
-    assert np.abs(inside[..., :2] - CAVE_SHARES).max() < 0.01
+    sky, sun = CAVE_SHARES
+    assert np.abs(inside[..., :2] - (sky + 0.2 * (1 - sky), sun)).max() < 0.01
     assert gl.render_export(tmp_path, sun=SUN, edit=shown)[20, 20, :2] == pytest.approx((1, 1), abs=0.01)
 
 

@@ -8,7 +8,7 @@ from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.levels import grids
 from tests.paint.caves import cave_terrain
-from tests.support import gl
+from tests.support import REPO, gl
 from tests.support.exports import export_recipe, read_ktx2, read_manifest, write_recipe
 
 WEST = {"direction": 270, "elevation": 45}
@@ -107,14 +107,16 @@ def test_a_cave_ships_dark_inside_but_for_the_sun_that_shines_into_it(bpy, tmp_p
         return picture[1, 1, :2]
 
     outside, mouth, deep, roof = light_at(-24, 0), light_at(4, 0), light_at(14, 0), light_at(12, 12)
-    assert deep[0] < 0.2 < mouth[0] < 0.55 and outside[0] > 0.85 and roof[0] > 0.95
+    assert 0.2 <= deep[0] < 0.36 < mouth[0] < 0.64 and outside[0] > 0.85 and roof[0] > 0.95
     assert deep[1] < 0.05 and min(mouth[1], outside[1], roof[1]) > 0.95
 
 
 def test_a_separated_floor_stays_in_the_shade_of_its_roof(bpy):
-    terrain = cave_terrain()
-    floor = terrain.separate_floors()
-    assert floor.light()[2, 64, 0] < 0.3
+    from terrain_splat_addon import api
+
+    bpy.ops.wm.open_mainfile(filepath=str(REPO / "tests" / "released" / "v2" / "vale.blend"))
+    terrain, floor = (api.Terrain(bpy.data.objects[name]) for name in ("cave", "cave floor"))
+    assert floor.light()[0, floor.light().shape[1] // 2, 0] < 0.4
     bpy.data.objects.remove(terrain.object)
     assert floor.light()[..., 0].min() > 0.9
 

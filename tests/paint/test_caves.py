@@ -146,11 +146,11 @@ def test_the_preview_shows_what_ships(bpy, tmp_path):
     rng = np.random.default_rng(0)
     for name in COLORS:
         picture = bpy.data.images.new(name, 8, 8)
-        picture.pixels = np.dstack([rng.random((8, 8, 1)) * COLORS[name], np.ones((8, 8))]).ravel().tolist()
+        picture.pixels = np.dstack([rng.uniform(0.55, 0.9, (8, 8, 1)) * COLORS[name], np.ones((8, 8))]).ravel().tolist()
         picture.pack()
         cave.set_layer(name, albedo=picture, tile_size=7)
     cave.paint("mud", [(3, 8, 0), (3, 16, 3)], radius=4)
-    # Cycles reads no mips.
+    # Cycles reads no mips, and filters before it decodes sRGB.
     cave.set_export(mips=False)
     cave.set_shading(transition=0)
     cave.object.location = 5, 3, 1
@@ -158,7 +158,7 @@ def test_the_preview_shows_what_ships(bpy, tmp_path):
     renders.set_camera((5, -12, 5), (6, 19, 4))
     ours = renders.render((96, 96), cycles=True)
     cave.export(tmp_path)
-    assert renders.differences(ours, gl.render_export(tmp_path, renders.gl_camera(), (96, 96)))[0] < 3
+    assert renders.differences(ours, gl.render_export(tmp_path, renders.gl_camera(), (96, 96)))[0] < 2
 
 
 def test_rough_open_ground_has_no_caves(bpy, tmp_path):

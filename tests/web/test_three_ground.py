@@ -5,7 +5,10 @@ import json
 import pytest
 
 from tests.geometry.shapes import WEIGHT_CASES, export_holed, weight_probes
+from tests.native.cases import CASES, export_case
 from tests.support.exports import read_manifest
+from tests.support.gl import looking_at, render_export
+from tests.web.pictures import SIZE, assert_matches
 from tests.web.test_three import drawn, load, site  # noqa: F401
 
 
@@ -28,3 +31,11 @@ def test_far_chunks_draw_fewer_triangles_unless_told_not_to(browser, site, expor
         load(browser, site, "lods", lodScale=scale)
         drawn(browser, (0, -1, 150), (0, 0, 0))
         assert browser.run("return renderer.info.render.triangles") == sum(each["triangles"] for each in shown)
+
+
+def test_a_cave_is_drawn_with_its_own_shaders(browser, site, exports):  # noqa: F811
+    folder = export_case(CASES["cave"], exports / "cave" / "field", "three")
+    load(browser, site, "cave/field")
+    eye, at = (8, -16, 4), (8, 5, 3)
+    expected = render_export(folder, looking_at(eye, at, aspect=SIZE[0] / SIZE[1]), SIZE)
+    assert_matches(drawn(browser, eye, at), expected, 3)

@@ -162,7 +162,7 @@ def _has_rule(layer: Group) -> bool:
 
 def _is_in_use(obj: bpy.types.Object, layer: Group) -> bool:
     is_base = references.has_own_base(obj) and layer.id == obj.terrain_splat.base_layer
-    return is_base or layer.id in storage.load(obj, LAYERS).grid.layer_ids()
+    return is_base or layer.id in storage.load(obj, LAYERS).grid.layer_ids() or layer.id in storage.load_caves(obj).ids
 
 
 def _switch_rules_off(obj: bpy.types.Object, layers: list[Item]) -> None:

@@ -13,12 +13,14 @@ from typing import Any
 import bpy
 
 from ...errors import TerrainError, naming
+from ...terrain.caves.paint import CavePaint
 from ...terrain.model.spec import Rect
 from ...terrain.weights.block_bytes import block_from_bytes, block_to_bytes
 from ...terrain.weights.channels import CHANNELS, LAYERS, PLANT_PAINT, channel_named
 from ...terrain.weights.grid import BlockKey, Shape, WeightGrid
 
 KEY = "terrain_splat_data"
+_CAVES = "caves"
 LIBRARY_KEY = "terrain_splat_library"
 # Of terrains and libraries alike. It covers the settings in `Object.terrain_splat` too.
 FORMAT = 3
@@ -125,6 +127,22 @@ def load(obj: bpy.types.Object, channel: str) -> StoredPaint:
     known = _loaded.setdefault(obj.session_uid, {})
     known[channel] = _decoded(obj, channel, known.get(channel))
     return known[channel]
+
+
+def load_caves(obj: bpy.types.Object) -> CavePaint:
+    if (stored := obj[KEY].get(_CAVES)) is None:
+        return CavePaint()
+    with naming(f"terrain {obj.name!r}"):
+        return CavePaint.from_bytes(bytes(stored))
+
+
+def save_caves(obj: bpy.types.Object, paint: CavePaint) -> None:
+    """`save` says why the old bytes go first, and why the object is tagged."""
+    stored = paint.to_bytes()
+    obj[KEY].pop(_CAVES, None)
+    if len(paint.ids):
+        obj[KEY][_CAVES] = stored
+    obj.update_tag(refresh={"OBJECT"})
 
 
 def release(obj: bpy.types.Object | None = None) -> None:

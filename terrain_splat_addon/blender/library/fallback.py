@@ -17,7 +17,6 @@ from ..data import changes, storage
 from ..data.contents import Contents, Item, contents_of
 from ..data.group_values import Values, assign, assign_items, values_of
 from ..handlers import Listeners
-from ..paint import cave_paint
 from . import references
 
 
@@ -42,7 +41,7 @@ class Stored:
         with changes.as_one(obj):
             if any(old != new for old, new in new_ids.items()):
                 storage.save(obj, LAYERS, renumbered(storage.load(obj, LAYERS).grid, new_ids))
-                cave_paint.renumber(obj, new_ids)
+                storage.save_caves(obj, storage.load_caves(obj).renumbered(new_ids))
                 for listener in changes.renumbering_listeners:
                     listener(obj, new_ids)
             assign_items(settings.layers, self.layers)

@@ -5,6 +5,7 @@ from functools import partial
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 from ...base.limits import check_control_size, check_tint_size
 from ...errors import TerrainError, naming
@@ -13,6 +14,7 @@ from ...pictures.images.source import ImageSource
 from ...terrain.brushes.effects import Paint
 from ...terrain.brushes.settings import Brush
 from ...terrain.caves.paint import CavePaint
+from ...terrain.model.spec import Rect
 from ...terrain.recipe.channel_maps import read_holes, read_tint
 from ...terrain.recipe.maps import Imported
 from ...terrain.rules.masks import read_mask
@@ -29,6 +31,7 @@ from ..ground.space import frame_of, store_frame
 from ..levels.layout import layout_of, level_of
 from ..levels.paint import mend_borders, store
 from ..library import references
+from .cave_paint import cave_paint_of, cave_weights_of
 from .painting import Ground, Painting, layer_canvas, surface_for
 
 
@@ -66,12 +69,14 @@ def set_tint_size(obj: bpy.types.Object, size: int) -> None:
 def refit(obj: bpy.types.Object, *, stretch: bool) -> None:
     """Fit the rectangle to the mesh as it is now. The paint stays where it is, or stretches with the rectangle."""
     storage.check_editable(obj)
+    to_new = None
     if (frame := frame_of(obj)) is not None and not layout_of(obj):
         # The terrain takes the mesh's own space again, unless that would turn its paint about.
         is_tilted = np.any(frame[2, :2]) or np.any(frame[:2, 2])
         is_unturned = not frame[0, 1] and not frame[1, 0] and (frame.diagonal() > 0).all()
         if (stretch and (is_tilted or is_unturned)) or is_sideways(obj):
             store_frame(obj, None)
+            to_new = np.linalg.inv(frame)
             stretch = True
     old = storage.rect_of(obj)
     new = bounding_rect(obj)
@@ -89,6 +94,7 @@ def refit(obj: bpy.types.Object, *, stretch: bool) -> None:
         return
     if stretch:
         state.store_paint(obj, state.paint_of(obj), new)
+        state.store_cave_paint(obj, cave_paint_of(obj).moved(_stretching(old, new) if to_new is None else to_new))
         return
     moved = {LAYERS: refitted(state.paint_of(obj), old, new)}
     for name in storage.channels_of(obj):
@@ -103,9 +109,19 @@ def refit(obj: bpy.types.Object, *, stretch: bool) -> None:
             settings.heightmap_size = refitted_shape(settings.heightmap_size[:][::-1], old, new)[::-1]
 
 
+def _stretching(old: Rect, new: Rect) -> NDArray[np.float64]:
+    matrix = np.diag([new.width / old.width, new.depth / old.depth, 1, 1])
+    matrix[:2, 3] = new[:2] - matrix[:2, :2] @ old[:2]
+    return matrix
+
+
 def bake_rules(obj: bpy.types.Object) -> None:
     with changes.as_one(obj):
-        store(obj, state.weights_of(obj, state.spec_of(obj)))
+        spec = state.spec_of(obj)
+        weights = state.weights_of(obj, spec)
+        store(obj, weights)
+        if caves := cave_weights_of(obj, spec, weights):
+            state.store_cave_paint(obj, cave_paint_of(obj).with_values(caves.sites, caves.ids, caves.weights.T))
         for layer in layers_of(obj):
             for rule in layer.applied_rules:
                 if rule.over_paint and layer.shared:

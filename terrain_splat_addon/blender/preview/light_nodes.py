@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...terrain.caves.weights import BOUNCED_LIGHT
 from ...terrain.model.light import Light, Sun
 from ...views.preview.baked_pictures import LightPicture
 from ..light import lamps
@@ -33,6 +34,7 @@ def light_share(graph: Graph, t: Term, height: Term, normal: Term) -> Term:
     is_baked, is_cast, _ = graph.vector_setting("light shadows").split()
     sun = (sky * _SUN_PER_SKY).clamped().toward(sun, is_baked)
     direct = normal.dot(graph.vector_setting("light direction")).apply("MAXIMUM", 0) * from_sun
+    sky = sky + (1 - sky) * inside * BOUNCED_LIGHT
     shipped = from_sky.times_plus(sky, direct * sun)
     # Where the lamp casts a shadow of its own, the baked one must not darken the ground again.
     drawn = direct.times_plus(1 - is_cast * (1 - sun), from_sky)

@@ -16,7 +16,7 @@ from .topology import Flags, split_edges
 # In cells: edges are halved down to the first for paint, and to the second for light.
 _SHORTEST, _LONGEST = 1.5, 5.0
 # The most by which a weight may differ from what the vertices give.
-_TOLERANCE = 0.15
+_TOLERANCE = 0.06
 _MOST_PASSES = 40
 # Where a triangle is tested, as shares of its corners. The corners come first.
 _PROBES = np.array([(6, 0, 0), (0, 6, 0), (0, 0, 6), (3, 3, 0), (0, 3, 3), (3, 0, 3), (2, 2, 2)], np.float32) / 6

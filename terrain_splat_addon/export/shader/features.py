@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...terrain.caves.weights import BOUNCED_LIGHT
 from ...terrain.model.layer import Layer
 from ...terrain.model.shading import Shading
 from ...terrain.model.stage import Stage, uv_map_names
@@ -163,6 +164,8 @@ class Features:
         lines.append(f"#define TS_BAKED_SUN {vector(self.baked_sun)}")
         pairs = (f" , maps{number // 2}.{'zw' if number % 2 else 'xy'}" for number in range(numbers["UV_MAPS"]))
         lines.append(f"#define TS_UV_MAP_ARGUMENTS{''.join(pairs)}")
+        if numbers["CAVES"]:
+            lines.append(f"#define TS_BOUNCED_LIGHT {BOUNCED_LIGHT}")
         if self.kind:
             lines.append(f"#define TS_SET_REPEATS(repeats, layers) {_repeats_by_layer(self.layers)}")
         if layout := self.normal_layout:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,6 +62,9 @@ class CavePaint:
             if old in new_ids:
                 planes[ids.index(new_ids[old])] += plane
         return CavePaint(self.places, self.facing, np.array(ids, np.uint16), planes.clip(max=FULL).astype(np.uint16))
+
+    def moved(self, matrix: NDArray[np.float64]) -> "CavePaint":
+        return replace(self, places=(self.places @ matrix[:3, :3].T + matrix[:3, 3]).astype(np.float32))
 
     def _records_of(self, sites: Sites) -> Numbers:
         """Return each site's record, or -1."""

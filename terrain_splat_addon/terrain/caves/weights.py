@@ -18,6 +18,8 @@ from .sites import Sites
 CAVE_SLOTS = 4
 # A face takes nothing from a side whose cosine to its normal is below the first, as that would smear.
 FACING_RANGE = 0.2, 0.45
+# No light is traced off a cave's walls. This share of the sky's stands in for it, so that a deep cave is not black.
+BOUNCED_LIGHT = 0.2
 # What is left for a face that suits none of the sides around it.
 LEAST_FACING = 1e-5
 
