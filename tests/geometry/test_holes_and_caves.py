@@ -82,7 +82,7 @@ def test_a_budget_keeps_a_cave_joined_to_the_ground(budget, tiles):
 
 def test_a_budget_that_cannot_keep_a_cave_is_refused_with_its_place():
     with pytest.raises(TerrainError, match=r"cannot keep the overhangs or caves at X, Y = \([78]\.\d, [4-7]\.\d\)"):
-        tile_pieces(cave(triangles=12))
+        tile_pieces(cave(triangles=10))
 
 
 def with_uv_maps(tmp_path, mesh, shifts, **settings):

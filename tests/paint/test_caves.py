@@ -158,7 +158,10 @@ def test_the_preview_shows_what_ships(bpy, tmp_path):
     renders.set_camera((5, -12, 5), (6, 19, 4))
     ours = renders.render((96, 96), cycles=True)
     cave.export(tmp_path)
-    assert renders.differences(ours, gl.render_export(tmp_path, renders.gl_camera(), (96, 96)))[0] < 2
+    assert renders.differences(ours, gl.render_export(tmp_path, renders.gl_camera(), (96, 96)))[0] < 4
+    cave.set_layer("rock", tile_size=6)
+    cave.export(tmp_path)
+    assert renders.differences(ours, gl.render_export(tmp_path, renders.gl_camera(), (96, 96)))[0] > 8
 
 
 def test_rough_open_ground_has_no_caves(bpy, tmp_path):

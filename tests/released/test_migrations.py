@@ -44,7 +44,8 @@ def test_from_format_1_the_looks_that_it_lacked_stay_off(bpy):
 
     bpy.ops.wm.open_mainfile(filepath=str(HERE / "v1" / "glen.blend"))
     spec = state.spec_of(bpy.data.objects["glen"])
-    assert not spec.has_variants and not spec.shading.transition
+    assert not spec.shading.anti_tiling and not spec.shading.transition
+    assert all(spec.wants_sides(layer) == (layer.cliff and layer.has_pictures) for layer in spec.layers)
     assert {layer.anti_tiling for layer in spec.layers} == {"turn"}
 
 

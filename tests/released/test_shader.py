@@ -12,7 +12,7 @@ from tests.support.gl import looking_at, looking_down, render_export, showing
 from tests.support.half import in_half_precision
 
 OLD = Path(__file__).parent / "shaders"
-OLD_DEFINES = "SLOTS LAYER_COUNT INDEX_BITS NORMALS HEIGHT_BLEND CLIFFS DISTANCE_LOD CONTROL_MIPS NORMAL_XY_ROUGHNESS"
+OLD_DEFINES = "SLOTS LAYER_COUNT INDEX_BITS NORMALS HEIGHT_BLEND DISTANCE_LOD CONTROL_MIPS NORMAL_XY_ROUGHNESS"
 MAIN = """
 uniform highp vec4 ts_tile_rect, ts_control, ts_shading;
 in highp vec4 v_position, v_normal, v_from_camera;
@@ -44,7 +44,9 @@ def with_old_blend(folder):
 
     def edit(exported):
         defines = re.findall(rf"(?m)^#define TS_(?:{OLD_DEFINES.replace(' ', '|')})\b.*$", exported)
-        return "\n".join(["#version 300 es", *defines, bindings, blend, MAIN.replace("SHOWN", SHOWN)])
+        return "\n".join(
+            ["#version 300 es", "#define TS_CLIFFS 0", *defines, bindings, blend, MAIN.replace("SHOWN", SHOWN)]
+        )
 
     return edit
 
@@ -81,7 +83,7 @@ CASES = {
     "two slots": (4, lambda *_: {"tint": [1, 0.8, 0.6], "normal_strength": 0.5}, {}, {"slots": 2}),
     "1 m beside 20 m": (6, lambda number, _: {"tile_size": [1, 20][number % 2]}, {"height_blend": True}, {}),
     "own looks": (20, own_look, {"height_blend": True}, {"control_mips": True}),
-    "cliffs": (5, lambda number, random: own_look(number, random) | {"cliff": number < 2}, {}, {"slots": 4}),
+    "four slots": (5, own_look, {}, {"slots": 4}),
     "distance": (5, own_look, {"lod": "distance", "lod_distance": 20}, {"normals": False, "tiles": (2, 2)}),
 }
 

@@ -3,9 +3,10 @@ import re
 import numpy as np
 import pytest
 
+from tests.native.cases import CASES, export_case
 from tests.support import REPO
 from tests.support.exports import export_recipe, read_manifest, write_recipe
-from tests.support.gl import render_export
+from tests.support.gl import looking_at, render_export
 from tests.web.browser import viewing
 from tests.web.pictures import (
     AT,
@@ -52,6 +53,14 @@ def test_the_letter_f_and_its_raised_corner_are_the_right_way_round(browser, exp
 def test_the_picture_matches_the_reference(browser, exports, name):
     with viewing(exports / name) as url:
         assert_matches(show(browser, url), reference(exports / name))
+
+
+def test_a_cave_is_drawn_with_its_own_shaders(browser, tmp_path):
+    folder = export_case(CASES["cave"], tmp_path / "exports" / "field", "generic")
+    eye, at = (8, -16, 4), (8, 5, 3)
+    expected = render_export(folder, looking_at(eye, at, aspect=SIZE[0] / SIZE[1]), SIZE, sun=SUN, ambient=0.25)
+    with viewing(folder) as url:
+        assert_matches(show(browser, url, eye, at), expected, 2)
 
 
 def test_the_best_target_for_the_device_loads_a_layer_a_frame(browser, exports):

@@ -39,7 +39,9 @@ def _unmirrored(obj: bpy.types.Object, frame: Matrix) -> Matrix:
         turned = {name: mirrored(storage.load(obj, name).grid, rows=bool(axis)) for name in channels}
         for name, paint in turned.items():
             storage.save(obj, name, paint, rect)
-    return np.diag([-1.0 if index == axis else 1.0 for index in range(4)]) @ frame
+    mirror = np.diag([-1.0 if index == axis else 1.0 for index in range(4)])
+    storage.save_caves(obj, storage.load_caves(obj).moved(mirror))
+    return mirror @ frame
 
 
 @handlers.persistent

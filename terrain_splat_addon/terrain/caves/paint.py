@@ -64,7 +64,9 @@ class CavePaint:
         return CavePaint(self.places, self.facing, np.array(ids, np.uint16), planes.clip(max=FULL).astype(np.uint16))
 
     def moved(self, matrix: NDArray[np.float64]) -> "CavePaint":
-        return replace(self, places=(self.places @ matrix[:3, :3].T + matrix[:3, 3]).astype(np.float32))
+        places = (self.places @ matrix[:3, :3].T + matrix[:3, 3]).astype(np.float32)
+        turned = (FACINGS @ np.linalg.inv(matrix[:3, :3]) @ FACINGS.T).argmax(axis=1).astype(np.uint8)
+        return replace(self, places=places, facing=turned[self.facing])
 
     def _records_of(self, sites: Sites) -> Numbers:
         """Return each site's record, or -1."""
