@@ -89,6 +89,13 @@ def test_a_side_road_meets_the_main_road_at_its_height():
     assert shaped(lines, flat, 0, [50]) == pytest.approx(0)
 
 
+def test_junctions_win_over_the_gradient_and_a_pad_stays_flat():
+    pad = line([(-20, 30, 9), (20, 30, 9), (20, 70, 9), (-20, 70, 9)], closed=True, fill=True)
+    lines = [line([(0, -9), (0, 55)], follow_ground=True, max_gradient=0.05), line([(-50, 0), (50, 0)]), pad]
+    assert shaped(lines, flat, *np.mgrid[-9:9:19j, -3:3:7j]) == pytest.approx(0, abs=0.01)
+    assert shaped(lines, flat, *np.mgrid[-9:9:19j, 30:70:41j]) == pytest.approx(9, abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("road", "expected"),
     [

@@ -7,6 +7,7 @@ import numpy as np
 
 from .line import CentreLine, Doubles
 from .network import LONGEST, Network, evened
+from .shaping import inside_pads
 
 # It returns the height of the natural ground at each X and Y, or NaN where there is none.
 Ground = Callable[[Doubles, Doubles], Doubles]
@@ -46,6 +47,10 @@ def _junctions(network: Network, samples: Doubles, owners: np.ndarray) -> Double
         order = np.argsort(-feet.distance)
         order = order[(feet.distance <= feet.flat_width + LONGEST / 2)[order]]
         found[points[order]] = np.column_stack([network.line[segments], network.point[segments], feet.share])[order]
+    pads = [number for number, line in enumerate(network.lines) if line.filled]
+    insides = inside_pads([network.lines[number] for number in pads], samples[:, 0], samples[:, 1])
+    for number, inside in zip(pads, insides, strict=True):
+        found[inside] = number, 0, 0
     return found
 
 
@@ -91,17 +96,21 @@ def _followed(line: CentreLine, heights: Doubles, held: Doubles) -> Doubles:
     smoothing = min(line.road.smoothing, line.distances[-1])
     for _ in range(2):
         heights = _averaged(distances, heights, smoothing / 4)
-    gradient = line.road.max_gradient
+    gradients = np.full(len(distances) - 1, line.road.max_gradient)
     is_held = np.isfinite(held)
     if is_held.any():
-        away = _lowest_cone(distances, np.where(is_held, 0, np.inf), 1)
+        away = _lowest_cone(distances, np.where(is_held, 0, np.inf))
         missing = np.interp(distances, distances[is_held], (held - heights)[is_held])
         heights = heights + missing * (1 - away / max(smoothing, 1e-9)).clip(0, 1)
+        # Two junctions that are too far apart in height win over the limit.
+        straight = np.interp(distances, distances[is_held], held[is_held])
+        gradients = np.maximum(gradients, np.abs(np.diff(straight)) / np.maximum(np.diff(distances), 1e-9))
+    rise = np.concatenate([[0], np.cumsum(gradients * np.diff(distances))])
     # Halfway between the road that only cuts and the road that only fills.
-    heights = (_lowest_cone(distances, heights, gradient) - _lowest_cone(distances, -heights, gradient)) / 2
+    heights = (_lowest_cone(rise, heights) - _lowest_cone(rise, -heights)) / 2
     if is_held.any():
-        heights = np.minimum(heights, _lowest_cone(distances, np.where(is_held, held, np.inf), gradient))
-        heights = np.maximum(heights, -_lowest_cone(distances, np.where(is_held, -held, np.inf), gradient))
+        heights = np.minimum(heights, _lowest_cone(rise, np.where(is_held, held, np.inf)))
+        heights = np.maximum(heights, -_lowest_cone(rise, np.where(is_held, -held, np.inf)))
     return heights[count - 1 : 2 * count - 1] if line.closed else heights
 
 
@@ -112,8 +121,7 @@ def _averaged(distances: Doubles, heights: Doubles, radius: float) -> Doubles:
     return np.interp(around, distances, heights).mean(axis=0)
 
 
-def _lowest_cone(distances: Doubles, heights: Doubles, gradient: float) -> Doubles:
-    """Return the highest profile within the gradient that lies nowhere above the heights."""
-    rise = gradient * distances
+def _lowest_cone(rise: Doubles, heights: Doubles) -> Doubles:
+    """Return the highest profile that lies nowhere above the heights, and is nowhere steeper than `rise`."""
     forward = np.minimum.accumulate(heights - rise) + rise
     return np.minimum(forward, np.minimum.accumulate((heights + rise)[::-1])[::-1] - rise)
