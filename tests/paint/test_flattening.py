@@ -198,7 +198,7 @@ def test_a_copy_a_tilt_undo_and_a_file_without_the_add_on(bpy, api, tmp_path):
 
 
 @pytest.mark.parametrize("vertices", [(17, 17), (33, 13)])
-def test_a_new_road_crosses_the_level_whose_borders_meet(api, vertices):
+def test_a_new_road_crosses_the_level_whose_borders_meet(api, tmp_path, vertices):
     from terrain_splat_addon.blender import state
 
     west, east = pair(api, vertices=vertices)
@@ -208,6 +208,9 @@ def test_a_new_road_crosses_the_level_whose_borders_meet(api, vertices):
     assert heights(west, 32, y) == pytest.approx(heights(east, 32, y), abs=1e-4)
     assert np.abs(heights(west, 32, y) - y / 2).max() > 0.5
     assert len(state.snapshot_of(west.object).roads) == 1
+    for _ in range(2):
+        west.level.export(tmp_path / "out", triangles=500)
+    assert (tmp_path / "out" / "level.json").exists()
 
 
 @pytest.mark.parametrize("leaves", [False, True])
