@@ -274,6 +274,13 @@ def a_road_is_drawn_with_the_mouse_and_flattens_as_its_curve_is_raised(user, fol
     curve.terrain_splat_road.follow_ground = False
     curve.location.z = 3
     yield from user.wait_until(lambda: terrain().object.dimensions.z > 2.9, seconds=20)
+    terrain().add_road("Road", object=curve, depth=1, follow_ground=True, stretches=[{"end": (0, 10)}])
+    for obj, panel in (terrain().object, "rule"), (terrain().object, "road"), (curve, "road"):
+        with user.in_viewport():
+            bpy.context.view_layer.objects.active = obj
+            bpy.ops.wm.call_panel(name=f"TERRAIN_SPLAT_PT_{panel}")
+        yield from user.pause()
+        yield from user.tap("ESC")
 
 
 def a_road_follows_its_curve_and_is_undone(user, folder):
