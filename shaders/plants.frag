@@ -42,6 +42,9 @@ void main() {
 #endif
     TsSurface surface = tsPlantSurface(color.rgb, normal, v_ground_color, v_under);
     fragment.rgb = tsSunAndSky(surface, v_to_camera, ts_sun_direction, ts_sun_color, ts_ambient, v_light) + emission;
+#ifdef TS_GLOSSY
+    fragment.rgb += ts_ambient * (v_light.x * tsSkyMirrored(surface, v_to_camera));
+#endif
 #ifndef TS_LINEAR_OUTPUT
     fragment.rgb = tsToSrgb(fragment.rgb);
 #endif

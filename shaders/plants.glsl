@@ -80,3 +80,12 @@ TsSurface tsPlantSurface(mediump vec3 albedo, mediump vec3 normal, mediump vec3 
 #endif
     return surface;
 }
+
+// The share of the sky's light that a smooth surface, such as water, mirrors toward the camera. It ends at a
+// roughness of 0.4, below which a loader defines TS_GLOSSY. `toCamera` is as in tsReflected.
+mediump float tsSkyMirrored(TsSurface surface, mediump vec3 toCamera) {
+    mediump float facing = dot(surface.normal, toCamera) * inversesqrt(dot(toCamera, toCamera) + 0.000062);
+    mediump float grazing = 1.0 - clamp(facing, 0.0, 1.0);
+    mediump float squared = grazing * grazing;
+    return (0.04 + 0.96 * squared * squared * grazing) * max(1.0 - 6.25 * surface.roughness * surface.roughness, 0.0);
+}

@@ -44,6 +44,9 @@ uniform mediump sampler2D ts_emission : source_color, filter_linear_mipmap, TS_W
 varying mediump vec4 v_color;
 varying mediump vec2 v_shares;
 varying mediump vec3 v_baked_sun;
+#ifdef TS_GLOSSY
+varying mediump vec3 v_diffuse_share;
+#endif
 #ifdef TS_GROUNDED
 varying mediump vec3 v_ground_color;
 varying mediump vec4 v_under;
@@ -56,6 +59,10 @@ void vertex() {
     highp vec3 position = tsPlantVertex(VERTEX, placed[0].xyz, placed[1].xyz, placed[2].xyz, placed[3].xyz, COLOR.a);
     VERTEX = (MODELVIEW_MATRIX * vec4(position, 1.0)).xyz;
     NORMAL = normalize(toView * tsPlantNormal(NORMAL, placed[0].xyz, placed[1].xyz, placed[2].xyz));
+#ifdef TS_DOUBLE_SIDED
+    // Godot takes a mirrored mesh's fronts for its backs, and turns their normals.
+    NORMAL *= sign(determinant(mat3(ts_to_terrain)));
+#endif
     v_color = CUSTOM0 * ts_color;
     v_shares = tsPlantLight(INSTANCE_CUSTOM);
     highp vec3 sun = toView * ts_baked_sun.xyz;
@@ -75,13 +82,22 @@ void fragment() {
     // Godot has turned a back face's normal already.
     mediump vec3 normal = NORMAL;
 #ifdef TS_NORMAL_TEXTURE
-    mediump float side = FRONT_FACING ? 1.0 : -1.0;
+    mediump float side = 1.0;
+#ifdef TS_DOUBLE_SIDED
+    side = (FRONT_FACING ? 1.0 : -1.0) * sign(determinant(mat3(ts_to_terrain)));
+#endif
     normal = side * tsMappedNormal(side * normal, TS_READ(ts_normal).rgb, dFdx(VERTEX), dFdy(VERTEX), dFdx(UV), dFdy(UV));
 #endif
 #ifdef TS_GROUNDED
     TsSurface surface = tsPlantSurface(color.rgb, normal, v_ground_color, v_under);
 #else
     TsSurface surface = tsPlantSurface(color.rgb, normal, vec3(0.0), vec4(0.0));
+#endif
+#ifdef TS_GLOSSY
+    // Only the albedo takes the ambient light, so the mirrored sky is added to it, and light() leaves that part out.
+    mediump vec3 withSky = surface.albedo + tsSkyMirrored(surface, VIEW) + 0.0001;
+    v_diffuse_share = surface.albedo / withSky;
+    surface.albedo = withSky;
 #endif
     ALBEDO = TS_FROM_LINEAR(surface.albedo);
     NORMAL = surface.normal;
@@ -110,6 +126,10 @@ void light() {
     mediump float share = LIGHT_IS_DIRECTIONAL ? min(ATTENUATION, baked) : ATTENUATION;
     mediump vec2 reflected = tsReflected(NORMAL, ROUGHNESS, VIEW, LIGHT);
     highp vec3 arriving = LIGHT_COLOR * (max(reflected.x, 0.0) * share / PI);
+#ifdef TS_GLOSSY
+    DIFFUSE_LIGHT += arriving * v_diffuse_share;
+#else
     DIFFUSE_LIGHT += arriving;
+#endif
     SPECULAR_LIGHT += arriving * (reflected.y * SPECULAR_AMOUNT);
 }

@@ -4,7 +4,7 @@ extends RefCounted
 ## One terrain's instances of one kind. They stay packed until a cell is wanted.
 
 const CELL_BYTES := 16
-## An instance in a MultiMesh: a 3 x 4 matrix by rows, and the two vectors that the shader describes.
+## An instance in a MultiMesh is a 3 x 4 matrix by rows, and the two vectors of plants.gdshader.
 const FLOATS := 20
 
 
@@ -88,7 +88,9 @@ func _occupied_near(point: Vector3, reach: float) -> PackedInt32Array:
 	var z: float = point.z / size - kind.first_row
 	var radius := reach / size
 	var numbers := PackedInt32Array()
-	for row in range(int(clampf(z - radius, 0, kind.rows)), int(clampf(z + radius + 1, 0, kind.rows))):
+	for row in range(
+		int(clampf(z - radius, 0, kind.rows)), int(clampf(z + radius + 1, 0, kind.rows))
+	):
 		var across := sqrt(maxf(radius * radius - (z - clampf(z, row, row + 1)) ** 2, 0))
 		var first := _occupied.bsearch(row * columns + int(clampf(x - across, 0, columns)))
 		var last := _occupied.bsearch(row * columns + int(clampf(x + across + 1, 0, columns)))
@@ -173,10 +175,31 @@ func _unpack_packed(cell: Cell, start: int, numbers: Array) -> void:
 		var x := axes.x * sizes.x
 		var y := axes.y * sizes.y
 		var z := axes.z * sizes.z
-		cell.unpacked.append_array([
-			x.x, y.x, z.x, origin.x,
-			x.y, y.y, z.y, origin.y,
-			x.z, y.z, z.z, origin.z,
-			color.r, color.g, color.b, (number + cell.offset) / cell.count,
-			rise.x, rise.y, ground_height, light,
-		])
+		(
+			cell
+			. unpacked
+			. append_array(
+				[
+					x.x,
+					y.x,
+					z.x,
+					origin.x,
+					x.y,
+					y.y,
+					z.y,
+					origin.y,
+					x.z,
+					y.z,
+					z.z,
+					origin.z,
+					color.r,
+					color.g,
+					color.b,
+					(number + cell.offset) / cell.count,
+					rise.x,
+					rise.y,
+					ground_height,
+					light,
+				]
+			)
+		)

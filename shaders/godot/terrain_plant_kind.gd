@@ -1,7 +1,7 @@
 # Written by Terrain Splat. SPDX-License-Identifier: MIT
 @tool
 extends Node3D
-## One kind of plant or prop, with its cells from every terrain of a level. Each LOD is one MultiMesh.
+## One kind of plant or prop, with its cells from every terrain of a level. Each LOD is a MultiMesh.
 
 const Grid := preload("terrain_plant_grid.gd")
 const Model := preload("terrain_plant_model.gd")
@@ -88,7 +88,9 @@ func set_parameter(parameter: StringName, value: Variant) -> void:
 		material.set_shader_parameter(parameter, value)
 
 
-func configure(density: float, distance_scale: float, wind: float, casts: bool, layers: int) -> void:
+func configure(
+	density: float, distance_scale: float, wind: float, casts: bool, layers: int
+) -> void:
 	_share = 1.0 if kind.prop else clampf(density, 0, 1)
 	_scale = 1.0 if kind.prop else maxf(distance_scale, 1e-6)
 	_step = PROP_STEP if kind.prop else STEP * kind.thin_from * _scale
@@ -108,7 +110,7 @@ func configure(density: float, distance_scale: float, wind: float, casts: bool, 
 		)
 
 
-## Chooses and unpacks the cells around `eye`, but stops when the clock's microseconds pass `deadline`.
+## Chooses and unpacks the cells around `eye`, until the clock's microseconds pass `deadline`.
 func follow(eye: Vector3, deadline: int) -> void:
 	if not _eye.is_finite() or eye.distance_to(_eye) > _step:
 		is_settled = false
@@ -128,7 +130,7 @@ func follow(eye: Vector3, deadline: int) -> void:
 	is_settled = true
 
 
-## Shows the chosen cells that are in view. `spread` is the angle from `forward` to the picture's corner.
+## Shows the cells in view. `spread` is the angle from `forward` to the picture's corner.
 func cull(forward: Vector3, spread: float) -> void:
 	# A plant behind the camera may throw its shadow into the picture.
 	if _lods[0].cast_shadow != GeometryInstance3D.SHADOW_CASTING_SETTING_OFF:
@@ -199,6 +201,7 @@ func _material(material: Dictionary, shader_for: Callable) -> ShaderMaterial:
 	var features := {
 		"TS_SWAY": kind.sway > 0,
 		"TS_GROUNDED": kind.ground_color > 0 or kind.foot_blend > 0,
+		"TS_GLOSSY": material.roughness < 0.4,
 		"TS_ALBEDO_MAP": textures.has("albedo"),
 		"TS_NORMAL_TEXTURE": textures.has("normal"),
 		"TS_EMISSION_MAP": textures.has("emission"),

@@ -114,7 +114,7 @@ func _surface(bytes: PackedByteArray, chunk: Dictionary) -> Array:
 	return arrays
 
 
-# The Compatibility renderer reads only the first of a custom attribute's four bytes, so they become floats.
+# They become floats, since Compatibility reads only the first of a custom attribute's four bytes.
 static func _colors(bytes: PackedByteArray, count: int) -> PackedFloat32Array:
 	var row := Image.create_from_data(count, 1, false, Image.FORMAT_RGBA8, bytes)
 	row.convert(Image.FORMAT_RGBAF)

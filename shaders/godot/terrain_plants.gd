@@ -18,7 +18,7 @@ var density := 1.0
 var distance_scale := 1.0
 ## Multiplies the sway.
 var wind := 1.0
-## Whether plants cast real-time shadows. With null they do unless theirs are baked. Props always do.
+## Whether plants cast real-time shadows, as props do. With null they do unless theirs are baked.
 var cast_shadows: Variant = null
 var render_layers := 1
 ## In metres from the camera. Props collide at any distance.
@@ -149,7 +149,9 @@ func _set_parameters(eye: Vector3) -> void:
 	var has_changed := settings != _settings
 	_settings = settings
 	# A wind in the editor would make it draw without pause.
-	var time := 0.0 if Engine.is_editor_hint() else fmod(Time.get_ticks_msec() / 1000.0, WIND_PERIOD)
+	var time := (
+		0.0 if Engine.is_editor_hint() else fmod(Time.get_ticks_msec() / 1000.0, WIND_PERIOD)
+	)
 	var eye_and_time := Vector4(eye.x, eye.y, eye.z, time)
 	var plants_cast: bool = _baked_sun == Vector3.ZERO if cast_shadows == null else cast_shadows
 	for kind: Kind in _kinds.values():
@@ -157,7 +159,9 @@ func _set_parameters(eye: Vector3) -> void:
 			var casts: bool = kind.kind.shadow and (kind.kind.prop or plants_cast)
 			kind.configure(density, distance_scale, wind, casts, render_layers)
 			kind.set_parameter(&"ts_to_terrain", Projection(global_transform.affine_inverse()))
-			kind.set_parameter(&"ts_baked_sun", Vector4(_baked_sun.x, _baked_sun.y, _baked_sun.z, 0))
+			kind.set_parameter(
+				&"ts_baked_sun", Vector4(_baked_sun.x, _baked_sun.y, _baked_sun.z, 0)
+			)
 		if has_changed or eye_and_time != _eye:
 			kind.set_parameter(&"ts_eye", eye_and_time)
 	_eye = eye_and_time

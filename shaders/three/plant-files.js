@@ -53,6 +53,7 @@ export function shaderFeatures(kind, material) {
   const features = {
     TS_SWAY: kind.sway > 0,
     TS_GROUNDED: kind.ground_color > 0 || kind.foot_blend > 0,
+    TS_GLOSSY: material.roughness < 0.4,
     TS_ALBEDO_MAP: has("albedo"),
     TS_NORMAL_TEXTURE: has("normal"),
     TS_EMISSION_MAP: has("emission"),

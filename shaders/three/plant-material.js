@@ -37,6 +37,12 @@ TsSurface tsShaded = tsPlantSurface(diffuseColor.rgb, normal, v_ground_color.rgb
 diffuseColor.rgb = tsShaded.albedo;
 normal = tsShaded.normal;`;
 
+const ADDED_LIGHT = `
+outgoingLight += totalEmissiveRadiance;
+#ifdef TS_GLOSSY
+outgoingLight += v_sky_color.rgb * (tsLight.x * tsSkyMirrored(tsShaded, v_to_camera.xyz));
+#endif`;
+
 /**
  * The `surface` of an entry in a model's materials, and the `depth` and `distance` materials of its shadows.
  * `code` is the export's plants.glsl, `textures` are by name, and `uniforms` are those of the kind.
@@ -82,5 +88,5 @@ function addLight(shader, code) {
   shader.fragmentShader = withLeanLight(shader)
     .replace(...after("common", `${varyings("in")}\n${code}`))
     .replace(...after("normal_fragment_maps", SURFACE))
-    .replace("#include <opaque_fragment>", "outgoingLight += totalEmissiveRadiance;\n$&");
+    .replace("#include <opaque_fragment>", `${ADDED_LIGHT}\n$&`);
 }

@@ -134,6 +134,9 @@ half4 PlantFragment(PlantVaryings input, FRONT_FACE_TYPE face : FRONT_FACE_SEMAN
     lighting.shadowCoord = TransformWorldToShadowCoord(input.positionWS);
 #endif
     half3 shaded = LeanLight(lighting, surface, input.light.y) + TS_FROM_LINEAR(emission);
+#ifdef TS_GLOSSY
+    shaded += lighting.bakedGI * (input.light.x * tsSkyMirrored(plant, lighting.viewDirectionWS));
+#endif
     half fog = InitializeInputDataFog(float4(input.positionWS, 1.0), input.vertexLightAndFog.a);
     // Only a blended material writes no depth, and only its alpha counts.
     return half4(MixFog(shaded, fog), max(color.a, ts_depth_write));

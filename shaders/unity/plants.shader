@@ -38,6 +38,7 @@ Shader "Terrain Splat/TS_NAME"
             #pragma shader_feature_local TS_ALBEDO_MAP
             #pragma shader_feature_local TS_CUTOUT
             #pragma shader_feature_local TS_GROUNDED
+            #pragma shader_feature_local TS_GLOSSY
             #pragma shader_feature_local TS_NORMAL_TEXTURE
             #pragma shader_feature_local TS_EMISSION_MAP
             #pragma multi_compile _ _MAIN_LIGHT_SHADOWS _MAIN_LIGHT_SHADOWS_CASCADE _MAIN_LIGHT_SHADOWS_SCREEN

@@ -101,7 +101,7 @@ def test_the_picture(project, run, placement):
         ctx.front_face = "cw"
         for draw in sorted(built["frames"][0]["draws"], key=lambda each: each["queue"]):
             # The thicket is behind the camera.
-            if len(draw["mesh"]["triangles"]) == 6:
+            if len(draw["mesh"]["triangles"]) <= 6:
                 replay(project(placement), draw, built["textures"], ctx)
         picture = np.frombuffer(frame.read(dtype="f4"), "f4").reshape(*garden.SIZE[::-1], 3)[::-1]
         ctx.enable_only(0)

@@ -34,9 +34,10 @@ PLACEMENTS = {
 # From this X on, the sun is hidden and 0.4 of the sky is seen.
 SHADE_FROM = 7.5
 # Of all the cards, which cast no shadows and so may be culled.
-CARD_TRIANGLES = 22
+CARD_TRIANGLES = 23
 RED, GREEN, GREY = (200, 40, 30), (40, 180, 60), (150, 150, 150)
 TILTED = 204, 189, 210
+WATER = 0.02, 0.02, 0.02
 HALF_TURN = np.diag([-1.0, -1, 1])
 ROCK = 6, -18, 1
 HOUSE = 0, 6, 9
@@ -61,6 +62,8 @@ def _kinds():
     bumpy = models.card(_plain(TILTED), "bumpy", alphaMode="OPAQUE", normalTexture={"index": 0})
     lamp = models.card(_plain(RED), "lamp", emissiveTexture={"index": 0}, emissiveFactor=[0.5, 1, 1])
     glass = models.card(_plain(GREEN, 128), "glass", alphaMode="BLEND")
+    dark = {"baseColorFactor": [*WATER, 1], "metallicFactor": 0, "roughnessFactor": 0.1}
+    water = models.model("water", [[-2, 0, 3], [2, 0, 3], [0, 0, -3]], [0, 1, 2], pbrMetallicRoughness=dark)
     big = 2.5 * np.eye(3)
     far = {"draw_distance": 100, "shadow": "off"}
     thicket = rng.uniform([-14, -26], [10, -17], (1500, 2))
@@ -73,6 +76,7 @@ def _kinds():
         models.kind(lamp, [(-6, 0, 6)], axes=big, is_prop=True, shadow="off"),
         models.kind(glass, [(-3, 0, 6)], axes=big, is_prop=True, shadow="off"),
         models.kind(flag, [HOUSE], axes=np.diag([3.0, 1, 2]), is_prop=True, collider=True, shadow="off"),
+        models.kind(water, [(3, 0, 7)], is_prop=True, shadow="off"),
         models.kind(models.bush(leaves=60), thicket, draw_distance=12, shadow="on"),
         models.kind(models.ball(rings=8), [ROCK[:2]], axes=2 * np.eye(3), collider=True, draw_distance=6, shadow="on"),
     ]
@@ -133,6 +137,7 @@ def assert_shows_cards(picture, tolerance=0.035):
     soil = _linear(list(bytes.fromhex(GROUND[1:])))
     right, upward, outward = np.array(TILTED) / 127.5 - 1
     tilted = np.array([right, -outward, upward]) / np.linalg.norm([right, upward, outward])
+    mirrored = (0.04 + 0.96 * (1 - 3 / np.linalg.norm([3, 14, 3])) ** 5) * 0.94
     expected = {
         "a front": ((-9.6, 0, 2.9), _lit(_linear(RED), front)),
         "its lower half": ((-8.4, 0, 1.6), _lit(_linear(GREEN), front)),
@@ -146,6 +151,7 @@ def assert_shows_cards(picture, tolerance=0.035):
         "a sway at rest": ((5.85, 0, 3.3), _lit(_linear(RED), front)),
         "baked shade": ((8.9, 0, 2.9), _lit(_linear(RED), front, 0.4, 0)),
         "emission": ((-6, 0, 7), _lit(_linear(RED), front) + _linear(RED) * [0.5, 1, 1]),
+        "water, from below": ((3, 0, 7), np.multiply(WATER, SKY) + SKY * mirrored),
         "a prop": ((-0.8, 6, 10.5), _lit(_linear(RED), front)),
     }
     wrong = {}
@@ -155,6 +161,6 @@ def assert_shows_cards(picture, tolerance=0.035):
             wrong[name] = pixel_at(picture, point).round(2), wanted.round(2)
     assert not wrong, wrong
     # Engines blend in linear light or in sRGB, so it only lies between the two colours.
-    glass, behind = (pixel_at(picture, (x, 0, 7)) for x in (-3, 3))
+    glass, behind = (pixel_at(picture, (x, 0, 7)) for x in (-3, 9))
     solid = linear_to_srgb(np.float32(_lit(_linear(GREEN), front)))
     assert min(solid[2], behind[2]) + 0.05 < glass[2] < max(solid[2], behind[2]) - 0.05

@@ -80,6 +80,7 @@ namespace TerrainSplat.Importing
             {
                 ["TS_SWAY"] = kind.sway > 0,
                 ["TS_GROUNDED"] = kind.ground_color > 0 || kind.foot_blend > 0,
+                ["TS_GLOSSY"] = source.roughness < 0.4f,
                 ["TS_ALBEDO_MAP"] = own.Any(each => each.name == "albedo"),
                 ["TS_NORMAL_TEXTURE"] = own.Any(each => each.name == "normal"),
                 ["TS_EMISSION_MAP"] = own.Any(each => each.name == "emission"),
