@@ -129,8 +129,7 @@ def _paint(terrain: api.Terrain) -> None:
     mouth = CAVE_X, float(cliff_y(CAVE_X))
     trail = [(-54, road_y(-54)), (-51, 4), (-47, 9), (CAVE_X, 14), mouth]
     terrain.paint("gravel", trail, radius=1.5, **ragged)
-    inside = [(CAVE_X + x, mouth[1] + y, CAVE_FLOOR + 0.3) for x, y in ((-3, 1), (-2.5, 7), (0, 9), (2.5, 7), (3, 1))]
-    terrain.paint("sandstone", [(CAVE_X, mouth[1] + 7, CAVE_FLOOR + 2)], radius=14, falloff="hard", slope={"min": 30})
+    inside = [(CAVE_X + x, mouth[1] + y, CAVE_FLOOR + 0.3) for x, y in ((-3, 1), (-2.5, 7), (0, 10), (2.5, 7), (3, 1))]
     terrain.paint("gravel", inside, radius=3.5, falloff="hard", slope={"max": 30})
     terrain.paint("flagstones", [(CAVE_X, mouth[1] - 3.5)], radius=3.8, falloff="hard")
 

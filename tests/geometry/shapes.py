@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from terrain_splat_addon.export.prepare import prepared
+from terrain_splat_addon.terrain.caves.rules import Followed
 from terrain_splat_addon.terrain.caves.sites import find_sites
 from terrain_splat_addon.terrain.caves.weights import CaveLayers
 from terrain_splat_addon.terrain.ground.mesh import Mesh
@@ -35,7 +36,9 @@ def cave_weights(spec, mesh, texels=65):
     planes = raster.sample(mesh.triangles, np.column_stack([mesh.positions[:, 2], mesh.normals]))
     surface = Surface(spec.rect, planes[0], planes[1:], overlaps=raster.overlaps)
     if sites := find_sites(surface, mesh, np.zeros(3), {}):
-        layers = CaveLayers(spec, sites, surface, final_weights(spec, WeightGrid((texels, texels)), surface))
+        layers = CaveLayers(
+            spec, sites, surface, final_weights(spec, WeightGrid((texels, texels)), surface), Followed()
+        )
         return layers.weights(np.zeros_like(layers.rules))
     return None
 

@@ -9,11 +9,16 @@ from hypothesis import strategies as st
 
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.export.geometry.budget import tile_pieces
+from terrain_splat_addon.export.geometry.chunks import tile_meshes
+from terrain_splat_addon.export.geometry.piece import Piece
 from terrain_splat_addon.terrain.ground.mesh import MeshAttribute
+from terrain_splat_addon.terrain.model.layer import Layer
+from terrain_splat_addon.terrain.model.spec import Rect, TerrainSpec
 from tests.geometry.shapes import (
     areas,
     cave,
     cave_mesh,
+    cave_weights,
     corners_of,
     heights_at,
     hills,
@@ -117,3 +122,19 @@ def test_deleted_faces_stay_a_hole_under_a_budget(x, y, radius, tiles):
     pieces = tile_pieces(cave(mesh, triangles=1500, tiles=tiles))
     assert len(corners_of(pieces)) <= 1500
     assert 64 * 64 - areas(corners_of(pieces)).sum() == pytest.approx(deleted, rel=0.02)
+
+
+def test_a_cave_that_stops_short_of_an_edge_leaves_that_to_the_ground():
+    mesh = cave_mesh()
+    mesh = dataclasses.replace(mesh, triangles=mesh.triangles[(mesh.positions[mesh.triangles, 0] <= 18).all(axis=1)])
+    caves = cave_weights(TerrainSpec("field", Rect(-32, -32, 18, 32), (Layer(0),)), mesh)
+    on_edge, beside = (caves.at(mesh.positions[mesh.positions[:, 0] == x], caves.sites.shares) for x in (18, 17))
+    assert on_edge.max() < 0.001 and beside.max() > 0.5
+
+
+@pytest.mark.parametrize("triangles", [0, 900])
+def test_a_caves_chunks_meet_the_grounds_with_no_crack(triangles):
+    (tile,) = tile_meshes(cave(triangles=triangles), None)
+    assert set(tile.kinds) == {"", "cave", "mouth"}
+    pieces = [Piece(chunk["POSITION"][:, [0, 2, 1]], chunk["indices"]) for chunk in tile.chunks]
+    assert not len(inner_open_edges(pieces))

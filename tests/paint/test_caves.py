@@ -45,6 +45,8 @@ def test_rules_hold_by_a_faces_own_slope_and_height(bpy):
     assert [cave.pick(point) for point in (FLOOR, WALL, ROOF, TOP)] == ["grass", "rock", "rock", "grass"]
     cave.set_rule("mud", height={"max": 2})
     assert [cave.pick(point) for point in (FLOOR, (0, 16, 1), WALL, TOP)] == ["mud", "mud", "rock", "grass"]
+    cave.set_rule("mud", height={"enabled": False}, near={"points": [(0, 0), (0, 20)], "distance": 4})
+    assert [cave.pick(point) for point in (ROOF, (10, 8, 8))] == ["mud", "rock"]
 
 
 @pytest.mark.every_blender

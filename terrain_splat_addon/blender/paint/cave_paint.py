@@ -4,15 +4,17 @@ import bpy
 
 from ...errors import naming
 from ...terrain.caves.paint import CavePaint
+from ...terrain.caves.rules import Followed
 from ...terrain.caves.weights import CaveLayers, CaveWeights
 from ...terrain.ground.surface import Floats
 from ...terrain.model.spec import TerrainSpec
+from ...terrain.rules.evaluate import active_rules
 from ...terrain.weights.grid import WeightGrid
 from ..data import storage
 from ..data.contents import contents_of
 from ..ground.caves import sites_of
 from ..ground.surfaces import own_surface_of
-from ..roads.outlines import laid_lines
+from ..roads.outlines import Guides, laid_lines
 
 
 def cave_paint_of(obj: bpy.types.Object) -> CavePaint:
@@ -26,7 +28,9 @@ def cave_layers_of(obj: bpy.types.Object, spec: TerrainSpec, ground: WeightGrid)
     if (sites := sites_of(obj)) is None:
         return None
     with naming(f"terrain {obj.name!r}"):
-        layers = CaveLayers(spec, sites, own_surface_of(obj), ground, laid_lines(obj, spec.layers))
+        outlines = Guides().outlines(obj, active_rules(spec, over_paint=False))
+        followed = Followed(outlines, laid_lines(obj, spec.layers))
+        layers = CaveLayers(spec, sites, own_surface_of(obj), ground, followed)
     return layers, cave_paint_of(obj).on(sites, layers.ids)
 
 

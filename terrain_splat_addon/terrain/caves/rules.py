@@ -1,15 +1,17 @@
 """The layers' rules at a cave's sites, by each site's own height and slope."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
+from types import MappingProxyType
 from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..ground.surface import Floats, Surface, bilinear, normalized
-from ..model.rule import Noise, Rule
+from ..model.layer import Layer
+from ..model.rule import Near, Noise, Rule
 from ..model.spec import TerrainSpec
 from ..roads.line import CentreLine
 from ..rules.band import Band
@@ -17,6 +19,7 @@ from ..rules.evaluate import active_rules, base_layer
 from ..rules.fields import Fields
 from ..rules.masks import attribute_key, read_mask
 from ..rules.noise import noise_at
+from ..rules.outline import Outline
 from ..rules.ranges import soft_range
 from ..weights.grid import Window
 from .region import Region
@@ -30,15 +33,20 @@ _ROAD_HEIGHT = 2.0
 _RUN = 64
 
 
-def ruled_weights(
-    spec: TerrainSpec, sites: Sites, surface: Surface, roads: Sequence[CentreLine], *, over_paint: bool
-) -> Floats:
+class Followed(NamedTuple):
+    """What the `near` parts of the rules follow."""
+
+    outlines: Mapping[Near, Outline] = MappingProxyType({})
+    roads: Sequence[CentreLine] = ()
+
+
+def ruled_weights(spec: TerrainSpec, sites: Sites, surface: Surface, followed: Followed, *, over_paint: bool) -> Floats:
     """Return [layer, site] in the order of the spec's layers, as `rule_weights` does for texels."""
     positions = {layer.id: number for number, layer in enumerate(spec.layers)}
     count = len(sites.point)
     weights = np.zeros((len(positions), count), np.float32)
     uncovered = np.ones(count, np.float32)
-    band = Band(cast(Fields, _SiteFields(sites, surface, roads)), Window(0, 0, 1, count))
+    band = Band(cast(Fields, _SiteFields(sites, surface, followed)), Window(0, 0, 1, count))
     for layer, rules in reversed(active_rules(spec, over_paint=over_paint)):
         coverages = (band.coverage(rule) for rule in rules)
         if holding := [coverage[0] for coverage in coverages if coverage is not None]:
@@ -94,8 +102,8 @@ class _Even(dict[float, Floats]):
 class _SiteFields:
     """What a `Band` reads, with all the sites as one row."""
 
-    def __init__(self, sites: Sites, surface: Surface, roads: Sequence[CentreLine]) -> None:
-        self._roads = roads
+    def __init__(self, sites: Sites, surface: Surface, followed: Followed) -> None:
+        self._followed = followed
         self._sites = sites
         self._surface = surface
         self._local = sites.positions / sites.scale - sites.offset
@@ -114,12 +122,19 @@ class _SiteFields:
         return _NoLimit()
 
     def near(self, rule: Rule) -> Floats:
+        """A rule under the paint marks out a region, and holds at any depth. One over the paint is a road."""
+        if rule.over_paint:
+            return self._on_road(rule)
+        fields = Fields(self._surface, [(Layer(0), (rule,))], self._followed.outlines)
+        return bilinear(fields.near(rule), *self._surface.texel_at(*self._local[:, :2].T)).astype(np.float32)[None]
+
+    def _on_road(self, rule: Rule) -> Floats:
         sites = self._sites
         floors = np.flatnonzero(sites.normals[:, 2] > 0.5)
         world = self._local[floors] @ self._surface.matrix[:3, :3].T + self._surface.matrix[:3, 3]
         fade = max(rule.near.fade, 2 * sites.cell)
         beyond = np.full(len(sites.point), fade, np.float32)
-        for line in self._roads:
+        for line in self._followed.roads:
             if line.rule == rule and not line.filled and len(floors):
                 beyond[floors] = np.minimum(beyond[floors], _beyond_edge(line, world, fade, sites.cell))
         return soft_range(beyond, (-math.inf, 0), fade, (-math.inf, math.inf))[None]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..ground.mesh import Mesh, MeshAttribute
 from ..ground.surface import Floats, Surface, normalized
 from .hidden import Samples, reaches, sample_hidden
-from .lattice import FACINGS, STEPS, Keys, Numbers, corners_around, find
+from .lattice import FACINGS, STEPS, Keys, Numbers, corners_around, find, places_of
 
 # A face is also laid from another side if it looks that way at least this much as it does its own.
 _SECOND_FACING = 0.7
@@ -91,9 +91,13 @@ def find_sites(
     points, sums = _sums_by_site(samples)
     areas = sums[..., 0]
     whole, furthest = reaches(surface, samples.cell)
-    steps = _steps_from((sums[..., 1].sum(axis=1) > 0.05 * areas.sum(axis=1)), points, furthest + 2)
+    is_hidden = sums[..., 1].sum(axis=1) > 0.05 * areas.sum(axis=1)
+    steps = _steps_from(is_hidden, points, furthest + 2)
     # A ring of points with no share stays, so that the share falls to nothing between points.
     kept = steps < furthest + 2
+    # A neighbour knows only of the hidden faces that reach its edge, and must come to the same shares there.
+    on_edge = _is_on_edge(surface, offset, places_of(points) * samples.cell, samples.cell)
+    steps = np.where(on_edge, _steps_from(is_hidden & on_edge, points, furthest + 2), steps)
     points, steps, sums, areas = points[kept], steps[kept], sums[kept], areas[kept]
     point, facing = np.nonzero(areas >= _LEAST_PRESENCE * areas.sum(axis=1, keepdims=True))
     own = areas[point, facing]
@@ -129,6 +133,12 @@ def _sums_by_site(samples: Samples) -> tuple[Keys, NDArray]:
     numbers = np.column_stack([np.ones(len(looks)), samples.hidden, samples.normals, samples.values])[sample]
     sums = [np.bincount(site, (amounts * each).ravel(), len(points) * len(FACINGS)) for each in numbers.T]
     return points, np.stack(sums, axis=1).reshape(len(points), len(FACINGS), -1)
+
+
+def _is_on_edge(surface: Surface, offset: NDArray, positions: NDArray, cell: float) -> NDArray[np.bool_]:
+    """Tell which points are corners of the cells that the terrain's edge runs through."""
+    low, high = (np.reshape(surface.rect, (2, 2)) + offset[:2]) * surface.scale[:2]
+    return np.minimum(positions[:, :2] - low, high - positions[:, :2]).min(axis=1) < 0.99 * cell
 
 
 def _next_points(points: Keys) -> Numbers:

@@ -1,6 +1,5 @@
 """A cave's weights: its paint over its rules, and the ground's own weights where its faces come out into the open."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +7,9 @@ from numpy.typing import NDArray
 
 from ..ground.surface import Floats, Surface
 from ..model.spec import TerrainSpec
-from ..roads.line import CentreLine
 from ..weights.grid import BLOCK, FULL, WeightGrid
 from .lattice import FACINGS
-from .rules import ruled_weights
+from .rules import Followed, ruled_weights
 from .sites import Sites
 
 # How many layers, each laid from one side, a pixel of a cave shows.
@@ -57,12 +55,12 @@ class CaveLayers:
     """All that a cave's weights are made of besides its paint. Arrays are [layer, site], in the order of `ids`."""
 
     def __init__(
-        self, spec: TerrainSpec, sites: Sites, surface: Surface, ground: WeightGrid, roads: Sequence[CentreLine] = ()
+        self, spec: TerrainSpec, sites: Sites, surface: Surface, ground: WeightGrid, followed: Followed
     ) -> None:
         self.sites = sites
         self.ids = [layer.id for layer in spec.layers]
-        self.rules = ruled_weights(spec, sites, surface, roads, over_paint=False)
-        self._over_paint = ruled_weights(spec, sites, surface, roads, over_paint=True)
+        self.rules = ruled_weights(spec, sites, surface, followed, over_paint=False)
+        self._over_paint = ruled_weights(spec, sites, surface, followed, over_paint=True)
         self._ground = ground_weights(sites, surface, ground, self.ids)
 
     def weights(self, paint: Floats) -> CaveWeights:
