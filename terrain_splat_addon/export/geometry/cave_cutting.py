@@ -14,7 +14,7 @@ from .shared_edges import is_on_shared_edge
 from .topology import Flags, split_edges
 
 # In cells: edges are halved down to the first for paint, and to the second for light.
-_SHORTEST, _LONGEST = 1.5, 3.0
+_SHORTEST, _LONGEST = 1.5, 5.0
 # The most by which a weight may differ from what the vertices give.
 _TOLERANCE = 0.06
 _MOST_PASSES = 40
@@ -70,7 +70,7 @@ def _is_coarse(caves: CaveWeights, field: Floats, corners: Floats, longest: Floa
         heights.max(axis=1) > sites.positions[:, 2].min() - sites.cell
     )
     # The probes of a very large triangle could all miss the cave.
-    return differs | ((longest > _LONGEST) & values.any(axis=(1, 2))) | ((longest > 3 * _LONGEST) & is_level_with)
+    return differs | ((longest > _LONGEST) & values.any(axis=(1, 2))) | ((longest > 2 * _LONGEST) & is_level_with)
 
 
 def _as_keys(positions: Floats) -> NDArray:
