@@ -24,10 +24,11 @@ SHOTS = {
 }
 # At the stretched prop, down onto the rock, and at a card that has no collider.
 RAYS = [((1.2, 0, 10.5), (1.2, 9, 10.5)), ((6.01, -18.02, 9), (6.01, -18.02, 0)), ((3, -2, 2), (3, 2, 2))]
+# Compiling the shaders is most of the time, so each renderer gets one garden, and CI runs only the quicker.
+VISITS = [pytest.param(("gl_compatibility", "mirrored"), marks=pytest.mark.godot), ("mobile", "upright")]
 
 
-# Compiling the shaders is most of the time, so each renderer gets one garden.
-@pytest.fixture(scope="module", params=[("gl_compatibility", "mirrored"), ("mobile", "upright")], ids=str)
+@pytest.fixture(scope="module", params=VISITS, ids=str)
 def visited(request, tmp_path_factory):
     """The folder of pictures, the placement, and the results."""
     renderer, placement = request.param
