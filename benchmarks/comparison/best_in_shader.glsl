@@ -59,7 +59,6 @@ void readControl(highp vec4 at) {
 TsSample withChosen(TsSample sum, highp float index, mediump float weight, highp vec2 place, View view) {
     int layer = int(index);
     highp float repeats = TS_LAYER_TINT_REPEATS(layer).w;
-    mediump vec4 look = TS_LAYER_LOOK(layer);
     highp vec3 at = pictureAt(place, repeats, index);
 #if GPU_MIPS
     TsSample fetched = tsFetch(at, 0.0);
@@ -70,7 +69,7 @@ TsSample withChosen(TsSample sum, highp float index, mediump float weight, highp
     TsSample fetched = tsUnpacked(textureGrad(ts_albedo, at, along.xy, along.zw), textureGrad(ts_normal, at, along.xy, along.zw));
 #endif
 #if TRIPLANAR
-    weight *= look.w > 0.5 ? view.cliffShare : float(view.fromAbove);
+    weight *= IS_CLIFF(layer) ? view.cliffShare : float(view.fromAbove);
 #endif
     return weighed(sum, fetched, weight);
 }

@@ -63,7 +63,7 @@ TsSample rivalBlend(highp vec4 at, highp vec3 position, mediump vec3 normal, hig
     side.tilt = side.tilt.xzy;
     sum = tsAdded(sum, side, 1.0);
 #elif HEX_TILING
-    // Without cliffs, tsSurface takes the tilt as it is stored.
+    // tsSurface takes the tilt as it is stored.
     TsSample sum = laidAt(position.xy, View(true, 1.0));
     sum.tilt.xy = (sum.tilt.xy + sum.height) * 0.5;
 #else
@@ -71,5 +71,18 @@ TsSample rivalBlend(highp vec4 at, highp vec3 position, mediump vec3 normal, hig
 #endif
     return sum;
 }
+
+#if TRIPLANAR
+// Its tilt is decoded already, and has three axes.
+TsSurface triplanarSurface(TsSample sum, mediump vec3 normal, mediump float dryness) {
+    TsSurface surface = tsSurface(sum, normal, dryness);
+#if TS_HEIGHT_BLEND
+    dryness /= sum.height;
+#endif
+    surface.normal = tsTilted(normal, sum.tilt * (TS_LAYER_LOOK(TS_FIRST_LAYER).x * dryness));
+    return surface;
+}
+#define tsSurface triplanarSurface
+#endif
 
 #define TS_BLEND rivalBlend

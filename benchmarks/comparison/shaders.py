@@ -52,6 +52,8 @@ def _rival(features, file, defines, hex_tiling=False, triplanar=False):
     """The shipped shader with another blend. Its layers may differ only in tile size, and as cliffs if `triplanar`."""
     assert triplanar == any(layer.cliff for layer in features.layers)
     defines = defines | {"HEX_TILING": int(hex_tiling), "TRIPLANAR": int(triplanar)}
+    cliffs = [f"layer == {number}" for number, layer in enumerate(features.layers) if layer.cliff]
+    defines["IS_CLIFF(layer)"] = f"({' || '.join(cliffs) or 'false'})"
     lines = [f"#define {name} {value}" for name, value in defines.items()]
     files = [(HERE / name).read_text("utf-8") for name in ("common.glsl", file, "laying.glsl")]
     return generic.fragment_shader(features, "\n".join(lines + files))

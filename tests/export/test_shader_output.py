@@ -218,21 +218,6 @@ def test_normals_lean_the_way_that_the_picture_says(tmp_path, target):
     assert north[1] > 0.35 > 0.1 > north[0]
 
 
-def test_a_cliff_layer_does_not_smear_on_a_wall(tmp_path):
-    bands = np.repeat(np.array([0, 255], np.uint8), 16)[:, None].repeat(32, 1)
-    wall = {
-        "a_position": np.array([(-8, 0, 0), (8, 0, 0), (8, 0.1, 16), (-8, 0, 0), (8, 0.1, 16), (-8, 0.1, 16)]),
-        "a_normal": np.tile((0, -1, 0.006), (6, 1)),
-    }
-    changes = {}
-    for cliff in False, True:
-        export_recipe(write_recipe(tmp_path, [{"albedo": bands, "cliff": cliff}]), tmp_path / "out")
-        column = render_export(tmp_path / "out", looking_at((0, -15, 8), (0, 0, 8)), mesh=wall)[:, 128, 0]
-        changes[cliff] = np.count_nonzero(np.diff(column > 0.7))
-    # The picture spans 12.4 m of wall, and the bands change every 2 m.
-    assert changes[False] <= 1 and changes[True] == 7
-
-
 def test_the_far_shader_looks_like_the_full_one_from_afar(tmp_path):
     layers = [{"albedo": np.roll(pictures.ground(32, n)[..., :3], n, -1), "tile_size": 0.1} for n in range(5)]
     stage = {"preset": "macro", "texture": pictures.ground(16, 9)[..., :3].copy()}

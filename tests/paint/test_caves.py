@@ -9,7 +9,7 @@ import pytest
 from terrain_splat_addon.pictures.images.color import linear_to_srgb
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.paint.caves import cave_terrain
-from tests.paint.ground import plain_terrain, plane
+from tests.paint.ground import plain_terrain, plane, saved_picture
 from tests.support import gl, renders
 from tests.support.exports import read_manifest, write_recipe
 
@@ -123,6 +123,16 @@ def test_what_was_painted_ships_in_draws_of_its_own(bpy, tmp_path, settings):
     assert [kind["name"] for kind in manifest["kinds"]] == ["cave", "mouth"]
     assert manifest["uv_maps"] == []
     assert sum(tile["mesh"]["triangles"] for tile in manifest["tiles"]) <= settings.get("triangles", 10000)
+
+
+def test_a_caves_wall_does_not_smear(bpy, tmp_path):
+    cave = colored_cave()
+    bands = np.repeat(np.array([0, 255], np.uint8), 4)[:, None].repeat(8, 1)
+    cave.set_layer("rock", albedo=saved_picture(tmp_path / "bands.png", bands), tile_size=2)
+    cave.export(tmp_path / "out")
+    column = gl.render_export(tmp_path / "out", gl.looking_at((0, 8, 4), WALL), (4, 128))[:, 2, 0]
+    # The picture spans 6.6 m of wall, and the bands change every metre.
+    assert np.count_nonzero(np.diff(column > 0.7)) == 7
 
 
 def test_paint_runs_on_into_the_next_terrain_and_outlasts_joining(bpy, tmp_path):
