@@ -1,13 +1,16 @@
 # Loads a scene in the background and then, if the job has a `walk`, crosses it again and again.
 extends SceneTree
 
-var _frames: Array[float] = []
+# It has its full size from the start, so that it does not count as a leak.
+var _frames := PackedFloat32Array()
+var _count := 0
 var _last := 0.0
 var _peak := 0.0
 
 
 func _initialize() -> void:
 	var job: Dictionary = JSON.parse_string(OS.get_cmdline_user_args()[0])
+	_frames.resize(100000)
 	var camera := Camera3D.new()
 	# A software renderer would spend the frame on drawing, which a GPU does in a game.
 	camera.cull_mask = 0
@@ -27,8 +30,10 @@ func _initialize() -> void:
 		await _frame()
 	for frame in 60:
 		await _frame()
-	var result := {"load": _frames.duplicate(), "loaded_mb": _megabytes() - before, "crossings": []}
-	_frames.clear()
+	var result := {
+		"load": _frames.slice(0, _count), "loaded_mb": _megabytes() - before, "crossings": []
+	}
+	_count = 0
 	for crossing in job.crossings:
 		var ends := [job.eye, job.walk] if int(crossing) % 2 == 0 else [job.walk, job.eye]
 		camera.position = _point(ends[0])
@@ -40,7 +45,7 @@ func _initialize() -> void:
 			await _frame()
 		var objects := Performance.get_monitor(Performance.OBJECT_COUNT)
 		result.crossings.append({"mb": _megabytes() - before, "objects": objects})
-	result.merge({"walk": _frames, "peak_mb": _peak - before})
+	result.merge({"walk": _frames.slice(0, _count), "peak_mb": _peak - before})
 	print("RESULT", JSON.stringify(result))
 	quit()
 
@@ -48,7 +53,8 @@ func _initialize() -> void:
 func _frame() -> void:
 	await process_frame
 	var now := _cpu_milliseconds()
-	_frames.append(now - _last)
+	_frames[_count] = now - _last
+	_count += 1
 	_last = now
 	_peak = maxf(_peak, _megabytes())
 

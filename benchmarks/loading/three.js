@@ -14,7 +14,7 @@ async function measure(job) {
     renderer.render(scene, camera);
   });
   const options = job.crossings ? { follow, detailDistance: job.level.detail_distance, viewDistance: job.level.view_distance } : {};
-  const level = await new LevelLoader(renderer).load("level", { scene, ...options });
+  const level = await new LevelLoader(renderer).load("level", { scene, camera, ...options });
   phase = "first draw";
   scene.add(level);
   for (let n = 0; n < 5; n++) await frame();

@@ -88,7 +88,22 @@ export class Plants extends THREE.LOD {
     return found;
   }
 
-  update(camera) {
+  /** A mesh with each of its materials, for compiling them ahead. Its own meshes are made only when they are seen. */
+  samples() {
+    return [...this.#kinds.values()].flatMap((kind) => kind.samples());
+  }
+
+  /** Unpack what the camera will see, one kind after each `await pause()`. The first draw would do all at once. */
+  async prepare(camera, pause) {
+    for (const id of [...this.#kinds.keys()]) {
+      await pause();
+      this.updateWorldMatrix(true, false);
+      camera.updateWorldMatrix(true, false);
+      if (this.#kinds.has(id)) this.update(camera, [this.#kinds.get(id)]);
+    }
+  }
+
+  update(camera, kinds = this.#kinds.values()) {
     const toTerrain = this.matrixWorld.clone().invert().multiply(camera.matrixWorld);
     const eye = new THREE.Vector3().setFromMatrixPosition(toTerrain).toArray();
     const forward = new THREE.Vector3(0, 0, -1).transformDirection(toTerrain).toArray();
@@ -96,7 +111,7 @@ export class Plants extends THREE.LOD {
     const corner = Math.hypot((1 + Math.abs(projection[8])) / projection[0], (1 + Math.abs(projection[9])) / projection[5]);
     const view = { eye, forward, spread: camera.isOrthographicCamera ? Math.PI : Math.atan(corner) };
     this.#eye.value.set(...eye, windTime());
-    for (const kind of this.#kinds.values()) kind.update(view, this, this.#renderer.shadowMap.enabled);
+    for (const kind of kinds) kind.update(view, this, this.#renderer.shadowMap.enabled);
   }
 
   #holdModel(source, model, target) {
@@ -172,6 +187,13 @@ class KindMeshes extends THREE.Group {
       }
     }
     return found;
+  }
+
+  samples() {
+    const matrices = new THREE.InstancedBufferAttribute(new Float32Array(16), 16);
+    const extras = new THREE.InstancedInterleavedBuffer(new Float32Array(8), 8);
+    const byMaterial = new Map(this.#chunks.map((chunk) => [chunk.material, chunk]));
+    return Array.from(byMaterial.values(), (chunk) => this.#addMesh(chunk, matrices, extras).removeFromParent());
   }
 
   free() {

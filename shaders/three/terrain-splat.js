@@ -33,7 +33,7 @@ export class TerrainLoader {
    * in place of the export's, or 0 for never;
    * `maxCells`, the side of a mesh that is built from the heightmap; `lodScale`, by which the distances of lower-detail
    * meshes are multiplied, or 0 for none; `verify`, to check each file's checksum; `uniforms` for custom.glsl;
-   * and the `scene` that it will join, whose lights let it compile its shaders before it is drawn.
+   * and the `scene` and `camera` that will draw it, with which it does the first draw's work ahead.
    */
   async load(url, options = {}) {
     const { source, target } = await this.#open(url, options), { manifest } = source;
@@ -43,10 +43,12 @@ export class TerrainLoader {
     }
     return whole(new Terrain(manifest, target), async (terrain) => {
       await this.#fill(terrain, source, { lodScale: 1, ...options, farDistance });
-      await this.#compile(terrain, options.scene);
       terrain.plants = options.plants ?? new Plants(this.#renderer);
       if (!options.plants && manifest.plants) terrain.space.add(terrain.plants);
       terrain.owned.push(await terrain.plants.load(source, target));
+      await uploadGeometries(this.#renderer, meshesOf(terrain));
+      if (options.scene) await this.#compile([...meshesOf(terrain), ...terrain.plants.samples()], options.scene);
+      if (options.camera) await terrain.plants.prepare(options.camera, pace);
       terrain.isLoaded = true;
     });
   }
@@ -67,7 +69,7 @@ export class TerrainLoader {
         ground.owned.push(material, geometry);
         ground.space.add(Object.assign(new THREE.Mesh(geometry, material), { receiveShadow: true }));
       }
-      await this.#compile(ground, options.scene);
+      if (options.scene) await this.#compile(meshesOf(ground), options.scene);
     });
   }
 
@@ -119,13 +121,14 @@ export class TerrainLoader {
     }
   }
 
-  async #compile(ground, scene) {
+  async #compile(meshes, scene) {
     const method = this.#renderer.extensions.has("KHR_parallel_shader_compile") ? "compileAsync" : "compile";
-    const meshes = new Map();
-    ground.traverse((node) => node.material && meshes.set(node.material, node));
-    for (const mesh of scene ? meshes.values() : []) {
+    for (const mesh of new Map(meshes.map((each) => [each.material, each])).values()) {
       await pace();
       await this.#renderer[method](mesh, new THREE.Camera(), scene);
+      await pace();
+      // The first draw would otherwise ask every program for its uniforms, in one frame.
+      this.#renderer.properties.get(mesh.material).currentProgram?.getUniforms();
     }
   }
 
@@ -161,6 +164,26 @@ export class TerrainLoader {
     owned.push({ dispose });
     return entry.promise;
   }
+}
+
+/** three.js uploads a geometry only as it renders, so each is rendered alone, unseen and off the screen. */
+async function uploadGeometries(renderer, meshes) {
+  const target = new THREE.WebGLRenderTarget(1, 1, { depthBuffer: false });
+  const unseen = Object.assign(new THREE.Mesh(), { frustumCulled: false });
+  unseen.material.visible = false;
+  for (const geometry of new Set(meshes.map((mesh) => mesh.geometry))) {
+    await pace();
+    if (renderer.xr.isPresenting) break;
+    const before = renderer.getRenderTarget();
+    renderer.setRenderTarget(target);
+    renderer.render(Object.assign(unseen, { geometry }), new THREE.PerspectiveCamera());
+    renderer.setRenderTarget(before);
+  }
+  target.dispose();
+}
+
+function meshesOf(ground) {
+  return ground.getObjectsByProperty("isMesh", true);
 }
 
 /** The ground once `fill` has ended. If that fails, nothing of it stays on the GPU. */

@@ -9,7 +9,7 @@ from tests.geometry.shapes import hills
 from tests.support.exports import export_recipe, write_recipe
 
 READ = {
-    "generic": {"control": "index.ktx2 weights.ktx2", "meshes": "mesh.glb height.raw", "colliders": ""},
+    "generic": {"control": "index.ktx2 weights.ktx2", "meshes": "mesh.glb", "colliders": ""},
     "godot": {"layers": "albedo.splattex.res normal.splattex.res", "meshes": "mesh.res", "colliders": "colliders.res"},
 }
 

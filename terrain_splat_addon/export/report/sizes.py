@@ -82,7 +82,7 @@ def _meshes(package: Package, manifest: Manifest) -> Iterator[_Loaded]:
             yield _Loaded(heights["raw"], "meshes", 2 * 36 * heights["width"] * heights["height"])
             continue
         lacks_normals = all(each["name"] != "NORMAL" for each in mesh["attributes"])
-        if lacks_normals:
+        if lacks_normals and "normal_map" not in tile:
             yield _Loaded(heights["raw"], "meshes", 0)
         for each in filter(None, (mesh, mesh.get("lods"))):
             if each["file"]:
