@@ -51,7 +51,7 @@ def import_heightmap(
     raw_size: tuple[int, int] | None = None,
     raw_byte_order: str = "auto",
 ) -> Terrain:
-    """A new terrain with one layer. `size` and `control_size` are along its longer side; white is `height` up."""
+    """Create a terrain with one layer. `size` and `control_size` are along its longer side; white is `height` up."""
     size, height = as_scalar("size", size, float), as_scalar("height", height, float)
     if not (0.001 <= size < 1e7 and 0 <= height < 1e7):
         raise TerrainError(f"size and height must be positive numbers of metres, not {size:g} and {height:g}")
@@ -78,7 +78,7 @@ def import_level(
     pattern: str = "",
     colors: str = "",
 ) -> Level:
-    """A level from the folder or files of a tiled set. `size` is its whole longer side. Warns of what was assumed."""
+    """Create a level from a tiled set's folder or files. `size` is its longer side. Warns of what was assumed."""
     request = TiledImport(
         tuple(map(full_path, [paths] if isinstance(paths, str | os.PathLike) else paths)),
         as_scalar("size", size, float),
@@ -124,7 +124,7 @@ def make_library(
     adopt: bool = False,
     take_shading: bool = False,
 ) -> Library:
-    """A library of the terrains' layers, which they all link. With `adopt`, they take the first one's settings."""
+    """Make a library of the terrains' layers, which they all link. With `adopt`, the first one's settings win."""
     options = libraries.Options(adopt=adopt, take_shading=take_shading)
     library, notes = libraries.make_library(_objects_of(terrains), as_scalar("name", name, str), options)
     for note in notes:

@@ -21,7 +21,7 @@ from .base import TerrainBase
 
 class Brushes(TerrainBase):
     def paint(self, layer: str, points: ArrayLike, **brush: Any) -> None:
-        """One stroke through world points, in metres. With a Z they can lie in a cave, and paint only that."""
+        """Paint one stroke through world points, in metres. With a Z they can lie in a cave, and paint only that."""
         layer_id = self._layer(layer).id
         # None is refused here rather than taken for the whole terrain.
         self._brush(
@@ -62,12 +62,12 @@ class Brushes(TerrainBase):
         self._stroke(points, brush, lambda obj, surface, _: tint_canvas(obj, surface, goal))
 
     def paint_wetness(self, wetness: float, points: ArrayLike | None = None, **brush: Any) -> None:
-        """From 0, which is dry, to 1, which is darkest and glossiest."""
+        """Paint a wetness from 0, which is dry, to 1, which is darkest and glossiest."""
         goal = wetness_goal(edit.checked(TintBrush(), {"wetness": wetness}).wetness)
         self._stroke(points, brush, lambda obj, surface, _: tint_canvas(obj, surface, goal))
 
     def pick(self, point: Sequence[float]) -> str:
-        """The layer with the most weight at a world point. With a Z it can lie in a cave."""
+        """Return the layer with the most weight at a world point. With a Z it can lie in a cave."""
         [given], _ = stroke.checked_path([point], 1)
         ground = Ground.of(self.object, needs_ground=len(given) == 3)
         if len(given) == 3:
@@ -91,7 +91,8 @@ class Brushes(TerrainBase):
         is_hole: bool = False,
     ) -> None:
         with naming(f"terrain {self.object.name!r}"):
-            stamp, pressure = values.pop("stamp", None), values.pop("pressure", 1.0)
+            stamp = values.pop("stamp", None)
+            pressure = values.pop("pressure", 1.0)
             brush = edit.checked(Brush(), values)
             if stamp is not None:
                 brush = replace(brush, stamp=edit.picture_source("stamp", stamp))

@@ -33,17 +33,17 @@ class Maps(TerrainBase):
         return state.weights_of(self.object, spec).to_dense([layer.id for layer in spec.layers])
 
     def holes(self) -> NDArray[np.bool_]:
-        """Whether each texel [row, column] is cut away."""
+        """Tell whether each texel [row, column] is cut away."""
         return HOLES.read(state.holes_of(self.object))[0] > HOLE_LEVEL
 
     def tint(self) -> NDArray[np.float32]:
-        """As [row, column, 4]: the linear colour that was painted, white where there is none, and the wetness."""
+        """Return [row, column, 4]: the linear colour that was painted, white where there is none, and the wetness."""
         planes = TINT.read(state.paint_of(self.object, TINT.name))
         planes[:WETNESS_PLANE] = 1 - planes[:WETNESS_PLANE]
         return np.moveaxis(planes, 0, -1)
 
     def light(self) -> NDArray[np.float32]:
-        """As [row, column, 2] on the control texels: the shares of the sky's and of the sun's light that arrive."""
+        """Return [row, column, 2] on the control texels: the shares of the sky's and the sun's light that arrive."""
         storage.check_terrain(self.object)
         shares = bake(light_scene_of(self.object), Cache())
         return np.moveaxis(resample_texels(shares, storage.shape_of(self.object)), 0, -1).clip(0, 1)

@@ -34,7 +34,7 @@ from .plants import Plants
 
 
 class Library:
-    """A layer library. An edit of it, or of any terrain that links it, reaches them all."""
+    """An edit of a layer library, or of any terrain that links it, reaches all of those terrains."""
 
     def __init__(self, obj: bpy.types.Object) -> None:
         references.check_library(obj)
@@ -56,7 +56,7 @@ class Library:
         edit.set_layer(self.object, edit.position_of(self.object, layer), self._without_points(settings))
 
     def remove_layer(self, layer: str) -> None:
-        """A terrain that has paint of it keeps it as its own."""
+        """Remove the layer from the library. A terrain that has paint of it keeps it as its own."""
         edit.remove_layer(self.object, edit.position_of(self.object, layer))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -70,12 +70,13 @@ class Library:
 
 
 class Level:
-    """The level that a terrain is a member of. It follows as terrains come and go."""
+    """This is the level that a terrain is a member of. It follows as terrains come and go."""
 
     def __init__(self, member: bpy.types.Object) -> None:
         if (layout := layout_of(member)) is None:
             raise TerrainError(f"terrain {member.name!r} is not part of a level")
-        self._identity, self._scene = layout.identity, scene_of(member)
+        self._identity = layout.identity
+        self._scene = scene_of(member)
 
     @property
     def name(self) -> str:
@@ -87,7 +88,7 @@ class Level:
 
     @property
     def terrains(self) -> "list[Terrain]":
-        """Row by row, from the -X end of the +Y edge."""
+        """The members are listed row by row, from the -X end of the +Y edge."""
         return [Terrain(obj) for obj in self._layout().members.values()]
 
     def export(self, folder: str | os.PathLike[str], *, cache: bool = True, **settings: Any) -> dict[str, Any]:
@@ -102,7 +103,7 @@ class Level:
 
 
 class Terrain(Plants, Maps):
-    """A terrain object. Like any reference into Blender's data, it does not outlive an undo or a file load."""
+    """This wraps a terrain object. Like any reference into Blender's data, it does not outlive an undo or a load."""
 
     @property
     def stages(self) -> list[str]:
@@ -110,7 +111,7 @@ class Terrain(Plants, Maps):
 
     @property
     def library(self) -> Library | None:
-        """None if the terrain links none, or one that is missing."""
+        """This is None if the terrain links no library, or one that is missing."""
         library = references.library_of(self.object)
         return Library(library) if library else None
 
@@ -126,7 +127,7 @@ class Terrain(Plants, Maps):
 
     @property
     def level(self) -> Level | None:
-        """None for a terrain on its own, and for one that was moved out of its place or is a member's copy."""
+        """This is None for a terrain on its own, one that was moved out of its place, and a member's copy."""
         return Level(self.object) if layout_of(self.object) else None
 
     def leave_level(self) -> None:
@@ -158,7 +159,7 @@ class Terrain(Plants, Maps):
         edit.set_layer(self.object, self._position(layer), settings)
 
     def remove_layer(self, layer: str) -> None:
-        """What lay under its paint shows again."""
+        """Remove the layer. What lay under its paint shows again."""
         edit.remove_layer(self.object, self._position(layer))
 
     def move_layer(self, layer: str, position: int) -> None:
@@ -170,7 +171,7 @@ class Terrain(Plants, Maps):
         edit.set_base_layer(self.object, self._position(layer))
 
     def set_rule(self, layer: str, position: int = 0, /, **settings: Any) -> None:
-        """For example `set_rule("rock", slope={"min": 40, "fade": 10})`. A part set to None is cleared."""
+        """Change a rule, as in `set_rule("rock", slope={"min": 40, "fade": 10})`. A part set to None is cleared."""
         rules.set_rule(self.object, self._position(layer), as_scalar("position", position, int), settings)
 
     def add_rule(self, layer: str, /, **settings: Any) -> int:

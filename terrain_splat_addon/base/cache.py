@@ -15,11 +15,12 @@ import numpy as np
 from ..errors import TerrainError
 from .digest import digest_of, parts_of
 
-LIMIT_VARIABLE, DEFAULT_LIMIT_MIB = "TERRAIN_SPLAT_CACHE_MIB", 2048
+LIMIT_VARIABLE = "TERRAIN_SPLAT_CACHE_MIB"
+DEFAULT_LIMIT_MIB = 2048
 DIGEST_BYTES = 32
 # Only files with this suffix are ever removed, so the folder may hold other things.
 SUFFIX = ".splat-cache"
-# The file in which each library states its version. Reading it is far quicker than importing the library.
+# This is the file in which each library states its version. Reading it is far quicker than importing the library.
 VERSION_FILES = {
     "PIL": "_version.py",
     "astc_encoder": "__init__.py",
@@ -42,7 +43,7 @@ def default_folder() -> Path:
 
 
 def remembered(cache: "Cache | None", inputs: object, make: Callable[[], Contents]) -> Contents:
-    """The result of `make`, which may depend only on `inputs`: records, arrays and plain values."""
+    """Return the result of `make`, which may depend only on `inputs`: records, arrays and plain values."""
     if cache is None:
         return make()
     key = digest_of(parts_of((code_digest(), inputs)))
@@ -51,7 +52,8 @@ def remembered(cache: "Cache | None", inputs: object, make: Callable[[], Content
         lengths = {name: len(data) for name, data in contents.items()}
         cache.put(key, b"".join([json.dumps(lengths).encode(), b"\n", *contents.values()]))
         return contents
-    contents, start = {}, entry.index(b"\n") + 1
+    contents = {}
+    start = entry.index(b"\n") + 1
     for name, length in json.loads(entry[:start]).items():
         contents[name] = entry[start : start + length]
         start += length
@@ -60,7 +62,7 @@ def remembered(cache: "Cache | None", inputs: object, make: Callable[[], Content
 
 @functools.cache
 def code_digest() -> str:
-    """Of the whole package and its libraries' versions, so that no edit or upgrade meets a stale entry."""
+    """Digest the package and its libraries' versions, so that no edit or upgrade meets a stale cache entry."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     for library, name in VERSION_FILES.items():
         if (spec := importlib.util.find_spec(library)) and spec.origin:
@@ -81,7 +83,7 @@ class Cache:
     def __init__(self, folder: Path | None = None, limit_bytes: int | None = None) -> None:
         self.folder = default_folder() if folder is None else folder
         self.limit_bytes = _default_limit() if limit_bytes is None else limit_bytes
-        # What may still be written before the folder is measured again.
+        # This is what may still be written before the folder is measured again.
         self._allowance = 0
 
     def get(self, key: str) -> bytes | None:

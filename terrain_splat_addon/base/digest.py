@@ -9,7 +9,7 @@ import numpy as np
 
 
 def parts_of(value: object, whole: tuple[type, ...] = ()) -> Iterator[object]:
-    """Any record, taken apart into arrays, plain values and `whole`. So a new field can never be forgotten."""
+    """Take any record apart into arrays, plain values and `whole`, so that a new field can never be forgotten."""
     if isinstance(value, whole):
         yield value
     elif dataclasses.is_dataclass(value):

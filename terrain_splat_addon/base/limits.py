@@ -5,9 +5,9 @@ from ..errors import TerrainError
 MAX_LAYERS = 256
 MIN_TINT_SIZE, MAX_TINT_SIZE = 8, 2048
 MAX_STAGES = 8
-# Of one layer.
+# This limit is for each layer.
 MAX_RULES = 16
-# Of a rule's own line, and of the outline that one rule follows.
+# These limit a rule's own line, and the outline that one rule follows.
 MAX_POINTS = 100_000
 MAX_SEGMENTS = 1_000_000
 MIN_CONTROL_SIZE = 2
@@ -16,15 +16,15 @@ MAX_CONTROL_SIZE = 4097
 MAX_MESH_SIDE = 1025
 MAX_SET_TILES = 256
 MAX_SOURCE_SIZE = 16384
-# Of all the tiles of one terrain together.
+# This counts all the tiles of one terrain together.
 MAX_HEIGHTS = (MAX_SOURCE_SIZE + 1) ** 2
-# Of all targets together. An export is put together in memory.
+# This counts all targets together, since an export is put together in memory.
 MAX_ARRAY_BYTES = 4 << 30
-# Of a mesh that is made from heights.
+# This limits a mesh that is made from heights.
 MAX_TRIANGLES = 1 << 22
-# The default budget. Beyond it, a phone spends more on the mesh than on the shader.
+# This is the default budget. Beyond it, a phone spends more on the mesh than on the shader.
 PHONE_TRIANGLES = 300_000
-# Of plants, from any one place.
+# This is the budget for plants, as seen from any one place.
 PHONE_DRAW_CALLS = 60
 # Plants and props, of a whole level.
 MAX_INSTANCES = 4_000_000

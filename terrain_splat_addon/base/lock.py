@@ -24,7 +24,7 @@ class BusyError(Exception):
 
 
 def retried(action: Callable[[], Result]) -> Result:
-    """On Windows a virus scanner or an importer denies access to a file for a moment."""
+    """Try the action for a while. On Windows a virus scanner or an importer denies access to a file for a moment."""
     deadline = time.monotonic() + _BRIEF_SECONDS
     while time.monotonic() < deadline:
         with contextlib.suppress(PermissionError):

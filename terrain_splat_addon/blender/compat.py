@@ -2,7 +2,7 @@
 
 import bpy
 
-# The Bump node's inputs for a plain slope over a whole pixel.
+# These are the Bump node's inputs for a plain slope over a whole pixel.
 BUMP_BY_ONE_PIXEL = {"Distance": 1.0} | ({"Filter Width": 1.0} if bpy.app.version >= (4, 4) else {})
 
 # From 4.5 on, a path property warns of "//" unless it says that it takes it.
@@ -12,7 +12,7 @@ BRUSH_ICON = "brush.generic" if bpy.app.version >= (4, 3) else "brush.paint_text
 
 
 def node_material(name: str) -> bpy.types.Material:
-    """A new material with the default Principled BSDF."""
+    """Return a new material with the default Principled BSDF."""
     material = bpy.data.materials.new(name)
     if bpy.app.version < (5, 0):
         material.use_nodes = True

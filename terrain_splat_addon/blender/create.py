@@ -54,18 +54,20 @@ def make_terrain(obj: bpy.types.Object, spec: TerrainSpec, paint: WeightGrid) ->
         write(settings.shading, spec.shading)
         write(settings.export, spec.export)
         write(settings.light, spec.light)
-        settings.base_layer, settings.next_layer_id = spec.base_layer, max(layer.id for layer in spec.layers) + 1
+        settings.base_layer = spec.base_layer
+        settings.next_layer_id = max(layer.id for layer in spec.layers) + 1
         storage.create(obj, spec.rect, paint.shape)
         state.store_paint(obj, paint)
         lay_points(obj, zip(settings.layers, spec.layers, strict=True))
 
 
 def terrain_from_mesh(obj: bpy.types.Object, size: int | Shape, first_layer: str = FIRST_LAYER) -> None:
-    """With one plain layer. One number for `size` is the texels along the longer side."""
+    """Make the object a terrain with one plain layer. One number for `size` is the texels along the longer side."""
     if obj.type != "MESH":
         raise TerrainError(f"object {obj.name!r} is not a mesh")
     check_upright(obj)
-    rect, scale = bounding_rect(obj), np.linalg.norm(world_matrix(obj)[:3, :2], axis=0)
+    rect = bounding_rect(obj)
+    scale = np.linalg.norm(world_matrix(obj)[:3, :2], axis=0)
     width, depth = rect.width * scale[0], rect.depth * scale[1]
     if not width * depth:
         raise TerrainError(f"object {obj.name!r} is scaled to nothing along X or Y")
@@ -92,7 +94,7 @@ def import_heightmap(
 def terrain_from_heightmap(
     spec: TerrainSpec, heightmap: NDArray[np.float32], paint: WeightGrid, notes: tuple[str, ...] = ()
 ) -> bpy.types.Object:
-    """A new, selected terrain object in the active collection. `notes` stay with it for the export report."""
+    """Create and select a terrain object in the active collection. `notes` stay with it for the export report."""
     rows, columns = (min(side, MAX_MESH_SIDE) for side in heightmap.shape)
     if (rows, columns) != heightmap.shape:
         notes += (f"the {heightmap.shape[1]} x {heightmap.shape[0]} heightmap became {columns} x {rows} vertices",)

@@ -55,7 +55,7 @@ class _Rules:
 
 
 class _Composed(NamedTuple):
-    """One block's weights, and what they were made of."""
+    """This holds one block's weights, and what they were made of."""
 
     over: Patch | None
     painted: Patch | None
@@ -75,7 +75,7 @@ class _Derived:
     # These two are worked out from `weights`, and forgotten when a block of it changes.
     used_ids: set[int] | None = None
     floors: dict[int, float] | None = None
-    # The weights as they were last given out, with the borders that a level's other terrains own.
+    # These are the weights as they were last given out, with the borders that a level's other terrains own.
     bordered: dict[BlockKey, Patch] = field(default_factory=dict)
 
 
@@ -104,7 +104,7 @@ def spec_of(obj: bpy.types.Object) -> TerrainSpec:
 
 
 def paint_of(obj: bpy.types.Object, channel: str = LAYERS) -> WeightGrid:
-    """A copy of the stored paint, free to change. The layers have the ids that the spec gives them."""
+    """Return a copy of the stored paint, free to change. The layers have the ids that the spec gives them."""
     derived = _derived_of(obj)
     stored = storage.load(obj, channel)
     if channel != LAYERS or not (new_ids := contents_of(obj).new_ids):
@@ -130,8 +130,9 @@ def store_cave_paint(obj: bpy.types.Object, paint: CavePaint) -> None:
 
 
 def rules_of(obj: bpy.types.Object, spec: TerrainSpec, *, over_paint: bool = False) -> WeightGrid:
-    """The weights of the rules on one side of the paint. Blocks that did not change keep their identity."""
-    known, shape = _derived_of(obj).rules[over_paint], storage.shape_of(obj)
+    """Return the weights of the rules on one side of the paint. Blocks that did not change keep their identity."""
+    known = _derived_of(obj).rules[over_paint]
+    shape = storage.shape_of(obj)
     ruled = active_rules(spec, over_paint=over_paint)
     surface = surface_of(obj) if ruled else None
     masks = [mask.path for _, rules in ruled for rule in rules if (mask := rule.mask_image) and mask.data is None]
@@ -143,13 +144,15 @@ def rules_of(obj: bpy.types.Object, spec: TerrainSpec, *, over_paint: bool = Fal
             weights = rule_weights(spec, shape, surface, outlines, over_paint=over_paint)
             old = known.weights.blocks if known.weights and known.weights.shape == shape else {}
             weights.blocks = {key: _reusing(old.get(key), block) for key, block in weights.blocks.items()}
-            known.weights, known.inputs = weights, inputs
+            known.weights = weights
+            known.inputs = inputs
     return known.weights
 
 
 def weights_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
     """Paint over rules, as a grid of the caller's own. Blocks that did not change keep their identity."""
-    weights, derived = own_weights_of(obj, spec), _derived_of(obj)
+    weights = own_weights_of(obj, spec)
+    derived = _derived_of(obj)
     if (layout := layout_of(obj)) is None:
         return weights
     # Paint and rules run on over a border by themselves, but not masks, nor rounding.
@@ -178,40 +181,44 @@ def _weights_reader(obj: bpy.types.Object, around: Mapping[GridPosition, bpy.typ
 
 
 def own_weights_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
-    """The same, from this terrain's paint and rules alone."""
+    """Return the weights from this terrain's paint and rules alone, without its neighbours' borders."""
     derived = _derived_of(obj)
     paint = paint_of(obj)
     rules = rules_of(obj, spec)
     ids = frozenset(layer.id for layer in spec.layers)
-    covering, composed = rules_of(obj, spec, over_paint=True), {}
+    covering = rules_of(obj, spec, over_paint=True)
+    composed = {}
     for key, beneath in rules.blocks.items():
-        over, painted, old = covering.blocks.get(key), paint.blocks.get(key), derived.composed.get(key)
+        over = covering.blocks.get(key)
+        painted = paint.blocks.get(key)
+        old = derived.composed.get(key)
         if old and old.over is over and old.painted is painted and old.beneath is beneath and ids == derived.layer_ids:
             composed[key] = old
         else:
             block = paint_over_rules(over, paint_over_rules(painted, beneath, ids), ids)
             derived.used_ids = derived.floors = None
             composed[key] = _Composed(over, painted, beneath, _reusing(old.weights if old else None, block))
-    derived.composed, derived.layer_ids = composed, ids
+    derived.composed = composed
+    derived.layer_ids = ids
     derived.weights = WeightGrid(paint.shape, {key: entry.weights for key, entry in composed.items()})
     return derived.weights.copy()
 
 
 def last_weights_of(obj: bpy.types.Object) -> WeightGrid:
-    """Its own weights as they were last worked out, if they ever were. That spares reading its settings."""
+    """Return its own weights as they were last worked out, if they ever were. That spares reading its settings."""
     known = _derived_of(obj).weights
     return known.copy() if known else own_weights_of(obj, spec_of(obj))
 
 
 def last_floors(obj: bpy.types.Object) -> dict[int, float]:
-    """The solver's floors of those weights."""
+    """Return the solver's floors of those weights."""
     derived = _derived_of(obj)
     derived.floors = derived.floors or solver.floors(last_weights_of(obj))
     return derived.floors
 
 
 def last_used_layers(obj: bpy.types.Object) -> set[int]:
-    """The ids of the layers that had weight when it was last worked out. It is quick enough for a redraw."""
+    """Return the ids of the layers that had weight when it was last worked out. It is quick enough for a redraw."""
     derived = _derived_of(obj)
     if derived.used_ids is None:
         derived.used_ids = {layer_id for *_, block in derived.composed.values() for layer_id in block.ids.tolist()}
@@ -225,7 +232,7 @@ def _reusing(old: Patch | None, new: Patch) -> Patch:
 
 
 def holes_of(obj: bpy.types.Object) -> WeightGrid:
-    """The paint of the holes, with the borders that a level's other terrains own."""
+    """Return the paint of the holes, with the borders that a level's other terrains own."""
     cut = paint_of(obj, HOLES.name)
     if (layout := layout_of(obj)) is None:
         return cut
@@ -236,7 +243,7 @@ def holes_of(obj: bpy.types.Object) -> WeightGrid:
 
 
 def has_weights(obj: bpy.types.Object) -> bool:
-    """Whether they have been worked out, and not released since."""
+    """Tell whether the terrain's weights have been worked out, and not released since."""
     return _derived_of(obj).weights is not None
 
 
@@ -257,7 +264,9 @@ def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
     mesh = read_mesh(obj, uv_map_names(stages), colors=any(stage.reads_vertex_color for stage in stages))
     width, height = obj.terrain_splat.heightmap_size
     weights = weights_of(obj, spec)
-    layout, cut, painted = layout_of(obj), holes_of(obj), paint_of(obj, TINT.name)
+    layout = layout_of(obj)
+    cut = holes_of(obj)
+    painted = paint_of(obj, TINT.name)
     tint = painted if painted.blocks else None
     shape = (height, width) if min(width, height) >= 2 else weights.shape
     with naming(f"terrain {obj.name!r}"):

@@ -6,14 +6,16 @@ import sys
 
 class Console:
     def __init__(self, quiet: bool = False, results: bool = True) -> None:
-        self._quiet, self._live = quiet, sys.stderr.isatty()
+        self._quiet = quiet
+        self._live = sys.stderr.isatty()
         self._results = results and not quiet
         self._steps: dict[str, tuple[int, str]] = {}
         self._width = 0
 
     def progress(self, job: str, fraction: float, label: str) -> None:
         """A terminal gets one line that changes, and a log one line a step."""
-        step, before = (round(fraction * 100), label), self._steps.get(job)
+        step = (round(fraction * 100), label)
+        before = self._steps.get(job)
         self._steps[job] = step
         if self._quiet or step == before:
             return

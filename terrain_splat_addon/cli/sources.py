@@ -56,7 +56,7 @@ class Recipe(Source):
 class BlendFile(Source):
     needs_blender: ClassVar[bool] = True
     path: Path
-    # One that was only found in a folder need not hold a terrain.
+    # A file that was only found in a folder need not hold a terrain.
     named: bool = True
 
     @property

@@ -14,7 +14,7 @@ FORMAT = 1
 @dataclass
 class Summary:
     entries: list[Entry] = field(default_factory=list)
-    # One that stopped the whole batch.
+    # This is an error that stopped the whole batch.
     error: str | None = None
     old_folders: list[Path] = field(default_factory=list)
     pruned: list[Path] = field(default_factory=list)

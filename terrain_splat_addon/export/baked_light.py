@@ -20,7 +20,7 @@ from .geometry.topology import areas_from_above
 
 @dataclass(frozen=True)
 class Sun:
-    # A unit vector toward the sun, in Blender's world.
+    # This is a unit vector toward the sun, in Blender's world.
     direction: tuple[float, float, float]
     # Both are linear. A colour of 1 shows ground that faces the sun, or lies under an open sky, in its own colour.
     color: Color = (1.0, 1.0, 1.0)
@@ -29,15 +29,16 @@ class Sun:
 
 @dataclass(frozen=True, eq=False)
 class BakedLight:
-    # [2, row, column]: the shares of the sky's and the sun's light that reach the ground that is seen from above.
-    # The outermost centres lie on the terrain's edges. The sun's share leaves out the angle at which its light arrives.
+    # These are the shares of the sky's and the sun's light that reach the ground that is seen from above, as [2, row,
+    # column]. The outermost centres lie on the terrain's edges. The sun's share leaves out the angle at which its light
+    # arrives.
     shares: Floats
-    # The same shares as [vertex, 2], from positions and unit normals as [vertex, 3] in terrain space. It is asked
-    # only for the vertices in and around caves.
+    # This gives the same shares as [vertex, 2], from positions and unit normals as [vertex, 3] in terrain space. It is
+    # asked only for the vertices in and around caves.
     at_vertices: Callable[[Floats, Floats], Floats]
     # With no sun, its share is 1 everywhere.
     sun: Sun | None = None
-    # The sun's share alone at positions in the open, which is far quicker.
+    # This is the sun's share alone at positions in the open, which is far quicker.
     sun_at: Callable[[Floats], Floats] = lambda positions: np.ones(len(positions), np.float32)
 
 

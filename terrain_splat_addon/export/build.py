@@ -34,7 +34,9 @@ def build_manifest(
     package: Package, solution: Solution, engine: Engine, shared_folder: str, source: Fingerprint
 ) -> Manifest:
     """With `shared_folder`, a path from the export's own, the arrays lie there and are only referred to."""
-    snapshot, spec, arrays = package.snapshot, package.snapshot.spec, package.layer_set.files
+    snapshot = package.snapshot
+    spec = package.snapshot.spec
+    arrays = package.layer_set.files
     optional: dict[str, Any] = {}
     package.files.textures.update({shared_folder + name: texture for name, texture in arrays.textures.items()})
     if shared_folder:

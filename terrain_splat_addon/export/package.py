@@ -27,11 +27,11 @@ _MAX_AUTO_COLOR_MAP = 1024
 
 
 class Container(NamedTuple):
-    """How an engine wants a KTX2 file."""
+    """A container says how an engine wants its KTX2 files named and wrapped."""
 
     suffix: str = ".ktx2"
     wrapped: Callable[[bytes], bytes] = bytes
-    # Of other binary files that its loader reads, which are wrapped in the same way.
+    # The other binary files that its loader reads get this suffix, and are wrapped in the same way.
     data_suffix: str = ".bin"
 
 
@@ -44,7 +44,8 @@ class Files:
     # Written only where missing and never checked, because the engine or the user goes on to change them.
     seeds: dict[str, bytes] = field(default_factory=dict)
     textures: dict[str, Texture] = field(default_factory=dict)
-    # What an engine's loader reads in place of the plain meshes: each file's part in the report, and its memory.
+    # An engine's loader reads these files in place of the plain meshes. Each has its part in the report, and its
+    # memory.
     held: dict[str, tuple[str, int]] = field(default_factory=dict)
 
     def add(self, name: str, content: bytes | str) -> str:
@@ -63,16 +64,16 @@ class Files:
 
 @dataclass(frozen=True)
 class LayerSet:
-    """The layers that ship and their arrays, for one terrain or shared by several."""
+    """A layer set holds the layers that ship and their arrays, for one terrain or for several that share them."""
 
     layers: tuple[Layer, ...]
     arrays: dict[str, LayerArrays]
     files: Files
-    # By target, the manifest's entries for the arrays.
+    # This has the manifest's entries for each target's arrays.
     entries: dict[str, dict[str, str]]
-    # How many layers were not in the cache.
+    # This tells how many layers were not in the cache.
     encoded: int
-    # In a shared set, the entries of the plants' models by their keys. Their files are among `files`.
+    # A shared set has the entries of the plants' models here, by their keys. Their files are among `files`.
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
@@ -84,20 +85,20 @@ class Package:
     layer_set: LayerSet
     cache: Cache | None
     files: Files
-    # For the report.
+    # These go into the report.
     notes: list[str]
     # Where it is going, which may hold an earlier export.
     folder: Path | None = None
 
     @cached_property
     def layers(self) -> tuple[Layer, ...]:
-        """In the arrays' order, with this terrain's ids and looks. One that only other terrains have has the id -1."""
+        """They are in the arrays' order, with this terrain's ids and looks. Another terrain's layer has the id -1."""
         own = {layer.name: layer for layer in self.snapshot.spec.layers}
         return tuple(own.get(layer.name) or Layer(-1, name=layer.name) for layer in self.layer_set.layers)
 
     @cached_property
     def meshes(self) -> list[TileMesh] | None:
-        """Each tile's chunks, unless the loaders are to build the ground from the heightmap."""
+        """These are each tile's chunks, or None if the loaders are to build the ground from the heightmap."""
         meshes = tile_meshes(self.snapshot, self.cache)
         listed = [pair for tile in meshes or () for pair in zip(tile.chunks, tile.kinds, strict=True)]
         in_caves = [chunk for chunk, kind in listed if kind in (CAVE.name, MOUTH.name)]
@@ -152,7 +153,7 @@ class Package:
 
 
 def target_stems(stem: str, settings: ExportSettings) -> dict[str, str]:
-    """A file's stem for each target. Targets that get the same bytes get one file, named after the first."""
+    """Return a file's stem for each target. Targets that get the same bytes get one file, named after the first."""
     first_with_codec = {CODECS[target]: target for target in reversed(settings.targets)}
     if len(first_with_codec) == 1:
         return dict.fromkeys(settings.targets, stem)

@@ -23,7 +23,7 @@ _MAX_COLOR_MAP_PIXELS = 8192 * 8192
 
 
 def prepared(snapshot: TerrainSnapshot, overrides: Mapping[str, Any]) -> TerrainSnapshot:
-    """The terrain with `overrides` on its export settings, checked and fitted to its tiles."""
+    """Return the terrain with `overrides` on its export settings, checked and fitted to its tiles."""
     with naming(f"terrain {snapshot.spec.name!r}"):
         snapshot.spec.check_stages()
         if not snapshot.scale.all():
@@ -53,9 +53,12 @@ def _check_total_sizes(snapshot: TerrainSnapshot) -> None:
 
 
 def fitted_to_tiles(snapshot: TerrainSnapshot) -> TerrainSnapshot:
-    """The terrain with weights and heights at sizes that cut evenly into its tiles."""
-    settings, weights, heights = snapshot.spec.export, snapshot.weights, snapshot.heightmap
-    tiling, notes = Tiling(*settings.tiles), list(snapshot.notes)
+    """Return the terrain with weights and heights at sizes that cut evenly into its tiles."""
+    settings = snapshot.spec.export
+    weights = snapshot.weights
+    heights = snapshot.heightmap
+    tiling = Tiling(*settings.tiles)
+    notes = list(snapshot.notes)
     for kind, shape in ("control maps", weights.shape), ("heightmap", heights.shape):
         if (fitted := tiling.fitted(shape)) != shape:
             notes.append(f"{kind}: {shape[1]} x {shape[0]} became {fitted[1]} x {fitted[0]}, to cut into equal tiles")

@@ -50,7 +50,7 @@ def export_snapshot(
     progress = progress or Progress()
     cache = cache_for(use_cache, writing=folder is not None)
     settings = snapshot.spec.export
-    # First, so that a picture that is saved meanwhile leaves the export out of date.
+    # This comes first, so that a picture that is saved meanwhile leaves the export out of date.
     fingerprint = fingerprint_of(snapshot)
     with naming(f"terrain {snapshot.spec.name!r}"):
         layer_set = shared or build_layer_set(

@@ -22,9 +22,10 @@ class FarmRunner:
     is_local: ClassVar[bool] = False
     address: str
     show: Show
-    # Seconds for each job.
+    # Each job may take this many seconds.
     timeout: float | None = None
-    # Seconds to bear a farm with no worker. None waits for the first without end, as a farm may start on demand.
+    # The farm may be without a worker for this many seconds. With None, the first worker is awaited for ever, as a farm
+    # may start on demand.
     patience: float | None = None
     _last_worker_seen: float | None = field(default=None, init=False)
 
@@ -54,7 +55,8 @@ class FarmRunner:
                     _stop(client, list(positions))
 
     def _as_they_end(self, client: Any, futures: list[Any]) -> Iterator[Any]:
-        started, next_count = time.monotonic(), 0.0
+        started = time.monotonic()
+        next_count = 0.0
         while futures:
             if time.monotonic() >= next_count:
                 self._count_workers(client, started)

@@ -27,22 +27,23 @@ from .sources import Source, Stored
 
 @dataclass(frozen=True)
 class Request:
-    # None only checks.
+    # Without a folder, the run only checks.
     out: Path | None
     overrides: Mapping[str, Any] = field(default_factory=dict)
     use_cache: bool = True
     share_layers: bool = False
     # The terrains to take; empty for all.
     only: Sequence[str] = ()
-    # Whether to remove the exports in `out` that no source makes.
+    # This tells whether to remove the exports in `out` that no source makes.
     prune: bool = False
-    # Whether `out` was chosen for one terrain or level, which then goes straight in and drops its former members.
+    # This tells whether `out` was chosen for one terrain or level, which then goes straight in and drops its former
+    # members.
     owns_folder: bool = False
 
 
 @dataclass(eq=False)
 class Entry:
-    """One terrain, or a source whose terrains could not be listed."""
+    """An entry is one terrain, or a source whose terrains could not be listed."""
 
     source: Source
     terrain: str | None = None
@@ -50,9 +51,9 @@ class Entry:
     folder: Path | None = None
     report: Report | None = None
     error: str | None = None
-    # The files that its job read, if it ended well.
+    # These are the files that its job read, if it ended well.
     inputs: set[Path] = field(default_factory=set)
-    # Whether its export is what the source makes now. None where that was not asked, or could not be told.
+    # This tells whether its export is what the source makes now. None where that was not asked, or could not be told.
     current: bool | None = None
 
     @property
@@ -69,15 +70,15 @@ class Entry:
 
 @dataclass(eq=False)
 class Group:
-    """A level, or all the terrains that are in none."""
+    """A group is one level, or all the terrains that are in no level."""
 
     level: LevelListing | None
     shares_layers: bool
     folder: Path | None = None
     entries: list[Entry] = field(default_factory=list)
-    # Its other terrains, when only some were asked for.
+    # These are its other terrains, when only some were asked for.
     passed_over: list[Entry] = field(default_factory=list)
-    # The old exports that go when it is put in place.
+    # These are the old exports that go when it is put in place.
     removed: list[Export] = field(default_factory=list)
 
     def pending(self) -> list[Entry]:
@@ -94,7 +95,7 @@ class Plan:
     request: Request
     entries: list[Entry] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)
-    # The exports in the output folder that no source makes, and those of them that have been removed.
+    # These are the exports in the output folder that no source makes, and those of them that have been removed.
     old: list[Export] = field(default_factory=list)
     pruned: list[Export] = field(default_factory=list)
 

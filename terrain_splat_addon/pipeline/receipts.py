@@ -14,11 +14,11 @@ from ..terrain.model.spec import TerrainSpec
 
 
 class Receipt(NamedTuple):
-    # A digest of all that reading the member depends on.
+    # This is a digest of all that reading the member depends on.
     key: str
-    # The layers that it ships.
+    # These are the layers that it ships.
     layer_ids: list[int]
-    # A digest of the layers that the whole level ships, which make the shared arrays.
+    # This is a digest of the layers that the whole level ships, which make the shared arrays.
     level_layers: str = ""
 
 

@@ -14,7 +14,7 @@ _POLL_SECONDS = 0.01
 
 
 class Runner(Protocol):
-    # Whether the jobs see this machine's temporary folder.
+    # This tells whether the jobs see this machine's temporary folder.
     is_local: ClassVar[bool]
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]: ...
@@ -41,7 +41,7 @@ class LocalRunner:
     at_once: int
     show: Show
     blender: str = ""
-    # Seconds for each job.
+    # Each job may take this many seconds.
     timeout: float | None = None
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:

@@ -36,7 +36,7 @@ def shared_layers(request: Request, group: Group, runner: Runner) -> LayerSet | 
             unread.append(entry)
     jobs = [entry.job(tasks.spec_to_share, request.overrides) for entry in unread]
     members += [_Member(entry, *outcome) for entry, outcome in results(unread, jobs, runner) if outcome]
-    # By name, so that the arrays do not depend on the order of the arguments.
+    # They are sorted by name, so that the arrays do not depend on the order of the arguments.
     members.sort(key=lambda member: member.spec.name)
     _check_estimates(members)
     return _build(request, members, runner) if group.pending() else None

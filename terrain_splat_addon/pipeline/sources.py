@@ -20,25 +20,25 @@ from .receipts import Receipt
 
 
 class LevelReading(NamedTuple):
-    """An order to read terrains of one level together. Each in a job of its own would cost the level's area squared."""
+    """This asks for a level's terrains to be read together. Separate jobs would cost the level's area squared."""
 
-    # By each terrain's name, where its last export may lie.
+    # This has the folder of each terrain's last export, by the terrain's name.
     folders: dict[str, Path | None]
     overrides: Mapping[str, Any]
     use_cache: bool
-    # Where the terrains wait, so that only one is in memory at a time.
+    # The terrains wait in this folder, so that only one is in memory at a time.
     scratch: Path
 
 
 @dataclass(frozen=True)
 class Source:
     needs_blender: ClassVar[bool] = False
-    # None for the scene that is open in Blender.
+    # The path is None for the scene that is open in Blender.
     path: Path | None
 
     @property
     def size(self) -> int:
-        """A rough measure of the work, so that the largest jobs can start first."""
+        """This is a rough measure of the work, so that the largest jobs can start first."""
         return 0
 
     def load(self, name: str, overrides: Mapping[str, Any]) -> TerrainSnapshot:
@@ -61,16 +61,16 @@ class InMemory(Source):
 
 @dataclass(frozen=True)
 class Stored(Source):
-    """A member of a level that has been read, or that need not be read because its export is current."""
+    """This is a level's member that has been read, or that need not be read because its export is current."""
 
-    # None where the export is current.
+    # The file is None if the export is current.
     file: Path | None
     # It has only the layers that ship.
     spec: TerrainSpec
     control_shape: Shape
-    # What to remember of its export. None without a cache.
+    # This is kept in the cache after the export. It is None without a cache.
     receipt: Receipt | None = None
-    # Of the plants and props of its whole level.
+    # These are the models of the whole level's plants and props.
     models: tuple[Model, ...] = ()
     inputs: frozenset[Path] = frozenset()
 

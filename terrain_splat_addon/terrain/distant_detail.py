@@ -14,16 +14,17 @@ from .model.spec import Rect
 from .rules.noise import FractalNoise
 from .weights.grid import WeightGrid, Window
 
-# In metres: the size of the map's pixels, as far as its side allows.
+# The map's pixels are this many metres wide, as far as its side allows.
 _PIXEL = 0.25
 _LEAST_SIDE = 64
 _LARGEST_SIDE = 1024
-# The finest grain in metres, the step from each size of grain to the next, and the share of each that the map holds.
+# These are the finest grain in metres, the step from each size of grain to the next, and the share of each that the map
+# holds.
 _FINEST = 0.33
 _STEP = 2.4
 # Broad, soft patches look like stains from nearby, so most of the contrast is in the fine grain.
 _SHARES = np.array([1.0, 1.0, 0.8, 0.55, 0.4, 0.3])
-# The standard deviation of a FractalNoise.
+# This is the standard deviation of a FractalNoise.
 _NOISE_DEVIATION = 0.39
 # Lighter ground is drier, and so a little warmer. These scale the mottling of red, green and blue.
 _BY_COLOR = np.array([1.07, 0.99, 0.93], np.float32)[:, None, None]
@@ -46,7 +47,7 @@ def pixel_places(side: int) -> np.ndarray:
 class DistantDetail:
     # It has a mean of 0 and a standard deviation of 1. Adjoining terrains get the same outermost pixels.
     noise: Floats
-    # By layer id, the standard deviation of the logarithm of what its colour is multiplied by.
+    # This gives for each layer id the standard deviation of the logarithm of what its colour is multiplied by.
     strengths: Mapping[int, float]
 
     @classmethod

@@ -13,11 +13,11 @@ from .snapshot import TerrainSnapshot
 from .weights.channels import TINT, WETNESS_PLANE
 from .weights.grid import Shape, WeightGrid
 
-# At full strength: the share of the light that the darkest patches lose, and what more warm and cool ones lose of
+# At full strength, the darkest patches lose this share of the light, and warm and cool ones lose this much more of
 # their red, green and blue.
 _DARKEST = 0.6
 _WARM, _COOL = np.array([(0.0, 0.16, 0.36), (0.3, 0.0, 0.06)], np.float32)[..., None, None]
-# Of the map, while no colour or wetness is painted.
+# The map has this shape while no colour or wetness is painted.
 MACRO_SHAPE = 512, 512
 # Hues change over more ground than shades, so that the two do not line up.
 _HUE_SIZE = 1.7
@@ -26,13 +26,14 @@ _HUE_SIZE = 1.7
 class Macro(NamedTuple):
     strength: float
     seed: int
-    # The terrain's place in the noise, whose largest patches are one unit across.
+    # This is the terrain's place in the noise, whose largest patches are one unit across.
     rect: Rect
 
     @classmethod
     def of(cls, spec: TerrainSpec, matrix: NDArray[np.float64]) -> "Macro | None":
         """It is measured from the world's origin along the terrain's axes, so it runs on into adjoining terrains."""
-        shading, axes = spec.shading, matrix[:3, :2]
+        shading = spec.shading
+        axes = matrix[:3, :2]
         scale = np.linalg.norm(axes, axis=0)
         if not (shading.macro_variation and shading.macro_strength and scale.all()):
             return None
@@ -40,7 +41,7 @@ class Macro(NamedTuple):
         return cls(shading.macro_strength, shading.macro_seed, Rect(*corners.ravel().tolist()))
 
     def light(self, shape: Shape) -> Floats:
-        """What is left of the red, green and blue. Adjoining terrains get the same outermost pixels."""
+        """Return what is left of the red, green and blue. Adjoining terrains get the same outermost pixels."""
         x = np.linspace(self.rect.x_min, self.rect.x_max, shape[1])
         y = np.linspace(self.rect.y_max, self.rect.y_min, shape[0])
         shade = FractalNoise(x, y, 2 * self.seed).rows(slice(None))
@@ -51,12 +52,12 @@ class Macro(NamedTuple):
 
 
 def under_light(tint: Floats, light: Floats) -> Floats:
-    """The planes of the TINT channel with only `light` left of each colour."""
+    """Return the planes of the TINT channel with only `light` left of each colour."""
     return np.concatenate([1 - (1 - tint[:WETNESS_PLANE]) * light, tint[WETNESS_PLANE:]])
 
 
 def with_macro_in_tint(snapshot: TerrainSnapshot) -> TerrainSnapshot:
-    """The same look, as if the variation had been painted."""
+    """Return the same look, as if the variation had been painted."""
     spec, tint = snapshot.spec, snapshot.tint
     if macro := Macro.of(spec, snapshot.matrix):
         tint = tint or WeightGrid(MACRO_SHAPE)

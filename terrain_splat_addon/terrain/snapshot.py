@@ -25,48 +25,50 @@ class TerrainSnapshot:
     weights: WeightGrid
     # Object-space heights over the rectangle, at their own resolution.
     heightmap: NDArray[np.float32]
-    # From object space to the world.
+    # This is from object space to the world.
     matrix: NDArray[np.float64] = field(default_factory=lambda: np.eye(4))
-    # What reading the source changed or assumed, for the report.
+    # This is what reading the source changed or assumed, for the report.
     notes: tuple[str, ...] = ()
-    # The modelled mesh of a terrain in Blender. A recipe has only its heightmap.
+    # This is the modelled mesh of a terrain in Blender. A recipe has only its heightmap.
     mesh: Mesh | None = None
-    # 0..1 at the texels of the weights, and None with no hole. The ground is gone where this, filtered between the
-    # texels, is above HOLE_LEVEL.
+    # This is 0..1 at the texels of the weights, and None with no hole. The ground is gone where this, filtered between
+    # the texels, is above HOLE_LEVEL.
     holes: NDArray[np.float32] | None = None
-    # The paint of the TINT channel, if there is any.
+    # This is the paint of the TINT channel, if there is any.
     tint: WeightGrid | None = None
-    # The weights of the faces that cannot be seen from above, if the mesh has any. They are always in level space.
+    # These are the weights of the faces that cannot be seen from above, if the mesh has any. They are always in level
+    # space.
     caves: CaveWeights | None = None
     # Where it lies, if it is joined with others.
     level: LevelPlace | None = None
-    # How the ground runs on into its neighbours in that level.
+    # This is how the ground runs on into its neighbours in that level.
     edges: SharedEdges | None = None
-    # What its export needs of that level. With these, its object space is the level's.
+    # This is what its export needs of that level. With these, its object space is the level's.
     surroundings: Surroundings | None = None
-    # The heights of that level, if its light is baked.
+    # These are the heights of that level, if its light is baked.
     level_heights: LevelHeights | None = None
-    # What else casts into that light.
+    # This is what else casts into that light.
     occluders: tuple[Occluder, ...] = ()
-    # The plants and props that stand on it.
+    # These are the plants and props that stand on it.
     plants: tuple[Kind, ...] = ()
-    # The curves that rules lay layers along, in the order of the layers and their rules.
+    # These are the curves that rules lay layers along, in the order of the layers and their rules.
     roads: tuple[CentreLine, ...] = ()
-    # The roads that have flattened its ground, whose edges a triangle budget keeps.
+    # These are the roads that have flattened its ground, whose edges a triangle budget keeps.
     flattened: tuple[CentreLine, ...] = ()
 
     @property
     def scale(self) -> NDArray[np.float64]:
-        """Metres per object-space unit along each axis."""
+        """The metres in an object-space unit along each axis."""
         return np.linalg.norm(self.matrix[:3, :3], axis=0)
 
     @property
     def placement(self) -> NDArray[np.float64]:
-        """From terrain space to the world."""
+        """The matrix from terrain space to the world."""
         return self.matrix / [*self.scale, 1]
 
     @property
     def rect_in_metres(self) -> Rect:
         """The rectangle in terrain space, which is object space with the object's scale applied."""
-        (x, y, _), rect = self.scale.tolist(), self.spec.rect
+        (x, y, _) = self.scale.tolist()
+        rect = self.spec.rect
         return Rect(rect.x_min * x, rect.y_min * y, rect.x_max * x, rect.y_max * y)

@@ -17,7 +17,7 @@ class TintMap:
         self._detail = detail
         side = len(detail.noise) if detail else 0
         self.shape = max(paint_shape, (side, side))
-        # The factors of the paint, at its own size.
+        # These are the factors of the paint, at its own size.
         self.painted = np.ones((4, *paint_shape), np.float32)
         self._paint_taps = [_pixel_taps(old, new) for old, new in zip(paint_shape, self.shape, strict=True)]
         self._strength = np.zeros(weights_shape, np.float32)

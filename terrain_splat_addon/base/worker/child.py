@@ -11,7 +11,7 @@ from pathlib import Path
 
 
 def load_package(name: str) -> None:
-    """Under the name that it has in the parent, which for an extension no import would find."""
+    """Import the package under the name that it has in the parent, which for an extension no import would find."""
     parts = name.split(".")
     for length in range(1, len(parts)):
         sys.modules.setdefault(parent := ".".join(parts[:length]), types.ModuleType(parent))

@@ -23,16 +23,16 @@ _PROGRESS_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class Job:
-    # What messages call it.
+    # This is what messages call it.
     name: str
-    # Picklable, and called with the keyword `progress`.
+    # It must be picklable, and is called with the keyword `progress`.
     function: Callable[..., Any]
     needs_blender: bool = False
     # In parallel the largest start first, since one that started last would leave the other workers idle.
     size: int = 0
 
     def run(self, show: Callable[[float, str], None]) -> Any:
-        """The function's result, or the TerrainError that it raised."""
+        """Return the function's result, or the TerrainError that it raised."""
         try:
             return self.function(progress=Progress(show))
         except TerrainError as error:
@@ -42,11 +42,14 @@ class Job:
 
 
 class Worker:
-    """With `blender`, the path of an executable, a job that needs Blender runs there rather than with the module."""
+    """A worker runs one job. With `blender`, an executable's path, a job that needs Blender runs in that."""
 
     def __init__(self, job: Job, blender: str = "", timeout: float | None = None) -> None:
-        self._timeout, self._started = timeout, time.monotonic()
-        self.job, self.fraction, self.label = job, 0.0, "Starting"
+        self._timeout = timeout
+        self._started = time.monotonic()
+        self.job = job
+        self.fraction = 0.0
+        self.label = "Starting"
         self._progress_read_at = 0.0
         self._outcome: list[Any] = []
         self._scratch = contextlib.ExitStack()
@@ -65,7 +68,7 @@ class Worker:
             self._finish(TerrainError(f"{job.name}: cannot start a process for it: {error}"))
 
     def poll(self) -> bool:
-        """Whether the job has ended. Until then, `fraction` and `label` say how far it is."""
+        """Tell whether the job has ended. Until then, `fraction` and `label` say how far it is."""
         if self._outcome:
             return True
         if self._process.poll() is None:

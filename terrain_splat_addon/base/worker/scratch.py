@@ -24,7 +24,7 @@ def scratch_folder() -> Iterator[Path]:
 
 @functools.cache
 def clear_abandoned() -> None:
-    """Once in each process."""
+    """Remove the folders that killed processes left. Each process does this once."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
         with contextlib.suppress(OSError, BusyError):
             # One without its job may be about to be locked.

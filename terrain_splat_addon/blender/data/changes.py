@@ -12,7 +12,7 @@ listeners: list[Callable[[bpy.types.Object], None]] = []
 renumbering_listeners: list[Callable[[bpy.types.Object, Mapping[int, int]], None]] = []
 # Each is told at once when a setting of a terrain's light has changed.
 light_listeners: list[Callable[[bpy.types.Object], None]] = []
-# For each `as_one` that is open, the objects that were edited in it.
+# Each `as_one` that is open has the objects that were edited in it here.
 _held: list[dict[bpy.types.Object, None]] = []
 
 

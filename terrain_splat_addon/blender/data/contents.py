@@ -25,16 +25,17 @@ Group: TypeAlias = bpy.types.PropertyGroup
 
 @dataclass(eq=False)
 class Item:
-    """A layer or a stage. Its id and name are unique on the terrain, and so may differ from those in `settings`."""
+    """An item is a layer or a stage. Its id and name are unique on the terrain, so may differ from its settings'."""
 
     id: int
     name: str
     settings: Group
-    # Whether it is the library's, even if that is missing.
+    # This tells whether it is the library's, even if that is missing.
     shared: bool
-    # The group that holds a layer's lock. Locks guard the brush, so a read-only library leaves them to each terrain.
+    # This is the group that holds a layer's lock. Locks guard the brush, so a read-only library leaves them to each
+    # terrain.
     lock: Group
-    # The positions of a layer's rules that do not apply to this terrain.
+    # These are the positions of a layer's rules that do not apply to this terrain.
     rules_off: frozenset[int] = frozenset()
 
     @classmethod
@@ -68,12 +69,12 @@ class Contents:
     stages: list[Item]
     shading: Group
     base_layer: int
-    # For each id in the stored paint, the layer's id now. It is empty while they are all the same.
+    # This gives the current id for each id in the stored paint. It is empty while they are all the same.
     new_ids: Mapping[int, int] = field(default_factory=dict)
 
 
 def contents_of(obj: bpy.types.Object) -> Contents:
-    """Of a terrain or a library."""
+    """Return what a terrain shows, or what a library holds."""
     storage.upgrade(obj)
     own = obj.terrain_splat
     if library := references.library_of(obj):

@@ -12,7 +12,7 @@ Values = dict[str, Any]
 
 @functools.cache
 def _properties(rna: Any) -> list[tuple[str, str]]:
-    """Each property's name, and whether it is a COLLECTION, a GROUP, an ARRAY or a VALUE."""
+    """Return each property's name, and whether it is a COLLECTION, a GROUP, an ARRAY or a VALUE."""
     return [(prop.identifier, _kind(prop)) for prop in rna.properties if prop.is_runtime]
 
 
@@ -39,7 +39,7 @@ def values_of(group: bpy.types.PropertyGroup) -> Values:
 
 
 def fingerprint(group: bpy.types.PropertyGroup) -> str:
-    """A short hash of the settings that differ from their defaults. It is empty if none does."""
+    """Return a short hash of the settings that differ from their defaults. It is empty if none does."""
     changed = list(_changed_values(group))
     return hashlib.sha256(repr(changed).encode()).hexdigest()[:16] if changed else ""
 

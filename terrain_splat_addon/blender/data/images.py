@@ -20,12 +20,12 @@ _sources: dict[int, tuple[object, ImageSource]] = {}
 
 
 def full_path(path: str | os.PathLike[str]) -> Path:
-    """Of a path that may be relative to the .blend. `Path.resolve` raises on a loop of links, before Python 3.13."""
+    """Resolve a path that may be relative to the .blend. `Path.resolve` raises on a link loop before Python 3.13."""
     return Path(os.path.realpath(bpy.path.abspath(os.fspath(path))))
 
 
 def source_of(image: bpy.types.Image) -> ImageSource:
-    """What the artist sees: unsaved pixels first, then packed bytes, then the file."""
+    """Return what the artist sees: unsaved pixels first, then packed bytes, then the file."""
     name = bpy.path.clean_name(image.name)
     if image.is_missing:
         # Blender's stand-in for an image of a lost library would pass for a black picture.

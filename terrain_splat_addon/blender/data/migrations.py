@@ -106,7 +106,7 @@ def _give_library_its_layers(obj: bpy.types.Object) -> None:
     references.set_own_base(obj, settings.base_layer >= references.FIRST_OWN_ID)
 
 
-# By the format that each step upgrades from. A step is given a terrain or a library.
+# Each step is listed by the format that it upgrades from, and is given a terrain or a library.
 _STEPS: dict[int, Callable[[bpy.types.Object], None]] = {1: _from_format_1, 2: _from_format_2}
 
 

@@ -19,7 +19,7 @@ from .stored_values import stored_settings, to_stored
 
 # Lengths are metres in any scene, and Blender would show a DISTANCE times the scene's unit scale.
 _SUBTYPES = {"": "NONE", "metres": "NONE", "degrees": "ANGLE", "factor": "FACTOR", "color": "COLOR"}
-# In hundredths. Blender's own step would take a long drag to cross a mountain.
+# These drag steps are in hundredths. Blender's own step would take a long drag to cross a mountain.
 _STEPS = {"metres": 20, "degrees": 100}
 _SPELLINGS = {
     "opengl": "OpenGL",
@@ -37,7 +37,7 @@ _classes: list[type] = []
 
 
 def title(word: str) -> str:
-    """A setting's or choice's name as a label."""
+    """Return a setting's or choice's name as a label."""
     return _SPELLINGS.get(word) or " ".join(map(str.capitalize, word.replace("color", "colour").split("_")))
 
 
@@ -147,7 +147,7 @@ def _property(name: str, default: Any, setting: Setting) -> Any:
 
 
 def annotations_of(model: type, without: tuple[str, ...] = (), **defaults: Any) -> dict[str, Any]:
-    """A Blender property for each of the model's settings."""
+    """Return a Blender property for each of the model's settings."""
     return {
         field.name: _property(field.name, defaults.get(field.name, field.default), setting)
         for field, setting in stored_settings(model)
@@ -166,7 +166,7 @@ _part_group: Callable[[type], type] = functools.cache(_group)
 
 
 def pointed_at(group: bpy.types.PropertyGroup) -> Iterator[bpy.types.ID]:
-    """The objects and collections that any setting within the group points at, and the objects in those collections."""
+    """Yield the objects and collections that the group's settings point at, and the objects in those collections."""
     for prop in group.bl_rna.properties:
         if prop.type in ("POINTER", "COLLECTION") and prop.is_runtime:
             value = getattr(group, prop.identifier)
@@ -182,7 +182,7 @@ def _hidden(make: Any, **rest: Any) -> Any:
 
 
 def _menu(name: str, labels: dict[int, str]) -> Any:
-    """A menu for an export setting that takes only a few numbers."""
+    """Return a menu for an export setting that takes only a few numbers."""
     setting = next(setting for field, setting in settings_of(ExportSettings) if field.name == name)
     return props.EnumProperty(
         name=title(name),

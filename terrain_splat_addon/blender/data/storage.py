@@ -22,7 +22,7 @@ from ...terrain.weights.grid import BlockKey, Shape, WeightGrid
 KEY = "terrain_splat_data"
 _CAVES = "caves"
 LIBRARY_KEY = "terrain_splat_library"
-# Of terrains and libraries alike. It covers the settings in `Object.terrain_splat` too.
+# Terrains and libraries share this format. It covers the settings in `Object.terrain_splat` too.
 FORMAT = 3
 # `migrations` puts itself here, since it imports what it upgrades.
 upgraders: list[Callable[[bpy.types.Object], None]] = []
@@ -30,19 +30,19 @@ upgraders: list[Callable[[bpy.types.Object], None]] = []
 
 @dataclass(frozen=True)
 class StoredPaint:
-    """What a channel held at `revision`, so that only blocks that differ are decoded or encoded again."""
+    """This is what a channel held at `revision`. With it, only blocks that differ are decoded or encoded again."""
 
     grid: WeightGrid
     revision: str = ""
     encoded: dict[BlockKey, bytes] = field(default_factory=dict)
 
 
-# By session id and channel.
+# The keys are a session id and then a channel.
 _loaded: dict[int, dict[str, StoredPaint]] = {}
 
 
 def header_of(obj: bpy.types.Object) -> Any:
-    """The custom property that holds a terrain's or a library's format, or None for any other object."""
+    """Return the custom property that holds a terrain's or a library's format, or None for any other object."""
     return obj.get(KEY) or obj.get(LIBRARY_KEY)
 
 
@@ -118,12 +118,12 @@ def holds_paint(obj: bpy.types.Object, channel: str) -> bool:
 
 
 def notes_of(obj: bpy.types.Object) -> tuple[str, ...]:
-    """What importing the terrain changed or assumed."""
+    """Return what importing the terrain changed or assumed."""
     return tuple(obj[KEY].get("notes", "").splitlines())
 
 
 def load(obj: bpy.types.Object, channel: str) -> StoredPaint:
-    """The channel as it is stored. The caller must not change the grid."""
+    """Return the channel as it is stored. The caller must not change the grid."""
     known = _loaded.setdefault(obj.session_uid, {})
     known[channel] = _decoded(obj, channel, known.get(channel))
     return known[channel]
@@ -191,7 +191,7 @@ def save(obj: bpy.types.Object, channel: str, paint: WeightGrid, rect: Rect | No
     for row, column in removed:
         del data["tiles"][str(row)][str(column)]
     for (row, column), block in changed.items():
-        # A group a row, because Blender searches a group's members one by one.
+        # Each row has a group, because Blender searches a group's members one by one.
         if str(row) not in data["tiles"]:
             data["tiles"][str(row)] = {}
         # Bytes that are assigned over earlier ones are cut off at their first zero.

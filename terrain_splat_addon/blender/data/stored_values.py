@@ -50,7 +50,7 @@ def _from_stored(value: Any, default: Any, setting: Setting) -> Any:
 
 
 def read(group: bpy.types.PropertyGroup, model: type[Model], **given: Any) -> Model:
-    """The model value that a property group holds, apart from the `given` fields."""
+    """Return the model value that a property group holds, apart from the `given` fields."""
     values = given | {
         field.name: _from_stored(getattr(group, field.name), field.default, setting)
         for field, setting in stored_settings(model)
@@ -78,7 +78,7 @@ def check_writable(value: Checked, before: Checked | None = None) -> None:
 
 
 def _differences(value: Checked, before: Checked | None, path: str = "") -> Iterator[tuple[str, str, Any]]:
-    """The path of a group, the name of its property, and what to store there: for a list, its length."""
+    """Yield the path of a group, the name of its property, and what to store there. A list gives its length."""
     for field, setting in stored_settings(value):
         new = getattr(value, field.name)
         old: Any = getattr(before, field.name, dataclasses.MISSING)

@@ -120,7 +120,8 @@ def _cause(error: Exception) -> str:
 def _frame_in_viewports(obj: bpy.types.Object, extent: float = 0) -> None:
     """By default a viewport shows 20 m of grey and clips at 1 km."""
     bpy.context.view_layer.update()
-    size, heights = max(*obj.dimensions, extent), [corner[2] for corner in obj.bound_box]
+    size = max(*obj.dimensions, extent)
+    heights = [corner[2] for corner in obj.bound_box]
     for screen in bpy.data.screens:
         for space in (area.spaces.active for area in screen.areas if area.type == "VIEW_3D"):
             space.clip_start, space.clip_end = max(size / 5000, 0.01), max(size * 10, 1000)

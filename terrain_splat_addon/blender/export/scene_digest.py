@@ -20,7 +20,7 @@ from ...terrain.weights.grid import BlockKey
 from ..data import images, storage
 from ..ground.mesh import array_of, evaluated_object, is_evaluated
 
-# The state of the interface, Blender's bookkeeping, and what the preview derives.
+# These properties are the state of the interface, Blender's bookkeeping, and what the preview derives.
 _IGNORED = frozenset(
     {"active_index", "active_layer", "active_layer_collection", "active_material_index", "active_stage", "cursor"}
     | {"export_folder", "is_active", "show_expanded", "tool_settings", "terrain_splat_preview", "terrain_splat_stamp"}
@@ -34,9 +34,9 @@ _NUMBERS = {"BOOLEAN": np.bool_, "INT": np.int32, "FLOAT": np.float32}
 
 
 class SceneDigest(NamedTuple):
-    # Of all but the paint below. A change here may reach any terrain, as a shadow or a road does.
+    # This digests all but the paint below. A change here may reach any terrain, as a shadow or a road does.
     shared: str
-    # Of each block of layers and of tint, by member and channel. Those reach only so far.
+    # This has a digest of each block of layers and of tint, by member and channel. A change to one reaches only so far.
     paint: dict[bpy.types.Object, dict[str, dict[BlockKey, str]]]
 
 

@@ -137,11 +137,12 @@ def leave(obj: bpy.types.Object) -> None:
 
 
 def can_put_back(layout: Layout, obj: bpy.types.Object) -> bool:
-    """Whether the terrain is astray, its place is free, and its transform is all that is wrong."""
+    """Tell whether the terrain is astray, its place is free, and its transform is all that is wrong."""
     placement = layout.placements[obj]
     if placement.step in layout.members or not layout.members:
         return False
-    own, model = placement.transform, layout.placements[next(iter(layout.members.values()))].transform
+    own = placement.transform
+    model = layout.placements[next(iter(layout.members.values()))].transform
     apart = abs(own.rect.width - model.rect.width), abs(own.rect.depth - model.rect.depth)
     return own.shape == model.shape and max(apart * model.scale[:2]) <= model.tolerance
 

@@ -21,7 +21,7 @@ from ..data.contents import layers_of
 from ..ground.space import blender_matrix, in_metres, in_units
 
 _KEY = "level"
-# The terrains of one level, by the scenes that hold them.
+# This has the terrains of one level, by the scenes that hold them.
 _Scenes: TypeAlias = dict[bpy.types.Scene, set[bpy.types.Object]]
 
 
@@ -29,14 +29,14 @@ _Scenes: TypeAlias = dict[bpy.types.Scene, set[bpy.types.Object]]
 class Layout:
     """It refers to objects, so it must not be kept."""
 
-    # Empty for a terrain on its own.
+    # The identity is empty for a terrain on its own.
     identity: str
-    # By (row, column), row by row.
+    # The members are listed row by row, under their (row, column).
     members: dict[GridPosition, bpy.types.Object]
-    # Those that were joined but no longer fit, with the reason. Each acts as a terrain on its own.
+    # These terrains were joined but no longer fit, each for the given reason. Each acts as a terrain on its own.
     astray: list[tuple[bpy.types.Object, str]]
     placements: dict[bpy.types.Object, StoredPlacement]
-    # The one that holds the most of its terrains. A terrain on its own may be in none.
+    # This is the scene that holds the most of its terrains. A terrain on its own may be in none.
     scene: bpy.types.Scene | None
 
     @property
@@ -45,28 +45,30 @@ class Layout:
         return record_of(first)["name"] if self.identity else first.name
 
     def seen_from(self, obj: bpy.types.Object) -> dict[GridPosition, bpy.types.Object]:
-        """Every member, by the step that leads to it."""
+        """Return every member, by the step that leads to it."""
         row, column = self.placements[obj].step
         return {(step[0] - row, step[1] - column): member for step, member in self.members.items()}
 
     def around(self, obj: bpy.types.Object) -> dict[GridPosition, bpy.types.Object]:
-        """A member and its neighbours."""
+        """Return a member and its neighbours."""
         return {step: member for step, member in self.seen_from(obj).items() if step == HERE or step in AROUND}
 
     def shift(self, obj: bpy.types.Object, other: bpy.types.Object) -> Vector:
-        """What to add to a point in the other's object space to have it in that of `obj`."""
+        """Return what to add to a point in the other's object space to have it in that of `obj`."""
         return self.placements[other].offset - self.placements[obj].offset
 
     def place(self, obj: bpy.types.Object) -> LevelPlace:
         placement = self.placements[obj]
-        (row, column), (rows, columns) = placement.step, placement.transform.shape
+        (row, column) = placement.step
+        (rows, columns) = placement.transform.shape
         x, y, z = (placement.offset * placement.transform.scale).tolist()
-        first_texel, neighbours = (row * (rows - 1), column * (columns - 1)), frozenset(self.around(obj)) - {HERE}
+        first_texel = (row * (rows - 1), column * (columns - 1))
+        neighbours = frozenset(self.around(obj)) - {HERE}
         return LevelPlace(self.name, self.identity, column, row, first_texel, (x, y, z), neighbours)
 
 
 def record_of(obj: bpy.types.Object) -> Any:
-    """What the terrain stores of its level, or None."""
+    """Return what the terrain stores of its level, or None."""
     return obj[storage.KEY].get(_KEY) if storage.is_terrain(obj) else None
 
 
@@ -125,7 +127,7 @@ def _layout(identity: str, scenes: _Scenes) -> Layout:
 
 
 def _joined() -> Iterator[tuple[str, _Scenes]]:
-    """Each level's identity and terrains. Scenes that share a terrain hold one level.
+    """Yield each level's identity and terrains. Scenes that share a terrain hold one level.
 
     Scene > Full Copy gives terrains that store their originals' identity, and so they get one that is derived from it.
     """
@@ -150,18 +152,18 @@ def _joined() -> Iterator[tuple[str, _Scenes]]:
 
 
 def scene_of(obj: bpy.types.Object) -> bpy.types.Scene | None:
-    """The current scene if the terrain is in that, or else its first."""
+    """Return the current scene if the terrain is in that, or else its first."""
     scene = bpy.context.scene
     return scene if scene.objects.get(obj.name) == obj else next(iter(obj.users_scene), None)
 
 
 def levels(scene: bpy.types.Scene | None = None) -> list[Layout]:
-    """Those with a terrain in the scene, which is the current one by default."""
+    """Return the levels that have a terrain in the scene, which is the current one by default."""
     return [_layout(identity, scenes) for identity, scenes in _joined() if (scene or bpy.context.scene) in scenes]
 
 
 def claimed_by(obj: bpy.types.Object) -> Layout | None:
-    """The level that the terrain was joined to, whether or not it still fits."""
+    """Return the level that the terrain was joined to, whether or not it still fits."""
     for identity, scenes in _joined() if record_of(obj) else ():
         if any(obj in objects for objects in scenes.values()):
             return _layout(identity, scenes)
@@ -169,7 +171,7 @@ def claimed_by(obj: bpy.types.Object) -> Layout | None:
 
 
 def store_identities() -> None:
-    """Before a save. Once the file is opened again, only what is stored tells a level or a member from its copy."""
+    """Call this before a save. In a reopened file, only what is stored tells a level or a member from its copy."""
     layouts = [_layout(*level) for level in _joined()]
     places = {layout.identity: {placement.step for placement in layout.placements.values()} for layout in layouts}
     for layout in layouts:
@@ -182,7 +184,7 @@ def store_identities() -> None:
 
 
 def layout_of(obj: bpy.types.Object) -> Layout | None:
-    """The level that the terrain is a member of."""
+    """Return the level that the terrain is a member of."""
     layout = claimed_by(obj)
     return layout if layout and obj in layout.members.values() else None
 
@@ -201,7 +203,7 @@ def level_members_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def astray_notes(obj: bpy.types.Object) -> list[str]:
-    """What a user should know of the terrains that have dropped out of this one's level, itself among them."""
+    """Return what a user should know of the terrains that have dropped out of this one's level, itself among them."""
     if not (layout := claimed_by(obj)):
         return []
     if fault := dict(layout.astray).get(obj):
@@ -211,6 +213,6 @@ def astray_notes(obj: bpy.types.Object) -> list[str]:
 
 
 def layer_ids_for(obj: bpy.types.Object, other: bpy.types.Object) -> dict[int, int]:
-    """For the other's layers, the id of the layer of that name on `obj`. One library makes them the same."""
+    """Map the ids of the other's layers to those of the same names on `obj`. One library makes them the same."""
     ids = {layer.name: layer.id for layer in layers_of(obj)}
     return {layer.id: ids[layer.name] for layer in layers_of(other) if layer.name in ids}

@@ -18,9 +18,10 @@ from .layout import Layout, level_of
 
 
 def grid_of(layout: Layout, settings: ExportSettings) -> Grid:
-    # All from one member, so that rounding is the same for all.
+    # All values come from one member, so that rounding is the same for all.
     first = next(iter(layout.members.values()))
-    rect, (x, y, z) = storage.rect_of(first), np.linalg.norm(world_matrix(first)[:3, :3], axis=0).tolist()
+    rect = storage.rect_of(first)
+    (x, y, z) = np.linalg.norm(world_matrix(first)[:3, :3], axis=0).tolist()
     shapes = mip_shapes(storage.shape_of(first), settings)
     return Grid(frozenset(layout.members), (rect.depth * y, rect.width * x), shapes, z)
 

@@ -20,7 +20,7 @@ from .layout import levels
 
 
 def import_level(request: TiledImport) -> tuple[list[bpy.types.Object], list[str]]:
-    """The new, selected terrains, centred on the origin, and notes on what was assumed."""
+    """Return the new, selected terrains, centred on the origin, and notes on what was assumed."""
     with naming(request.origin):
         loaded = load_set(request)
         for part in (*loaded.spec.layers, *loaded.spec.stages):

@@ -22,7 +22,7 @@ from . import references
 
 @dataclass
 class Stored:
-    """The layers, stages, shading and base layer of a terrain or a library, as plain values."""
+    """This holds the layers, stages, shading and base layer of a terrain or a library, as plain values."""
 
     layers: list[Values]
     stages: list[Values]

@@ -42,7 +42,7 @@ def load_library(path: Path, name: str | None, *, link: bool) -> bpy.types.Objec
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[list[bpy.types.Object], list[str]]]:
-    """A file's objects, read apart from the open file, and the names of the other work that it holds."""
+    """Read a file's objects apart from the open file, with the names of the other work that it holds."""
     try:
         with bpy.data.temp_data() as scratch:
             with scratch.libraries.load(str(path), link=True) as (present, wanted):

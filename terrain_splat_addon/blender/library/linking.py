@@ -22,7 +22,7 @@ from .fallback import Stored
 from .matching import Draft, DraftLayer, DraftStage, match_layers, match_stages
 
 DEFAULT_NAME = "Layer Library"
-# The name of the plain layer that a new terrain starts with.
+# This is the name of the plain layer that a new terrain starts with.
 FIRST_LAYER = "Ground"
 
 
@@ -46,12 +46,12 @@ KEEP_GROUND = Options()
 
 @dataclass
 class _Plan:
-    """What becomes of one terrain."""
+    """A plan says what becomes of one terrain."""
 
     obj: bpy.types.Object
     held: Draft
     adopts: bool
-    # The library's layers, with the terrain's own among them if the library cannot take those.
+    # These are the library's layers, with the terrain's own among them if the library cannot take those.
     layers: list[DraftLayer]
     matches: dict[DraftLayer, DraftLayer]
     stages: list[DraftStage]
@@ -60,7 +60,7 @@ class _Plan:
 def make_library(
     terrains: Sequence[bpy.types.Object], name: str = DEFAULT_NAME, options: Options = KEEP_GROUND
 ) -> tuple[bpy.types.Object, list[str]]:
-    """A library of the terrains' layers and stages, which they all link."""
+    """Make a library of the terrains' layers and stages, which they all link."""
     _check_terrains(terrains)
     first = next((obj for obj in terrains if not is_bare(obj)), terrains[0])
     # The first terrain's ids stay, so that its export does not change.
@@ -122,12 +122,12 @@ def unlink(obj: bpy.types.Object) -> None:
 
 
 def has_only_placeholder(obj: bpy.types.Object) -> bool:
-    """Whether its one layer is the plain grey one that a new terrain starts with."""
+    """Tell whether its one layer is the plain grey one that a new terrain starts with."""
     return [layer.name for layer in contents_of(obj).layers] == [FIRST_LAYER] and Draft.of(obj).layers[0].is_plain
 
 
 def is_bare(obj: bpy.types.Object) -> bool:
-    """Whether the terrain was only just made, and so has nothing to keep."""
+    """Tell whether the terrain was only just made, and so has nothing to keep."""
     is_used = references.has_library(obj) or obj.terrain_splat.stages or state.paint_of(obj).blocks
     return not is_used and has_only_placeholder(obj)
 

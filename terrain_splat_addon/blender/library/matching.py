@@ -15,7 +15,7 @@ from ..data.properties import unique_name
 from . import references
 from .fallback import Stored, switch_off
 
-# What a layer holds besides its look.
+# This is what a layer holds besides its look.
 _NOT_LOOK = "id", "name", "uid", "from_library", "locked", "rule", "more_rules"
 
 
@@ -24,7 +24,7 @@ class DraftLayer:
     values: Values
     # The model compares pictures by their files, where two Blender images of one file would differ.
     look: Layer
-    # The rules that are set up and apply, by their fingerprints.
+    # These are the rules that are set up and apply, by their fingerprints.
     rules: dict[str, tuple[Values, Rule]]
 
     @classmethod
@@ -54,7 +54,7 @@ class DraftLayer:
         return not look.has_pictures and (look.color, look.tint) == (Layer.color, Layer.tint)
 
     def competes_with(self, other: "DraftLayer") -> bool:
-        """Whether both have rules on the same side of the paint, so that their order shows."""
+        """Tell whether both have rules on the same side of the paint, so that their order shows."""
         ours, theirs = ({layer.rules[key][1].over_paint for key in layer.active_rules} for layer in (self, other))
         return bool(ours & theirs)
 
@@ -82,7 +82,7 @@ class DraftStage:
 
 @dataclass
 class Draft:
-    """A terrain or a library, apart from Blender's data, so that a refusal changes nothing."""
+    """A draft copies a terrain's or a library's contents out of Blender, so that a refusal changes nothing."""
 
     layers: list[DraftLayer]
     stages: list[DraftStage]
@@ -106,7 +106,7 @@ class Draft:
 def match_layers(
     held: list[DraftLayer], shared: list[DraftLayer], shown: set[int], *, grow: bool, adopt: bool
 ) -> dict[DraftLayer, DraftLayer]:
-    """For each held layer, the one in `shared` that it becomes. One that none can stand for is inserted there.
+    """Map each held layer to the one in `shared` that it becomes. One that none can stand for is inserted there.
 
     `shown` has the ids of the base layer and of those with paint. With `grow`, a shared layer can be given more rules.
     With `adopt`, a layer gives way to the one of its name, however that looks.
@@ -137,7 +137,7 @@ def match_layers(
 
 
 def _namesakes(layer: DraftLayer, held: list[DraftLayer], free: list[DraftLayer]) -> list[DraftLayer]:
-    """The layer itself first, then the one of its name, then those that got a number to tell them from that."""
+    """Return the layer itself first, then the one of its name, then those that got a number to tell them from that."""
     others = [other for other in held if other is not layer]
     claimed = {other.name for other in others} | {other.values["uid"] for other in others if other.values["uid"]}
     same = [other for other in free if other.values["uid"] and other.values["uid"] == layer.values["uid"]]
@@ -155,7 +155,7 @@ def _can_stand_for(shared: DraftLayer, layer: DraftLayer, *, grow: bool) -> bool
 
 
 def match_stages(held: list[DraftStage], shared: list[DraftStage], *, grow: bool, adopt: bool) -> list[DraftStage]:
-    """For each held stage, the one in `shared` that it becomes, or else itself. With `grow`, it may be added there."""
+    """List the stage in `shared` that each held one becomes, or else itself. With `grow`, it may be added there."""
     matches = []
     lowest = 0
     for stage in held:

@@ -43,7 +43,7 @@ def new_uid() -> str:
 
 
 def label(obj: bpy.types.Object) -> str:
-    """How a message names a terrain or a library."""
+    """Return how a message names a terrain or a library."""
     return described(obj) if is_library(obj) else f"terrain {obj.name!r}"
 
 
@@ -57,7 +57,7 @@ def described(library: bpy.types.Object) -> str:
 
 
 def has_library(obj: bpy.types.Object) -> bool:
-    """True of a missing library too."""
+    """Tell whether the terrain links a library, even one that is missing."""
     return storage.is_terrain(obj) and _LINK_KEY in obj[storage.KEY]
 
 
@@ -66,7 +66,7 @@ def link_of(obj: bpy.types.Object) -> Any:
 
 
 def library_of(obj: bpy.types.Object) -> bpy.types.Object | None:
-    """None if the terrain links none, or one that is missing or too new."""
+    """Return the terrain's library, or None if it links none, or one that is missing or too new."""
     library: Any = link_of(obj).get("object") if has_library(obj) else None
     return library if is_library(library) and library[LIBRARY_KEY]["format"] <= storage.FORMAT else None
 
@@ -112,7 +112,7 @@ def skip_rule(obj: bpy.types.Object, layer_uid: str, fingerprint: str) -> None:
 
 
 def is_shared(group: bpy.types.PropertyGroup) -> bool:
-    """Whether a group of settings is a library's, or is part of a terrain's fallback for one."""
+    """Tell whether a group of settings is a library's, or is part of a terrain's fallback for one."""
     owner = group.id_data
     if not has_library(owner):
         return is_library(owner)
@@ -123,13 +123,13 @@ def is_shared(group: bpy.types.PropertyGroup) -> bool:
 
 
 def owner_of_new(obj: bpy.types.Object) -> bpy.types.Object:
-    """Where a layer or stage that is added to a terrain goes: into its library, if that can be changed."""
+    """Return where a layer or stage that is added to a terrain goes: into its library, if that can be changed."""
     library = library_of(obj)
     return library if library and not is_read_only(library) else obj
 
 
 def trouble(obj: bpy.types.Object) -> str:
-    """Why the terrain cannot follow the library that it links; empty if it can, or links none."""
+    """Say why the terrain cannot follow its library. The text is empty if it can, or if it links none."""
     if not has_library(obj) or library_of(obj):
         return ""
     found = link_of(obj).get("object")
@@ -140,7 +140,7 @@ def trouble(obj: bpy.types.Object) -> str:
 
 
 def why_fixed(obj: bpy.types.Object) -> str:
-    """Why what a terrain has from its library, or a library itself, cannot be changed here; empty if it can."""
+    """Say why a library's settings cannot be changed in this file. The text is empty if they can."""
     library = obj if is_library(obj) else library_of(obj)
     if library and is_read_only(library):
         return f"{described(library)} is linked and read-only; edit it in its own file, or unlink it"
@@ -148,7 +148,7 @@ def why_fixed(obj: bpy.types.Object) -> str:
 
 
 def check_settings_editable(obj: bpy.types.Object, *, shared: bool = True) -> None:
-    """Of a terrain or a library. `shared` is false for a change to what is the terrain's own."""
+    """Refuse an edit of a terrain or library that cannot be kept. `shared` is false for the terrain's own items."""
     if is_library(obj):
         check_library(obj)
     else:

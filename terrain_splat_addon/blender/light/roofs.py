@@ -13,10 +13,10 @@ from ..ground.mesh import read_mesh
 from ..ground.surfaces import own_surface_of
 
 _KEY = "roof"
-# In texels of the floor: how far around it the roof's mesh is taken.
+# The roof's mesh is taken up to this many of the floor's texels around the floor.
 _MARGIN = 64
 
-# By the floor's surface: what its roof was made from, and the roof.
+# Each floor's surface has here what its roof was made from, and the roof.
 _known: WeakKeyDictionary[Surface, tuple[object, Occluder]] = WeakKeyDictionary()
 
 

@@ -23,7 +23,8 @@ from ..plants.casting import plant_occluders
 from .roofs import roof_over
 from .settings import light_of
 
-# Each member's part of the overview, by the shapes of its heights and of that part. Every other member asks for it.
+# This has each member's part of the overview, by the shapes of its heights and of that part. Every other member asks
+# for it.
 _small_heights: WeakKeyDictionary[Surface, dict[tuple[Shape, Shape], Floats]] = WeakKeyDictionary()
 
 
@@ -39,7 +40,7 @@ def _heightmap_shape(obj: bpy.types.Object) -> Shape:
 
 
 class LevelGround:
-    """A level's heights, in metres of its own space."""
+    """This reads a level's heights, in metres of the level's space."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -71,7 +72,7 @@ class LevelGround:
 
     @property
     def placement(self) -> np.ndarray:
-        """From the level's space in metres to the world."""
+        """This matrix leads from the level's space in metres to the world."""
         return self.matrix / [*self._scale, 1]
 
     def rect_of(self, obj: bpy.types.Object) -> Rect:

@@ -46,7 +46,7 @@ def surface_for(obj: bpy.types.Object, *, needs_ground: bool) -> Surface:
 
 
 class Ground:
-    """All the ground that a brush in hand for a terrain can reach. Points are in that terrain's object space."""
+    """This is all the ground that a brush on one terrain can reach. Points are in that terrain's object space."""
 
     def __init__(
         self,
@@ -113,13 +113,13 @@ class Ground:
 
 
 class Painting:
-    """The canvases of one stroke. No terrain changes until `store`, and then only those that the stroke changed."""
+    """This holds one stroke's canvases. No terrain changes until `store`, and then only those that it changed."""
 
     def __init__(self, ground: Ground, brush: Brush, canvas_of: CanvasOf) -> None:
         self._ground = ground
         self._brush = brush
         self._canvas_of = canvas_of
-        # Each canvas's terrain, and the paint that it started from.
+        # This has each canvas's terrain, and the paint that it started from.
         self.terrains: dict[Canvas, bpy.types.Object] = {}
         self._before: dict[Canvas, WeightGrid] = {}
         self._canvases = LevelCanvases(ground.surface, self._open)

@@ -38,7 +38,8 @@ from .painting import Ground, Painting, layer_canvas, surface_for
 def set_resolution(obj: bpy.types.Object, size: int | Shape) -> None:
     """One number is the texels along the longer side. The terrains of a level change together."""
     storage.check_editable(obj)
-    (down, across), (rows, columns) = surface_for(obj, needs_ground=False).texel_size, storage.shape_of(obj)
+    (down, across) = surface_for(obj, needs_ground=False).texel_size
+    (rows, columns) = storage.shape_of(obj)
     shape = shape_for(size, across * (columns - 1), down * (rows - 1)) if isinstance(size, int) else size
     check_control_size(shape[1], shape[0], f"terrain {obj.name!r}")
     level = level_of(obj)

@@ -32,7 +32,7 @@ Result = TypeVar("Result")
 
 @dataclass
 class Baked(Generic[Result]):
-    """The result of a background job, and the job that is to replace it."""
+    """This holds the result of a background job, and the job that is to replace it."""
 
     name: str
     result: Result | None = None

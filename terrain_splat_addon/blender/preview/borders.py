@@ -28,7 +28,8 @@ def bend_pixels(obj: bpy.types.Object) -> NDArray[np.float32]:
     lines = bends.lines(_SAMPLES, _SAMPLES)
     down, across = bends.depths
     for row, side in zip(pixels, _ROWS, strict=True):
-        row[:, :3], row[:, 3] = lines[side].T, 1 / (down if side[0] else across)
+        row[:, :3] = lines[side].T
+        row[:, 3] = 1 / (down if side[0] else across)
     return pixels
 
 

@@ -11,7 +11,7 @@ _SCALAR_RESULTS = ("DOT_PRODUCT", "LENGTH")
 
 
 class Term:
-    """A node's output: a number, or a vector or colour. A number beside a vector counts for each component."""
+    """A term is a node's output: a number, vector or colour. A number beside a vector counts for each component."""
 
     def __init__(self, graph: "Graph", socket: bpy.types.NodeSocket) -> None:
         self.graph = graph
@@ -115,7 +115,7 @@ class Graph:
 
 
 class Function:
-    """A Python function of terms, which becomes a node group when it is first called."""
+    """This wraps a Python function of terms, which becomes a node group when it is first called."""
 
     def __init__(self, name: str, body: Callable[..., Sequence[Term]]) -> None:
         self._name = name

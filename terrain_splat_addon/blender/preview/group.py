@@ -30,14 +30,14 @@ _IMAGE_NODES = ("TEX_IMAGE", "TEX_ENVIRONMENT")
 
 @dataclass(frozen=True)
 class Structure:
-    """All that the nodes and links depend on."""
+    """The structure is all that the nodes and links depend on."""
 
     options: BlendOptions
     stages: tuple[Lookup | None, ...]
     vertex_colors: bool
-    # The channels that hold paint.
+    # These are the channels that hold paint.
     channels: tuple[str, ...]
-    # Whether the terrain was joined to a level.
+    # This tells whether the terrain was joined to a level.
     joined: bool
     patch_side: int
     baked_light: bool
@@ -138,7 +138,8 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
     position = position + graph.vector_setting("position offset")
     shared |= {"position": position, "pixel": graph.vector_setting("atlas pixel"), "shading": shading}
 
-    nodes, zero = SlotNodes(options), graph.vector()
+    nodes = SlotNodes(options)
+    zero = graph.vector()
     color = tilt = totals = zero
     for index, weight in slots:
         # Waiting for the last slot keeps Cycles from working on all of them at once and running out of stack.
@@ -188,7 +189,7 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
     if options.normals:
         tilt = _in_world(tilt * (bare / total), axes)
         if options.layings:
-            # The shortest rotation from straight up to the ground's normal.
+            # This is the shortest rotation from straight up to the ground's normal.
             tilt = tilt - (normal + axes[2]) * (normal.dot(tilt) / (normal.dot(axes[2]) + 1).apply("MAXIMUM", 1e-3))
         else:
             tilt = tilt - normal * normal.dot(tilt)

@@ -14,7 +14,7 @@ TABLE_PIXEL = (1 / layer_atlas.TABLE_SHAPE[1], 1 / layer_atlas.TABLE_SHAPE[0])
 
 @dataclass(frozen=True)
 class BlendOptions:
-    """What changes the layer blend's nodes. Everything else is a value or a pixel."""
+    """These options change the layer blend's nodes. Everything else is a value or a pixel."""
 
     slots: int
     normals: bool
@@ -119,13 +119,13 @@ class SlotNodes:
 
 
 class _Projection(NamedTuple):
-    """How a layer's pictures lie in terrain space."""
+    """A projection says how a layer's pictures lie in terrain space."""
 
     right: Term
     up: Term
-    # Where a normal map's green leans. A laying's is level, and the sum of the slots is carried to the ground later.
+    # A normal map's green leans this way. For a variant it is level, and the slots' sum is turned to the ground later.
     tilt_up: Term
-    # In repeats.
+    # The shift is in repeats of the picture.
     shift: Term
 
     @classmethod

@@ -11,7 +11,7 @@ _FONT = 0
 _SHOWING_MATERIALS = "MATERIAL", "RENDERED"
 
 _handlers: list[object] = []
-# The text that the viewports were last asked to draw.
+# This is the text that the viewports were last asked to draw.
 _told = [""]
 
 

@@ -22,7 +22,7 @@ def space_values(obj: bpy.types.Object) -> dict[str, Any]:
 
 
 def terrain_axes(graph: Graph) -> list[Term]:
-    """The terrain's axes in the world, each as long as one of its units is in metres."""
+    """Return the terrain's axes in the world, each as long as one of its units is in metres."""
     return [
         graph.transformed(_setting(graph, f"frame axis {name}") + axis, "OBJECT", "WORLD")
         for name, axis in zip(_AXES, ((1, 0, 0), (0, 1, 0), (0, 0, 1)), strict=True)
@@ -30,7 +30,7 @@ def terrain_axes(graph: Graph) -> list[Term]:
 
 
 def terrain_step(graph: Graph, step: Term) -> Term:
-    """From a direction in the mesh's coordinates."""
+    """Convert a direction from the mesh's coordinates to the terrain's."""
     return step + graph.vector(*(step.dot(_setting(graph, f"frame row {name}")) for name in _AXES))
 
 

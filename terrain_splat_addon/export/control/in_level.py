@@ -127,7 +127,8 @@ def solve_vicinity(
     mip: Vicinity, slots: int, table: variants.Table | None, tile: Shape, progress: Progress
 ) -> tuple[solver.Control, variants.Varied | None]:
     """Return the maps of its own window, without variants and with them. The preview calls this too."""
-    own, lines = mip.own.within(mip.solved), (tile, mip.solved[:2])
+    own = mip.own.within(mip.solved)
+    lines = (tile, mip.solved[:2])
     control = without_breaks_on_lines(solver.solve_part(mip.weights, slots, mip.solved, progress), *lines)
     if not table:
         return control.cut(own), None

@@ -10,9 +10,9 @@ from .variant_table import uv_transform_of
 
 
 class Index(NamedTuple):
-    # What the solution calls it, or -1 if it never shows.
+    # This is what the solution calls it, or -1 if it never shows.
     key: int
-    # A position in the arrays.
+    # This is a position in the arrays.
     layer: int
     variant: Variant
 

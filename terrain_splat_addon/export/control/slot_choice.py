@@ -9,7 +9,7 @@ from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
 
-# Percent, where no `max_lost` is stated.
+# This percentage may be lost where no `max_lost` is stated.
 _USUAL_ALLOWANCE = 1.0
 
 # The solver loses up to about twice the floor on ground that is blended.
@@ -17,18 +17,18 @@ _LOSS_OVER_FLOOR = 2
 
 
 class SlotNeeds(NamedTuple):
-    """What the choice needs to know of one terrain's weights."""
+    """This is what the choice of slots needs to know of one terrain's weights."""
 
     # By slot count, the percentage of the weight that no solver can keep.
     floors: dict[int, float]
     layer_ids: set[int]
     allowed_loss: float
-    # Whether it has a face on which cliffs are baked.
+    # This tells whether it has a face on which cliffs are baked.
     steep: bool = False
 
 
 def allowed_loss(settings: ExportSettings) -> float:
-    """In percent."""
+    """Return the percentage of the weight that may be lost."""
     return _USUAL_ALLOWANCE if settings.max_lost == ExportSettings.max_lost else settings.max_lost
 
 

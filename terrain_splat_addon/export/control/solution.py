@@ -16,7 +16,7 @@ TEXELS_TO_FIRST_MIP = 1024
 
 @dataclass(frozen=True)
 class Solution:
-    """The whole terrain's control maps, largest mip first, and how well the first one holds the weights."""
+    """A solution is a terrain's control maps, largest mip first, and how well the first holds the weights."""
 
     mips: list[solver.Control]
     quality: solver.Quality
@@ -29,7 +29,7 @@ class VariedSolution(Solution):
     table: variants.Table
     # This has been applied to the mips.
     folding: variants.Folding
-    # The texels whose strongest layer stays plain for want of an idle slot.
+    # These are the texels whose strongest layer stays plain for want of an idle slot.
     crowded: NDArray[np.bool_]
 
 
@@ -61,7 +61,8 @@ def without_breaks_on_lines(control: solver.Control, tile: Shape, first_texel: t
     The maps may be a part of a level's, which starts at `first_texel`.
     """
     layers = control.layers.copy()
-    cells, weights = layers[:-1, :-1], control.weights
+    cells = layers[:-1, :-1]
+    weights = control.weights
     sides = (cells, weights), (cells.swapaxes(0, 1), weights.swapaxes(0, 1))
     mended = True
     # Ids only ever fall, so this ends even where four tiles meet.
@@ -80,7 +81,7 @@ def without_breaks_on_lines(control: solver.Control, tile: Shape, first_texel: t
 
 
 def position_lookup(layer_ids: Sequence[int]) -> NDArray[np.uint8]:
-    """From a layer's id to its position in `layer_ids`, where -1 is a layer of another terrain."""
+    """Return a table from a layer's id to its position in `layer_ids`, where -1 is a layer of another terrain."""
     lookup = np.zeros(1 << 16, np.uint8)
     for position, layer_id in enumerate(layer_ids):
         if layer_id >= 0:
@@ -89,15 +90,16 @@ def position_lookup(layer_ids: Sequence[int]) -> NDArray[np.uint8]:
 
 
 def pack_indices(control: solver.Control, window: Window, layer_ids: list[int]) -> NDArray[np.uint8]:
-    """The index map of one tile, where an index is a position in `layer_ids`."""
+    """Return the index map of one tile, where an index is a position in `layer_ids`."""
     ids = control.layers[window.top : window.bottom - 1, window.left : window.right - 1]
     cells = position_lookup(layer_ids)[ids]
-    slots, bits = cells.shape[-1], index_bits(len(layer_ids))
+    slots = cells.shape[-1]
+    bits = index_bits(len(layer_ids))
     spare = index_channels(slots, bits) * 8 // bits - slots
     indices = np.pad(cells, ((0, 1), (0, 1), (0, spare)), "edge")
     return indices[..., 0::2] << 4 | indices[..., 1::2] if bits == 4 else indices
 
 
 def pack_weights(control: solver.Control, window: Window) -> NDArray[np.uint8]:
-    """The weight map of one tile. At four slots the spare alpha holds the last weight."""
+    """Return the weight map of one tile. At four slots the spare alpha holds the last weight."""
     return control.weights[window.slices][..., : weight_channels(control.weights.shape[-1])]

@@ -71,7 +71,7 @@ def uv_transform_of(layer: Layer, variant: variants.Variant) -> UvTransform:
 
 
 def packed_pair(first: float, second: float) -> tuple[float, float]:
-    """A float near `first` whose low 16 bits are the high ones of a float near `second`; and that second float.
+    """Return a float near `first` whose low 16 bits are the high ones of a float near `second`, and that float.
 
     Half floats would be finer, but Adreno and browsers unpack those with dozens of instructions.
     """

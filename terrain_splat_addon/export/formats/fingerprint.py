@@ -17,7 +17,7 @@ from .records import Fingerprint
 
 
 def fingerprint_of(snapshot: TerrainSnapshot) -> Fingerprint:
-    """Of a snapshot that has the export's settings."""
+    """Digest a snapshot, which must have the export's settings."""
     spec = shipped_spec(snapshot)
     # Budgets change no byte of an export, unless the slot count follows from one.
     max_lost = spec.export.max_lost if spec.export.slots == AUTO else 100

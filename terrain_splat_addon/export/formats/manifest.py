@@ -58,7 +58,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
 
 
 def verify_export(folder: Path) -> dict[str, Any]:
-    """The manifest of a whole export. A torn or altered one is an error."""
+    """Return the manifest of a whole export. A torn or altered one is an error."""
     if (folder / JOURNAL).exists() and not (folder / MANIFEST).exists():
         raise TerrainError(
             f"{folder}: the export is torn: it stopped before writing {MANIFEST}; export again to mend it"

@@ -106,9 +106,9 @@ class LightEntry(TypedDict):
 
 
 class Fingerprint(TypedDict):
-    # Its shape, weights, layers, stages and shading.
+    # This is its shape, weights, layers, stages and shading.
     terrain: str
-    # The content of the layers' and stages' pictures.
+    # This is the content of the layers' and stages' pictures.
     pictures: str
     settings: str
 
@@ -177,9 +177,9 @@ class VariantFigures(TypedDict):
 
 
 class DrawFigures(TypedDict):
-    # On this terrain.
+    # This counts those on this terrain.
     count: int
-    # The most from any place in its level.
+    # This is the most from any place in its level.
     triangles: int
     draw_calls: int
 
@@ -191,7 +191,7 @@ class Report(TypedDict):
     control_size: list[int]
     fetches: dict[str, int]
     gpu_bytes: dict[str, dict[str, int]]
-    # By target, and then by part and in total.
+    # The figures go by target, and then by part and in total.
     download_bytes: NotRequired[dict[str, dict[str, int]]]
     memory_bytes: NotRequired[dict[str, dict[str, int]]]
     seams: float
@@ -206,5 +206,5 @@ class Report(TypedDict):
     plants: NotRequired[DrawFigures]
     props: NotRequired[DrawFigures]
     kinds: NotRequired[list[dict[str, Any]]]
-    # What one run did. It is not in the file.
+    # This is what one run did. It is not in the file.
     run: NotRequired[dict[str, Any]]

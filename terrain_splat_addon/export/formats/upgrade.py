@@ -5,7 +5,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
-# The only file that older exports wrote once and could later remove.
+# This is the only file that older exports wrote once and could later remove.
 _FIRST_SEEDS = {".gitattributes": "5a356398a0eca7443e6d8c8e495a0de9b5276d570059dd4b7d14104d1807295d"}
 
 
@@ -54,7 +54,7 @@ def layers_1_to_2(manifest: Json) -> Json:
     return {"seeds": _FIRST_SEEDS} | manifest
 
 
-# By the file's name. The first step leads from format 1.
+# The steps are listed by the file's name. The first leads from format 1.
 _STEPS: dict[str, list[Callable[[Json], Json]]] = {
     "terrain.json": [terrain_1_to_2, terrain_2_to_3],
     "level.json": [level_1_to_2],

@@ -23,16 +23,16 @@ from ..tiles.cutting import Tiling
 
 # Texels that the ground runs on into a gap in the level.
 _INTO_GAPS = 16
-# In texels. A place that lies halfway between two steps of the noise then rounds up for every member.
+# With this nudge, in texels, a place that lies halfway between two steps of the noise rounds up for every member.
 _NUDGE = 1e-6
 
 
 class Grid(NamedTuple):
-    """How a level is laid out."""
+    """A grid says how a level is laid out."""
 
-    # Of its members.
+    # These are the members' positions.
     steps: frozenset[GridPosition]
-    # Each one's depth and width in metres, and the shapes of its control mips.
+    # These are each member's depth and width in metres, and the shapes of its control mips.
     size: tuple[float, float]
     shapes: list[Shape]
     height_scale: float
@@ -66,12 +66,12 @@ class Grid(NamedTuple):
 
 
 class Member(NamedTuple):
-    """What a member's control maps depend on, besides the weights and the heights."""
+    """A member's control maps depend on these values, besides the weights and the heights."""
 
     grid: Grid
     step: GridPosition
     slots: int
-    # Empty without variants.
+    # These are empty if there are no variants.
     variant_settings: tuple[variants.VariantSettings, ...]
     base_layer: int
 
@@ -125,9 +125,11 @@ def vicinity_of(
     read_heights: Callable[[GridPosition, Window], Floats],
     wanted: Window | None = None,
 ) -> Vicinity:
-    """Of the member, or of a `wanted` window of the level. The readers give a window of a member's mip."""
+    """Gather the vicinity of the member, or of a `wanted` window. The readers give a window of a member's mip."""
     grid = member.grid
-    first, mosaic, bounds = grid.first, grid.mosaic(mip), grid.bounds(mip)
+    first = grid.first
+    mosaic = grid.mosaic(mip)
+    bounds = grid.bounds(mip)
     own = wanted or grid.window_of(member.step, mip)
     solved = own.grown(member.margin).intersection(bounds)
 
@@ -135,7 +137,8 @@ def vicinity_of(
         return step[0] + first[0], step[1] + first[1]
 
     read = solver.window_read_for(solved, bounds)
-    weights, filler = WeightGrid((read.bottom, read.right)), np.array([member.base_layer], np.uint16)
+    weights = WeightGrid((read.bottom, read.right))
+    filler = np.array([member.base_layer], np.uint16)
     for part, around in _by_block(mosaic, read):
         if around:
             ids, planes = mosaic.weights(around, lambda step, window: read_weights(placed(step), window))
@@ -162,7 +165,7 @@ def _pair(values: np.ndarray) -> tuple[float, float]:
 
 
 def _by_block(mosaic: Mosaic, window: Window) -> Iterator[tuple[Window, Window | None]]:
-    """The window's parts, each with what to read for it, if any ground is near.
+    """Return the window's parts, each with what to read for it, if any ground is near.
 
     That follows from blocks that are fixed on the level, so a gap is filled alike for every member.
     """
@@ -178,7 +181,8 @@ def with_agreed_border(
     tint: WeightGrid, steps: Collection[GridPosition], read: Callable[[GridPosition], WeightGrid]
 ) -> WeightGrid:
     """Tint pixels end at a terrain's edges. So that no step shows there, those that touch take their mean."""
-    mosaic, result = Mosaic(tint.shape, steps, shared=0), tint.copy()
+    mosaic = Mosaic(tint.shape, steps, shared=0)
+    result = tint.copy()
     rows, columns = tint.shape
     for corner_rows in (-1, 1), (1, rows - 1), (rows - 1, rows + 1):
         for corner_columns in (-1, 1), (1, columns - 1), (columns - 1, columns + 1):

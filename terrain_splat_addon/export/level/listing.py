@@ -24,7 +24,7 @@ LEVEL_FOLDERS = {SHARED_FOLDER: "the shared layers", "three": "the level's loade
 class LevelListing(NamedTuple):
     name: str
     identity: str
-    # Each terrain's name and its (row, column), row by row.
+    # This has each terrain's name and its (row, column), row by row.
     members: tuple[tuple[str, GridPosition], ...]
 
     def entries(self) -> list[dict[str, Any]]:

@@ -13,7 +13,8 @@ def in_level_space(
     snapshot: TerrainSnapshot, shift: NDArray[np.float64], matrix: NDArray[np.float64]
 ) -> TerrainSnapshot:
     """`shift` leads from the member's object space to the level's, and `matrix` from there to the world."""
-    rect, mesh = Rect(*np.add(snapshot.spec.rect, np.tile(shift[:2], 2)).tolist()), snapshot.mesh
+    rect = Rect(*np.add(snapshot.spec.rect, np.tile(shift[:2], 2)).tolist())
+    mesh = snapshot.mesh
     return replace(
         snapshot,
         spec=replace(snapshot.spec, rect=rect),

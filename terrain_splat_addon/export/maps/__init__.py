@@ -27,7 +27,7 @@ def samplers(normals: bool, maps: Iterable[Map], stages: Iterable[Stage]) -> lis
 
 
 def file_of(sampler: Sampler, tile: Mapping[str, Any], arrays: Mapping[str, Any], target: str) -> str:
-    """From a tile's entry in the manifest, and the target's."""
+    """Look up a sampler's file in a tile's entry in the manifest, or in the target's."""
     if sampler.place == "stages":
         return arrays["stages"][int(sampler.name.removeprefix("stage"))]
     if sampler.place == "tile":
@@ -36,9 +36,10 @@ def file_of(sampler: Sampler, tile: Mapping[str, Any], arrays: Mapping[str, Any]
 
 
 def add_map(package: Package, each: Map) -> list[dict[str, str]]:
-    """Its file by target: once, or for each tile."""
+    """Add a map's files, and return their names by target: once, or for each tile."""
     folders = [tile.folder for tile in package.tiling.tiles()] if each.place == "tile" else [""]
-    settings, stem = package.settings, each.name.removesuffix("_map") if each.compressed else each.name
+    settings = package.settings
+    stem = each.name.removesuffix("_map") if each.compressed else each.name
     stems = target_stems(stem, settings) if each.compressed else dict.fromkeys(settings.targets, stem)
     names: dict[str, list[str]] = {}
     for target, stem in stems.items():

@@ -29,7 +29,7 @@ _SCREEN_PIXELS_AT_SWITCH = 1
 
 
 class LayerMean(NamedTuple):
-    """What the shader reads of a layer from afar, with the layer's tint and height offset."""
+    """This is what the shader reads of a layer from afar, with the layer's tint and height offset."""
 
     color: Floats
     height: float
@@ -94,7 +94,8 @@ def bake_color_map(
 
 def _blended(snapshot: TerrainSnapshot, means: Mapping[int, LayerMean], shape: Shape) -> Floats:
     """Blend the layers as `blend.glsl` does at the distance where the map takes over from it."""
-    shading, weights = snapshot.spec.shading, snapshot.weights
+    shading = snapshot.spec.shading
+    weights = snapshot.weights
     texels_per_pixel = max(np.subtract(weights.shape, 1) / np.subtract(shape, 1)) / _SCREEN_PIXELS_AT_SWITCH
     crispness = shading.transition * min(max(1.5 - texels_per_pixel, 0), 1)
     sharpness = max(shading.sharpness if shading.height_blend else 0, crispness)
@@ -113,10 +114,11 @@ def _blended(snapshot: TerrainSnapshot, means: Mapping[int, LayerMean], shape: S
 
 
 class _Vertices:
-    """What the vertex shader would hand each pixel. A terrain with no mesh has its own coordinates as UVs."""
+    """This gives each pixel what the vertex shader would. A terrain with no mesh has its coordinates as UVs."""
 
     def __init__(self, snapshot: TerrainSnapshot, shape: Shape) -> None:
-        self.snapshot, self.shape = snapshot, shape
+        self.snapshot = snapshot
+        self.shape = shape
         u, v = np.meshgrid(np.linspace(0, 1, shape[1]), np.linspace(1, 0, shape[0]))
         self.terrain = np.stack([u, v])
 
@@ -133,7 +135,8 @@ class _Vertices:
         return self._interpolated(mesh.colors) if mesh and mesh.colors else np.ones((4, 1, 1), np.float32)
 
     def coordinates(self, stage: Stage) -> np.ndarray:
-        snapshot, rect = self.snapshot, self.snapshot.spec.rect
+        snapshot = self.snapshot
+        rect = self.snapshot.spec.rect
         if stage.coordinates == "uv" and snapshot.mesh:
             return self._interpolated(snapshot.mesh.uv_maps[stage.uv_map])
         if stage.coordinates != "world":
@@ -144,7 +147,7 @@ class _Vertices:
 
 
 def _sampled(stage: Stage, coordinates: np.ndarray, cache: Cache | None) -> Floats:
-    """The stage's texture as [channel, row, column], from the mip whose pixels match the map's."""
+    """Return the stage's texture as [channel, row, column], from the mip whose pixels match the map's."""
     assert stage.texture
     srgb = stage.color_space == "srgb"
     mips = stage_levels(stage.texture, srgb=srgb, wrap=stage.wrap == "repeat", cache=cache)

@@ -11,19 +11,19 @@ from ..package import Package
 
 @dataclass(frozen=True, kw_only=True)
 class Sampler:
-    # Its key in the manifest. The shader calls it ts_ and this, and reads it by TS_READ_ and this.
+    # This is its key in the manifest. The shader calls it ts_ and this, and reads it by TS_READ_ and this.
     name: str
-    # Which entry of the manifest names its file.
+    # This tells which entry of the manifest names its file.
     place: Literal["control", "tile", "target", "stages"]
     # "index" and "weights" never mix two levels.
     filter: str = "linear"
     wrap: str = "clamp"
     srgb: bool = False
     array: bool = False
-    # Whether the full shader reads it, for a fetch; and whether the far one does.
+    # These tell whether the full shader reads it, which costs a fetch, and whether the far shader does.
     near: bool = True
     far: bool = False
-    # Whether the vertex shader reads it, which costs a pixel nothing.
+    # This tells whether the vertex shader reads it, which costs a pixel nothing.
     vertex: bool = False
 
     @property
@@ -40,11 +40,11 @@ class Sampler:
 
 @dataclass(frozen=True, kw_only=True)
 class Map(Sampler):
-    """A texture over the terrain that only some terrains have."""
+    """A map is a texture over the terrain that only some terrains have."""
 
-    # From the settings, and `Package.channels`.
+    # This decides from the settings and `Package.channels` whether the terrain has the map.
     wanted: Callable[[TerrainSpec, frozenset[str]], bool]
-    # For a target: one texture, or one a tile.
+    # This makes a target's textures: one, or one for each tile.
     make: Callable[[Package, str], list[Texture]]
-    # Whether each target has a file of its own.
+    # This tells whether each target has a file of its own.
     compressed: bool = True

@@ -6,8 +6,9 @@ from ..package import Package, target_stems
 
 
 def add_stage_textures(package: Package, target: str) -> list[str]:
-    """Each stage's file, or "". A picture that several stages read in one colour space ships once."""
-    stages, settings = package.snapshot.spec.active_stages, package.settings
+    """Return each stage's file, or "". A picture that several stages read in one colour space ships once."""
+    stages = package.snapshot.spec.active_stages
+    settings = package.settings
     pictures = [(stage.texture, stage.color_space) if stage.reads_texture else None for stage in stages]
     names: dict[object, str] = {None: ""}
     for number, (stage, picture) in enumerate(zip(stages, pictures, strict=True)):

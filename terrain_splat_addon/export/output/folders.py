@@ -27,7 +27,7 @@ _LONGEST = 120
 
 
 class Export(NamedTuple):
-    """One manifest with the files that it lists: of a terrain, of a level, or of shared layers."""
+    """An export is one manifest with the files that it lists. It is of a terrain, a level or shared layers."""
 
     folder: Path
     manifest: str = MANIFEST

@@ -26,16 +26,16 @@ from ..package import Files
 from .folders import Export, other_terrain_in
 from .renames import STAGING, Rename, leftovers, recover, rename_all, write_durably
 
-# How long to wait for another export to the same folder.
+# This is how long to wait for another export to the same folder.
 PATIENCE_SECONDS = 30
-# A seed, so that a team can add its own lines.
+# This is a seed, so that a team can add its own lines.
 _GIT_ATTRIBUTES = {
     ".gitattributes": b"# The manifest holds checksums, so Git must not change line ends here.\n* -text\n"
 }
 
 
 class Staging(NamedTuple):
-    """Where new files wait. Any process that sees `root` may stage into it, and the one that reserved it commits."""
+    """New files wait here. Any process that sees `root` may stage into it, and the one that reserved it commits."""
 
     root: Path
     folder: Path
@@ -127,7 +127,7 @@ def _holds(path: Path, data: bytes) -> bool:
 
 
 class _Change:
-    """The renames that replace one export with a staged one, or remove it. They lose no file that anyone edited."""
+    """These renames replace one export with a staged one, or remove it. They lose no file that anyone edited."""
 
     def __init__(self, export: Export, staged: Path, removed: Sequence[Export]) -> None:
         self.renames: list[Rename] = []

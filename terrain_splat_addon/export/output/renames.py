@@ -15,7 +15,7 @@ from ...base.lock import retried
 from ...errors import TerrainError
 from ..formats.manifest import JOURNAL, checksum, json_bytes, stays_inside
 
-# From where to where.
+# A rename is a source and a target.
 Rename = tuple[Path, Path]
 
 # Engines pass over names that start with a dot.

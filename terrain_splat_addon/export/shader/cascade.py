@@ -27,7 +27,7 @@ _BLENDS = {
 
 
 def combine(stage: Stage, colors: Mapping[str, Any], alphas: Mapping[str, Any]) -> tuple[Any, Any]:
-    """The stage's colour and alpha before clamping, from those of each argument."""
+    """Return the stage's colour and alpha before clamping, from those of each argument."""
 
     def apply(operation: str, values: Mapping[str, Any]) -> Any:
         first, second = values[stage.first], values[stage.second]
@@ -40,7 +40,7 @@ def combine(stage: Stage, colors: Mapping[str, Any], alphas: Mapping[str, Any]) 
 
 @dataclass(frozen=True)
 class _Code:
-    """An expression that arithmetic makes longer."""
+    """This is shader source for an expression. Arithmetic on it gives longer source."""
 
     text: str
 

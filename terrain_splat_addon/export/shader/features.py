@@ -27,33 +27,34 @@ from .table import Table, packed_table
 class Features:
     slots: int
     layers: tuple[Layer, ...]
-    # That of one tile.
+    # This is that of one tile.
     control_shape: Shape
-    # In metres, along X and Y.
+    # This is in metres, along X and Y.
     texel_size: tuple[float, ...] = (1.0, 1.0)
-    # None for albedo only.
+    # This is None if only the albedo ships.
     normal_layout: str | None = "xyr1"
     shading: Shading = Shading()
     control_mips: bool = False
     stages: tuple[Stage, ...] = ()
     maps: tuple[Map, ...] = ()
-    # For each index, its layer's position and how that lies. Without them an index is a layer, laid plainly.
+    # Each index has its layer's position and a UV transform here. Without them an index is a layer, with no transform.
     layings: tuple[tuple[int, UvTransform], ...] = ()
     baked_light: bool = False
     # Toward the sun whose shadow is baked, in terrain space. It is zero if there is none.
     baked_sun: tuple[float, ...] = (0.0, 0.0, 0.0)
-    # The width and height of a tile's maps, by name.
+    # This is the width and height of a tile's maps, by name.
     map_sizes: dict[str, list[int]] = field(default_factory=dict)
     tint_range: float = 1.0
     full_material: bool = False
-    # The terrain's kinds of surface, and the one that the shader is for. Plain ground has none.
+    # These are the terrain's kinds of surface, and the one that the shader is for. Plain ground has none.
     kinds: tuple[Kind, ...] = ()
     kind: Kind | None = None
 
     @classmethod
     def of(cls, manifest: Manifest, target: str) -> "Features":
         """Shaders follow from the manifest alone, so the viewer makes the very ones that an export would."""
-        control, arrays = manifest["control"], manifest["arrays_by_target"][target]
+        control = manifest["control"]
+        arrays = manifest["arrays_by_target"][target]
         stages = tuple(updated(Stage(), stage) for stage in manifest["stages"])
         listed = {(entry["name"], entry["vertex"]) for entry in manifest["maps"]}
         if "caves" in manifest["tiles"][0].get("mesh", {}) and not manifest["kinds"] and "light" not in manifest:
@@ -102,7 +103,7 @@ class Features:
 
     @property
     def samplers(self) -> list[Sampler]:
-        """Those of the full shader and the far one."""
+        """These are the samplers of the full shader and of the far one."""
         return samplers(self.normal_layout is not None, self.maps, self.stages)
 
     def samplers_of(self, *, far: bool) -> list[Sampler]:

@@ -19,7 +19,7 @@ _TINTS, _REPEATS, _SCALES = (0, 1, 2), 3, (4, 5, 6)
 class Table:
     # TS_LAYER_TINT_REPEATS, TS_LAYER_LOOK and TS_LAYING, which read `ts_rows`.
     macros: str
-    # Four numbers a row; none if the layers differ in nothing.
+    # A row has four numbers. There are no rows if the layers differ in nothing.
     rows: list[float]
 
     @property

@@ -12,14 +12,14 @@ class Tiling(NamedTuple):
     rows: int
 
     def tile_shape(self, whole: tuple[int, ...]) -> Shape:
-        """The smallest tile that keeps the resolution of `whole`."""
+        """Return the smallest tile that keeps the resolution of `whole`."""
         return -(-(whole[0] - 1) // self.rows) + 1, -(-(whole[1] - 1) // self.columns) + 1
 
     def joined(self, tile: Shape) -> Shape:
         return (tile[0] - 1) * self.rows + 1, (tile[1] - 1) * self.columns + 1
 
     def fitted(self, whole: tuple[int, ...]) -> Shape:
-        """The nearest shape from `whole` up that cuts evenly."""
+        """Return the nearest shape from `whole` up that cuts evenly."""
         return self.joined(self.tile_shape(whole))
 
     def tiles(self) -> Iterator["Tile"]:

@@ -17,7 +17,7 @@ from ..geometry.grid import grid_indices, shipped_heights
 from ..package import Package
 
 FOLDER = "distant/"
-# Along a terrain's side. A tile gets its share of each, but no less than the second number.
+# These are the amounts along a terrain's side. A tile gets its share of each, but no less than the second number.
 _CELLS = 32, 2
 _PIXELS = 128, 8
 _LEAST_SKIRT_METRES = 0.5

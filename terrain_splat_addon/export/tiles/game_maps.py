@@ -16,8 +16,9 @@ from ..package import Package
 
 
 def add_heightmaps(package: Package) -> list[GridEntry]:
-    """In 16 bits over one range for all tiles, so that their borders agree."""
-    heights, scale = shipped_heights(package.snapshot), float(package.snapshot.scale[2])
+    """Write the heights in 16 bits, over one range for all tiles so that their borders agree."""
+    heights = shipped_heights(package.snapshot)
+    scale = float(package.snapshot.scale[2])
     low, high = float(heights.min()), float(heights.max())
     words = np.rint(np.subtract(heights, low, dtype=np.float64) * (65535 / (high - low or 1))).astype("<u2")
     return _add_grids(package, "height", words, {"range": [low * scale, high * scale]})
@@ -32,10 +33,11 @@ def add_id_maps(package: Package) -> list[GridEntry]:
 
 
 def add_density_maps(package: Package) -> list[dict[str, str]]:
-    """For each tile, by a layer's permanent id: its weight as painted, whatever the slots can show of it."""
+    """Write each layer's weight as painted, whatever the slots show. Return each tile's files by layer id."""
     weights = package.snapshot.weights
     entries: list[dict[str, str]] = [{} for _ in package.tiling.tiles()]
-    in_bytes, holes = ByteWeights(weights), package.snapshot.holes
+    in_bytes = ByteWeights(weights)
+    holes = package.snapshot.holes
     bare = bare_texels(package.snapshot, weights.shape)
     if holes is not None:
         bare |= near_holes(resample_texels(holes, weights.shape))

@@ -51,7 +51,7 @@ def _add_mesh(package: Package, tile: Tile, mesh: TileMesh, with_normals: bool) 
         chunks=layout,
     )
     if mesh.lods:
-        # A file of their own, since a plain glTF reader would draw them all at once.
+        # They get a file of their own, since a plain glTF reader would draw them all at once.
         data, layout = write(mesh.lods, [mesh.kinds[switch["chunk"]] for switch in mesh.switches], "lod")
         name = package.files.add(f"{tile.folder}mesh_lods.glb", data)
         entry["lods"] = LodsEntry(file=name, chunks=[a | b for a, b in zip(layout, mesh.switches, strict=True)])

@@ -17,9 +17,11 @@ def add_tiles(
     package: Package, solution: Solution, keys: list[int], extras: Mapping[str, Sequence[Any]]
 ) -> list[TileEntry]:
     """`keys` are what the solution calls each index. `extras` are more keys, each with a value for every tile."""
-    tiles, entries = list(package.tiling.tiles()), []
+    tiles = list(package.tiling.tiles())
+    entries = []
     controls = [_add_control(package, tile, solution, keys) for tile in tiles]
-    heightmaps, optional = add_heightmaps(package), dict(extras)
+    heightmaps = add_heightmaps(package)
+    optional = dict(extras)
     if package.meshes is not None:
         optional["mesh"] = add_meshes(package, package.meshes)
     if package.settings.density_maps:
@@ -27,7 +29,9 @@ def add_tiles(
     if package.settings.id_map:
         optional["id_map"] = add_id_maps(package)
     for number, (tile, control, heightmap) in enumerate(zip(tiles, controls, heightmaps, strict=True)):
-        rect, width, height = tile.rect(package.snapshot.rect_in_metres), control["width"], control["height"]
+        rect = tile.rect(package.snapshot.rect_in_metres)
+        width = control["width"]
+        height = control["height"]
         first_mip = max(rect.width / (width - 1), rect.depth / (height - 1)) * TEXELS_TO_FIRST_MIP
         entry = TileEntry(
             column=tile.column,

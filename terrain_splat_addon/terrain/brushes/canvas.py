@@ -21,7 +21,7 @@ Reader = Callable[[Window], Patch]
 
 
 class Canvas(Protocol):
-    """A copy of one channel of one terrain's paint, and what the brush does to it."""
+    """A canvas is a copy of one channel of one terrain's paint, and knows what the brush does to it."""
 
     channel: str
     paint: WeightGrid

@@ -33,7 +33,7 @@ class CaveCanvas:
         self._order = np.argsort(layers.ids)
         self._locked = np.array([layer.locked for layer in spec.layers])[self._order]
         self._base = base_layer(spec).id
-        # How far the stroke has moved each site, unless its dabs build up.
+        # This is how far the stroke has moved each site, unless its dabs build up.
         self._reached = np.zeros(paint.shape[1], np.float32)
 
     @cached_property

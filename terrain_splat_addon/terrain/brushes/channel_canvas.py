@@ -12,7 +12,7 @@ from .canvas import Reader
 from .effects import Smooth
 from .settings import Brush
 
-# The value that each plane is taken toward.
+# This is the value that each plane is taken toward.
 Goal = Mapping[int, float]
 
 

@@ -30,18 +30,16 @@ _FALLOFFS = {
 
 
 class Dab(NamedTuple):
-    # In object space.
+    # The centre is in object space, the radius in metres, and the turn in radians.
     centre: NDArray[np.float64]
-    # In metres.
     radius: float
-    # In radians.
     turn: float = 0.0
-    # The world normal of the plane that a stamp lies in; by default the object's XY plane.
+    # This is the world normal of the plane that a stamp lies in; by default the object's XY plane.
     normal: NDArray[np.float64] | None = None
 
 
 class Stamp:
-    """A picture with its mips, so that a small dab averages it and does not pick stray pixels."""
+    """A stamp is a picture with its mips, so that a small dab averages it and does not pick stray pixels."""
 
     def __init__(self, brush: Brush) -> None:
         mask = mask_of(read_image(brush.stamp)) if brush.stamp else shape_mask(brush.shape)

@@ -14,7 +14,7 @@ TINY = np.float32(1e-12)
 
 @dataclass(frozen=True)
 class UnderBrush:
-    """The weights under a dab, as planes [layer, row, column] of 0..1 for the ascending `ids`."""
+    """This holds the weights under a dab, as planes [layer, row, column] of 0..1 for the ascending `ids`."""
 
     ids: NDArray[np.uint16]
     weights: Floats
@@ -59,7 +59,8 @@ class Paint:
         return (self.layer,)
 
     def goal(self, under: UnderBrush) -> Floats:
-        own, goal = under.plane(self.layer), np.zeros_like(under.weights)
+        own = under.plane(self.layer)
+        goal = np.zeros_like(under.weights)
         free = under.free if under.locked.any() else np.float32(1)
         goal[own] = free
         if self.target < 1:
@@ -90,7 +91,8 @@ class Replace:
         return self.old, self.new
 
     def goal(self, under: UnderBrush) -> Floats:
-        goal, old = under.weights.copy(), under.plane(self.old)
+        goal = under.weights.copy()
+        old = under.plane(self.old)
         goal[old] = 0
         goal[under.plane(self.new)] += under.weights[old]
         return goal

@@ -60,7 +60,7 @@ class Stroke:
         # Where the hand is, while the stabiliser keeps the brush behind it.
         self._ahead: tuple[Point, float] | None = None
         self._since_dab = 0.0
-        # How far the stroke has moved each texel, unless its dabs build up.
+        # This is how far the stroke has moved each texel, unless its dabs build up.
         self._reached: dict[tuple[Canvas, BlockKey], Floats] = {}
 
     def lift(self) -> None:
@@ -81,7 +81,7 @@ class Stroke:
             return
         start = (self._ahead or self._last)[0]
         self._ahead = point, pressure
-        # In short pulls, so that the brush rounds a corner alike however far apart the points are.
+        # The string is pulled in short steps, so that the brush rounds a corner alike however far apart the points are.
         pulls = min(math.ceil(4 * self._metres(point - start) / string), _MOST_PULLS)
         for hand in np.linspace(start, point, pulls + 1)[1:]:
             behind = self._last[0] - hand

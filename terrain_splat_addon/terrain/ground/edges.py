@@ -12,7 +12,7 @@ from .surface import Floats
 
 class Side(NamedTuple):
     name: str
-    # The axis that crosses it, and whether that leads out of the terrain (1) or into it (-1).
+    # This is the axis that crosses it, and whether that leads out of the terrain (1) or into it (-1).
     axis: int
     outward: int
 
@@ -35,13 +35,13 @@ SIDES = Side("north", 1, 1), Side("south", 1, -1), Side("west", 0, -1), Side("ea
 
 @dataclass(frozen=True, eq=False)
 class SharedEdges:
-    # By a side's name, the object-space slope along the axis that crosses it. NaN where nothing lies beyond.
-    # Unlike a margin of heights, a slope still holds when the heightmap is resampled.
+    # Each side has the object-space slope along the axis that crosses it, or NaN where nothing lies beyond. NaN where
+    # nothing lies beyond. Unlike a margin of heights, a slope still holds when the heightmap is resampled.
     slopes: dict[str, Floats]
-    # By a side's name, the vertices that both meshes have there, as two rows: how far along, from 0 to 1 in the
-    # heightmap's order, and the object-space height.
+    # Each side has the vertices that both meshes have there, as two rows: how far along, from 0 to 1 in the heightmap's
+    # order, and the object-space height.
     lines: dict[str, NDArray[np.float64]]
-    # By a side's name, how many terrains further the level's bounds lie.
+    # Beyond each side, the level's bounds lie this many terrains further.
     beyond: dict[str, int] = field(default_factory=dict)
     # By a side's name, this has a digest of both meshes along it, which tells whether two exports meet.
     digests: dict[str, str] = field(default_factory=dict)

@@ -21,15 +21,15 @@ class MeshAttribute:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """In object space, with modifiers applied."""
+    """A mesh is in object space, with its modifiers applied."""
 
     positions: Floats
     normals: Floats
     triangles: NDArray[np.int32]
-    # Those that the stages read.
+    # Only the UV maps that the stages read are here.
     uv_maps: dict[str, MeshAttribute] = field(default_factory=dict)
     colors: MeshAttribute | None = None
-    # Only where flat faces, sharp edges or custom normals make them differ from `normals`.
+    # These exist only where flat faces, sharp edges or custom normals make them differ from `normals`.
     corner_normals: MeshAttribute | None = None
 
     def raster(self, rect: Rect, shape: Shape) -> Raster:

@@ -10,20 +10,20 @@ from ...errors import TerrainError
 from ..model.spec import Rect
 from ..weights.grid import Shape
 
-# In texels. Coverage is tested this far off each centre, so that a centre on a vertex lies in one triangle, not six.
+# Coverage is tested this many texels off each centre, so that a centre on a vertex lies in one triangle, not six.
 _NUDGE_X, _NUDGE_Y = 3e-3, 2e-3
 _BATCH = 1 << 15
-# In texels: how far under other ground some must lie to count as an overlap.
+# Ground counts as overlapped if it lies this many texel widths under other ground.
 _OVERLAP = 0.05
 
 
 @dataclass(frozen=True)
 class Raster:
-    """Per texel, a triangle and the shares [2, row, column] of its second and third corner."""
+    """A raster has for each texel a triangle, and the shares [2, row, column] of its second and third corner."""
 
     triangle: NDArray[np.int32]
     shares: NDArray[np.float32]
-    # Whether some ground lies under other ground.
+    # This tells whether some ground lies under other ground.
     overlaps: bool
 
     def sample(self, corners: NDArray[np.integer], values: NDArray[np.floating]) -> NDArray[np.float32]:

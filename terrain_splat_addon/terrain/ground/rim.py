@@ -9,7 +9,7 @@ from ..model.spec import Rect
 
 # Each side is named by the way out through it, as (rows, columns).
 NORTH, SOUTH, WEST, EAST = SIDES = (-1, 0), (1, 0), (0, -1), (0, 1)
-# Of the rectangle: how near to a side a vertex is on it.
+# A vertex is on a side if it is within this share of the rectangle from it.
 ON_SIDE = 2e-5
 
 
@@ -31,7 +31,8 @@ Rim = dict[tuple[int, int], RimSide]
 
 def rim_of(positions: NDArray[np.float32], normals: NDArray[np.float32], rect: Rect) -> Rim:
     """A side that the mesh only touches is left out. Of vertices above one another, the highest counts."""
-    down, across = (rect.y_max - positions[:, 1]) / rect.depth, (positions[:, 0] - rect.x_min) / rect.width
+    down = (rect.y_max - positions[:, 1]) / rect.depth
+    across = (positions[:, 0] - rect.x_min) / rect.width
     rim = {}
     for side in SIDES:
         outward, along = (down, across) if side[0] else (across, down)

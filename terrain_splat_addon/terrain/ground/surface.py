@@ -27,9 +27,9 @@ class Surface:
     normals: Floats
     matrix: NDArray[np.float64] = field(default_factory=lambda: np.eye(4))
     attributes: dict[str, Floats] = field(default_factory=dict)
-    # Whether the mesh has more ground beneath this, as in a cave.
+    # This tells whether the mesh has more ground beneath this, as in a cave.
     overlaps: bool = False
-    # Of the mesh that it was read from.
+    # This is the rim of the mesh that it was read from.
     rim: Rim = field(default_factory=dict)
 
     @classmethod
@@ -60,7 +60,7 @@ class Surface:
 
     @property
     def bounds(self) -> Rect:
-        """Of all the ground that its points and rays can reach."""
+        """The bounds of all the ground that its points and rays can reach."""
         return self.rect
 
     @cached_property

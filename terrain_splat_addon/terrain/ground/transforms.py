@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-# From Blender's axes to glTF's.
+# This matrix leads from Blender's axes to glTF's.
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], np.float32)
 # Axes whose cosine is above this are sheared.
 _SQUARE = 1e-3

@@ -36,7 +36,7 @@ def in_object_space(moves: Vector, side: GridPosition) -> Vector:
 
 @dataclass(frozen=True, eq=False)
 class BorderLine:
-    """The edges of a mesh along one side of its rectangle. It has none where faces were deleted."""
+    """This holds a mesh's edges along one side of its rectangle. It has none where faces were deleted."""
 
     # These are [edge, end, axis], with each edge's ends in the order of `along`.
     edges: Vector

@@ -16,18 +16,19 @@ from .place import GridPosition
 
 Vector = NDArray[np.float64]
 
-# Of a terrain's longer side, and of its distance from the origin, since Blender keeps positions in single precision.
+# The tolerance is these shares of a terrain's longer side and of its distance from the origin, since Blender keeps
+# positions in single precision.
 _SLACK_OF_SIDE, _SLACK_OF_DISTANCE = 2e-5, 5e-7
 
 
 @dataclass(frozen=True)
 class TerrainTransform:
-    """How a terrain stands in the world."""
+    """This says how a terrain stands in the world."""
 
     name: str
     rect: Rect
     shape: Shape
-    # From object space to the world, row by row.
+    # This is from object space to the world, row by row.
     placement: tuple[float, ...]
 
     @cached_property
@@ -45,21 +46,21 @@ class TerrainTransform:
 
     @cached_property
     def tolerance(self) -> float:
-        """Metres by which it may miss its place."""
+        """The metres by which it may miss its place."""
         return float(_SLACK_OF_SIDE * self.metres.max() + _SLACK_OF_DISTANCE * np.abs(self.matrix[:3, 3]).max())
 
     def way_to(self, other: "TerrainTransform") -> Vector:
-        """From this terrain's first corner to the other's, in this one's object space."""
+        """Return the vector from this terrain's first corner to the other's, in this one's object space."""
         corner = other.matrix @ (other.rect.x_min, other.rect.y_max, 0, 1)
         return (np.linalg.pinv(self.matrix) @ corner)[:3] - (self.rect.x_min, self.rect.y_max, 0)
 
     def way_over(self, step: GridPosition, lift: float = 0.0) -> Vector:
-        """What `way_to` gives for a terrain that lies exactly there."""
+        """Return what `way_to` gives for a terrain that lies exactly there."""
         return np.array([step[1] * self.rect.width, -step[0] * self.rect.depth, lift])
 
 
 def unlikeness(one: TerrainTransform, other: TerrainTransform) -> str:
-    """What keeps them from being in one level wherever they are put, or nothing."""
+    """Say what keeps them from being in one level wherever they are put. The text is empty if nothing does."""
     first, second = repr(one.name), repr(other.name)
     slack = max(one.tolerance, other.tolerance) / one.metres.max()
     if not np.allclose(one.scale, other.scale, rtol=slack, atol=0):
@@ -86,8 +87,9 @@ def _sides(values: Vector | Shape) -> str:
 def arranged(
     placed: Mapping[GridPosition, TerrainTransform], added: Sequence[TerrainTransform], *, touching: bool = True
 ) -> dict[GridPosition, TerrainTransform]:
-    """Those that have their places, and the added ones, each of which must share an edge if `touching`."""
-    grid, waiting = dict(placed), list(added)
+    """Return the placed terrains with the added ones on their grid. If `touching`, each must share an edge."""
+    grid = dict(placed)
+    waiting = list(added)
     (origin, reference), *_ = placed.items()
     for transform in added:
         if difference := unlikeness(reference, transform):
@@ -123,7 +125,8 @@ def arranged(
 
 
 def _misplacement(one: TerrainTransform, other: TerrainTransform, apart: Vector) -> str:
-    gaps, names = apart - one.metres, f"{one.name!r} and {other.name!r}"
+    gaps = apart - one.metres
+    names = f"{one.name!r} and {other.name!r}"
     axis = int(gaps.argmax())
     if gaps[axis] > other.tolerance:
         return f"there is a gap of {gaps[axis]:.4g} m between {names}, along {'XY'[axis]}"

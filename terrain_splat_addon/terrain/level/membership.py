@@ -11,14 +11,15 @@ from .place import GridPosition
 
 @dataclass(frozen=True)
 class StoredPlacement:
-    """What a terrain stores of its level, and how it stands now. Lengths are in object-space units."""
+    """This is what a terrain stores of its level, and how it stands now. Lengths are in object-space units."""
 
     transform: TerrainTransform
     step: GridPosition
-    # In the level's space: the first corner of the terrain at step (0, 0), and the height of this terrain's origin.
+    # These are the first corner of the terrain at step (0, 0) and the height of this terrain's origin, in the level's
+    # space.
     corner: tuple[float, float]
     lift: float
-    # Whether it stands as it did when it was joined.
+    # This tells whether it stands as it did when it was joined.
     unmoved: bool
 
     @property

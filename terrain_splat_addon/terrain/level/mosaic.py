@@ -16,7 +16,7 @@ from ..weights.grid import Patch, Shape, Window, places_in
 from .place import GridPosition
 
 Indices = NDArray[np.intp]
-# The weights in a window of the terrain at a step, in its own texels.
+# It gives the weights in a window of the terrain at a step, in that terrain's own texels.
 Read = Callable[[GridPosition, Window], Patch]
 
 
@@ -25,7 +25,8 @@ class Mosaic:
     shape: Shape
     # Where there are terrains, HERE included.
     steps: Collection[GridPosition]
-    # The rows or columns that neighbours share. A picture whose pixels end at the terrain's edges shares none.
+    # These are the rows or columns that neighbours share. A picture whose pixels end at the terrain's edges shares
+    # none.
     shared: int = 1
 
     def window_of(self, step: GridPosition) -> Window:

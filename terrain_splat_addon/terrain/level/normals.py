@@ -58,10 +58,10 @@ def with_agreed_normals(mesh: Mesh, rect: Rect, rims: Mapping[GridPosition, Rim]
 
 @dataclass(frozen=True, eq=False)
 class Bends:
-    """What to add to a terrain's own normals along each side."""
+    """Bends are what to add to a terrain's own normals along each side."""
 
     sides: Mapping[GridPosition, RimSide]
-    # The share of the terrain, (down, across), over which a bend fades: that of one face.
+    # This is the share of the terrain, (down, across), over which a bend fades: that of one face.
     depths: tuple[float, float]
 
     @classmethod

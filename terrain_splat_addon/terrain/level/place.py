@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-# Whole terrains along the level's grid, as (rows, columns). Rows run toward -Y, as those of texels do.
+# A position counts whole terrains along the level's grid, as (rows, columns). Rows run toward -Y, as those of texels
+# do.
 GridPosition = tuple[int, int]
 
 HERE: GridPosition = (0, 0)
@@ -16,12 +17,13 @@ class LevelPlace:
     name: str
     # Stays through renaming, and as terrains come and go.
     identity: str
-    # Counted from the terrain that was joined first, so they may be negative. Adding a terrain changes no other's.
+    # These are counted from the terrain that was joined first, so they may be negative. Adding a terrain changes no
+    # other's.
     column: int
     row: int
-    # The terrain's first texel among the level's, as (row, column).
+    # These are the terrain's first texel among the level's, as (row, column).
     first_texel: tuple[int, int]
     # Metres to add to a point in terrain space to have it in the level's space, where patterns are laid.
     offset: tuple[float, float, float]
-    # Those steps of AROUND that lead to a terrain.
+    # These are those steps of AROUND that lead to a terrain.
     neighbours: frozenset[GridPosition]

@@ -20,10 +20,10 @@ from .place import HERE, GridPosition, LevelPlace
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MemberSurface(Surface):
-    """A terrain of a level, with normals that agree with its neighbours'."""
+    """This is the surface of a level's member, with normals that agree with its neighbours'."""
 
     place: LevelPlace
-    # Its own and its neighbours' ground as each is alone, and how far each one's origin is above its own.
+    # These are its own and its neighbours' ground as each is alone, and how far each one's origin is above its own.
     grounds: Mapping[GridPosition, Surface]
     lifts: Mapping[GridPosition, float]
     bends: Bends
@@ -64,9 +64,9 @@ class MemberSurface(Surface):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LevelSurface(Surface):
-    """One terrain's surface, whose points and rays reach the whole level. Only the terrains asked about are read."""
+    """This is a terrain's surface whose points and rays reach the whole level. It reads only those asked about."""
 
-    # For each terrain, what to add to a point in its object space to have it in this one's.
+    # Adding a terrain's shift to a point in its object space gives the point in this one's.
     shifts: Mapping[GridPosition, Vector]
     ground_at: Callable[[GridPosition], Surface]
 

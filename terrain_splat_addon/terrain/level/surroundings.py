@@ -8,14 +8,14 @@ from ..weights.grid import WeightGrid, Window
 
 @dataclass(frozen=True, eq=False)
 class Vicinity:
-    """A member and the ground around it, on one control mip. Windows count from the corner of the level's bounds."""
+    """A vicinity is a member and the ground around it, on one mip. Windows count from the level's first corner."""
 
     own: Window
-    # What is solved: `own`, and as much around it as its variants depend on.
+    # This window is solved. It holds `own`, and as much around it as its variants depend on.
     solved: Window
     # It has only the blocks that solving that window reads.
     weights: WeightGrid
-    # Over `solved`, in metres of the level's space. Only baked cliffs have them.
+    # These cover `solved`, in metres of the level's space. Only baked cliffs have them.
     heights: Floats | None
     # These three are those of a variants.MapPlacement for `solved`.
     origin: tuple[float, float]
@@ -25,9 +25,9 @@ class Vicinity:
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    # Largest first.
+    # The largest mip comes first.
     mips: tuple[Vicinity, ...]
-    # The level's, where the settings say "auto".
+    # This is the level's slot count, which "auto" stands for.
     slots: int
 
     def border_layers(self) -> set[int]:

@@ -16,7 +16,7 @@ from ..level.place import HERE, GridPosition
 from ..model.spec import Rect
 from ..weights.grid import Shape, Window
 
-# The height of places with no ground. It is finite, so that it can be interpolated.
+# This is the height of places with no ground. It is finite, so that it can be interpolated.
 VOID = np.float32(-1e9)
 _MAX_CELLS = 2048
 _MAX_OVERVIEW_CELLS = 512
@@ -34,11 +34,11 @@ def light_shape(heightmap_shapes: Collection[Shape]) -> Shape:
 
 @dataclass(frozen=True, eq=False)
 class Heights:
-    """A grid of heights, and the window of it that the terrain takes up."""
+    """This is a grid of heights, and the window of it that the terrain takes up."""
 
     values: Floats
     own: Window
-    # The terrain's rectangle.
+    # This is the terrain's rectangle.
     rect: Rect
 
     @property

@@ -20,14 +20,14 @@ _MAX_GRID_SIDE = 4096
 
 @dataclass(frozen=True, eq=False)
 class Occluder:
-    """A mesh that casts into the baked light, once for each of its `matrices`."""
+    """An occluder is a mesh that casts into the baked light, once for each of its `matrices`."""
 
-    # [vertex, 3] and [triangle, 3].
+    # These are [vertex, 3] and [triangle, 3].
     positions: Floats
     triangles: NDArray[np.int32]
-    # [instance, 3, 4], from the mesh's space to Blender's world.
+    # These are [instance, 3, 4], and lead from the mesh's space to Blender's world.
     matrices: Floats = field(default_factory=lambda: np.eye(3, 4, dtype=np.float32)[None])
-    # The share of the light that passes one of its faces: 0 for rocks and walls, more for cut-out leaves.
+    # This is the share of the light that passes one of its faces: 0 for rocks and walls, more for cut-out leaves.
     transmission: float = 0.0
 
 

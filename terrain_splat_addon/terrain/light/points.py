@@ -16,20 +16,20 @@ _SKY_DIRECTIONS = spread_directions(np.linspace(-1, 1, 2 * 96 + 1)[1::2])
 # Each sample along a ray lies this many times as far away as the one before.
 _SKY_GROWTH = 1.5
 _SUN_GROWTH = 1.04
-# In cells of the grid that the mesh is projected on. A point is lifted this far, so that its own face cannot shade it.
+# A point is lifted by this many cells of the projection's grid, so that its own face cannot shade it.
 _LIFT = 1.3
 _MOST_PATCHES = 400_000
 
 
 @dataclass(frozen=True, eq=False)
 class Overhangs:
-    """The part of a terrain's mesh that its heights cannot stand in for."""
+    """Overhangs are the part of a terrain's mesh that its heights cannot stand in for."""
 
-    # [triangle, corner, 3].
+    # These are [triangle, corner, 3].
     corners: Floats
-    # The texels that it takes up, over the terrain's rectangle at any resolution.
+    # These are the texels that it takes up, over the terrain's rectangle at any resolution.
     texels: NDArray[np.bool_]
-    # The terrain's holes, through which light falls.
+    # These are the terrain's holes, through which light falls.
     holes: Floats | None = None
 
 

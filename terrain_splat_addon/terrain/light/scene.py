@@ -20,7 +20,7 @@ _LONGEST_SHADOW = 12
 class LightScene:
     heights: LevelHeights
     occlusion: bool
-    # The unit vector toward the sun, if there is one.
+    # This is the unit vector toward the sun, if there is one.
     sun: tuple[float, float, float] | None
     # Their matrices lead to the level's space.
     occluders: tuple[Occluder, ...]

@@ -10,7 +10,7 @@ from ..ground.surface import Floats
 from ..weights.grid import Window
 from .heights import VOID, Heights, LevelHeights
 
-# In rows and columns, once around. They are whole texels, so that no height is interpolated.
+# The directions are in rows and columns, once around. They are whole texels, so that no height is interpolated.
 _QUARTER = (0, 1), (1, 2), (1, 1), (2, 1)
 _HALF = *_QUARTER, *((column, -row) for row, column in _QUARTER)
 _DIRECTIONS = *_HALF, *((-row, -column) for row, column in _HALF)

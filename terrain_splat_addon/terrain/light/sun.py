@@ -9,7 +9,7 @@ from ..weights.grid import Window
 from ..weights.resample import linear_taps
 from .heights import VOID, Heights, LevelHeights, read_window
 
-# In texels. A line that passes this near a texel meets it, so that no trace of VOID is mixed in.
+# A line that passes within this many texels of a texel meets it, so that no trace of VOID is mixed in.
 _SNAP = 1e-3
 # A shadow's edge is at least this tall, as a share of a texel's width.
 _LEAST_EDGE = 0.02

@@ -13,10 +13,10 @@ from .grid import FULL, Patch, Shape, WeightGrid, Window
 LAYERS = "layers"
 # The ground is cut away where the holes' plane, filtered between its texels, is above this.
 HOLE_LEVEL = 0.5
-# What is left of the colour and of the roughness on soaked ground. With less roughness, normal maps sparkle.
+# This is what is left of the colour and of the roughness on soaked ground. With less roughness, normal maps sparkle.
 WET_COLOR = 0.5
 WET_ROUGHNESS = 1 / 3
-# What white in the tint map multiplies the ground's colour by: nearly 2, and such that a byte holds 1 exactly.
+# This is what white in the tint map multiplies the ground's colour by: nearly 2, and such that a byte holds 1 exactly.
 TINT_RANGE = float(1 / srgb_to_linear(np.array(188 / 255)))
 
 
@@ -65,12 +65,13 @@ class Channel:
 
 
 HOLES = Channel("holes", 1)
-# How much of the red, green and blue light is taken away, or below zero added, and then the wetness.
+# Its planes say how much of the red, green and blue light is taken away, or below zero added, and then the wetness.
 TINT = Channel("tint", 4, default_size=512, signed=3)
 COLOR_PLANES = (0, 1, 2)
 WETNESS_PLANE = 3
 CHANNELS = {channel.name: channel for channel in (HOLES, TINT)}
-# Where the brush added a kind of plant, and where it removed it. Each kind has one, named "plants" and its uid.
+# Its planes say where the brush added a kind of plant, and where it removed it. Each kind has one, named "plants" and
+# its uid.
 PLANT_PAINT = Channel("plants", 2)
 
 

@@ -34,7 +34,7 @@ def compose(paint: WeightGrid, rules: WeightGrid, layer_ids: Collection[int]) ->
 
 
 def without_layer(paint: WeightGrid, layer_id: int) -> WeightGrid:
-    """The paint as if the layer had been painted last and is now lifted off: what lay under it closes the gap."""
+    """Lift a layer off the paint as if it had been painted last, so that what lay under it closes the gap."""
     result = paint.copy()
     for key, block in paint.blocks.items():
         if not (others := block.ids != layer_id).all():

@@ -15,7 +15,7 @@ BlockKey = tuple[int, int]
 
 
 class Window(NamedTuple):
-    """A rectangle of texels. `bottom` and `right` lie just outside it."""
+    """A window is a rectangle of texels. `bottom` and `right` lie just outside it."""
 
     top: int
     left: int
@@ -62,7 +62,7 @@ class Window(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """The weights of one window: ascending layer ids, and a plane [layer, row, column] for each."""
+    """A patch is the weights of one window: ascending layer ids, and planes [layer, row, column]."""
 
     ids: NDArray[np.uint16]
     planes: NDArray[np.uint16]

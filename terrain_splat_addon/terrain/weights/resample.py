@@ -7,7 +7,8 @@ from ...pictures.images.resample import Taps, texel_taps
 from ..model.spec import Rect
 from .grid import FULL, Shape, WeightGrid, Window, quantize
 
-# In texels: rounding in the rectangles must not blur paint whose texels stay where they are.
+# A place within this many texels of a centre snaps to it, so that rounding does not blur paint whose texels stay where
+# they are.
 _SNAP = 1e-2
 
 
@@ -28,7 +29,7 @@ def refitted(grid: WeightGrid, old: Rect, new: Rect, shape: Shape | None = None)
 
 
 def mirrored(grid: WeightGrid, *, rows: bool) -> WeightGrid:
-    """The same paint with its rows in the opposite order, or else its columns."""
+    """Return the same paint with its rows in the opposite order, or else its columns."""
     down, across = (np.arange(side, dtype=np.float64) for side in grid.shape)
     down, across = (down[::-1], across) if rows else (down, across[::-1])
     return _mixed(grid, linear_taps(down, len(down)), linear_taps(across, len(across)))

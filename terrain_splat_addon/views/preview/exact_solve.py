@@ -23,7 +23,7 @@ from .stretch import stretched_window
 
 
 class Neighbour(NamedTuple):
-    """A terrain that a member's maps depend on, which may be the member itself."""
+    """A member's maps depend on this terrain, which may be the member itself."""
 
     weights: WeightGrid
     # This gives the member's id for each of the neighbour's layers.
@@ -49,7 +49,7 @@ class Neighbour(NamedTuple):
 
 
 class Solved(NamedTuple):
-    """One window of one control mip, without its variants and with them."""
+    """This is one window of one control mip, without its variants and with them."""
 
     window: Window
     plain: solver.Control
@@ -63,7 +63,7 @@ class ExactMaps(NamedTuple):
 
 
 class Neighbourhood(NamedTuple):
-    """All that a terrain's control maps are solved from. Its methods take and give windows of that terrain's texels."""
+    """A terrain's control maps are solved from this. Its methods take and give windows of that terrain's texels."""
 
     member: Member
     neighbours: Mapping[GridPosition, Neighbour]

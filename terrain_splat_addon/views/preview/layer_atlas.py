@@ -61,7 +61,7 @@ def _identity(value: object) -> object:
 
 class Atlases(NamedTuple):
     by_role: dict[str, Bytes]
-    # The mean linear colour of each place.
+    # This is the mean linear colour of each place.
     means: Floats
     problems: list[str]
 
@@ -71,7 +71,9 @@ class LayerAtlas:
 
     def __init__(self, spec: TerrainSpec, target: str) -> None:
         self.layers = sorted(spec.layers, key=lambda layer: layer.id)
-        self.finish, self.target, self._has_normals = Finish.of(spec), target, spec.export.normals
+        self.finish = Finish.of(spec)
+        self.target = target
+        self._has_normals = spec.export.normals
         textures = [self._textures(layer) for layer in self.layers]
         self._distinct = list(dict.fromkeys([_WHITE, *textures]))
         position = {layer: index for index, layer in enumerate(self._distinct)}
@@ -92,7 +94,7 @@ class LayerAtlas:
         self.key = fingerprint(target, self.finish, self._settings, *self._distinct)
 
     def _textures(self, layer: Layer) -> Layer:
-        """Only what shapes a layer's pixels. A flat colour goes in the table, so that changing it is quick."""
+        """Keep only what shapes a layer's pixels. A flat colour goes in the table, so that changing it is quick."""
         left_out = self._table_looks(layer)
         if self._is_flat(layer):
             left_out += ["color", "brightness", "saturation"]
@@ -102,7 +104,7 @@ class LayerAtlas:
         return dataclasses.replace(self.finish.baked(layer), **{name: getattr(_WHITE, name) for name in left_out})
 
     def _table_looks(self, layer: Layer) -> list[str]:
-        """The looks that go in the table, where changing them is quick: all that look the same there as they ship."""
+        """Name the looks that go in the table, where a change is quick: all that look the same there as they ship."""
         if not self.finish.with_looks:
             return list(LOOKS)
         names = [] if self._has_normals else ["roughness_scale"]
@@ -119,8 +121,10 @@ class LayerAtlas:
         return not layer.albedo and self.target == "raw"
 
     def load(self, progress: Progress) -> Atlases:
-        """A layer that cannot be read is magenta, and a problem."""
-        cache, loaded, problems = Cache(), [], list[str]()
+        """Read the pictures into atlases. A layer that cannot be read is magenta, and is listed as a problem."""
+        cache = Cache()
+        loaded = []
+        problems = list[str]()
         for position in range(len(self._distinct)):
             progress(position / len(self._distinct))
             loaded.append(self._mips_of(position, cache, problems))
@@ -134,7 +138,8 @@ class LayerAtlas:
         return Atlases(by_role, means, problems)
 
     def _mips_of(self, position: int, cache: Cache, problems: list[str]) -> LayerMips:
-        layer, settings = self._distinct[position], self._settings
+        layer = self._distinct[position]
+        settings = self._settings
         if not _has_maps(layer):
             settings = dataclasses.replace(settings, layer_size=8, mips=True)
         if position in self._positions:
@@ -146,7 +151,7 @@ class LayerAtlas:
             return layer_mips(Layer(0, color=MISSING_COLOR), settings, finish=self.finish)
 
     def mean_colors(self, means: Floats) -> Floats:
-        """Each layer's mean colour with its tint, from the means that `load` gave."""
+        """Return each layer's mean colour with its tint, from the means that `load` gave."""
         return (means[self._positions] * [self._tint(layer) for layer in self.layers]).astype(np.float32)
 
     def _tint(self, layer: Layer) -> Floats:
@@ -158,7 +163,8 @@ class LayerAtlas:
 
     def table(self, solo: int | None = None, variants: Sequence[Variant] = ()) -> Floats:
         """With `solo`, every layer but the one of that id is plain grey."""
-        table, numbers = np.zeros(TABLE_SHAPE, np.float32), {layer.id: n for n, layer in enumerate(self.layers)}
+        table = np.zeros(TABLE_SHAPE, np.float32)
+        numbers = {layer.id: n for n, layer in enumerate(self.layers)}
         looks = [self._look_rows(number, shown=solo in (None, layer.id)) for number, layer in enumerate(self.layers)]
         for column, variant in enumerate(variants or [Variant(layer.id, 0, 0) for layer in self.layers]):
             number = numbers[variant.layer]
@@ -172,8 +178,10 @@ class LayerAtlas:
 
     def _look_rows(self, number: int, *, shown: bool) -> list[Sequence[float]]:
         layer = self.layers[number]
-        place, repeats = self.layout.places[self._positions[number] if shown else 0], 1 / layer.tile_size
-        last_mip, look = math.log2(place.size), self._table_look(layer)
+        place = self.layout.places[self._positions[number] if shown else 0]
+        repeats = 1 / layer.tile_size
+        last_mip = math.log2(place.size)
+        look = self._table_look(layer)
         origin = place.column / atlas.ALIGN, place.row / atlas.ALIGN
         return [
             (*(self._tint(layer) if shown else SOLO_GREY), 0),

@@ -12,7 +12,7 @@ _NEAR = 256
 
 
 class Part(Enum):
-    """The parts of a preview, in the order in which they are brought up to date."""
+    """These are the parts of a preview, in the order in which they are brought up to date."""
 
     # The look is the nodes, their values and the layer table, which are all quick to make.
     LOOK = auto()

@@ -12,12 +12,12 @@ from ...terrain.weights.grid import Window
 
 @dataclass(frozen=True, eq=False)
 class VariantPlan:
-    """What a draft of the variants depends on, besides the solved maps."""
+    """A draft of the variants depends on these values, besides the solved maps."""
 
     table: variants.Table
     # This is the row and column of the terrain's first texel within its level.
     origin: tuple[int, int] = (0, 0)
-    # Whether the terrain has neighbours in that level.
+    # This tells whether the terrain has neighbours in that level.
     joined: bool = False
 
     def matches(self, other: "VariantPlan") -> bool:

@@ -12,7 +12,7 @@ from ...terrain.weights.grid import WeightGrid, Window
 
 OVERLAID = ("painted", "layer", "layer_colors", "heat_map")
 
-# The heat map: shares of a texel's weight that are lost, and their colours.
+# The heat map has these shares of a texel's weight that are lost, and these colours for them.
 HEAT_STOPS = (0.0, 0.01, 0.05, 0.15, 0.35)
 _HEAT_COLORS = srgb_to_linear([(0.1, 0.1, 0.35), (0.1, 0.1, 0.35), (0.1, 0.75, 0.7), (1, 0.9, 0.1), (1, 0.05, 0.05)])
 _HEAT_COVER = 0.9
@@ -29,11 +29,11 @@ def layer_color(layer_id: int) -> tuple[float, float, float]:
 
 @dataclass(frozen=True)
 class View:
-    """What decides the control picture and the overlay, besides the weights."""
+    """A view decides the control picture and the overlay, together with the weights."""
 
     name: str
     ids: tuple[int, ...]
-    # A linear colour for each of `ids`, where the view uses them.
+    # Each of `ids` has a linear colour here, if the view uses them.
     colors: tuple[tuple[float, ...], ...] = ()
 
     def draw(self, weights: WeightGrid, control: solver.Control, window: Window) -> tuple[Bytes, Bytes | None]:
