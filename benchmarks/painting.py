@@ -14,10 +14,10 @@ from PIL import Image
 import terrain_splat_addon
 from terrain_splat_addon import api
 from terrain_splat_addon.blender import create, preview, state
+from terrain_splat_addon.blender.export.estimates import live_cost
 from terrain_splat_addon.blender.ground.surfaces import surface_of
 from terrain_splat_addon.blender.paint.painting import hole_canvas, layer_canvas, tint_canvas
 from terrain_splat_addon.blender.preview import follow, triggers
-from terrain_splat_addon.blender.ui.shipping_panels import live_cost
 from terrain_splat_addon.terrain.brushes import effects
 from terrain_splat_addon.terrain.brushes.canvas import LayerCanvas
 from terrain_splat_addon.terrain.brushes.channel_canvas import color_goal, cutting

@@ -105,7 +105,7 @@ def test_the_flag_works_and_another_max_lost_outdates_the_export(tmp_path):
 @pytest.mark.every_blender
 def test_the_preview_and_the_sidebar_follow_the_exports_count(bpy, tmp_path):
     from terrain_splat_addon.blender import preview
-    from terrain_splat_addon.blender.ui.shipping_panels import live_cost
+    from terrain_splat_addon.blender.export.estimates import live_cost
 
     terrain = scenes.make(tmp_path, layers=COLORS[:3], weights=np.tile([0.5, 0.5, 0], (33, 33, 1)))
     obj, stored = terrain.object, terrain.object.terrain_splat.export

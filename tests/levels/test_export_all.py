@@ -156,7 +156,7 @@ def test_one_button_gives_the_level_a_terrains_export_settings(api, bpy, tmp_pat
 
 def test_a_level_remembers_its_folder_when_a_terrain_joins(api):
     from terrain_splat_addon.blender.levels.layout import record_of
-    from terrain_splat_addon.blender.ui.export_level import level_folder
+    from terrain_splat_addon.blender.ui.operators.export_level import level_folder
 
     west, _ = level(PAIR)
     record_of(west.object)["export_folder"] = "//out"

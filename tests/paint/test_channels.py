@@ -145,7 +145,7 @@ def test_a_recipe_gives_holes_and_tint_alike_with_and_without_blender(api, tmp_p
 
 
 def test_the_export_panel_counts_the_tints_fetch(field):
-    from terrain_splat_addon.blender.ui.shipping_panels import live_cost
+    from terrain_splat_addon.blender.export.estimates import live_cost
 
     before = live_cost(field.object).fetches
     field.paint_wetness(1, [(0, 0)])

@@ -28,7 +28,7 @@ def test_every_way_in_starts_with_the_looks_on(bpy, api, tmp_path):
 def test_the_sidebar_tells_when_a_level_has_too_many_layers_for_all_their_patterns(api, tmp_path):
     from PIL import Image
 
-    from terrain_splat_addon.blender.ui.shipping_panels import patterns_note
+    from terrain_splat_addon.blender.export.estimates import patterns_note
 
     Image.new("RGB", (8, 8), "grey").save(tmp_path / "grey.png")
     terrain, neighbour = plain_terrain(texels=17), plain_terrain(texels=17)
@@ -44,7 +44,7 @@ def test_the_sidebar_tells_when_a_level_has_too_many_layers_for_all_their_patter
 
 
 def test_the_live_cost_follows_cliffs_and_colour_variation(api, tmp_path):
-    from terrain_splat_addon.blender.ui.shipping_panels import live_cost
+    from terrain_splat_addon.blender.export.estimates import live_cost
 
     terrain = plain_terrain(texels=17)
     terrain.set_export(targets="raw", layer_size=8, keep_unused=True)

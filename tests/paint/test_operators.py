@@ -213,7 +213,7 @@ def test_export_needs_a_folder_that_it_can_find(field, ops):
 
 
 def test_the_live_cost_is_what_the_export_reports(bpy, ops, tmp_path):
-    from terrain_splat_addon.blender.ui.shipping_panels import live_cost
+    from terrain_splat_addon.blender.export.estimates import live_cost
 
     terrain = plain_terrain()
     terrain.paint("rock", [(0, 0)])

@@ -102,11 +102,11 @@ def test_no_two_things_are_labelled_height_blend(field, bpy):
 
 
 def test_the_panel_counts_the_triangles_that_ship(field, bpy, tmp_path):
-    from terrain_splat_addon.blender.ui.shipping_panels import live_triangles
+    from terrain_splat_addon.blender.export.estimates import live_triangles
 
     field.object.modifiers.new("Finer", "SUBSURF").levels = 1
     field.export(tmp_path)
-    assert live_triangles(bpy.context) == read_manifest(tmp_path)["tiles"][0]["mesh"]["triangles"] == 8192
+    assert live_triangles(field.object) == read_manifest(tmp_path)["tiles"][0]["mesh"]["triangles"] == 8192
 
 
 def test_the_preview_tells_while_it_is_behind(field):

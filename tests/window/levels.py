@@ -5,7 +5,7 @@ import numpy as np
 
 from terrain_splat_addon import api
 from terrain_splat_addon.blender.preview import follow
-from terrain_splat_addon.blender.ui import export
+from terrain_splat_addon.blender.ui.operators import export
 from terrain_splat_addon.export.level.listing import verify_level
 from tests.levels.grids import SQUARE, piece, stitched
 

@@ -10,7 +10,7 @@ import numpy as np
 from terrain_splat_addon import api
 from terrain_splat_addon.blender import preview
 from terrain_splat_addon.blender.preview import follow
-from terrain_splat_addon.blender.ui import export
+from terrain_splat_addon.blender.ui.operators import export
 from tests.paint.ground import LAYERS, painted_centre, plain_terrain, weight_at, y_up_object
 
 ACROSS, UPPER, LOWER = [(-16, 0), (16, 0)], [(-16, 16), (16, 16)], [(-16, -16), (16, -16)]
@@ -388,11 +388,12 @@ def every_panel_and_menu_draws(user, folder):
     bpy.context.scene.collection.children.link(props)
     props.objects.link(prop)
     field.set_props(props)
+    shown_for = {"prop": prop, "library_object": api.make_library([field]).object}
     drawn = set()
     for name, kind in ours.items():
         if issubclass(kind, bpy.types.Panel | bpy.types.Menu):
             kind.append(note := lambda *_, name=name: drawn.add(name))
-            bpy.context.view_layer.objects.active = prop if name == "TERRAIN_SPLAT_PT_prop" else field.object
+            bpy.context.view_layer.objects.active = shown_for.get(name.removeprefix("TERRAIN_SPLAT_PT_"), field.object)
             with user.in_viewport():
                 show = bpy.ops.wm.call_panel if issubclass(kind, bpy.types.Panel) else bpy.ops.wm.call_menu
                 show(name=name)

@@ -8,8 +8,8 @@ from urllib.request import urlopen
 import bpy
 from PIL import Image
 
-from terrain_splat_addon.blender.ui import viewer
 from terrain_splat_addon.blender.ui.base import address_of
+from terrain_splat_addon.blender.ui.operators import viewer
 from tests.paint.ground import sculpt
 from tests.window.scenarios import _solid, terrain
 

@@ -32,6 +32,8 @@ _SPELLINGS = {
     "ios-pvrtc": "iOS (PVRTC)",
     "desktop": "Desktop (BC7)",
     "three": "three.js",
+    "generic": "Other (glTF)",
+    "raw": "Uncompressed",
 }
 _classes: list[type] = []
 
@@ -185,7 +187,7 @@ def _menu(name: str, labels: dict[int, str]) -> Any:
     """Return a menu for an export setting that takes only a few numbers."""
     setting = next(setting for field, setting in settings_of(ExportSettings) if field.name == name)
     return props.EnumProperty(
-        name=title(name),
+        name=setting.label,
         description=setting.doc,
         items=[(str(number), label, setting.doc, number) for number, label in labels.items()],
         options=set(),
@@ -220,20 +222,20 @@ _TERRAIN = {
     # With a getter and a setter, choosing a layer does not make Blender evaluate and upload the mesh again.
     "active_layer": props.IntProperty(
         name="Active Layer",
-        description="The layer to paint and edit",
+        description="Choose the layer to paint and edit",
         options=set(),
         get=lambda settings: settings.get("active", 0),
         set=lambda settings, position: settings.__setitem__("active", position),
     ),
-    "active_stage": props.IntProperty(name="Active Stage", description="The stage to edit", options=set()),
+    "active_stage": props.IntProperty(name="Active Stage", description="Choose the stage to edit", options=set()),
     "base_layer": _hidden(props.IntProperty, description="Id of the layer beneath all rules", update=_changed),
     "next_layer_id": _hidden(props.IntProperty, description="Ids are never used twice"),
     "export_folder": props.StringProperty(
-        name="Folder", description="The folder that Export writes into", subtype="DIR_PATH", options=RELATIVE_PATH
+        name="Folder", description="Choose the folder to export into", subtype="DIR_PATH", options=RELATIVE_PATH
     ),
     "heightmap_size": props.IntVectorProperty(
         name="Heightmap Size",
-        description="Width and height of the exported heightmap in pixels; 0 follows the control maps",
+        description="Set the width and height of the exported heightmap in pixels; 0 follows the splat map",
         size=2,
         min=0,
         max=4097,
@@ -244,7 +246,10 @@ _TerrainGroup = type("TerrainSplatTerrain", (bpy.types.PropertyGroup,), {"__anno
 # These stand apart from the terrain's settings, since moving a prop changes no weight.
 _PROPS = {
     "collection": props.PointerProperty(
-        type=bpy.types.Collection, name="Props", description="The objects that ship with the level", update=_changed
+        type=bpy.types.Collection,
+        name="Collection",
+        description="Choose the objects to export with the ground, such as houses, rocks and water",
+        update=_changed,
     ),
     "colliders": props.BoolProperty(name="Colliders", description="Give every prop a collider", options=set()),
 }

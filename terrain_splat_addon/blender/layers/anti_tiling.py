@@ -7,7 +7,11 @@ from ...export.layers.anti_tiling import anti_tiling_of
 from ...terrain.model.layer import Layer
 from ..data.images import source_of
 
-REASONS = {"turn": "Turn: no pattern found", "shift": "Shift: it has a direction", "off": "Off: it is a pattern"}
+REASONS = {
+    "turn": "Auto turns patches, as it found no pattern",
+    "shift": "Auto only shifts patches, as the texture has a direction",
+    "off": "Auto leaves it straight, as it is a regular pattern",
+}
 
 
 def choice_of(layer: bpy.types.PropertyGroup) -> str:

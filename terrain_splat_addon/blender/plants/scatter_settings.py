@@ -122,13 +122,15 @@ def _set_layer(settings: bpy.types.PropertyGroup, name: str) -> None:
 
 class TerrainSplatScatter(bpy.types.PropertyGroup):
     __annotations__ = annotations_of(Scatter) | {
-        "terrain": props.PointerProperty(type=bpy.types.Object, name="Terrain", description="Where the plants grow"),
+        "terrain": props.PointerProperty(
+            type=bpy.types.Object, name="Terrain", description="Choose the terrain that the plants grow on"
+        ),
         "whole_level": props.BoolProperty(
             name="Whole Level", description="Cover every terrain of the level", options=set(), update=_changed
         ),
         "layer": props.StringProperty(
             name="Layer",
-            description="The layer that the plants grow on. With none, they grow only where the brush adds them",
+            description="Choose the layer that the plants grow on. With none, they grow only where you paint them",
             get=_layer_name,
             set=_set_layer,
             search=lambda settings, _context, _typed: list(_layers(settings)),
@@ -137,14 +139,14 @@ class TerrainSplatScatter(bpy.types.PropertyGroup):
         "object": props.PointerProperty(
             type=bpy.types.Object,
             name="Object",
-            description="The plant, with its children",
+            description="Choose the plant to scatter. Its children come with it",
             poll=lambda _settings, obj: can_be_plant(obj),
             update=_changed,
         ),
         "collection": props.PointerProperty(
             type=bpy.types.Collection,
             name="Collection",
-            description="Plants to pick from at random, in place of the object",
+            description="Choose a collection of plants to pick from at random, in place of the object",
             update=_changed,
         ),
     }

@@ -1,6 +1,6 @@
 """The EEVEE and Cycles preview: a generated node group that draws a terrain as its export will."""
 
-from . import notice, panel, settings, triggers, weight_nodes
+from . import notice, settings, triggers, weight_nodes
 from .follow import (
     end_stroke,
     follow_cave_stroke,
@@ -11,10 +11,8 @@ from .follow import (
     show_plant_stroke,
     show_stroke,
 )
-from .panel import draw_settings
 
 __all__ = [
-    "draw_settings",
     "end_stroke",
     "follow_cave_stroke",
     "follow_stroke",
@@ -27,7 +25,7 @@ __all__ = [
     "unregister",
 ]
 
-_MODULES = (settings, triggers, weight_nodes, panel, notice)
+_MODULES = (settings, triggers, weight_nodes, notice)
 
 
 def register() -> None:

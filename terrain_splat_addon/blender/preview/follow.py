@@ -307,8 +307,8 @@ _STEPS = {
     Part.TEXTURES: _Step(_load_textures, "reading the layers' textures"),
     Part.WEIGHTS: _Step(_follow_edits, "working out the weights"),
     Part.PLANTS: _Step(_place_plants, "placing the plants"),
-    Part.NEIGHBOURS: _Step(_follow_neighbours, "solving the slots"),
-    Part.SLOTS: _Step(_solve_slots, "solving the slots"),
+    Part.NEIGHBOURS: _Step(_follow_neighbours, "blending the layers"),
+    Part.SLOTS: _Step(_solve_slots, "blending the layers"),
     Part.DETAIL: _Step(_bake_detail, "working out the distant detail"),
     Part.LIGHT: _Step(_bake_light, "baking the light"),
 }

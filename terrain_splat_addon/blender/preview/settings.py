@@ -6,12 +6,16 @@ from bpy import props
 from ..data import changes
 
 _VIEWS = (
-    ("shipped", "As Shipped", "What the phone draws, before texture compression"),
-    ("codec", "With Compression", "What the phone draws, with the artefacts of the first target's codec"),
-    ("painted", "As Painted", "The weights with no slot budget. What the slots drop shows in its layer's mean colour"),
-    ("layer", "Layer Weight", "The active layer's weight as painted, from black to white"),
-    ("layer_colors", "Layer Colours", "The weights as painted, with a plain colour for each layer"),
-    ("heat_map", "Lost Weight", "What the slot budget drops: blue for nothing, yellow for 15%, red for 35% or more"),
+    ("shipped", "As in the Game", "Show what the phone draws, before texture compression"),
+    ("codec", "With Compression", "Show what the phone draws, with the texture compression of the first platform"),
+    ("painted", "As Painted", "Show every layer, however many overlap. Those that a game drops are a flat colour"),
+    ("layer", "Layer Weight", "Show where the active layer lies, from black to white"),
+    ("layer_colors", "Layer Colours", "Show each layer in a flat colour of its own"),
+    (
+        "heat_map",
+        "Lost Paint",
+        "Show where too many layers overlap: blue loses nothing, yellow 15% and red 35% or more",
+    ),
 )
 
 
@@ -21,7 +25,11 @@ def _changed(group: bpy.types.PropertyGroup, _context: bpy.types.Context) -> Non
 
 _PROPERTIES = {
     "view": props.EnumProperty(
-        items=_VIEWS, name="View", description="What the terrain's material shows", update=_changed, options=set()
+        items=_VIEWS,
+        name="View",
+        description="Choose what the viewport shows of the terrain",
+        update=_changed,
+        options=set(),
     ),
     "solo": props.BoolProperty(
         name="Solo",
@@ -30,10 +38,10 @@ _PROPERTIES = {
         options=set(),
     ),
     "node_group": props.PointerProperty(
-        type=bpy.types.NodeTree, name="Node Group", description="The terrain's nodes, for use in any material"
+        type=bpy.types.NodeTree, name="Node Group", description="Use these nodes to show the terrain in any material"
     ),
     "material": props.PointerProperty(
-        type=bpy.types.Material, name="Material", description="The material made for the preview"
+        type=bpy.types.Material, name="Material", description="Use this material to show the preview"
     ),
 }
 _Group = type("TerrainSplatPreview", (bpy.types.PropertyGroup,), {"__annotations__": _PROPERTIES})

@@ -21,7 +21,7 @@ def _changed(group: bpy.types.PropertyGroup, _context: bpy.types.Context) -> Non
 
 _WIDTH = props.FloatProperty(
     name="Width (m)",
-    description="Width of the road. A point's radius multiplies it",
+    description="Set the width of the road. A point's radius multiplies it",
     default=6,
     min=0,
     max=LARGEST,

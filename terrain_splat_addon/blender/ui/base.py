@@ -1,6 +1,5 @@
 """What the operators and panels share."""
 
-import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -20,13 +19,12 @@ Context: TypeAlias = bpy.types.Context
 Layout: TypeAlias = bpy.types.UILayout
 
 _PICTURE_GLOB = ";".join(f"*{suffix}" for suffix in SUFFIXES)
-_PIXELS_PER_LETTER = 7
 
 
 def refusal(obj: bpy.types.Object | None, *, editing: bool = True) -> str:
     """Why the object cannot be worked on, or nothing."""
     if obj is None:
-        return "select a terrain"
+        return "select a terrain first"
     try:
         (storage.check_editable if editing else storage.check_terrain)(obj)
     except TerrainError as error:
@@ -142,18 +140,6 @@ class Browsing:
         return browse(self, context)
 
 
-class Panel(bpy.types.Panel):
-    """A sidebar panel for the active terrain."""
-
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Terrain"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return not refusal(context.object, editing=False)
-
-
 def can_edit(group: Any) -> bool:
     """False for a read-only library, and for a terrain's fallback."""
     owner = group.id_data
@@ -197,11 +183,3 @@ def addressed(context: Context, address: str) -> Any:
         return owner.path_resolve(path) if path else owner
     except (AttributeError, ValueError):
         raise TerrainError(f"there is no setting at {address!r}") from None
-
-
-def draw_message(layout: Layout, context: Context, message: object, icon: str = "INFO") -> None:
-    """Labels do not wrap by themselves."""
-    letters = context.region.width / (context.preferences.system.ui_scale or 1) / _PIXELS_PER_LETTER - 6
-    column = layout.column(align=True)
-    for number, line in enumerate(textwrap.wrap(sentence(message), max(int(letters), 20))):
-        column.label(text=line, icon="BLANK1" if number else icon)

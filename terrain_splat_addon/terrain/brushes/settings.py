@@ -12,28 +12,37 @@ SHAPES = ("round", "square", "blot", "cloud", "speckles", "streaks")
 
 @dataclass(frozen=True)
 class Brush(Checked):
-    radius: float = setting(8.0, "Radius of the brush in the world", low=0.001, high=100_000, unit="metres")
-    strength: float = setting(1.0, "How far one dab moves the weights at its centre", low=0, high=1, unit="factor")
-    falloff: str = setting("smooth", "How the strength falls from the centre to the rim", choices=FALLOFFS)
+    radius: float = setting(8.0, "Set the radius of the brush on the ground", low=0.001, high=100_000, unit="metres")
+    strength: float = setting(1.0, "Set how strongly the brush paints at its centre", low=0, high=1, unit="factor")
+    falloff: str = setting("smooth", "Choose how the strength falls from the centre to the rim", choices=FALLOFFS)
     follow_surface: bool = setting(
         False, "Measure the radius in three dimensions, so that a dab does not run down cliffs"
     )
-    spacing: float = setting(0.1, "Distance between dabs, in diameters", low=0.01, high=10)
+    spacing: float = setting(0.1, "Set the distance between dabs, in diameters", low=0.01, high=10)
     accumulate: bool = setting(True, "Let a stroke's dabs build up. Otherwise one stroke never passes its strength")
     target: float = setting(
-        1.0, "The weight that painting takes the layer to", low=0, high=1, unit="factor", label="Target Weight"
+        1.0,
+        "Set how much of the ground the layer covers at most, however long you paint",
+        low=0,
+        high=1,
+        unit="factor",
+        label="Opacity",
     )
     stabilizer: float = setting(
-        0.0, "The brush trails this many radii behind on a string, which steadies a shaky stroke", low=0, high=10
+        0.0, "Let the brush trail this many radii behind the mouse, which steadies a shaky stroke", low=0, high=10
     )
-    shape: str = setting("round", "The shape of each dab, unless there is a stamp", choices=SHAPES)
-    stamp: ImageSource | None = setting(None, "A picture that shapes each dab: white paints, black or clear does not")
-    rotation: float = setting(0.0, "Turns the stamp anticlockwise", low=-360, high=360, unit="degrees")
-    random_rotation: float = setting(0.0, "Range of a random turn of each stamp", low=0, high=360, unit="degrees")
-    scatter: float = setting(0.0, "How far dabs stray from the stroke, in radii", low=0, high=10)
+    shape: str = setting("round", "Choose the shape of each dab. A stamp takes its place", choices=SHAPES)
+    stamp: ImageSource | None = setting(
+        None, "Choose an image that shapes each dab: white paints, and black or clear does not"
+    )
+    rotation: float = setting(0.0, "Turn the stamp anticlockwise", low=-360, high=360, unit="degrees")
+    random_rotation: float = setting(
+        0.0, "Turn each stamp at random within this angle", low=0, high=360, unit="degrees"
+    )
+    scatter: float = setting(0.0, "Set how far dabs stray from the stroke, in radii", low=0, high=10, label="Jitter")
     seed: int = setting(0, "Picks the random turns and the scatter", low=0)
-    pressure_strength: bool = setting(True, "Pen pressure scales the strength")
-    pressure_radius: bool = setting(False, "Pen pressure scales the radius")
+    pressure_strength: bool = setting(True, "Let pen pressure scale the strength")
+    pressure_radius: bool = setting(False, "Let pen pressure scale the radius")
     height: HeightRange = setting(HeightRange(), "The world heights that the brush is limited to")
     slope: SlopeRange = setting(SlopeRange(), "The slopes that the brush is limited to")
 
@@ -56,9 +65,11 @@ class Brush(Checked):
 class TintBrush(Checked):
     color: tuple[float, float, float] = setting(
         (0.6, 0.45, 0.3),
-        "Multiplies the ground's colour: white erases, and above 1 brightens",
+        "Multiply the ground's colour by this one: white erases, and above 1 brightens",
         low=0,
         high=2,
         unit="color",
     )
-    wetness: float = setting(1.0, "Wet ground is darker and glossier; 0 is dry", low=0, high=1, unit="factor")
+    wetness: float = setting(
+        1.0, "Set how wet the ground gets, which makes it darker and glossier; 0 is dry", low=0, high=1, unit="factor"
+    )

@@ -19,48 +19,70 @@ class Layer(Checked):
     """Colours are in linear light. `id` is permanent, and is what paint refers to."""
 
     id: int
-    name: str = setting("Layer", "The layer's name, unique within the terrain")
-    albedo: ImageSource | None = setting(None, "Colour texture, in sRGB")
-    color: Color = setting((0.2, 0.2, 0.2), "Flat colour of a layer with no albedo", low=0, high=1, unit="color")
-    normal: ImageSource | None = setting(None, "Tangent-space normal map")
+    name: str = setting("Layer", "Give the layer a name that no other layer of the terrain has")
+    albedo: ImageSource | None = setting(None, "Choose the layer's base colour texture, in sRGB")
+    color: Color = setting(
+        (0.2, 0.2, 0.2),
+        "Set the flat colour that the layer has while it has no albedo texture",
+        low=0,
+        high=1,
+        unit="color",
+    )
+    normal: ImageSource | None = setting(None, "Choose the layer's normal map, in tangent space", label="Normal Map")
     normal_convention: str = setting(
         "auto",
-        "Whether the normal map's green points up (OpenGL) or down (DirectX). Auto tells from its name and its slopes",
+        "Choose whether the normal map's green points up (OpenGL) or down (DirectX). Auto finds it out",
         choices=("opengl", "directx", "auto"),
+        label="Normal Format",
     )
     height: ImageSource | None = setting(
-        None, "Height texture, which shapes transitions and stands in for a missing normal map"
+        None,
+        "Choose the layer's height map, which shapes its borders and stands in for a missing normal map",
+        label="Height Map",
     )
-    height_channel: str = setting("auto", "Channel of the height texture to read", choices=CHANNELS)
-    roughness: ImageSource | None = setting(None, "Roughness texture")
-    roughness_channel: str = setting("auto", "Channel of the roughness texture to read", choices=CHANNELS)
-    invert_roughness: bool = setting(False, "The roughness texture holds gloss or smoothness: white is smooth")
-    tile_size: float = setting(4.0, "Ground covered by one repeat of the textures", low=0.001, unit="metres")
-    tint: Color = setting((1.0, 1.0, 1.0), "Multiplies the layer's colour", low=0, high=1, unit="color")
-    normal_strength: float = setting(1.0, "Scales the normal map's tilt", low=0, high=4)
-    roughness_scale: float = setting(1.0, "Multiplies the layer's roughness", low=0, high=4)
-    height_offset: float = setting(0.0, "Raises or lowers the layer under height blending", low=-1, high=1)
+    height_channel: str = setting("auto", "Choose the channel of the height map to read", choices=CHANNELS)
+    roughness: ImageSource | None = setting(None, "Choose the layer's roughness map", label="Roughness Map")
+    roughness_channel: str = setting("auto", "Choose the channel of the roughness map to read", choices=CHANNELS)
+    invert_roughness: bool = setting(False, "Read the roughness map as gloss or smoothness, where white is smooth")
+    tile_size: float = setting(
+        4.0, "Set how many metres of ground one repeat of the textures covers", low=0.001, unit="metres"
+    )
+    tint: Color = setting((1.0, 1.0, 1.0), "Multiply the layer's colour by this one", low=0, high=1, unit="color")
+    normal_strength: float = setting(1.0, "Deepen or flatten the bumps of the normal map", low=0, high=4)
+    roughness_scale: float = setting(1.0, "Multiply the layer's roughness. Lower values are glossier", low=0, high=4)
+    height_offset: float = setting(0.0, "Raise or sink the layer where it meets another", low=-1, high=1)
     levelling: float = setting(
-        1.0, "Under crisp transitions, how far the heights are spread over the full range", low=0, high=1, unit="factor"
+        1.0,
+        "Stretch a faint height map toward the full range, so that it shapes the layer's borders",
+        low=0,
+        high=1,
+        unit="factor",
+        label="Height Contrast",
     )
-    angle: float = setting(0.0, "Turns the textures anticlockwise, seen from above", low=-360, high=360, unit="degrees")
-    offset: tuple[float, float] = setting((0.0, 0.0), "Moves the textures right and up, in repeats", low=-1, high=1)
-    brightness: float = setting(1.0, "Multiplies the colour", low=0, high=4)
-    saturation: float = setting(1.0, "0 is grey, and 1 the colour as it is", low=0, high=2)
-    contrast: float = setting(1.0, "Scales the differences from the layer's mean colour", low=0, high=2)
+    angle: float = setting(
+        0.0, "Turn the textures anticlockwise, seen from above", low=-360, high=360, unit="degrees", label="Rotation"
+    )
+    offset: tuple[float, float] = setting((0.0, 0.0), "Move the textures right and up, in repeats", low=-1, high=1)
+    brightness: float = setting(1.0, "Make the layer lighter or darker", low=0, high=4)
+    saturation: float = setting(1.0, "Make the layer greyer or more colourful; 1 leaves it as it is", low=0, high=2)
+    contrast: float = setting(
+        1.0, "Make the layer's light and dark spots stronger or weaker; 1 leaves them as they are", low=0, high=2
+    )
     anti_tiling: str = setting(
         "auto",
-        "Turn and shift, only shift (ripples, strata), or tile plainly (paving). Auto tells from the pictures",
+        "Choose how repeats are hidden: turn patches, only shift them (ripples), or not at all (paving)",
         choices=("turn", "shift", "off", "auto"),
         label="Anti-Tiling",
     )
-    cliff: bool = setting(False, "Keep this layer first where a steep face is short of slots")
+    cliff: bool = setting(
+        False, "Keep this layer where more layers overlap on a steep face than a pixel can show", label="Cliff Priority"
+    )
     from_above: bool = setting(
         False,
-        "Keep the pictures laid from above on steep faces too, as an aerial photograph needs",
+        "Project the textures from above on steep faces too, as an aerial photograph needs",
         label="Always From Above",
     )
-    locked: bool = setting(False, "Keep brushes from changing this layer's weight")
+    locked: bool = setting(False, "Keep brushes from changing where this layer lies")
     rule: Rule = setting(Rule(), "Where the layer appears without being painted")
     more_rules: tuple[Rule, ...] = setting((), "Other places where it appears", items=Rule)
 

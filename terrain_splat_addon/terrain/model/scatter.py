@@ -17,19 +17,42 @@ _USUAL_COUNT = 50_000
 
 @dataclass(frozen=True)
 class Scatter(Checked):
-    density: float = setting(1.0, "Plants a square metre where the layer has full weight", low=0, high=10_000)
-    spacing: float = setting(0.0, "The least distance between two plants", low=0, high=10_000, unit="metres")
-    clumping: float = setting(0.0, "How much the plants gather in clumps", low=0, high=1, unit="factor")
-    clump_size: float = setting(8.0, "The usual width of a clump", low=0.01, unit="metres")
-    size: tuple[float, float] = setting((0.65, 1.35), "The smallest and the largest scale", low=0.001, high=1000)
-    turn: tuple[float, float] = setting(
-        (0.0, 360.0), "The range of the turn about a plant's own axis", low=-360, high=360, label="Turn (°)"
+    density: float = setting(
+        1.0,
+        "Set how many plants grow on a square metre that the layer fully covers",
+        low=0,
+        high=10_000,
+        label="Density (per m²)",
     )
-    lean: float = setting(0.0, "0 stands upright, and 1 square on the slope", low=0, high=1, unit="factor")
-    tilt: float = setting(0.0, "The largest random tilt", low=0, high=90, unit="degrees")
-    max_slope: float = setting(90.0, "Nothing grows on steeper ground", low=0, high=90, unit="degrees")
-    clearance: float = setting(0.25, "How far the plants keep from roads and props", low=0, high=100, unit="metres")
-    seed: int = setting(0, "Picks the pattern", low=0, high=_SEEDS)
+    spacing: float = setting(0.0, "Keep the plants at least this far apart", low=0, high=10_000, unit="metres")
+    clumping: float = setting(0.0, "Set how much the plants gather in clumps", low=0, high=1, unit="factor")
+    clump_size: float = setting(8.0, "Set the usual width of a clump", low=0.01, unit="metres")
+    size: tuple[float, float] = setting(
+        (0.65, 1.35), "Set the smallest and the largest scale", low=0.001, high=1000, label="Scale"
+    )
+    turn: tuple[float, float] = setting(
+        (0.0, 360.0),
+        "Set the range of each plant's random turn about its own axis",
+        low=-360,
+        high=360,
+        label="Rotation (°)",
+    )
+    lean: float = setting(
+        0.0,
+        "Lean the plants with the ground: 0 stands upright, and 1 square on the slope",
+        low=0,
+        high=1,
+        unit="factor",
+        label="Align to Slope",
+    )
+    tilt: float = setting(
+        0.0, "Tilt each plant at random by up to this angle", low=0, high=90, unit="degrees", label="Random Tilt"
+    )
+    max_slope: float = setting(
+        90.0, "Keep the plants off ground that is steeper than this", low=0, high=90, unit="degrees"
+    )
+    clearance: float = setting(0.25, "Keep the plants this far from roads and props", low=0, high=100, unit="metres")
+    seed: int = setting(0, "Choose another number for another arrangement", low=0, high=_SEEDS)
 
 
 def with_keys(kind: Scatter, shipping: Shipping, values: Mapping[str, Any]) -> tuple[Scatter, Shipping]:

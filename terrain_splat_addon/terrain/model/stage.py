@@ -28,32 +28,42 @@ OPERATIONS = (
 class Stage(Checked):
     """Operations work in linear light. Coordinates follow Blender's UVs: v runs up the picture."""
 
-    name: str = setting("Stage", "The stage's name, unique within the terrain")
-    enabled: bool = setting(True, "Run this stage")
-    texture: ImageSource | None = setting(None, "The stage's texture")
+    name: str = setting("Stage", "Give the stage a name that no other stage of the terrain has")
+    enabled: bool = setting(True, "Apply this stage to the ground")
+    texture: ImageSource | None = setting(None, "Choose the texture that this stage lays over the ground")
     color_space: str = setting(
         "srgb",
-        "sRGB for colours; linear for data such as a detail map, where 50% grey is 0.5",
+        "Choose sRGB for colours, or linear for data such as a detail map, where 50% grey is 0.5",
         choices=("srgb", "linear"),
     )
-    first: str = setting("texture", "First argument of both operations", choices=ARGUMENTS)
-    second: str = setting("previous", "Second argument of both operations", choices=ARGUMENTS)
-    color_operation: str = setting("modulate", "How the arguments' colours combine", choices=OPERATIONS)
-    alpha_operation: str = setting("select_second", "How the arguments' alphas combine", choices=OPERATIONS)
+    first: str = setting("texture", "Choose the first input of both operations", choices=ARGUMENTS, label="First Input")
+    second: str = setting(
+        "previous", "Choose the second input of both operations", choices=ARGUMENTS, label="Second Input"
+    )
+    color_operation: str = setting("modulate", "Choose how the colours of the two inputs are mixed", choices=OPERATIONS)
+    alpha_operation: str = setting(
+        "select_second", "Choose how the alphas of the two inputs are mixed", choices=OPERATIONS
+    )
     constant: tuple[float, float, float, float] = setting(
-        (1.0, 1.0, 1.0, 1.0), "The constant argument", low=0, high=1, unit="color"
+        (1.0, 1.0, 1.0, 1.0), "Set the colour of an input that is Constant", low=0, high=1, unit="color"
     )
     coordinates: str = setting(
         "terrain",
-        "0 to 1 over the terrain, world X and Y in metres, a UV map, or those of an earlier stage",
+        "Map the texture once over the terrain, by world X and Y in metres, by a UV map, or like an earlier stage",
         choices=("terrain", "world", "uv", "stage"),
     )
-    uv_map: str = setting("", "The UV map to use", label="UV Map")
-    source_stage: str = setting("", "The earlier stage whose coordinates, with their scale and offset, to start from")
-    scale: tuple[float, float] = setting((1.0, 1.0), "Multiplies the coordinates")
-    offset: tuple[float, float] = setting((0.0, 0.0), "Added to the coordinates after the scale")
-    filter: str = setting("linear", "Smooth with mips, or the nearest pixel", choices=("linear", "nearest"))
-    wrap: str = setting("repeat", "What lies outside 0 to 1", choices=("repeat", "clamp", "mirror"))
+    uv_map: str = setting("", "Choose the UV map to use", label="UV Map")
+    source_stage: str = setting(
+        "", "Choose the earlier stage whose coordinates, with their scale and offset, this one starts from"
+    )
+    scale: tuple[float, float] = setting((1.0, 1.0), "Multiply the coordinates by this")
+    offset: tuple[float, float] = setting((0.0, 0.0), "Add this to the coordinates after the scale")
+    filter: str = setting(
+        "linear", "Choose between smooth filtering with mipmaps and the nearest pixel", choices=("linear", "nearest")
+    )
+    wrap: str = setting(
+        "repeat", "Choose what shows beyond the edges of the texture", choices=("repeat", "clamp", "mirror")
+    )
 
     def _reads(self, argument: str, blend: str) -> bool:
         for operation in self.color_operation, self.alpha_operation:

@@ -17,18 +17,22 @@ _STEEP_SHARE = 0.2
 
 @dataclass(frozen=True)
 class HeightBlend(Checked):
-    shift: float = setting(0.0, "Moves every border down or up", low=-1, high=1)
-    softness: float = setting(0.3, "Width of the transitions, as a share of a band", low=0, high=1, unit="factor")
-    noise: float = setting(0.5, "How ragged the borders are", low=0, high=1, unit="factor")
+    shift: float = setting(0.0, "Move every border down or up", low=-1, high=1)
+    softness: float = setting(0.3, "Set the width of the borders, as a share of a band", low=0, high=1, unit="factor")
+    noise: float = setting(0.5, "Set how ragged the borders are", low=0, high=1, unit="factor")
 
 
 @dataclass(frozen=True)
 class SlopeBlend(Checked):
     angle: float = setting(
-        0.0, "Slope where the layer takes over; 0 picks the steepest fifth", low=0, high=90, unit="degrees"
+        0.0,
+        "Set the slope where the layer takes over; 0 picks the steepest fifth of the ground",
+        low=0,
+        high=90,
+        unit="degrees",
     )
-    softness: float = setting(0.3, "Width of the transition, as a share of the angle", low=0, high=1, unit="factor")
-    noise: float = setting(0.3, "How ragged the border is", low=0, high=1, unit="factor")
+    softness: float = setting(0.3, "Set the width of the border, as a share of the angle", low=0, high=1, unit="factor")
+    noise: float = setting(0.3, "Set how ragged the border is", low=0, high=1, unit="factor")
 
 
 def height_rules(surfaces: Sequence[Surface], count: int, blend: HeightBlend) -> list[Rule]:
@@ -37,7 +41,7 @@ def height_rules(surfaces: Sequence[Surface], count: int, blend: HeightBlend) ->
     heights = np.concatenate([each.world_axis(2, each.window)[:: len(surfaces)] for each in surfaces])
     low, high = np.quantile(heights, (0.002, 0.998)).tolist()
     if high - low <= 1e-6 * _extent(surface):
-        raise TerrainError("the ground is level, so there are no heights to blend by; sculpt it first")
+        raise TerrainError("the ground is flat, so there are no heights to blend by; sculpt it first")
     shares = (np.arange(1, count) / count) ** (4.0**-blend.shift)
     # Even steps would leave the top layer a speck on one peak, and even areas would crowd the borders on a plain.
     borders = (low + (high - low) * shares + np.quantile(heights, shares)) / 2
@@ -63,7 +67,7 @@ def slope_rule(surfaces: Sequence[Surface], blend: SlopeBlend) -> Rule:
 def _steep_angle(surfaces: Sequence[Surface]) -> float:
     slopes = np.concatenate([slope_degrees(each.world_normals(each.window)[:, :: len(surfaces)]) for each in surfaces])
     if not (sloping := slopes[slopes > 0.5]).size:
-        raise TerrainError("the ground is level, so there are no slopes to blend by; sculpt it first")
+        raise TerrainError("the ground is flat, so there are no slopes to blend by; sculpt it first")
     return round(float(np.quantile(sloping, 1 - _STEEP_SHARE)), 1)
 
 

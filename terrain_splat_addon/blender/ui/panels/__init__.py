@@ -1,0 +1,63 @@
+"""The sidebar's Terrain tab. Drawing a panel is cheap, evaluates nothing and stores nothing in the file."""
+
+import bpy
+
+from ...data import changes
+from ..base import redraw_sidebars
+from . import (
+    export,
+    ground,
+    item_lists,
+    layers,
+    level,
+    library,
+    light,
+    paint,
+    plants,
+    props,
+    roads,
+    rules,
+    shading,
+    stages,
+    textures,
+)
+
+# Blender shows panels in the order in which they are registered, which is the order of the work.
+_MODULES = (
+    ground,
+    level,
+    layers,
+    textures,
+    rules,
+    shading,
+    stages,
+    library,
+    paint,
+    roads,
+    plants,
+    props,
+    light,
+    export,
+)
+CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(CLASSES)
+
+
+def _redraw_soon(_obj: bpy.types.Object) -> None:
+    """Which layers are in use, and so what they cost, is known only once the preview has caught up with an edit."""
+    if not bpy.app.background and not bpy.app.timers.is_registered(redraw_sidebars):
+        bpy.app.timers.register(redraw_sidebars, first_interval=1)
+
+
+def register() -> None:
+    _register_classes()
+    item_lists.register()
+    changes.listeners.append(_redraw_soon)
+
+
+def unregister() -> None:
+    changes.listeners.remove(_redraw_soon)
+    if bpy.app.timers.is_registered(redraw_sidebars):
+        bpy.app.timers.unregister(redraw_sidebars)
+    item_lists.unregister()
+    _unregister_classes()
