@@ -247,8 +247,8 @@ def test_the_far_colour_map_has_the_transitions_of_the_near_shader(tmp_path, sha
     weights = np.dstack([1 - x, x, 0.9 * y])
     recipe = write_recipe(tmp_path, layers, weights=weights / weights.sum(-1, keepdims=True), shading=shading)
     export_recipe(recipe, tmp_path / "out", slots=4, color_map=side)
-    # The map takes over where each of its pixels covers two of the screen's.
-    near, far = (render_export(tmp_path / "out", size=(2 * side,) * 2, far=far)[..., :3] for far in (False, True))
+    # The map takes over where each of its pixels covers one of the screen's.
+    near, far = (render_export(tmp_path / "out", size=(side, side), far=far)[..., :3] for far in (False, True))
     assert near.std() > 0.1
     assert np.percentile(np.abs(near - far), 99) < 8 / 255
 
