@@ -4,8 +4,20 @@ import re
 
 import pytest
 
+from terrain_splat_addon.cli.parser import parse
+from terrain_splat_addon.export.formats import records
 from terrain_splat_addon.terrain.brushes import settings as brushes
-from terrain_splat_addon.terrain.model import export_settings, layer, light, road, rule, scatter, shading, stage
+from terrain_splat_addon.terrain.model import (
+    export_settings,
+    layer,
+    light,
+    road,
+    rule,
+    scatter,
+    shading,
+    shipping,
+    stage,
+)
 from terrain_splat_addon.terrain.model.schema import settings_of
 from tests.support import REPO
 
@@ -22,8 +34,13 @@ def test_links_lead_somewhere(page):
     assert page.name in ("README.md", "CHANGELOG.md", *re.findall(r"docs/([\w-]+\.md)", PAGES[0].read_text("utf-8")))
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
-        assert target.is_file()
-        assert not anchor or anchor in anchors(target)
+        assert target.is_file(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def named_in(page):
+    """The words that a page sets as code."""
+    return set(re.findall(r"[\w-]+", " ".join(re.findall(r"`([^`\n]+)`", (REPO / "docs" / page).read_text("utf-8")))))
 
 
 @pytest.mark.parametrize(
@@ -31,18 +48,43 @@ def test_links_lead_somewhere(page):
     [
         (layer.Layer, "recipe.md"),
         (rule.Rule, "recipe.md"),
-        (road.Road, "recipe.md"),
         (export_settings.ExportSettings, "recipe.md"),
+        (rule.Near, "roads-and-caves.md"),
+        (road.Road, "roads-and-caves.md"),
         (shading.Shading, "shading.md"),
+        (stage.Stage, "shading.md"),
         (light.Light, "light.md"),
         (light.Sun, "light.md"),
-        (stage.Stage, "shading.md"),
-        (scatter.Scatter, "plants.md"),
+        (scatter.Scatter, "scatter.md"),
+        (shipping.Shipping, "scatter.md"),
     ],
 )
 def test_every_setting_is_documented(model, page):
-    named = re.findall(r"`(\w+)", (REPO / "docs" / page).read_text("utf-8"))
-    assert {field.name for field, _ in settings_of(model)} <= set(named)
+    # The recipe's page says once that every part of a rule has `enabled`.
+    assert {field.name for field, _ in settings_of(model)} - {"enabled"} - named_in(page) == set()
+
+
+@pytest.mark.parametrize("record", [records.Manifest, records.TileEntry, records.MeshEntry, records.Report])
+def test_every_key_of_an_export_is_documented(record):
+    assert set(record.__annotations__) - {"run"} - named_in("export-format.md") == set()
+
+
+@pytest.mark.parametrize("command", ["import", "export", "check", "view"])
+def test_every_flag_is_documented(command, capsys):
+    with pytest.raises(SystemExit):
+        parse([command, "--help"], "terrain-splat")
+    flags = set(re.findall(r"(?m)^  --([\w-]+)", capsys.readouterr().out))
+    given = set(re.findall(r"--(?:no-(?!cache))?([\w-]+)", (REPO / "docs/cli.md").read_text("utf-8")))
+    # The page says that each of these settings is a flag.
+    settings = named_in("levels.md" if command == "import" else "recipe.md")
+    assert flags
+    assert {flag for flag in flags - given if flag.replace("-", "_") not in settings} == set()
+
+
+def test_every_benchmark_is_quoted():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    quoted = {*re.findall(r"benchmarks\.(\w+)", text), *named_in("speed.md")}
+    assert {path.stem for path in (REPO / "benchmarks").glob("[a-z]*")} - quoted == set()
 
 
 def sidebar_words():
