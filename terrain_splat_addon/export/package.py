@@ -18,7 +18,8 @@ from ..terrain.snapshot import TerrainSnapshot
 from .baked_light import BakedLight, baked_light
 from .geometry.cave_vertices import finish_caves
 from .geometry.chunks import TileMesh, tile_meshes
-from .geometry.kinds import CAVE, KINDS, MOUTH, Kind
+from .geometry.kinds import CAVE, JUNCTION, KINDS, MOUTH, ROAD, Kind
+from .geometry.road_vertices import finish_road
 from .layers.arrays import LayerArrays
 from .layers.targets import CODECS
 from .tiles.cutting import Tiling
@@ -101,10 +102,15 @@ class Package:
         """These are each tile's chunks, or None if the loaders are to build the ground from the heightmap."""
         meshes = tile_meshes(self.snapshot, self.cache)
         listed = [pair for tile in meshes or () for pair in zip(tile.chunks, tile.kinds, strict=True)]
+        positions = {layer.id: number for number, layer in enumerate(self.layers)}
         in_caves = [chunk for chunk, kind in listed if kind in (CAVE.name, MOUTH.name)]
         if in_caves and self.snapshot.caves:
-            positions = {layer.id: number for number, layer in enumerate(self.layers)}
             finish_caves(in_caves, [positions[each] for each in self.snapshot.caves.ids], self._light_in_caves)
+        for tile in meshes or ():
+            kinds = tile.kinds + [tile.kinds[switch["chunk"]] for switch in tile.switches]
+            for chunk, kind in zip(tile.chunks + tile.lods, kinds, strict=True):
+                if kind in (ROAD.name, JUNCTION.name):
+                    finish_road(chunk, KINDS[kind], positions)
         return meshes
 
     @property

@@ -62,6 +62,10 @@ class TerrainSnapshot:
         return np.linalg.norm(self.matrix[:3, :3], axis=0)
 
     @property
+    def is_mirrored(self) -> bool:
+        return bool(np.linalg.det(self.matrix[:3, :3]) < 0)
+
+    @property
     def placement(self) -> NDArray[np.float64]:
         """The matrix from terrain space to the world."""
         return self.matrix / [*self.scale, 1]

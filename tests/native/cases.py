@@ -36,6 +36,7 @@ class Case(NamedTuple):
     matrix: np.ndarray = np.eye(4)
     modelled: bool = False
     cave: bool = False
+    roads: bool = False
 
 
 def picture(seed, channels=3):
@@ -62,6 +63,7 @@ _MESH_STAGES = [
 _TINT = {"tint_map": picture(70), "wetness_map": picture(71, 1)}
 # Under distance LOD, since drivers differ in the mip that they take beside a change of variant.
 _NEW_LOOKS = {"anti_tiling": True, "cliffs": "baked", "transition": 8, "lod": "distance", "lod_distance": 40.0}
+_ROADS = [[-30, -20], [-10, -12], [4, 6], [28, 10]], [[-4, -4], [12, -24]]
 CASES = {
     "plain": Case({"id_map": True}, {}),
     "stages": Case({"slots": 2, "normals": False}, {"stage": _STAGES, "size": [64, 48], **_TINT}, matrix=PLACEMENT),
@@ -82,6 +84,7 @@ CASES = {
     ),
     "modelled": Case({}, {"stage": _MESH_STAGES}, modelled=True),
     "cave": Case({"triangles": 3000}, {"shading": _NEW_LOOKS, "stage": _MESH_STAGES[-1:]}, cave=True),
+    "roads": Case({"triangles": 6000}, {"shading": _NEW_LOOKS}, matrix=PLACEMENT, roads=True),
 }
 
 
@@ -123,6 +126,8 @@ def snapshot_of(case, folder, name="field"):
         | {"tile_size": 11.0 + 3 * n, "tint": np.roll([1.0, 0.6, 0.3], n).tolist(), "cliff": case.cliffs and n == 0}
         for n in range(case.layers)
     ]
+    if case.roads:
+        layers[1]["rule"] = [{"over_paint": True, "near": {"points": line, "along": True}} for line in _ROADS]
     recipe = write_recipe(folder, layers, ids=letter_f(case.layers), heights=hills(), name=name, **case.recipe)
     snapshot = snapshot_recipe(parse_recipe(recipe))
     if case.cave:
@@ -131,6 +136,10 @@ def snapshot_of(case, folder, name="field"):
         spec = dataclasses.replace(snapshot.spec, layers=(*snapshot.spec.layers[:2], steep))
         heights = mesh.heightmap(spec.rect, (65, 65))
         return dataclasses.replace(snapshot, mesh=mesh, heightmap=heights, caves=cave_weights(spec, mesh))
+    if case.roads:
+        # A road's points are in the world.
+        roads = [dataclasses.replace(line, points=line.points @ case.matrix.T) for line in snapshot.roads]
+        return dataclasses.replace(snapshot, matrix=case.matrix, roads=tuple(roads))
     return dataclasses.replace(snapshot, matrix=case.matrix, mesh=_modelled_mesh() if case.modelled else None)
 
 

@@ -76,11 +76,11 @@ def arrange(objects):
     return columns * PITCH
 
 
-def shipped(terrain, folder, size, **options):
-    """The terrain's export in GL, seen by the camera of the last render."""
+def shipped(terrain, folder, size, *, as_shipped=False, **options):
+    """The terrain's export in GL, seen by the camera of the last render. Its mesh is Blender's, unless `as_shipped`."""
     terrain.export(folder)
     whole = tuple(terrain.object.terrain_splat.export.tiles) == (1, 1)
-    mesh = renders.gl_mesh(terrain.object) if whole else None
+    mesh = renders.gl_mesh(terrain.object) if whole and not as_shipped else None
     return gl.render_export(folder, renders.gl_camera(), size, mesh=mesh, **options)
 
 
@@ -93,12 +93,12 @@ def render_under_three_suns(terrain):
     return renders.render((192, 192))
 
 
-def shipped_under_three_suns(terrain, folder):
+def shipped_under_three_suns(terrain, folder, **options):
     def matte(source):
         assert "(0.04 * root)" in source
         return source.replace("(0.04 * root)", "0.0")
 
-    pictures = [shipped(terrain, folder, (192, 192), sun=sun, edit=matte) for sun in SUNS]
+    pictures = [shipped(terrain, folder, (192, 192), sun=sun, edit=matte, **options) for sun in SUNS]
     return np.dstack([picture[..., channel] for channel, picture in zip(range(4), pictures * 2, strict=False)])
 
 

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from ...terrain.caves.lattice import CORNERS
 from ...terrain.caves.weights import FACING_RANGE, LEAST_FACING
-from ...views.preview.cave_pixels import BRICK, FACINGS_PIXEL, FIRST_CORNER_PIXEL, LAYERS_PIXEL, WIDTH, CavePicture
+from ...views.preview.cave_pixels import BRICK, FACINGS_PIXEL, FIRST_CORNER_PIXEL, LAYERS_PIXEL, CavePicture
+from .address_nodes import as_bytes, pixel_reader
 from .expressions import Function, Graph, Term
 
 CAVES = "caves"
@@ -35,23 +36,11 @@ def read_caves(graph: Graph, position: Term, face_normal: Term) -> tuple[list[Ca
     return [CaveSlot(*values[first : first + 3]) for first in range(0, len(values), 3)], share
 
 
-def _read_pixel(graph: Graph, address: Term, per_row: Term) -> list[Term]:
-    row = ((address + 0.5) / WIDTH).apply("FLOOR")
-    return graph.picture(CAVES, graph.vector((row.times_plus(-WIDTH, address) + 0.5) / WIDTH, (row + 0.5) * per_row))
-
-
 def _search(
     graph: Graph, position: Term, face_normal: Term, origin: Term, size: Term, strides: Term, scales: Term
 ) -> list[Term]:
     per_metre, per_row, _ = scales.split()
-    read_pixel = Function("Cave Pixel", _read_pixel)
-
-    def read(address: Term) -> list[Term]:
-        return read_pixel(graph, address=address, per_row=per_row)
-
-    def as_bytes(values: Term) -> Term:
-        return values.times_plus(255, 0.5).apply("FLOOR")
-
+    read = pixel_reader(graph, CAVES, per_row)
     place = position * per_metre - origin
     cell = place.apply("FLOOR")
     small = (cell / BRICK).apply("FLOOR")

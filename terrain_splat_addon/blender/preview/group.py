@@ -16,6 +16,7 @@ from .expressions import Graph, Term
 from .footprint_nodes import footprint, footprint_of, pixel_steps
 from .layer_nodes import BlendOptions, SlotNodes
 from .light_nodes import light_share
+from .road_nodes import read_roads, share_with_roads
 from .space_nodes import length_to_metres, terrain_axes, terrain_point
 from .stage_nodes import Lookup, run_stages
 
@@ -127,20 +128,30 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
     per_metre, coarsest, dropped = graph.vector_setting("distance lod").split()
     sharpness, by_gradient, transition = graph.vector_setting("shading").split()
     slots = read_control(graph, options, structure.patch_side, t, shared["footprint"], distance)
+    layers = layers_of_slots(graph, slots) if options.crisp or options.roads else []
     if options.crisp:
         # It fades as a texel shrinks to a pixel, where a crisp edge would shimmer.
         metres = shared["across"].apply("ABSOLUTE").apply("MAXIMUM", shared["upward"].apply("ABSOLUTE"))
         columns, rows, _ = (metres * graph.vector_setting("texels per metre")).split()
         transition = (1.5 - columns.apply("MAXIMUM", rows)).clamped() * transition
-        slots = favour_stronger_layers(graph, slots, layers_of_slots(graph, slots), transition)
+        slots = favour_stronger_layers(graph, slots, layers, transition)
         sharpness = sharpness.apply("MAXIMUM", transition)
     shading = graph.vector(sharpness, by_gradient, (distance * per_metre).apply("MINIMUM", coarsest) - dropped)
+    ribbons = read_roads(graph, position) if options.roads else []
     position = position + graph.vector_setting("position offset")
     shared |= {"position": position, "pixel": graph.vector_setting("atlas pixel"), "shading": shading}
 
     nodes = SlotNodes(options)
     zero = graph.vector()
     color = tilt = totals = zero
+    if ribbons:
+        slots, road_weights = share_with_roads(slots, layers, ribbons)
+        for ribbon, weight in zip(ribbons, road_weights, strict=True):
+            index = (totals + tilt).dot((1e-12, 0, 0)) + ribbon.layer
+            laid = {"at": ribbon.at, "u_slope": ribbon.u_slope, "v_slope": ribbon.v_slope}
+            color, tilt, totals = nodes.add_road_slot(
+                graph, index=index, weight=weight, color=color, tilt=tilt, totals=totals, **laid, **shared
+            )
     for index, weight in slots:
         # Waiting for the last slot keeps Cycles from working on all of them at once and running out of stack.
         index = (totals + tilt).dot((1e-12, 0, 0)) + index

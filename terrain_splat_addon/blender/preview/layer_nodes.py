@@ -22,11 +22,12 @@ class BlendOptions:
     layings: bool = False
     crisp: bool = False
     caves: bool = False
+    roads: bool = False
 
     @property
     def needs_steps(self) -> bool:
         """Tell whether the footprint of a pixel says too little about it."""
-        return self.layings or self.crisp or self.caves
+        return self.layings or self.crisp or self.caves or self.roads
 
 
 def table_row(graph: Graph, index: Term, number: int) -> list[Term]:
@@ -40,6 +41,7 @@ class SlotNodes:
         self.options = options
         self.add_slot = Function("Slot", self._add_slot)
         self.add_cave_slot = Function("Cave Slot", self._add_slot)
+        self.add_road_slot = Function("Road Slot", self._add_slot)
         self._fetch = Function("Fetch", self._fetch_layer)
         self._level = Function("Level", self._read_level)
 
@@ -82,11 +84,11 @@ class SlotNodes:
         """Return the sums so far with this slot in them: colour, tilt, and (weight, roughness, 0).
 
         `shading` is the sharpness, whether gradients choose the level, and the level that distance chooses.
-        A cave's slot has an `axis`, and its index is a layer.
+        A cave's slot has an `axis`, and a road's has `at`, `u_slope` and `v_slope`. Their index is a layer.
         """
         options = self.options
         rows = layer_atlas.TINT, layer_atlas.LOOK_SIZE, layer_atlas.REPEATS, layer_atlas.PLACE
-        first_row = layer_atlas.LAYER_LOOKS if "axis" in rest else 0
+        first_row = layer_atlas.LAYER_LOOKS if "axis" in rest or "at" in rest else 0
         (tint, _), (look, levels), (digits, last_digit), (place, density) = (
             table_row(graph, index, first_row + row) for row in rows
         )
@@ -97,15 +99,21 @@ class SlotNodes:
         last = place.split()[2]
         origin = place.times_plus((atlas.ALIGN, atlas.ALIGN, 0), (1, 1, 0))
 
-        if "axis" in rest:
+        if "at" in rest:
+            laid = _Projection.of_road(graph, rest["u_slope"], rest["v_slope"])
+        elif "axis" in rest:
             laid = _Projection.along(graph, rest["axis"])
         else:
             laid = _laid(graph, index) if options.layings else _Projection.along(graph, graph.vector(0, 0, 1))
         footprint = rest["footprint"]
-        if options.layings or "axis" in rest:
+        if "at" in rest:
+            slopes = rest["u_slope"], rest["v_slope"]
+            footprint = footprint_of(*(graph.vector(*map(rest[step].dot, slopes)) for step in ("across", "upward")))
+            density = levels
+        elif options.layings or "axis" in rest:
             footprint = footprint_of(laid.seen(rest["across"]), laid.seen(rest["upward"]))
         lod = (footprint + density).times_plus(by_gradient, by_distance).clamped(0, last)
-        at = laid.seen(rest["position"]).times_plus(repeats, laid.shift)
+        at = rest.get("at") or laid.seen(rest["position"]).times_plus(repeats, laid.shift)
         where = {"lod": lod, "last": last, "levels": levels, "origin": origin, "pixel": pixel}
         fetched = self._fetch(graph, at=at, right=laid.right, up=laid.tilt_up, **where)
         if options.heights:
@@ -133,6 +141,13 @@ class _Projection(NamedTuple):
         x, _, z = axis.split()
         up = graph.vector(0, z, 1 - z)
         return cls(graph.vector(1 - x, x, 0), up, up, graph.vector())
+
+    @classmethod
+    def of_road(cls, graph: Graph, u_slope: Term, v_slope: Term) -> "_Projection":
+        """The slopes are how U and V, which runs down the picture, change with each metre."""
+        up = (v_slope * -1).apply("NORMALIZE")
+        right = up.apply("CROSS_PRODUCT", (0, 0, 1))
+        return cls(right * right.dot(u_slope).apply("SIGN"), up, up, graph.vector())
 
     def seen(self, vector: Term) -> Term:
         """Return the metres across and down the picture."""

@@ -46,6 +46,7 @@ from .cave_nodes import CAVES, cave_values
 from .layer_nodes import BlendOptions
 from .light_nodes import LIGHT, light_values
 from .material import own_group, show_holes, show_light
+from .road_nodes import ROADS, ShownRoads
 from .space_nodes import space_values
 from .stage_nodes import lookup_of
 from .values import blend_values, cascade_values, hole_values, size_in_metres
@@ -80,6 +81,8 @@ class Preview:
         self._shows_caves = False
         self._has_weights = False
         self._caves: CavePicture | None = None
+        # This is None unless a road's picture follows its curve.
+        self._roads: ShownRoads | None = None
         # This is None unless the terrain was joined to a level.
         self._bends: np.ndarray | None = None
         # The paint that a stroke is changing is kept by channel, and shows in place of what is stored.
@@ -149,8 +152,15 @@ class Preview:
         # Until the weights are there, the mesh tells. That spares building the nodes twice.
         self._shows_caves = bool(self._caves if self._has_weights else sites_of(obj))
         crisp = shading.transition > 0
+        self._roads = (self._roads or ShownRoads()) if spec.has_road_pictures else None
         options = BlendOptions(
-            maps.slots, spec.export.normals, shading.reads_heights, spec.has_layings, crisp, self._shows_caves
+            maps.slots,
+            spec.export.normals,
+            shading.reads_heights,
+            spec.has_layings,
+            crisp,
+            self._shows_caves,
+            bool(self._roads),
         )
         self._slots = maps.slots
         vertex_colors = has_colors and any(stage.reads_vertex_color for stage in stages)
@@ -169,6 +179,8 @@ class Preview:
         nodes.set_values(group, values | cascade_values(stages, has_vertex_colors=vertex_colors))
         if self._caves:
             nodes.set_values(group, cave_values(self._caves))
+        if self._roads:
+            nodes.set_values(group, self._roads.values)
         if HOLES.name in painted:
             nodes.set_values(group, hole_values(storage.shape_of(obj, HOLES.name)))
             show_holes(obj)
@@ -182,7 +194,11 @@ class Preview:
         self._has_weights = True
         self._tint.weights = weights
         self._draw_tint(obj)
-        self.follow_caves(obj, cave_weights_of(obj, state.spec_of(obj), weights))
+        spec = state.spec_of(obj)
+        self.follow_caves(obj, cave_weights_of(obj, spec, weights))
+        if self._roads and self._roads.follow(obj, spec, weights.shape):
+            self._uploaded.pop(ROADS, None)
+            nodes.set_values(obj.terrain_splat_preview.node_group, self._roads.values)
 
     def follow_caves(self, obj: bpy.types.Object, caves: CaveWeights | None) -> None:
         """A terrain's first cave needs new nodes, and so does losing its last."""
@@ -271,6 +287,8 @@ class Preview:
         }
         if self._caves:
             wanted[CAVES] = self._caves.pixels
+        if self._roads:
+            wanted[ROADS] = self._roads.picture.pixels
         if self._bends is not None:
             wanted[BENDS] = self._bends
         if self._shows_light:

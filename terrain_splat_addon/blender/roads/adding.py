@@ -51,7 +51,7 @@ def add_road(obj: bpy.types.Object, layer_name: str, values: Mapping[str, Any]) 
         near = _changed_near(rule, curve, given)
     with changes.as_one(obj):
         if layer is None:
-            layer_name = edit.add_layer(obj, {"name": layer_name, **_road_settings()}).name
+            layer_name = edit.add_layer(obj, {"name": layer_name, **_road_settings(near.along and not near.fill)}).name
         position = edit.position_of(obj, layer_name)
         curve = curve or curve_on_ground(obj, layer_name, near.points or _across(obj), cyclic=near.fill, smooth=True)
         if curve.type in CURVE_TYPES and not curve.library:
@@ -95,7 +95,7 @@ def _rule_following(layer: Item | None, curve: bpy.types.Object | None) -> Group
 
 def _changed_near(rule: Group | None, curve: bpy.types.Object | None, given: dict[str, Any]) -> Near:
     """Return the settings that the road has now, or would start with, with the given ones in their place."""
-    near = read(rule.near, Near) if rule else Near(fill=_is_filled(curve))
+    near = read(rule.near, Near) if rule else Near(fill=_is_filled(curve), along=True)
     if curve and is_road(curve):
         near = replace(near, road=read_road(curve))
         if near.road_width or not rule:
@@ -159,11 +159,11 @@ def _share(obj: bpy.types.Object, near: Group, curve: bpy.types.Object, name: st
     near.collection.objects.link(curve)
 
 
-def _road_settings() -> dict[str, Any]:
+def _road_settings(along: bool) -> dict[str, Any]:
     """Return the generated road's settings, with its pictures packed into the file."""
     return {
         key: image_of(value, is_color=key == "albedo") if isinstance(value, ImageSource) else value
-        for key, value in road_material().items()
+        for key, value in road_material(along=along).items()
     }
 
 

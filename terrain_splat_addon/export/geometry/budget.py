@@ -21,6 +21,7 @@ from .grid import grid_piece, grid_triangles
 from .holes import outline_length, without_holes
 from .modelled import is_height_field, modelled_piece
 from .piece import Piece
+from .road_cutting import cut_for_roads, pictures_on, road_cuts
 from .road_edges import ROAD_IMPORTANCE, is_on_road, road_edges
 from .shared_edges import is_on_shared_edge, shared_sides, with_edge_normals, with_shared_lines
 from .simplified import simplified_piece
@@ -44,7 +45,7 @@ def with_settled_budget(snapshot: TerrainSnapshot) -> TerrainSnapshot:
         raise TerrainError(f"triangles is {budget}; the limit is {MAX_TRIANGLES}")
     if not budget and needs_mesh(snapshot) and not snapshot.mesh and grid_triangles(snapshot) > MAX_TRIANGLES:
         raise TerrainError(
-            f"its holes need a mesh, which would have {grid_triangles(snapshot)} triangles; the limit is "
+            f"its holes or roads need a mesh, which would have {grid_triangles(snapshot)} triangles; the limit is "
             f"{MAX_TRIANGLES}, so set triangles or heightmap_side"
         )
     return snapshot
@@ -59,6 +60,7 @@ def _fits(whole: TerrainSnapshot, budget: int) -> bool:
     is_cut = (
         whole.holes is not None
         or whole.caves
+        or pictures_on(whole)
         or shared_sides(whole)
         or (whole.mesh and whole.spec.export.tiles != (1, 1))
     )
@@ -68,23 +70,33 @@ def _fits(whole: TerrainSnapshot, budget: int) -> bool:
 def needs_mesh(snapshot: TerrainSnapshot) -> bool:
     """Otherwise the heightmap says it all, and a loader can build the mesh."""
     shaped = snapshot.mesh is not None or snapshot.holes is not None
-    return shaped or bool(snapshot.spec.export.triangles or shared_sides(snapshot))
+    return shaped or bool(snapshot.spec.export.triangles or shared_sides(snapshot) or pictures_on(snapshot))
 
 
 def tile_pieces(snapshot: TerrainSnapshot) -> list[Piece]:
     """The mesh that ships, in terrain space and in the order of `Tiling.tiles()`."""
+    budget = snapshot.spec.export.triangles
+    cuts = road_cuts(snapshot)
+    piece = _ground(snapshot, cuts.triangles if cuts else 0)
+    if cuts:
+        piece = cut_for_roads(snapshot, cuts, piece, budget - len(piece.triangles) if budget else MAX_TRIANGLES // 4)
+    return _in_tiles(snapshot, piece)
+
+
+def _ground(snapshot: TerrainSnapshot, spare: int) -> Piece:
+    """Return one mesh for all tiles, which leaves `spare` triangles of a budget unspent."""
     budget, mesh = snapshot.spec.export.triangles, snapshot.mesh
     if not budget:
-        return _in_tiles(snapshot, cut_for_caves(snapshot, _whole(snapshot), MAX_TRIANGLES // 8))
+        return cut_for_caves(snapshot, _whole(snapshot), MAX_TRIANGLES // 8)
     if mesh and (snapshot.caves or caves_of(snapshot) or not is_height_field(snapshot, mesh)):
-        piece = _reduced_model(snapshot, mesh)
-        return _in_tiles(snapshot, cut_for_caves(snapshot, piece, budget - len(piece.triangles)))
+        piece = _reduced_model(snapshot, mesh, spare)
+        return cut_for_caves(snapshot, piece, budget - spare - len(piece.triangles))
     piece = (
-        simplified_piece(snapshot, road_edges(snapshot))
+        simplified_piece(snapshot, road_edges(snapshot), spare)
         if snapshot.holes is None
-        else _simplified_with_holes(snapshot, snapshot.holes)
+        else _simplified_with_holes(snapshot, snapshot.holes, spare)
     )
-    return _in_tiles(snapshot, with_edge_normals(snapshot, piece))
+    return with_edge_normals(snapshot, piece)
 
 
 def _whole(snapshot: TerrainSnapshot) -> Piece:
@@ -92,17 +104,18 @@ def _whole(snapshot: TerrainSnapshot) -> Piece:
     return _cut(snapshot, with_shared_lines(snapshot, piece))
 
 
-def _simplified_with_holes(snapshot: TerrainSnapshot, holes: Floats) -> Piece:
+def _simplified_with_holes(snapshot: TerrainSnapshot, holes: Floats, spare: int) -> Piece:
     """Cutting leaves many small triangles along the outlines. Reducing only those is quick, and spares the relief."""
     budget = snapshot.spec.export.triangles
-    uncut = simplified_piece(snapshot, road_edges(snapshot), spare=min(budget // 4, outline_length(holes)))
+    uncut = simplified_piece(snapshot, road_edges(snapshot), spare + min(budget // 4, outline_length(holes)))
+    target = budget - spare
     piece = _cut(snapshot, uncut)
     is_old = np.isin(_places(piece), _places(uncut))[piece.triangles].all(axis=1)
     rest, near = (Piece(piece.vertices, piece.triangles[part]).compacted() for part in (is_old, ~is_old))
-    if len(piece.triangles) > budget and len(near.triangles):
-        piece = welded(joined([rest, _reduced(snapshot, near, budget - len(rest.triangles), pinned=rest)]))
-    if len(piece.triangles) > budget:
-        piece = _reduced(snapshot, piece, budget)
+    if len(piece.triangles) > target and len(near.triangles):
+        piece = welded(joined([rest, _reduced(snapshot, near, target - len(rest.triangles), pinned=rest)]))
+    if len(piece.triangles) > target:
+        piece = _reduced(snapshot, piece, target)
     return _checked(piece, budget, "holes")
 
 
@@ -110,11 +123,11 @@ def _places(piece: Piece) -> NDArray[np.complex64]:
     return piece.vertices[:, 0] + 1j * piece.vertices[:, 1]
 
 
-def _reduced_model(snapshot: TerrainSnapshot, mesh: Mesh) -> Piece:
+def _reduced_model(snapshot: TerrainSnapshot, mesh: Mesh, spare: int) -> Piece:
     """The modelled mesh itself loses vertices, where the view from above would lose its caves, gaps or seams."""
     caves = caves_of(snapshot)
     budget = snapshot.spec.export.triangles
-    spare = min(budget // 8, triangles_wanted(snapshot.caves)) if snapshot.caves else 0
+    spare += min(budget // 8, triangles_wanted(snapshot.caves)) if snapshot.caves else 0
     piece = _checked(_reduced(snapshot, _whole(snapshot), budget - spare, caves), budget, "holes, caves and UV seams")
     if not caves:
         return with_edge_normals(snapshot, piece)

@@ -10,7 +10,7 @@ from ...terrain.caves.weights import CAVE_SLOTS, CaveWeights, suitability
 from ...terrain.ground.surface import Floats, normalized
 from .kinds import CAVE, MOUTH, Part
 from .piece import POSITION, Piece
-from .topology import Numbers, distinct_rows, face_normals
+from .topology import Numbers, distinct_rows, face_normals, indexed
 
 # Less than this counts as no weight, or as no share of the ground's maps.
 _LEAST = 0.02
@@ -40,7 +40,7 @@ def split_caves(caves: CaveWeights, ground: Piece) -> list[Part]:
     vertices = np.dstack([ground.vertices[ground.triangles[taken]], slots, np.ones((len(taken), 3, 2))])
     is_inside = (shares[corners] == 1).all(axis=1)
     rest = Piece(ground.vertices, np.delete(ground.triangles, taken, axis=0)).compacted()
-    return [Part(rest), Part(_indexed(vertices[is_inside]), CAVE), Part(_indexed(vertices[~is_inside]), MOUTH)]
+    return [Part(rest), Part(indexed(vertices[is_inside]), CAVE), Part(indexed(vertices[~is_inside]), MOUTH)]
 
 
 def _slots(caves: CaveWeights, positions: Floats, corners: Numbers) -> tuple[Numbers, Floats]:
@@ -83,12 +83,6 @@ def _slots(caves: CaveWeights, positions: Floats, corners: Numbers) -> tuple[Num
 
 def _to_sum_of_one(weights: Floats) -> Floats:
     return weights / np.maximum(weights.sum(axis=-1, keepdims=True), np.float32(1e-20))
-
-
-def _indexed(corners: NDArray) -> Piece:
-    rows = corners.reshape(-1, corners.shape[2]).astype(np.float32)
-    first, number = distinct_rows(rows)
-    return Piece(rows[first], number.reshape(-1, 3).astype(np.int32))
 
 
 def finish_caves(

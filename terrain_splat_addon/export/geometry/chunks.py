@@ -21,6 +21,8 @@ from .kinds import Kind, Part, Splitter
 from .lods import chunk_lods
 from .modelled import stage_attributes
 from .piece import NORMAL, POSITION, Piece
+from .road_cutting import pictures_on, road_cuts
+from .road_vertices import split_roads
 
 # By glTF's names, [vertex, number] in 32-bit floats or normalised bytes; and under "indices", [triangle, 3] in 16 bits.
 Chunk = dict[str, NDArray]
@@ -63,7 +65,7 @@ def _inputs(snapshot: TerrainSnapshot) -> list[object]:
         inputs += [mesh.positions, mesh.normals, mesh.triangles, mesh.corner_normals, stage_attributes(snapshot, mesh)]
     if caves := snapshot.caves:
         inputs += [caves.sites.cell, caves.sites.points, caves.sites.shares, caves.by_point()]
-    return inputs
+    return inputs + [part for road in pictures_on(snapshot) for part in (*road.inputs, snapshot.is_mirrored)]
 
 
 def _packed(snapshot: TerrainSnapshot) -> Contents:
@@ -97,7 +99,10 @@ def _packed(snapshot: TerrainSnapshot) -> Contents:
 
 def _splitters(snapshot: TerrainSnapshot) -> list[Splitter]:
     """Each gets the plain ground that those before it have left. What they read belongs in `_inputs`."""
-    return [partial(split_caves, snapshot.caves)] if snapshot.caves else []
+    splitters: list[Splitter] = [partial(split_caves, snapshot.caves)] if snapshot.caves else []
+    if cuts := road_cuts(snapshot):
+        splitters.append(partial(split_roads, cuts))
+    return splitters
 
 
 def _chunks(ground: Piece, splitters: list[Splitter]) -> list[Part]:

@@ -34,4 +34,7 @@ Splitter = Callable[[Piece], list[Part]]
 CAVE = Kind("cave", "cave.glsl", uv_maps=3, varyings=4, far=False)
 # Where a cave meets the open ground, whose blend it also runs.
 MOUTH = Kind("mouth", "cave.glsl", uv_maps=3, varyings=4, far=False)
-KINDS = {kind.name: kind for kind in (CAVE, MOUTH)}
+# A road whose picture follows its curve, and where two of those overlap.
+ROAD = Kind("road", "road.glsl", uv_maps=2, varyings=2, far=True)
+JUNCTION = Kind("junction", "road.glsl", uv_maps=4, varyings=3, far=True)
+KINDS = {kind.name: kind for kind in (CAVE, MOUTH, ROAD, JUNCTION)}

@@ -19,6 +19,13 @@ def distinct_rows(rows: NDArray) -> tuple[Numbers, Numbers]:
     return np.unique(as_bytes, return_index=True, return_inverse=True)[1:]
 
 
+def indexed(corners: NDArray) -> Piece:
+    """Make a mesh from [triangle, corner, number], in which equal corners are one vertex."""
+    rows = corners.reshape(-1, corners.shape[2]).astype(np.float32)
+    first, number = distinct_rows(rows)
+    return Piece(rows[first], number.reshape(-1, 3).astype(np.int32))
+
+
 def edges_of(triangles: NDArray) -> tuple[NDArray, NDArray]:
     """The start and the end of each triangle's three edges."""
     return triangles.ravel(), triangles[:, [1, 2, 0]].ravel()

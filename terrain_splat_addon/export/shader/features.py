@@ -49,6 +49,8 @@ class Features:
     # These are the terrain's kinds of surface, and the one that the shader is for. Plain ground has none.
     kinds: tuple[Kind, ...] = ()
     kind: Kind | None = None
+    # Whether terrain space is a mirror image of the world.
+    mirrored: bool = False
 
     @classmethod
     def of(cls, manifest: Manifest, target: str) -> "Features":
@@ -78,6 +80,7 @@ class Features:
             tint_range=manifest["tint_range"],
             full_material=manifest["full_material"],
             kinds=tuple(KINDS[entry["name"]] for entry in manifest["kinds"]),
+            mirrored=bool(np.linalg.det(np.reshape(manifest["placement"], (4, 4))) < 0),
             maps=tuple(each for each in MAPS if (each.name, each.vertex) in listed),
             layings=tuple((each["layer"], UvTransform(**each["laying"])) for each in manifest.get("variants", [])),
         )
@@ -144,6 +147,7 @@ class Features:
             "CAVES": self.kind in (CAVE, MOUTH),
             "KIND_VARYINGS": self.kind.varyings if self.kind else 0,
             **{f"KIND_{name.upper()}": name == self.kind_name for name in KINDS},
+            "MIRRORED": self.mirrored,
             "FULL_MATERIAL": self.full_material,
             "MESH_UV_MAPS": self.mesh_uv_maps,
             "UV_MAPS": len(uv_map_names(self.stages)),

@@ -89,6 +89,11 @@ class TerrainSpec:
         """Whether a slot's row of the table may say how its pictures lie. The looks are then baked into the arrays."""
         return self.has_variants or any(layer.angle for layer in self.layers)
 
+    @property
+    def has_road_pictures(self) -> bool:
+        """Whether a rule lays its layer's picture along a curve."""
+        return any(rule.active and rule.near.enabled and rule.near.along for each in self.layers for rule in each.rules)
+
     def check_stages(self) -> None:
         """Refuse stages that are only half set up, which the preview passes over but an export must not."""
         running = {stage.name for stage in self.active_stages}
