@@ -9,7 +9,7 @@ from ...terrain.roads.ribbon_faces import ribbon_faces
 from .kinds import JUNCTION, ROAD, Kind, Part
 from .piece import Piece
 from .road_cutting import RoadCuts
-from .topology import distinct_rows, indexed
+from .topology import distinct_rows, indexed, open_edges
 
 
 def split_roads(cuts: RoadCuts, ground: Piece) -> list[Part]:
@@ -17,7 +17,8 @@ def split_roads(cuts: RoadCuts, ground: Piece) -> list[Part]:
     # The copies of a vertex along a crease or a seam must agree.
     first, place = distinct_rows(ground.vertices[:, :2] + np.float32(0))
     points = ground.vertices[first, :2].astype(np.float64)
-    laid = ribbon_faces(cuts.ribbons, points, place.ravel()[ground.triangles], cuts.coarseness)
+    corners = place.ravel()[ground.triangles]
+    laid = ribbon_faces(cuts.ribbons, points, corners, cuts.coarseness, open_edges(corners).T)
     if not laid:
         return [Part(ground)]
     u, v, angle = np.moveaxis(laid.coordinates, -1, 0)

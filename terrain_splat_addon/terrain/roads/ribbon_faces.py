@@ -14,6 +14,8 @@ _BLEND = 0.16
 # This share of a road's half width gives way to a side road, so that no kerb or verge runs across that one's mouth.
 _KERB = 0.35
 _LEAST_SHARE = 0.02
+_PINNED = 1e6
+_NO_EDGES = np.empty((0, 2), np.intp)
 
 
 class RibbonFaces(NamedTuple):
@@ -31,28 +33,34 @@ def fade_width(ribbons: Ribbons, coarseness: float) -> Doubles:
     return 0.75 * coarseness * ribbons.longest_edge
 
 
-def ribbon_faces(ribbons: Ribbons, points: Doubles, corners: Numbers, coarseness: float = 1) -> RibbonFaces | None:
-    """`corners` has each face's points. Its edges are up to `coarseness` times as long as the ribbons ask for."""
+def ribbon_faces(
+    ribbons: Ribbons, points: Doubles, corners: Numbers, coarseness: float, rim: Numbers = _NO_EDGES
+) -> RibbonFaces | None:
+    """`corners` has each face's points. Its edges are up to `coarseness` times as long as the ribbons ask for.
+
+    `rim` has the points of the edges that another mesh may share.
+    """
     fade = fade_width(ribbons, coarseness)
     feet = ribbons.feet(points, ribbons.margin + fade)
     if not len(feet.point):
         return None
     shares = _shares(ribbons, feet, fade)
     kept = np.flatnonzero(shares > _LEAST_SHARE)
-    # What one face has no room for goes from its points in all their faces, or their edges would show.
-    _, rank, pair, foot = _ranked(ribbons, feet, shares, kept, corners, len(points))
-    kept = np.setdiff1d(kept, foot[rank[pair] >= RIBBONS_A_FACE])
+    # A narrow road most likely lies over a wide one, such as its verge.
+    worth = shares * np.where(feet.depth > 0, 1, 0.25) / ribbons.reach[feet.ribbon]
+    # The rim is settled first and by itself, so that both sides of it agree.
+    kept = _with_room(feet, worth, kept, rim, len(points))
+    kept = _with_room(feet, worth + _PINNED * np.isin(feet.point, rim), kept, corners, len(points))
     if not len(kept):
         return None
     group = _groups(ribbons, feet)
     left_over = np.bincount(kept, shares[kept], len(shares))
     shares = left_over * (np.bincount(group, shares) / np.maximum(np.bincount(group, left_over), 1e-9))[group]
 
-    pairs, _, pair, foot = _ranked(ribbons, feet, shares, kept, corners, len(points))
+    face, ribbon, pair, foot = _pairs(feet, kept, corners, len(points))
     count = len(ribbons.layer)
-    face, ribbon = np.divmod(pairs, count)
     # A corner that lies beyond a ribbon's reach starts its search from another corner's foot.
-    guesses = np.zeros(len(pairs))
+    guesses = np.zeros(len(face))
     guesses[pair] = feet.distance[foot]
     wanted, first, number = np.unique((corners[face] * count + ribbon[:, None]).ravel(), True, True)
     known = feet.point * count + feet.ribbon
@@ -102,22 +110,23 @@ def _shares(ribbons: Ribbons, feet: Feet, fade: Doubles) -> Doubles:
     return shares * np.maximum.reduceat(cover, starts)[group]
 
 
-def _ranked(
-    ribbons: Ribbons, feet: Feet, shares: Doubles, kept: Numbers, corners: Numbers, point_count: int
-) -> tuple[Numbers, Numbers, Numbers, Numbers]:
-    """Return the keys of all pairs of a face and a ribbon, and each one's rank in its face.
+def _pairs(feet: Feet, kept: Numbers, corners: Numbers, point_count: int) -> tuple[Numbers, Numbers, Numbers, Numbers]:
+    """Return the face and the ribbon of each pair of those that meet.
 
-    After those come, for each kept foot at a corner of a face, its pair and its number.
+    After them come, for each kept foot at a corner of a face, its pair and its number.
     """
     counts = np.bincount(feet.point[kept], minlength=point_count)
     corner, place = expanded(counts[corners.ravel()])
     foot = kept[(np.cumsum(counts) - counts)[corners.ravel()[corner]] + place]
-    count = len(ribbons.layer)
+    count = feet.ribbon.max() + 1
     pairs, pair = np.unique(corner // corners.shape[1] * count + feet.ribbon[foot], return_inverse=True)
-    # A narrow road most likely lies over a wide one, such as its verge.
-    worth = shares * np.where(feet.depth > 0, 1, 0.25) / ribbons.reach[feet.ribbon]
-    face = pairs // count
-    order = np.lexsort([-np.bincount(pair, worth[foot], len(pairs)), face])
-    rank = np.empty(len(pairs), np.intp)
-    rank[order] = np.arange(len(pairs)) - np.searchsorted(face, face)
-    return pairs, rank, pair, foot
+    return pairs // count, pairs % count, pair, foot
+
+
+def _with_room(feet: Feet, worth: Doubles, kept: Numbers, corners: Numbers, point_count: int) -> Numbers:
+    """What one face has no room for goes from its points in all their faces, or their edges would show."""
+    face, _, pair, foot = _pairs(feet, kept, corners, point_count)
+    order = np.lexsort([-np.bincount(pair, worth[foot], len(face)).round(4), face])
+    rank = np.empty(len(face), np.intp)
+    rank[order] = np.arange(len(face)) - np.searchsorted(face, face)
+    return np.setdiff1d(kept, foot[rank[pair] >= RIBBONS_A_FACE])
