@@ -84,7 +84,7 @@ CASES = {
     ),
     "modelled": Case({}, {"stage": _MESH_STAGES}, modelled=True),
     "cave": Case({"triangles": 3000}, {"shading": _NEW_LOOKS, "stage": _MESH_STAGES[-1:]}, cave=True),
-    "roads": Case({"triangles": 6000}, {"shading": _NEW_LOOKS}, matrix=PLACEMENT, roads=True),
+    "roads": Case({}, {"shading": _NEW_LOOKS}, matrix=PLACEMENT, roads=True),
 }
 
 

@@ -109,7 +109,7 @@ def test_the_scripts_pass_gdtoolkit(tool):
     assert scripts and result.returncode == 0, result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("name", [name for name, case in CASES.items() if not case.cave])
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if not (case.cave or case.roads)])
 def test_the_shader_as_glsl_looks_as_the_reference_does(name, field, generic):
     export_case(CASES[name], field, "godot")
     for stem in ["terrain", "far"] if name == "tiles" else ["terrain"]:

@@ -95,8 +95,8 @@ def render_under_three_suns(terrain):
 
 def shipped_under_three_suns(terrain, folder, **options):
     def matte(source):
-        assert "(0.04 * root)" in source
-        return source.replace("(0.04 * root)", "0.0")
+        assert " + reflected.y" in source
+        return source.replace(" + reflected.y", "")
 
     pictures = [shipped(terrain, folder, (192, 192), sun=sun, edit=matte, **options) for sun in SUNS]
     return np.dstack([picture[..., channel] for channel, picture in zip(range(4), pictures * 2, strict=False)])

@@ -39,3 +39,11 @@ def test_a_cave_is_drawn_with_its_own_shaders(browser, site, exports):  # noqa: 
     eye, at = (8, -16, 4), (8, 5, 3)
     expected = render_export(folder, looking_at(eye, at, aspect=SIZE[0] / SIZE[1]), SIZE)
     assert_matches(drawn(browser, eye, at), expected, 3)
+
+
+def test_roads_are_drawn_with_their_own_shaders(browser, site, exports):  # noqa: F811
+    folder = export_case(CASES["roads"], exports / "roads" / "field", "three")
+    load(browser, site, "roads/field")
+    eye, at = (4, -22, 24), (3, 0, 0)
+    expected = render_export(folder, looking_at(eye, at, aspect=SIZE[0] / SIZE[1]), SIZE)
+    assert_matches(drawn(browser, eye, at), expected, 3)

@@ -48,9 +48,11 @@ def ribbon_faces(
     kept = np.flatnonzero(shares > _LEAST_SHARE)
     # A narrow road most likely lies over a wide one, such as its verge.
     worth = shares * np.where(feet.depth > 0, 1, 0.25) / ribbons.reach[feet.ribbon]
-    # The rim is settled first and by itself, so that both sides of it agree.
-    kept = _with_room(feet, worth, kept, rim, len(points))
-    kept = _with_room(feet, worth + _PINNED * np.isin(feet.point, rim), kept, corners, len(points))
+    # A tile's corners are settled first and then its rim, each by itself, so that the tiles that meet there agree.
+    ends = rim[((points[rim] == points.min(axis=0)) | (points[rim] == points.max(axis=0))).all(axis=2)]
+    for part, room in (ends[:, None], 1), (rim, RIBBONS_A_FACE), (corners, RIBBONS_A_FACE):
+        kept = _with_room(feet, worth, kept, part, room, len(points))
+        worth = worth + _PINNED * np.isin(feet.point, part)
     if not len(kept):
         return None
     group = _groups(ribbons, feet)
@@ -123,10 +125,10 @@ def _pairs(feet: Feet, kept: Numbers, corners: Numbers, point_count: int) -> tup
     return pairs // count, pairs % count, pair, foot
 
 
-def _with_room(feet: Feet, worth: Doubles, kept: Numbers, corners: Numbers, point_count: int) -> Numbers:
+def _with_room(feet: Feet, worth: Doubles, kept: Numbers, corners: Numbers, room: int, point_count: int) -> Numbers:
     """What one face has no room for goes from its points in all their faces, or their edges would show."""
     face, _, pair, foot = _pairs(feet, kept, corners, point_count)
     order = np.lexsort([-np.bincount(pair, worth[foot], len(face)).round(4), face])
     rank = np.empty(len(face), np.intp)
     rank[order] = np.arange(len(face)) - np.searchsorted(face, face)
-    return np.setdiff1d(kept, foot[rank[pair] >= RIBBONS_A_FACE])
+    return np.setdiff1d(kept, foot[rank[pair] >= room])
