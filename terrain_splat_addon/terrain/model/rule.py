@@ -78,10 +78,10 @@ class Near(Checked):
     )
     fill: bool = setting(False, "Cover the inside of closed curves too. A mesh's faces are always covered")
     road_width: bool = setting(False, "Take each road's own width in place of Distance", label="Road's Width")
-    along: bool = setting(False, "Lay the layer's picture along the curve", label="Along the Curve")
+    along: bool = setting(False, "Lay the layer's textures along the curve", label="Along the Curve")
     repeats: float = setting(
         1.0,
-        "How often a picture that follows the curve repeats across the road",
+        "Set how often textures that follow the curve repeat across the road",
         low=0.01,
         high=64,
         label="Repeats Across",
