@@ -7,60 +7,36 @@ from pathlib import Path
 
 import numpy as np
 
+from terrain_splat_addon.terrain.model.shading import Shading
 from tests.support import SHARED
 from tests.support.exports import export_recipe, write_recipe
 
-HEADING = (
-    "| Terrain | Fetches | Mali-G57 cycles | Mali-G52 cycles | Adreno 630 instructions | Mali threads | Spills |\n"
-    "|---|---|---|---|---|---|---|"
-)
-HEIGHT_BLEND = {"height_blend": True}
-ALL_ON = {"anti_tiling": True, "cliffs": "baked", "transition": 12}
-
-
-def plain(count):
-    return [{"albedo": np.full((8, 8, 3), 128, np.uint8), "anti_tiling": "turn"} for _ in range(count)]
-
-
-def tiled(count):
-    return [layer | {"tile_size": 2 + number / 3} for number, layer in enumerate(plain(count))]
-
-
-def with_own_looks(count):
-    looks = np.random.default_rng(0).uniform(0.5, 1, (count, 5)).tolist()
-    return [
-        layer | {"tint": look[:3], "normal_strength": 2 * look[3], "roughness_scale": 1.5 * look[4]}
-        for layer, look in zip(tiled(count), looks, strict=True)
-    ]
-
-
-def with_cliff(layers):
-    return [layers[0] | {"cliff": True, "height_offset": 0.1}, *layers[1:]]
-
-
-# Each is the layers, the shading and the export's settings.
+PLAIN = {"anti_tiling": False, "cliffs": "off", "transition": 0, "distant_detail": 0}
+# Each is the number of layers, and how its shading and its export settings differ from the defaults.
 TERRAINS = {
-    "2 slots, one tile size, neutral look": (plain(8), {}, {"slots": 2}),
-    "3 slots, one tile size, neutral look": (plain(8), {}, {}),
-    "3 slots, a tile size a layer, height blending": (tiled(8), HEIGHT_BLEND, {}),
-    "The same with 100 layers, each with its own look": (with_own_looks(100), HEIGHT_BLEND, {}),
-    "4 slots, a tile size a layer, height blending": (tiled(8), HEIGHT_BLEND, {"slots": 4}),
-    "3 slots, crisp transitions": (tiled(8), {"transition": 12}, {}),
-    "3 slots, anti-tiling, height blending": (tiled(8), HEIGHT_BLEND | {"anti_tiling": True}, {}),
-    "3 slots, anti-tiling, baked cliffs, crisp transitions, 8 layers": (with_cliff(tiled(8)), ALL_ON, {}),
-    "The same with 16 layers, each with its own look": (with_cliff(with_own_looks(16)), ALL_ON, {}),
-    "The same with colour": (with_cliff(with_own_looks(16)), ALL_ON | {"macro_variation": True}, {}),
-    "The same with a triangle budget's normal map": (
-        with_cliff(with_own_looks(16)),
-        ALL_ON | {"macro_variation": True},
-        {"triangles": 100},
-    ),
-    "4 slots, 100 looks, anti-tiling, crisp, control mips, a normal map": (
-        with_cliff(with_own_looks(100)),
-        ALL_ON,
-        {"slots": 4, "control_mips": True, "triangles": 100},
-    ),
+    "The defaults, 8 layers": (8, {}, {}),
+    "100 layers": (100, {}, {}),
+    "2 slots": (8, {}, {"slots": 2}),
+    "4 slots": (8, {}, {"slots": 4}),
+    "A simplified mesh with its normal map": (8, {}, {"triangles": 100}),
+    "No cliffs": (8, {"cliffs": "off"}, {}),
+    "No cliffs, anti-tiling, transitions or distant detail": (8, PLAIN, {}),
+    "The same with 2 slots and no normals": (8, PLAIN, {"slots": 2, "normals": False}),
 }
+
+
+def layers_of(count):
+    """Return layers that each have a texture, a tile size and a tint of their own."""
+    random = np.random.default_rng(0)
+    return [
+        {
+            "albedo": random.integers(64, 192, (8, 8, 3), np.uint8),
+            "anti_tiling": "turn",
+            "tile_size": 2 + number / 3,
+            "tint": random.uniform(0.5, 1, 3).tolist(),
+        }
+        for number in range(count)
+    ]
 
 
 def phone_costs(vertex, fragments):
@@ -76,29 +52,34 @@ def phone_costs(vertex, fragments):
         return list(tool.costs(f"{folder}/terrain.vert", paths).values())
 
 
-def exported(layers, shading, settings):
-    """The fetches, and the two shaders."""
+def phone_cell(costs):
+    """Write one shader's costs as the docs do. † marks a Mali that runs half its threads, and ‡ one that spills."""
+    *malis, adreno = costs.values()
+    marks = ["‡" if mali["spills"] else "†" if mali["threads"] < 2 else "" for mali in malis]
+    cycles = [f"{mali['cycles']:.1f}{mark}" for mali, mark in zip(malis, marks, strict=True)]
+    return " / ".join([*cycles, f"{adreno['instr']:.0f}"])
+
+
+def exported(count, shading, settings):
+    """Return the fetches and the two shaders of steep ground under baked light."""
     heights = 8 * np.random.default_rng(0).random((33, 33))
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        recipe = write_recipe(folder, layers, shading=shading, heights=heights, control_size=129)
+        keys = {"shading": vars(Shading()) | shading, "light": None, "heights": heights, "control_size": 129}
+        recipe = write_recipe(folder, layers_of(count), **keys)
         report = export_recipe(recipe, folder / "out", keep_unused=True, layer_size=8, **settings)
         sources = [(folder / "out" / file).read_text() for file in ("terrain.vert", "terrain.frag")]
     return report["fetches"]["indexed"], *sources
 
 
 def main(words):
-    """With words, only the terrains whose names hold one of them."""
+    """Print the table. With words, take only the terrains whose names hold one of them."""
     names = [name for name in TERRAINS if not words or any(word in name for word in words)]
     fetches, vertices, fragments = zip(*(exported(*TERRAINS[name]) for name in names), strict=True)
-    print(HEADING)
+    print("| Settings | Fetches | Cost |\n|---|---|---|")
     # Every vertex shader has the same outputs.
     for name, count, costs in zip(names, fetches, phone_costs(vertices[0], fragments), strict=True):
-        *malis, adreno = costs.values()
-        cells = [name, count, *(f"{mali['cycles']:.2f}" for mali in malis), int(adreno["instr"])]
-        cells.append(" and ".join("all" if mali["threads"] == 2 else "half" for mali in malis))
-        cells.append(int(sum(mali["spills"] for mali in malis)))
-        print("| " + " | ".join(map(str, cells)) + " |")
+        print(f"| {name} | {count} | {phone_cell(costs)} |")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
-"""Whole commands with a warm cache: a re-export, an export after a stroke, and two jobs against one."""
+"""Time whole commands: a first export, one with nothing changed, and one after a stroke. docs/speed.md quotes it."""
 
 import json
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -59,25 +58,6 @@ def main(folder: Path) -> None:
     export(blend, "--out", folder / "blend")
     subprocess.run([sys.executable, "-c", STROKE, blend], capture_output=True, check=True)
     show("u3d8.blend after a stroke", [export(blend, "--out", folder / "blend")])
-
-    # Solved control maps are cached too, so a cache filled at another slot count holds only the layers.
-    shutil.rmtree(folder / "cache")
-    export(TERRAINS, "--out", folder / "batch", "--jobs", 2, "--slots", 4)
-    shutil.copytree(folder / "cache", folder / "layers only")
-
-    def batch(jobs: int, solved: bool) -> tuple[float, dict[str, Any]]:
-        shutil.rmtree(folder / "batch")
-        if not solved:
-            shutil.rmtree(folder / "cache")
-            shutil.copytree(folder / "layers only", folder / "cache")
-        return export(TERRAINS, "--out", folder / "batch", "--jobs", jobs)
-
-    for label, solved in ("layers cached", False), ("control maps cached too", True):
-        rounds = [(batch(1, solved), batch(2, solved)) for _ in range(7)]
-        for n in 0, 1:
-            show(f"8 terrains, {label}, --jobs {n + 1}", [pair[n] for pair in rounds])
-        gains = [one[0] / two[0] for one, two in rounds]
-        print(f"  two jobs are {statistics.median(gains):.2f} x as fast ({min(gains):.2f} to {max(gains):.2f})")
 
 
 if __name__ == "__main__":

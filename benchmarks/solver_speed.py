@@ -1,4 +1,4 @@
-"""Print the speed table of docs/solver.md: python -m benchmarks.solver_speed"""
+"""Time the solver at three slots, for docs/speed.md: python -m benchmarks.solver_speed"""
 
 import multiprocessing
 import resource
@@ -39,14 +39,13 @@ def seconds(work, repeats):
 def print_row(name, side, *options):
     grid = terrain(side, *options)
     present = sum(np.count_nonzero(planes) for _, planes in grid.blocks.values()) / side**2
-    times = [seconds(partial(solve, grid, slots), 3 if side <= 1024 else 1) for slots in (2, 3, 4)]
+    taken = seconds(partial(solve, grid, 3), 3 if side <= 1024 else 1)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    figures = " | ".join(f"{time:.1f} s" for time in times)
-    print(f"| {side} x {side}, {name} | {present:.1f} | {figures} | {megabytes:.0f} MB |", flush=True)
+    print(f"| {side} x {side}, {name} | {present:.1f} | {taken:.1f} s | {megabytes:.0f} MB |", flush=True)
 
 
 def main():
-    print("| Terrain | Layers a texel | 2 slots | 3 slots | 4 slots | Peak memory |\n" + "| --- " * 6 + "|", flush=True)
+    print("| Terrain | Layers a texel | Time | Peak memory |\n" + "| --- " * 4 + "|", flush=True)
     cases = [
         ("16 layers", 1024),
         ("256 layers", 1024, BLENDED, True),

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from benchmarks.phone import phone_costs
+from benchmarks.phone import phone_cell, phone_costs
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from terrain_splat_addon.terrain.weights.resample import resampled
@@ -75,13 +75,6 @@ def print_costs(groups, cells):
             fetches = ", ".join(dict.fromkeys(str(method.fetches) for method, _ in row))
             rows.append((row[0][0].name, fetches, *(cell for _, cell in row)))
         print_table((title, "Fetches", *(f"{count} layers" for count in counts)), *rows)
-
-
-def phone_cell(costs):
-    *malis, adreno = costs.values()
-    marks = ["‡" if mali["spills"] else "†" if mali["threads"] < 2 else "" for mali in malis]
-    cycles = [f"{mali['cycles']:.1f}{mark}" for mali, mark in zip(malis, marks, strict=True)]
-    return " / ".join([*cycles, f"{adreno['instr']:.0f}"])
 
 
 def print_phone_counts(snapshot, folder):

@@ -4,13 +4,13 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.phone import phone_costs
+from benchmarks.phone import phone_cell, phone_costs
 from terrain_splat_addon.export.shader import generic
 from terrain_splat_addon.terrain.model.shading import Shading
 from tests.support.exports import read_manifest
 from tests.support.gl import showing
 
-from .__main__ import phone_cell, print_table
+from .__main__ import print_table
 from .shaders import HERE, features_of
 
 
