@@ -147,7 +147,7 @@ def test_floats_with_holes_are_still_floats(tmp_path):
     metres = np.float32(ground(64, 64) * 300 + 100)
     model = metres.copy()
     model[5:9, 5:9] = -3.4e38
-    np.testing.assert_array_equal(read(tmp_path / "a.raw", model)[0][10:], metres[10:])
+    np.testing.assert_array_equal(read_heightmap(save(tmp_path / "a.raw", model), None)[0][10:], metres[10:])
 
 
 def test_an_oversized_file_is_refused_by_its_length(tmp_path):
@@ -173,3 +173,28 @@ def test_the_api_and_the_sidebar_take_a_size_and_a_byte_order(bpy, tmp_path):
     api.import_heightmap(path, 63, control_size=9, **layout)
     for obj in bpy.data.objects:
         assert tuple(obj.dimensions) == pytest.approx((63, 31, np.ptp(words) / 655.35), abs=0.01)
+
+
+def _folding_shapes():
+    y, x = np.mgrid[0:1:32j, 0:1:128j]
+    yield y
+    yield np.sin(4 * np.pi * x) * np.cos(6 * np.pi * y) * 0.4 + 0.5
+    yield np.abs(y - 0.5).T + 0.2 * x.T
+    yield 0.7 * hills(300, 1)[:128, :32] + 0.3 * noise((128, 32), float)
+
+
+@pytest.mark.parametrize("dtype", ["<u2", "u1", "<f4"])
+@pytest.mark.parametrize("heights", list(_folding_shapes()), ids=["ramp", "waves", "valley", "rough"])
+def test_an_oblong_that_is_smooth_as_a_square_too_is_refused(tmp_path, dtype, heights):
+    with pytest.raises(TerrainError, match="raw_size"):
+        read(tmp_path / "a.raw", stored(heights, dtype))
+
+
+def test_a_square_that_was_enlarged_without_a_filter_is_a_square(tmp_path):
+    heights = ground(32, 32).repeat(2, axis=0).repeat(2, axis=1)
+    np.testing.assert_allclose(read(tmp_path / "a.raw", stored(heights, "<u2"))[0], heights, atol=1e-4)
+
+
+def test_floats_of_a_few_levels_keep_their_byte_order(tmp_path):
+    heights = np.floor(hills(300, 1)[:64, :128] * 6) / 6
+    np.testing.assert_allclose(read(tmp_path / "a.raw", stored(heights, "<f4"), aspect=2)[0], heights, atol=1e-6)

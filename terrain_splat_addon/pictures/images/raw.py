@@ -97,8 +97,8 @@ def check_length(length: int, suffix: str, layout: RawLayout) -> None:
 def choose_reading(files: Sequence[bytes], suffix: str, layout: RawLayout) -> Reading:
     """The one reading that fits these files, which have the same length and were written alike."""
     evidence = Evidence(files)
-    readings = list(_readings(evidence.length, suffix, layout))
-    readings = _with_level_rows(readings, evidence, layout) or _with_possible_channels(readings, evidence, layout)
+    every = list(_readings(evidence.length, suffix, layout))
+    readings = _with_level_rows(every, evidence, layout) or _with_possible_channels(every, evidence, layout)
     fits = {reading: fit for reading in readings if (fit := evidence.fit(reading))}
     if not any(map(layout.allows, fits)):
         smooth = [reading for reading in _best_readings(fits) if fits[reading].roughness < _NOISE / 2]
@@ -124,6 +124,8 @@ def choose_reading(files: Sequence[bytes], suffix: str, layout: RawLayout) -> Re
         )
     rivals += [other for other in best if other not in expected and _rivals_shape(other, chosen, fits, evidence)]
     _check_rivals(chosen, rivals, evidence, layout)
+    if chosen.width == chosen.height:
+        _check_folds(chosen, every, evidence, layout)
     return chosen
 
 
@@ -259,10 +261,22 @@ def _check_rivals(chosen: Reading, rivals: list[Reading], evidence: Evidence, la
         if rival.pixel_format == chosen.pixel_format and rival.width == chosen.width:
             remedy = layout.advice('raw_byte_order = "little" (Windows) or "big" (Mac)')
             raise UnreadableError(f"both byte orders fit; {remedy}")
-        remedy = layout.advice(f"raw_size = [{chosen.width}, {chosen.height}] or [{rival.width}, {rival.height}]")
-        if rival.width == chosen.width:
-            remedy = "give it the suffix .r8, .r16 or .r32 for its depth"
-        raise UnreadableError(f"it fits both {_described(chosen)} and {_described(rival)}; {remedy}")
+        raise _ambiguity(chosen, rival, layout)
+
+
+def _check_folds(square: Reading, readings: list[Reading], evidence: Evidence, layout: RawLayout) -> None:
+    """Refuse a square that may be an oblong, however smooth it is."""
+    for other in readings:
+        is_oblong = other[:2] == square[:2] and other.width != square.width
+        if is_oblong and evidence.shows_folds(square, other):
+            raise _ambiguity(square, other, layout)
+
+
+def _ambiguity(chosen: Reading, rival: Reading, layout: RawLayout) -> UnreadableError:
+    remedy = layout.advice(f"raw_size = [{chosen.width}, {chosen.height}] or [{rival.width}, {rival.height}]")
+    if rival.width == chosen.width:
+        remedy = "give it the suffix .r8, .r16 or .r32 for its depth"
+    return UnreadableError(f"it fits both {_described(chosen)} and {_described(rival)}; {remedy}")
 
 
 def _described(reading: Reading) -> str:

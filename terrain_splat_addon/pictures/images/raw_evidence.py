@@ -13,6 +13,10 @@ _CANDIDATE_COUNT = 1 << 16
 _GOLDEN_RATIO = 0.6180339887
 # Flat ground repeats after this many bytes, whatever its depth and channels.
 _FLAT_PERIOD = 48
+# Floats that are all smaller than this are misread bytes.
+_LOWEST_SUMMIT = 1e-7
+# Folds are looked for in about this many rows.
+_FOLDED_ROWS = 256
 
 
 class Reading(NamedTuple):
@@ -82,6 +86,8 @@ class Evidence:
                 is_telling = (sizes != 0) & ~(crosses < -1e38)
             if np.count_nonzero(is_usual) < 0.75 * np.count_nonzero(is_telling):
                 return None
+            if 0 < sizes[is_usual].max(initial=0) < _LOWEST_SUMMIT:
+                return None
             plausible = (is_usual | (sizes == 0)).all(axis=(0, 2))
             crosses = crosses[:, plausible]
         if not crosses.size:
@@ -107,6 +113,34 @@ class Evidence:
                 jumps.append(np.abs(np.diff(around.astype(np.float64), axis=1)).mean(axis=0))
         before, across, after = np.mean(jumps, axis=0)
         return bool(across > 1.4 * max(before, after))
+
+    def shows_folds(self, reading: Reading, other: Reading) -> bool:
+        """Whether `reading` looks like `other` with its rows laid side by side, or cut into pieces.
+
+        Such a picture is smooth all the same if the ground is level at both sides, or repeats.
+        """
+        wider, narrower = max(reading.width, other.width), min(reading.width, other.width)
+        if wider % narrower or min(reading.height, other.height) < 3:
+            return False
+        # The wider reading's rows, each as the narrower one's: [row, piece, column].
+        shape = -1, wider // narrower, narrower
+        stacks = [reading.pixels(data)[..., 0].reshape(shape) for data in self.files]
+        rows = _spread_over(len(stacks[0]) - 1, _FOLDED_ROWS)
+        with np.errstate(invalid="ignore"):
+            upper, lower = (np.concatenate([each[at] for each in stacks]).astype(float) for at in (rows, rows + 1))
+            # Read narrowly, both of these are steps from one row to the next.
+            beside = np.abs(np.diff(upper, axis=1)).mean()
+            onward = np.abs(lower[:, 0] - upper[:, -1])
+            if reading.width == narrower:
+                # A picture that was enlarged without a filter has equal columns too.
+                steps = np.abs(np.diff(upper, axis=2))
+                is_enlarged = steps[..., :: shape[1]].mean() < steps.mean() / 4
+                return bool(beside < onward.mean() / 4 and onward.any(axis=1).mean() > 0.5 and not is_enlarged)
+            below = np.abs(lower - upper).mean()
+            at_ends = np.abs(lower[:, 0, 0] - upper[:, -1, -1]).mean()
+            at_folds = np.abs(upper[:, 1:, 0] - upper[:, :-1, -1]).mean()
+            is_even = 0.8 * onward.mean() < beside < 1.25 * onward.mean()
+            return bool(is_even and beside < 1.05 * below and below < upper.std() and at_ends < 1.4 * at_folds)
 
     def _crosses(self, reading: Reading, steps: list[int]) -> NDArray:
         """The pixels that lie `steps` on from each place, as [step, place, channel]. No step crosses an edge."""
