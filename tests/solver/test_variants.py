@@ -210,7 +210,7 @@ def test_every_numpy_gives_the_same_bytes():
             control = vary(solver.solve(grid, slots), table, placement).control
             digest.update(control.layers.astype("<u2").tobytes() + control.weights.tobytes())
     digest.update(vary(bare((200, 200)), table_for(1, 4), MapPlacement()).control.layers.astype("<u2").tobytes())
-    assert digest.hexdigest()[:16] == "99780bc401ea9047"
+    assert digest.hexdigest()[:16] == "ad1b5e5d014e7b4f"
 
 
 @pytest.mark.parametrize(
@@ -414,3 +414,17 @@ def test_folding_leaves_the_edges_of_a_joined_terrain_alone():
     edges = np.concatenate([control.layers[[0, -1]].ravel(), control.layers[:, [0, -1]].ravel()])
     assert (variants.fold(table, [control], joined=True).lookup[edges] == edges).all()
     assert (variants.fold(table, [control]).lookup[edges] != edges).any()
+
+
+def test_small_patches_of_many_layers_do_not_smear_on_terraces():
+    heights, table = shape_heights("Terraces, faces of 1 texel", 120), table_for(3, cliffs=range(3))
+    ids = np.random.default_rng(0).integers(3, size=(30, 30)).repeat(4, axis=0).repeat(4, axis=1)
+    varied = vary(solved(np.eye(3)[ids], 3), table, MapPlacement(heights=heights))
+    assert stretched_share(varied.control, table, heights) <= 1
+    assert not broken_texels(varied.control).any()
+
+
+def test_ground_with_no_idle_slot_loses_nothing_to_a_slope_that_would_not_smear():
+    heights = np.tile(np.arange(40.0) * np.tan(np.radians(48)), (40, 1))
+    control = solved(np.broadcast_to([0.5, 0.3, 0.2], (40, 40, 3)), 3)
+    assert not vary(control, table_for(3, cliffs=range(3)), MapPlacement(heights=heights)).lost.any()

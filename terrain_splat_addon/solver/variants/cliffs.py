@@ -47,7 +47,7 @@ _ROTATIONS = {
 }
 # How many times its weight a layer with priority counts for.
 _PRIORITY = 4
-# Weaker layers are taken out this many texels around steep ground, so that they make way for stronger ones.
+# Layers may be taken out this many texels around steep ground, to make way for those on it.
 _MARGIN = 2
 # The blocks are fixed on the level, with one row and column between them. Every texel is inside at one of the offsets.
 _BLOCK = 16
@@ -94,6 +94,8 @@ def add_projections(assignments: SlotAssignments, table: Table, projections: Pro
     weights = assignments.weights
     if not table.has_sides.all():
         best = only(best, (table.has_sides.take(keys) & (weights > 0)).any(axis=0))
+    # Where no slot is idle a side costs weight, so it is taken only around ground that would smear.
+    best = only(best, assignments.idle() | around(np.logical_or, bordered(projections.suitable & 1 == 0)))
     # A broken weight bars its slot to all its neighbours, which could then not be put back.
     free = ~around(np.logical_or, assignments.broken())
     steep = (best > 0) & free
@@ -103,7 +105,7 @@ def add_projections(assignments: SlotAssignments, table: Table, projections: Pro
 
     ranks = ranks_of(_strengths(keys, weights, table))
     weaker = (ranks > 0) & (weights > 0) & near_steep & free
-    sources = [(ranks == 0) & steep, *((ranks == rank) & weaker for rank in range(1, len(ranks)))]
+    sources = [(ranks == 0) & near_steep & free, *((ranks == rank) & weaker for rank in range(1, len(ranks)))]
     layers = [
         _Layer(*(only(planes, source).max(axis=0) for planes in (assignments.slot_numbers, keys, weights)))
         for source in sources
@@ -160,7 +162,7 @@ class _Projector:
 
     def place_strongest(self, layer: _Layer, roads: Mask) -> None:
         # Nearly all can simply move to their rotated slots, which needs no blocks.
-        waiting = self._move(layer.slot > 0, layer, self._rotated)
+        waiting = self._move((layer.slot > 0) & (self._projections.best > 0), layer, self._rotated)
         if len(self._numbers) == 2:
             at = Gathered(self._move(self._move(waiting, layer, self._rotated), layer, self._suitable_neighbour))
             self._assignments.rename(at, at.read(layer.slot) == self._numbers, self._any_slot(at, layer)[0])
