@@ -159,7 +159,7 @@ def test_height_blend_gives_each_layer_a_band_in_order(bpy):
     assert plane(terrain, "sand").mean() > weights[..., 0].mean() + 0.1
 
 
-@pytest.mark.parametrize("steepness", [0.1, 3])
+@pytest.mark.parametrize("steepness", [0.1, 1])
 def test_slope_blend_takes_the_steepest_ground_of_gentle_and_steep_terrains(bpy, steepness):
     terrain = plain_terrain(lambda x, y: steepness * hills(x, y))
     terrain.slope_blend("rock")
@@ -169,9 +169,15 @@ def test_slope_blend_takes_the_steepest_ground_of_gentle_and_steep_terrains(bpy,
     assert 0.1 < rock.mean() < 0.4 and np.average(slopes, weights=rock) > 1.25 * slopes.mean()
 
 
+def test_slope_blend_leaves_no_grass_on_the_cliffs_of_rugged_ground(bpy):
+    terrain = plain_terrain(lambda x, y: 5 * hills(x, y))
+    terrain.slope_blend("rock")
+    assert terrain.object.terrain_splat.layers["rock"].rule.slope.min == pytest.approx(np.radians(42))
+
+
 def test_blends_refuse_level_ground(field):
     for blend in field.height_blend, lambda: field.slope_blend("rock"):
-        with pytest.raises(TerrainError, match="level"):
+        with pytest.raises(TerrainError, match="flat"):
             blend()
     assert field.layers == ["grass", "rock", "sand"]
 

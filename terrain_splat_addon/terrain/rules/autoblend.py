@@ -13,6 +13,8 @@ from .band import SLOPE_PUSH
 
 # The share of the sloping ground that Slope Blend takes for steep.
 _STEEP_SHARE = 0.2
+# In degrees. Soil, sand and snow do not rest on steeper ground, however much of it there is.
+_STEEPEST_SOIL = 42.0
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class HeightBlend(Checked):
 class SlopeBlend(Checked):
     angle: float = setting(
         0.0,
-        "Set the slope where the layer takes over; 0 picks the steepest fifth of the ground",
+        "Set the slope where the layer takes over; 0 picks the steepest fifth of the ground, and all cliffs",
         low=0,
         high=90,
         unit="degrees",
@@ -68,7 +70,7 @@ def _steep_angle(surfaces: Sequence[Surface]) -> float:
     slopes = np.concatenate([slope_degrees(each.world_normals(each.window)[:, :: len(surfaces)]) for each in surfaces])
     if not (sloping := slopes[slopes > 0.5]).size:
         raise TerrainError("the ground is flat, so there are no slopes to blend by; sculpt it first")
-    return round(float(np.quantile(sloping, 1 - _STEEP_SHARE)), 1)
+    return min(round(float(np.quantile(sloping, 1 - _STEEP_SHARE)), 1), _STEEPEST_SOIL)
 
 
 def _extent(surface: Surface) -> float:
