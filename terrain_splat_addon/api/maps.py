@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import bpy
@@ -71,7 +72,8 @@ class Maps(TerrainBase):
         """Replace the paint: the channels are the weights of `layers`, by default all. Returns what was assumed."""
         listed = pictures if isinstance(pictures, list | tuple) else [pictures]
         sources = [edit.picture_source("a splat map", picture) for picture in listed]
-        return repaint.import_maps(self.object, read_splatmaps, sources, self._ids(layers), keep_size=keep_size)
+        read = partial(read_splatmaps, listed=layers is not None)
+        return repaint.import_maps(self.object, read, sources, self._ids(layers), keep_size=keep_size)
 
     def import_id_map(
         self, picture: Picture, layers: Sequence[str] | None = None, *, keep_size: bool = False

@@ -15,6 +15,8 @@ MAX_CONTROL_SIZE = 4097
 # A million vertices is what Blender still sculpts and draws at ease.
 MAX_MESH_SIDE = 1025
 MAX_SET_TILES = 256
+# Many phones load no larger texture.
+PHONE_TEXTURE_SIZE = 4096
 MAX_SOURCE_SIZE = 16384
 # This counts all the tiles of one terrain together.
 MAX_HEIGHTS = (MAX_SOURCE_SIZE + 1) ** 2

@@ -27,7 +27,7 @@ CLEAN = f'{HEAD}splatmaps = ["mes cartes/poids é.PNG"]\n{LAYER}color = "#40a040
 )
 def test_other_ways_to_save_a_recipe_give_the_same_export(tmp_path, saved):
     (tmp_path / "mes cartes").mkdir()
-    pictures.save(tmp_path / "mes cartes" / "poids é.PNG", pictures.noise((9, 9, 3)))
+    pictures.save(tmp_path / "mes cartes" / "poids é.PNG", pictures.noise((9, 9, 3)) * np.uint8([1, 1, 0]))
     for name, data in ("clean", CLEAN.encode()), ("saved", saved):
         (tmp_path / f"{name}.toml").write_bytes(data)
         export_recipe(tmp_path / f"{name}.toml", tmp_path / name)

@@ -130,16 +130,28 @@ def test_holes_may_be_marked_by_alpha_or_a_mask(tmp_path, dtype, hole, marked_by
 
 
 def test_transparent_pixels_of_a_plain_picture_keep_their_heights(tmp_path):
-    heights, (note,) = read_heightmap(save(tmp_path / "a.png", np.uint16([[[7, 0], [9, 1]]] * 2)), (0, 65535))
-    np.testing.assert_allclose(heights, [[7, 9]] * 2)
+    pixels = np.uint16([[[7, 0], [9, 1]], [[8, 0], [9, 1]]])
+    heights, (note,) = read_heightmap(save(tmp_path / "a.png", pixels), (0, 65535))
+    np.testing.assert_allclose(heights, pixels[..., 0])
     assert "2 transparent pixels" in note
+
+
+def test_blanked_pixels_are_sea_around_a_shore_and_refused_behind_a_wall(tmp_path):
+    shore = np.tile(np.arange(-5, 60).clip(0) * 1000, (9, 1)).astype(np.uint16)
+    alpha = np.where(shore, 65535, 0).astype(np.uint16)
+    heights, _ = read_heightmap(save(tmp_path / "a.png", np.dstack([shore, alpha])), (0, 65535))
+    np.testing.assert_allclose(heights, shore, atol=0.01)
+    with pytest.raises(TerrainError, match=r"b\.png: 54 transparent pixels hold no heights"):
+        read_heightmap(save(tmp_path / "b.png", np.dstack([(65535 - shore) & alpha, alpha])), (0, 100))
 
 
 def test_an_elevation_model_is_not_scaled_by_a_height_range(tmp_path):
     metres = np.float32([[65, 318], [70, 80]])
     heights, (note,) = read_heightmap(save(tmp_path / "dem.tif", metres), (0, 400))
     np.testing.assert_array_equal(heights, metres)
-    assert "height_range is ignored" in note
+    assert "read as metres" in note
+    with pytest.raises(TerrainError, match=r"dem\.tif: .*65 to 318.*remove height_range"):
+        read_heightmap(ImageSource(tmp_path / "dem.tif"), (0, 100))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from typing import cast
 import numpy as np
 
 from ... import solver
+from ...base.limits import PHONE_TEXTURE_SIZE
 from ...solver.variants import PATTERNS
 from ...terrain.weights.grid import Window
 from ..control.solution import Solution, VariedSolution
@@ -23,7 +24,6 @@ MIB = 1 << 20
 _LISTED_LAYERS, _LISTED_PLACES = 16, 5
 # In percent of the texels.
 _TOO_CROWDED = 40
-_PHONE_TEXTURE_SIZE = 4096
 
 
 def make_report(package: Package, manifest: Manifest, solution: Solution) -> Report:
@@ -113,13 +113,13 @@ def _variant_notes(package: Package, solution: VariedSolution, figures: VariantF
 def _control_size_notes(package: Package) -> list[str]:
     tiling = package.tiling
     height, width = tiling.tile_shape(package.snapshot.weights.shape)
-    if max(width, height) <= _PHONE_TEXTURE_SIZE:
+    if max(width, height) <= PHONE_TEXTURE_SIZE:
         return []
-    columns = 2 if width > _PHONE_TEXTURE_SIZE else tiling.columns
-    rows = 2 if height > _PHONE_TEXTURE_SIZE else tiling.rows
+    columns = 2 if width > PHONE_TEXTURE_SIZE else tiling.columns
+    rows = 2 if height > PHONE_TEXTURE_SIZE else tiling.rows
     return [
         f"the control maps have {width} x {height} texels, and many phones load no texture above "
-        f"{_PHONE_TEXTURE_SIZE}; cut them with --tiles {columns}x{rows}"
+        f"{PHONE_TEXTURE_SIZE}; cut them with --tiles {columns}x{rows}"
     ]
 
 

@@ -21,6 +21,10 @@ UNIT_FLOATS = (-1.0, 2.0)
 _HIGHEST_SUMMIT = 9000
 # An 8-bit value that is saved at 16 bits is multiplied by this.
 _WIDENED_STEP = 257
+# A range is often typed in round numbers.
+_RANGE_TOLERANCE = 0.1
+# A step of this share of all the heights, from one pixel to the next, is no shore.
+_WALL = 0.1
 
 
 def read_heightmap(
@@ -50,6 +54,7 @@ def read_heightmap(
         values = _filled(np.where(holes, np.float32(0), values), (~holes).astype(np.float32))
         notes.append(f"{np.count_nonzero(holes)} no-data pixels are filled from the ground around them")
     elif has_alpha(picture.pixels) and (clear := np.count_nonzero(picture.pixels[..., -1] == 0)):
+        _check_cut_out(source, values, picture.pixels[..., -1] == 0)
         notes.append(f"{clear} transparent pixels keep their heights; alpha marks holes only in a GeoTIFF")
     if step := _eight_bit_step(stored):
         notes.append("8-bit heights have only 256 steps; their terraces are smoothed, but 16 bits hold more detail")
@@ -65,8 +70,9 @@ def read_heightmap(
         in_metres = height_range is None or lowest < UNIT_FLOATS[0] or highest > UNIT_FLOATS[1]
         full = 1.0
     if in_metres:
-        ignored = ", so height_range is ignored" if height_range else ""
-        notes.append(f"its values, {lowest:.6g} to {highest:.6g}, are read as metres{ignored}")
+        if height_range and not prefer_metres:
+            _check_range(source, lowest, highest, height_range)
+        notes.append(f"its values, {lowest:.6g} to {highest:.6g}, are read as metres")
     else:
         if height_range is None:
             notes.append(
@@ -75,6 +81,28 @@ def read_heightmap(
         low, high = height_range or DEFAULT_RANGE
         values = values / np.float32(full) * np.float32(high - low) + np.float32(low)
     return values, [f"{source.path.name}: {note}" for note in notes]
+
+
+def _check_range(source: ImageSource, lowest: float, highest: float, height_range: tuple[float, float]) -> None:
+    """Refuse metres that contradict the range that was given, since they may be in another unit."""
+    low, high = sorted(height_range)
+    if max(low - lowest, highest - high) > _RANGE_TOLERANCE * (high - low):
+        raise TerrainError(
+            f"{source}: its values, {lowest:.6g} to {highest:.6g}, are neither 0 to 1 nor metres within height_range; "
+            "remove height_range to read them as metres, or save them as 0 to 1"
+        )
+
+
+def _check_cut_out(source: ImageSource, values: Floats, clear: NDArray[np.bool_]) -> None:
+    """Refuse transparent pixels that a paint program has blanked, if they would be a pit or a tower."""
+    if clear.all() or np.ptp(values[clear]):
+        return
+    steps = np.concatenate([np.abs(np.diff(values, axis=axis))[np.diff(clear, axis=axis)] for axis in (0, 1)])
+    if np.median(steps) > _WALL * np.ptp(values):
+        raise TerrainError(
+            f"{source}: {np.count_nonzero(clear)} transparent pixels hold no heights, so they may be sea, holes or "
+            "missing data; fill them and save the picture without alpha, or mark them as no-data in a GeoTIFF"
+        )
 
 
 def _height_channel(source: ImageSource, pixels: NDArray) -> NDArray:

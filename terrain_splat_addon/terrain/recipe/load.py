@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.limits import MAX_CONTROL_SIZE, MIN_CONTROL_SIZE
+from ...base.limits import MIN_CONTROL_SIZE, PHONE_TEXTURE_SIZE
 from ...errors import naming
 from ..ground.surface import Surface
 from ..roads.recipe_roads import flattened_of, lines_of, outlines_of, shaped_heightmap
@@ -42,7 +42,7 @@ def load_recipe(recipe: Recipe) -> LoadedRecipe:
         shape = recipe.control_shape
         aspect = recipe.raw_layout.aspect
         if recipe.splatmaps:
-            paint, notes = read_splatmaps(recipe.splatmaps, ids, shape, aspect=aspect)
+            paint, notes = read_splatmaps(recipe.splatmaps, ids, shape, aspect=aspect, listed=bool(recipe.map_layers))
         elif recipe.id_map:
             paint, notes = read_id_map(recipe.id_map, ids, shape, aspect=aspect)
         elif recipe.masks:
@@ -88,7 +88,7 @@ def snapshot_recipe(recipe: Recipe) -> TerrainSnapshot:
 
 def _unpainted_shape(recipe: Recipe, heightmap: NDArray[np.float32]) -> Shape:
     if recipe.heightmap:
-        return min(heightmap.shape[0], MAX_CONTROL_SIZE), min(heightmap.shape[1], MAX_CONTROL_SIZE)
+        return min(heightmap.shape[0], PHONE_TEXTURE_SIZE), min(heightmap.shape[1], PHONE_TEXTURE_SIZE)
     rect = recipe.spec.rect
     cells_per_metre = (_DEFAULT_CONTROL_SIZE - 1) / max(rect.width, rect.depth)
     rows, columns = (max(round(side * cells_per_metre) + 1, MIN_CONTROL_SIZE) for side in (rect.depth, rect.width))

@@ -22,6 +22,7 @@ Imported = tuple[WeightGrid, list[str]]
 SUM_SHARE, SUM_TOLERANCE = 0.9, 0.03
 # How far a mask's colours may stray from one hue, which allows for JPEG.
 _HUE_TOLERANCE = 0.15
+_LISTING = "(map_layers in a recipe, or layers in a script)"
 
 
 class _SparsePlane(dict[BlockKey, NDArray]):
@@ -37,40 +38,58 @@ class _SparsePlane(dict[BlockKey, NDArray]):
 
 
 def read_splatmaps(
-    sources: Sequence[ImageSource], layer_ids: Sequence[int], shape: Shape | None = None, *, aspect: float = 1.0
+    sources: Sequence[ImageSource],
+    layer_ids: Sequence[int],
+    shape: Shape | None = None,
+    *,
+    aspect: float = 1.0,
+    listed: bool = False,
 ) -> Imported:
-    """The maps' channels, in order, are the weights of `layer_ids`. `aspect` is the ground's width over its depth."""
+    """Read the maps' channels, in order, as the weights of `layer_ids`.
+
+    `aspect` is the ground's width over its depth. With `listed`, the user has said which layers the channels are.
+    """
     # A lone map holds all the layers. Of several, the last is usually padded to four channels like the others.
     layout = RawLayout(aspect=aspect, weight_channels=min(max(len(layer_ids), 3), 4))
     shape, notes = _control_shape(sources, shape, layout)
     channels: list[_SparsePlane] = []
     # The maps whose alpha is opaque throughout, by the place that it would take among the channels.
     opaque: list[tuple[int, ImageSource]] = []
+    without_alpha: list[ImageSource] = []
     for source in sources:
         pixels = read_picture(source, layout).pixels
         if has_alpha(pixels) and to_unit(pixels[..., -1].min(keepdims=True)) == 1:
             pixels = color_of(pixels)
             opaque.append((len(channels) + pixels.shape[-1], source))
         elif pixels.shape[-1] == 3:
-            notes.append(f"{source.path.name} has no alpha, so it holds three layers, not four")
+            without_alpha.append(source)
         channels += [_SparsePlane(pixels[..., channel], shape) for channel in range(pixels.shape[-1])]
 
-    if opaque and (len(channels) >= len(layer_ids) or (any(channels) and _sum_to_one(channels))):
+    only_alpha = len(opaque) == 1 and not any(channels) and opaque[0][0] < len(layer_ids)
+    if opaque and not only_alpha and (len(channels) >= len(layer_ids) or (any(channels) and _sum_to_one(channels))):
         notes += [f"{source.path.name}: alpha is opaque throughout, so it is not a layer" for _, source in opaque]
     elif opaque:
         if any(channels) or len(opaque) > 1:
             raise TerrainError(
                 f"{opaque[0][1]}: alpha is opaque throughout, but the other weights do not sum to 255, so it may or "
-                "may not be a layer; save the map without alpha, or name the layers of the other channels "
-                "(map_layers in a recipe)"
+                f"may not be a layer; save the map without alpha, or name the other channels' layers {_LISTING}"
             )
         place, source = opaque[0]
         channels.insert(place, _SparsePlane(np.full(shape, 255, np.uint8), shape))
         notes.append(f"{source.path.name}: only alpha holds weight, so its layer covers everything")
     if (missing := len(layer_ids) - len(channels)) > 0:
+        if without_alpha and without_alpha[0] != sources[-1] and not listed and not _sum_to_one(channels):
+            raise TerrainError(
+                f"{without_alpha[0]}: it has no alpha and the weights do not sum to 255, so a fourth layer may have "
+                f"been lost, which would shift all later ones; save it with alpha, or name the layers {_LISTING}"
+            )
+        notes += [f"{source.path.name} has no alpha, so it holds three layers, not four" for source in without_alpha]
         notes.append(f"the splat maps have {len(channels)} channels, so the last {missing} of the layers get no paint")
     if spare := sum(map(bool, channels[len(layer_ids) :])):
-        notes.append(f"{spare} of the splat maps' channels hold weight but have no layer, and are ignored")
+        unused = f"{spare} of the splat maps' channels hold weight but have no layer"
+        if not listed:
+            raise TerrainError(f"{sources[-1]}: {unused}; add layers for them, or name those to read {_LISTING}")
+        notes.append(f"{unused}, and are ignored")
     return _normalised(dict(zip(layer_ids, channels, strict=False)), shape), notes
 
 
