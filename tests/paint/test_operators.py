@@ -222,7 +222,9 @@ def test_the_live_cost_is_what_the_export_reports(bpy, ops, tmp_path):
     terrain.object.terrain_splat.export_folder = str(tmp_path)
     ops.export()
     report, cost = json.loads((tmp_path / "report.json").read_text()), live_cost(terrain.object)
-    assert (cost.fetches, cost.gpu_bytes) == (report["fetches"]["indexed"], report["gpu_bytes"]["android"]["indexed"])
+    sizes = report["gpu_bytes"]["android"]
+    assert cost.fetches == report["fetches"]["indexed"]
+    assert (cost.control_bytes, cost.array_bytes) == (sizes["control"], sizes["arrays"])
 
 
 def test_the_last_target_cannot_be_switched_off(field):

@@ -118,3 +118,54 @@ def test_the_preview_tells_while_it_is_behind(field):
     assert "weights" in follow.lag(field.object)
     follow.refresh(field.object)
     assert follow.lag(field.object) == ""
+
+
+def test_pressing_the_buttons_in_order_puts_rock_on_the_cliffs_and_grass_off_the_road(bpy, tmp_path):
+    from terrain_splat_addon import api
+
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=16, y_subdivisions=16, size=64)
+    for vertex in bpy.context.object.data.vertices:
+        vertex.co.z = max(vertex.co.x, 0) ** 2 / 25
+    ops = bpy.ops.terrain_splat
+    ops.make_terrain(resolution=65)
+    terrain = api.Terrain(bpy.context.object)
+    ops.add_texture_layers(directory=str(material(tmp_path, "Grass_Color", "Rock_Color", "Sand_Color")))
+    ops.slope_blend()
+    assert terrain.pick((31, 25)) == "Rock"
+    ops.add_road()
+    ops.scatter_on_layer(source="GRASS", fit=True)
+    assert [obj.terrain_splat_scatter.layer for obj in bpy.data.objects if "terrain_splat_plants" in obj] == ["Grass"]
+
+
+def test_a_road_is_edited_and_left_again_by_buttons(field, bpy):
+    curve = field.add_road("Road")
+    bpy.ops.terrain_splat.edit_road(name=curve.name)
+    assert bpy.context.edit_object == curve
+    bpy.ops.terrain_splat.select_terrain(name=field.object.name)
+    assert (bpy.context.mode, bpy.context.selected_objects) == ("OBJECT", [field.object])
+    curve.hide_set(True)
+    with pytest.raises(RuntimeError, match="hidden"):
+        bpy.ops.terrain_splat.edit_road(name=curve.name)
+
+
+def test_a_plant_is_chosen_by_name_and_a_road_is_none(field, bpy):
+    from terrain_splat_addon.blender.ui.operators.scatter import offered_plants
+
+    field.add_road("Road")
+    bpy.ops.mesh.primitive_cone_add(depth=8, radius1=2)
+    tree = bpy.context.object
+    bpy.context.scene.collection.objects.link(tree.copy())
+    bpy.ops.terrain_splat.select_terrain(name=field.object.name)
+    assert offered_plants(bpy.context) == [tree]
+    bpy.ops.terrain_splat.scatter_on_layer(source="OBJECT", name=tree.name, fit=True)
+    (settings,) = (obj.terrain_splat_scatter for obj in bpy.data.objects if "terrain_splat_plants" in obj)
+    assert settings.object == tree and settings.spacing > 2
+
+
+def test_platforms_are_ticked_one_by_one_and_the_last_stays(field, bpy):
+    field.set_export(targets="android")
+    for target in "ios", "android":
+        bpy.ops.terrain_splat.toggle_target(target=target)
+    with pytest.raises(RuntimeError, match="needs a platform"):
+        bpy.ops.terrain_splat.toggle_target(target="ios")
+    assert field.object.terrain_splat.export.targets == {"ios"}

@@ -63,7 +63,7 @@ def test_the_panels_stand_in_the_order_of_the_work(bpy):
     from terrain_splat_addon.blender.ui.panels import CLASSES
 
     top = [each.bl_label for each in CLASSES if issubclass(each, bpy.types.Panel) and not hasattr(each, "bl_parent_id")]
-    # These two show only while a library or a prop is selected.
-    assert [label for label in top if label not in ("Layer Library", "Prop")] == [
+    # These show only for a library or a prop, or in the tool's header.
+    assert [label for label in top if label not in ("Layer Library", "Prop", "Layer")] == [
         *("Ground", "Layers", "Paint", "Roads", "Plants", "Light", "Export")
     ]

@@ -244,3 +244,9 @@ def grid_mesh(name: str, rect: Rect, heightmap: Floats, uv_maps: Iterable[str] =
         uvs = np.stack([corners % columns / (columns - 1), 1 - corners // columns / (rows - 1)], axis=1)
         mesh.uv_layers.new(name=uv_map or "UVMap").uv.foreach_set("vector", uvs.astype(np.float32).ravel())
     return mesh
+
+
+def last_triangle_count(obj: bpy.types.Object) -> int:
+    """Count a mesh object's triangles as Blender last evaluated it, since drawing must not evaluate."""
+    mesh = obj.evaluated_get(bpy.context.view_layer.depsgraph).data
+    return len(mesh.loops) - 2 * len(mesh.polygons)

@@ -17,22 +17,22 @@ from ...terrain.plants.parts import shape_of
 from .models import meshes_of
 
 # The pixels that a metre covers from a metre away, at 1080 pixels and 60 degrees.
-_PIXELS = 935
+PIXELS = 935
 # With room in the budget, the last plant vanishes at this many pixels, and thinning starts at half that distance.
-_VANISHING_PIXELS = 8
-_PROP_VANISHING_PIXELS = 2
+VANISHING_PIXELS = 8
+PROP_VANISHING_PIXELS = 2
 # An LOD takes over when its triangles are about this many pixels across.
-_TRIANGLE_PIXELS = 6
-_PROP_TRIANGLE_PIXELS = 2
+TRIANGLE_PIXELS = 6
+PROP_TRIANGLE_PIXELS = 2
 # All of a cell has one LOD, so cells are halved until one of each kind hold at most this many triangles together.
 _CELL_TRIANGLES = 30_000
 _LARGEST_CELL = 64.0
 # Smaller cells would give a loader more work, and choose LODs no better.
 _CELLS_TO_FIRST_LOD = 4
 # A prop of so few triangles is not worth a second draw call.
-_SIMPLE_PROP = 200
+SIMPLE_PROP = 200
 # Distances shrink in this many steps of 2 ** -0.25. Few strokes then change them, and with them every terrain.
-_STEPS = 32
+STEPS = 32
 # The most places along a side of the level at which the cost is worked out.
 _PLACES = 256
 # Unity draws at most so many instances in one call.
@@ -99,9 +99,9 @@ def _fitted(
     size, height, radius = measures_of(kind)
     cell = max(_LARGEST_CELL, view.spacing, 2.0 ** math.ceil(math.log2(np.ptp(places, axis=0).max() / 64 + 1)))
     most_cells = max(4096, len(places) // 8)
-    across = _PROP_TRIANGLE_PIXELS if kind.is_prop else _TRIANGLE_PIXELS
-    starts = [size * _PIXELS / (across * math.sqrt(count)) for count in triangles]
-    if kind.is_prop and triangles[0] <= _SIMPLE_PROP:
+    across = PROP_TRIANGLE_PIXELS if kind.is_prop else TRIANGLE_PIXELS
+    starts = [size * PIXELS / (across * math.sqrt(count)) for count in triangles]
+    if kind.is_prop and triangles[0] <= SIMPLE_PROP:
         del starts[1:]
     while cell > max(view.spacing, 4, starts[0] / _CELLS_TO_FIRST_LOD):
         counts = view.counts(places, cell)
@@ -110,8 +110,8 @@ def _fitted(
         cell /= 2
     # Distances are measured to origins, and a large prop may be near while its origin is far.
     margin = radius if kind.is_prop else 0
-    vanishing = _PROP_VANISHING_PIXELS if kind.is_prop else _VANISHING_PIXELS
-    distance = max(margin + (kind.shipping.draw_distance or size * _PIXELS / vanishing), 1)
+    vanishing = PROP_VANISHING_PIXELS if kind.is_prop else VANISHING_PIXELS
+    distance = max(margin + (kind.shipping.draw_distance or size * PIXELS / vanishing), 1)
     lods = [(lod, margin + start) for lod, start in enumerate(starts)]
     thin_from = distance if kind.is_prop else distance / 2
     shadow = casts_shadow(kind.shipping, shape_of(kind.model).bounds, kind.matrices)
@@ -131,7 +131,7 @@ def _fit(fitted: list[_Fitted], view: "_View", budget: int) -> int:
         return view.most_triangles(fitted, step) <= budget and view.further_batches(fitted, step) <= spare
 
     while True:
-        step = 0 if fits(0) else bisect.bisect_left(range(_STEPS), True, key=fits)
+        step = 0 if fits(0) else bisect.bisect_left(range(STEPS), True, key=fits)
         reducible = [each for each in fitted if len(each.at(step).lods) > 1]
         if not reducible:
             return step

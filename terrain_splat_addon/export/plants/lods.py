@@ -45,6 +45,14 @@ def lods_of(parts: list[Part]) -> list[list[Part]]:
     return lods
 
 
+def usual_counts(triangles: int) -> list[int]:
+    """Return about the triangles of each LOD of a model that has this many."""
+    counts = [triangles]
+    while len(counts) < _MAX_LODS and _WORTHWHILE * counts[-1] >= _FEWEST_SOLID_TRIANGLES:
+        counts.append(max(round(_STEP * counts[-1]), _FEWEST_SOLID_TRIANGLES))
+    return counts
+
+
 def _triangles(parts: list[Part]) -> int:
     return sum(len(part.triangles) for part in parts)
 

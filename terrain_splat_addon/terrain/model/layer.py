@@ -49,7 +49,9 @@ class Layer(Checked):
     )
     tint: Color = setting((1.0, 1.0, 1.0), "Multiply the layer's colour by this one", low=0, high=1, unit="color")
     normal_strength: float = setting(1.0, "Deepen or flatten the bumps of the normal map", low=0, high=4)
-    roughness_scale: float = setting(1.0, "Multiply the layer's roughness. Lower values are glossier", low=0, high=4)
+    roughness_scale: float = setting(
+        1.0, "Multiply the layer's roughness. Lower values are glossier", label="Roughness", low=0, high=4
+    )
     height_offset: float = setting(0.0, "Raise or sink the layer where it meets another", low=-1, high=1)
     levelling: float = setting(
         1.0,

@@ -30,6 +30,11 @@ def is_built(name: str) -> bool:
     return any(word.startswith(_BUILT) for word in _words(name))
 
 
+def is_rock(name: str) -> bool:
+    """Tell whether the material would suit a cliff."""
+    return not is_built(name) and altitude(name) == altitude("rock")
+
+
 def altitude(name: str) -> float:
     """Return a key to sort by. A name of several materials lies between them, and one of none in the middle."""
     bands = [band for word in _words(name) for band, starts in enumerate(_BANDS) if word.startswith(starts)]

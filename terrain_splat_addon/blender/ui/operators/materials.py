@@ -11,6 +11,7 @@ from bpy import props
 from ....pictures.images import archive
 from ....pictures.images.read import SUFFIXES
 from ....pictures.images.source import ImageSource
+from ....terrain.rules.altitude import is_rock
 from ...data.images import image_of
 from ...layers import edit, texture_layers
 from ...layers.replace_material import replace_from_files
@@ -56,6 +57,9 @@ class AddTextureLayers(_FromTextures):
 
     def run(self, context: Context) -> None:
         names = texture_layers.add_from_files(context.object, self.paths(), self.warn_of, self.inform)
+        # Slope Blend is the next step, and takes the active layer.
+        if rock := next(filter(is_rock, names), None):
+            context.object.terrain_splat.active_layer = edit.position_of(context.object, rock)
         self.report({"INFO"}, f"Added {', '.join(names)}")
         show_textures(context)
 

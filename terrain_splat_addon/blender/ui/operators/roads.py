@@ -54,6 +54,10 @@ def _road_properties(**defaults: Any) -> dict[str, Any]:
     return {"layer": layer, "distance": near["distance"], "fade": near["fade"], "fill": fill, **shaping}
 
 
+def _selected_curves(context: Context) -> list[bpy.types.Object]:
+    return [obj for obj in context.selected_objects if obj.type in CURVE_TYPES]
+
+
 class _AddsRoad(TerrainOperator):
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -79,8 +83,16 @@ class AddRoad(_AddsRoad):
     bl_label = "Add Road"
     __annotations__ = _road_properties()
 
+    def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
+        # The button's road is one that can be driven on. A curve that is a road already stays as it is.
+        if not any(is_road(obj) or obj.library for obj in _selected_curves(context)):
+            for name in "level", "follow_ground":
+                if not self.properties.is_property_set(name):
+                    setattr(self, name, True)
+        return self.execute(context)
+
     def run(self, context: Context) -> None:
-        self.add(context, [{"object": obj} for obj in context.selected_objects if obj.type in CURVE_TYPES] or [{}])
+        self.add(context, [{"object": obj} for obj in _selected_curves(context)] or [{}])
 
 
 class DrawRoad(_AddsRoad):
@@ -185,7 +197,7 @@ class AddStretch(Operator):
         curve = context.object
         points = selected_points(curve)
         if len(points) < 2:
-            raise TerrainError(f"in Edit Mode, select the points at both ends of the {self.kind}")
+            raise TerrainError(f"select the curve's points at both ends of the {self.kind} first")
         road = read_road(curve)
         stretch = Stretch(kind=self.kind, start=points[0], end=points[-1])
         write_road(curve, replace(road, stretches=(*road.stretches, stretch)), half_width_of(curve))

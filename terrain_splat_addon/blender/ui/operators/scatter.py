@@ -7,11 +7,14 @@ import bpy
 from bpy import props
 
 from ....errors import TerrainError
+from ....terrain.rules.altitude import altitude, is_built, is_rock
 from ...data import storage
+from ...data.contents import Item, layers_of
 from ...library import references
 from ...paint import repaint
 from ...plants import scatter
 from ...plants.scatter_settings import can_be_plant, channel_of, is_scatter, scatters_on, terrains_of
+from ...roads.owners import followed_by
 from ...roads.settings import is_road
 from ..base import Context, TerrainOperator, active_layer, hidden
 
@@ -40,6 +43,20 @@ def label_of(kind: bpy.types.Object) -> str:
     return f"{name} on {settings.layer}" if settings.layer else name
 
 
+def grass_layer(terrain: bpy.types.Object) -> Item:
+    """Return the active layer. After Slope Blend or Add Road that is rock or a road, so then return a greener one."""
+    active = active_layer(terrain)
+    soft = [layer for layer in layers_of(terrain) if not _is_hard(layer)]
+    if not soft or not _is_hard(active):
+        return active
+    return min(soft, key=lambda layer: abs(altitude(layer.name) - altitude("grass")))
+
+
+def _is_hard(layer: Item) -> bool:
+    has_road = any(any(followed_by(rule.near)) for rule in layer.rules)
+    return has_road or is_built(layer.name) or is_rock(layer.name)
+
+
 def _is_plant(obj: bpy.types.Object) -> bool:
     return can_be_plant(obj) and not is_road(obj) and not references.is_library(obj)
 
@@ -59,7 +76,7 @@ def offered_plants(context: Context) -> list[scatter.Source]:
 
 
 class ScatterOnLayer(TerrainOperator):
-    """Scatter this plant wherever the active layer lies"""
+    """Scatter this plant wherever the layer lies, with settings that suit its size"""
 
     bl_idname = "terrain_splat.scatter_on_layer"
     bl_label = "Scatter on Layer"
@@ -95,7 +112,8 @@ class ScatterOnLayer(TerrainOperator):
         terrain = context.object
         source = self._chosen(context)
         values = scatter.fitted_settings(terrain, source) if self.fit else {}
-        made = scatter.add_scatter(terrain, active_layer(terrain), source, values, whole_level=self.fit)
+        layer = grass_layer(terrain) if self.source == "GRASS" else active_layer(terrain)
+        made = scatter.add_scatter(terrain, layer, source, values, whole_level=self.fit)
         if context.workspace:
             context.workspace.terrain_splat_brush.scatter_name = made.name
 

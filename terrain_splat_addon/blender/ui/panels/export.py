@@ -1,6 +1,16 @@
 """The Export panel, and the settings that are folded away beneath it."""
 
+from contextlib import suppress
+
+import bpy
+
+from ....errors import TerrainError
+from ....export.report.summary import MIB
+from ....export.report.verdict import problems
+from ....terrain.model.export_settings import ExportSettings
 from ....terrain.model.schema import AUTO
+from ...data.stored_values import read
+from ...export.estimates import live_load
 from ...levels.layout import layout_of
 from ...preview.follow import shown_slots
 from ..base import Context, Layout, draw_properties
@@ -9,7 +19,36 @@ from .widgets import FoldedPanel, Panel, draw_message, draw_switches, large_row
 
 
 def _draw_verdict(layout: Layout, context: Context) -> None:
-    pass
+    try:
+        found = problems(live_load(context.object), read(context.object.terrain_splat.export, ExportSettings))
+    except TerrainError as error:
+        draw_message(layout.box(), context, error, "ERROR")
+        return
+    if not found:
+        layout.label(text="A phone should cope with this.", icon="CHECKMARK")
+        return
+    box = layout.box()
+    box.label(text="A phone will struggle with this.", icon="ERROR")
+    for problem in found:
+        draw_message(box, context, problem, "DOT")
+
+
+def _draw_figures(layout: Layout, obj: bpy.types.Object) -> None:
+    load = live_load(obj)
+    rows = {"Ground": f"{load.triangles:,} triangles", "Ground Shader": f"{load.fetches} texture samples"}
+    for name, cost in ("Plant", load.plants), ("Prop", load.props):
+        if cost.triangles:
+            rows[f"{name}s in View"] = f"~{cost.triangles:,} triangles"
+            rows[f"{name} Draw Calls"] = f"~{cost.draw_calls}"
+    for name, sizes in ("Memory", load.memory), ("Download", load.download):
+        rows[name] = f"~{sum(sizes.values()) / MIB:.0f} MiB"
+    if report := export.last_reports.get(obj.session_uid):
+        rows["Lost Paint"] = f"{report['lost']:.1f}% in the export"
+    column = layout.box().column(align=True)
+    for name, value in rows.items():
+        split = column.split(factor=0.44)
+        split.label(text=name)
+        split.label(text=value)
 
 
 def _draw_buttons(layout: Layout, context: Context) -> None:
@@ -87,6 +126,9 @@ class QualityPanel(_ExportDetail):
         draw_switches(layout, settings, "normals", "full_material")
         if settings.slots == AUTO and (slots := shown_slots(context.object)):
             draw_message(layout, context, f"Auto shows {slots} layers per pixel")
+        # The panel above tells of a fault.
+        with suppress(TerrainError):
+            _draw_figures(layout, context.object)
 
 
 class PlatformsPanel(_ExportDetail):

@@ -10,7 +10,9 @@ from .rules import rule_icon
 from .widgets import LAYERS_PANEL, Panel, large_row
 
 # It is in heights of a row.
-_THUMBNAIL_ROWS = 1.6
+_THUMBNAIL_ROWS = 1.3
+# More rows would push Export off a small screen. The list's corner drags it longer.
+_ROWS = 6
 # The switches are narrow, to leave room for names that differ only at their ends.
 _SWITCH_WIDTH = 0.9
 
@@ -111,6 +113,24 @@ class LayerList(ItemList, bpy.types.UIList):
         row.prop(item.lock, "locked", text="", icon="LOCKED" if item.lock.locked else "UNLOCKED", emboss=False)
 
 
+def _draw_layers(layout: Layout, context: Context) -> None:
+    count = len(layers_of(context.object))
+    layout.scale_y = _THUMBNAIL_ROWS
+    draw_list(layout, context, LayerList.bl_idname, "layer", count, rows=min(max(count, 3), _ROWS), maxrows=_ROWS)
+
+
+class LayerPopover(Panel):
+    """Choose the layer to paint"""
+
+    bl_idname = "TERRAIN_SPLAT_PT_layer_popover"
+    bl_label = "Layer"
+    bl_region_type = "HEADER"
+    bl_category = ""
+
+    def draw(self, context: Context) -> None:
+        _draw_layers(self.layout.row(), context)
+
+
 class LayersPanel(Panel):
     bl_idname = LAYERS_PANEL
     bl_label = "Layers"
@@ -119,10 +139,7 @@ class LayersPanel(Panel):
         layout = self.layout
         count = len(layers_of(context.object))
         row = layout.row()
-        tall = row.row()
-        tall.scale_y = _THUMBNAIL_ROWS
-        # More rows would push the brush off a small screen. The list's corner drags it longer.
-        draw_list(tall, context, LayerList.bl_idname, "layer", count, rows=min(max(count, 3), 6), maxrows=6)
+        _draw_layers(row.row(), context)
         buttons = row.column(align=True)
         buttons.menu(AddMenu.bl_idname, text="", icon="ADD")
         buttons.operator("terrain_splat.remove_layer", text="", icon="REMOVE")
@@ -140,4 +157,4 @@ class LayersPanel(Panel):
             row.operator("terrain_splat.height_blend")
 
 
-CLASSES = (ImageMenu, AddMenu, LayerMenu, LayerList, LayersPanel)
+CLASSES = (ImageMenu, AddMenu, LayerMenu, LayerList, LayerPopover, LayersPanel)

@@ -18,9 +18,10 @@ class LightPanel(FoldedPanel):
         draw_switches(layout, settings.sun, "enabled")
         if settings.sun.enabled:
             draw_properties(layout, settings.sun, "direction", "elevation", "color", "strength", "sky_color")
+        if (lamp := lamps.sun_lamp(scene_of(context.object))) is None:
+            return
         layout.operator("terrain_splat.sun_from_lamp", icon="LIGHT_SUN")
-        lamp = lamps.sun_lamp(scene_of(context.object))
-        if not (lamp and settings.sun.enabled):
+        if not settings.sun.enabled:
             return
         shading = context.space_data.shading
         if not lamps.stands_at(lamp, light_of(context.object).sun):

@@ -8,7 +8,7 @@ from ...data.stored_values import read
 from ...plants import follow
 from ...plants.scatter_settings import is_scatter, scatters_on, terrains_of
 from ..base import Context, Layout, active_layer, draw_properties
-from ..operators.scatter import active_scatter, label_of, offered_plants, selected_plants
+from ..operators.scatter import active_scatter, grass_layer, label_of, offered_plants, selected_plants
 from .widgets import FoldedPanel, draw_message, draw_switches, large_row
 
 
@@ -22,16 +22,18 @@ class PlantMenu(bpy.types.Menu):
     """Choose a plant, and scatter it wherever the active layer lies"""
 
     bl_idname = "TERRAIN_SPLAT_MT_plants"
-    bl_label = "Scatter on Layer"
+    bl_label = "Add Plants"
     bl_options = {"SEARCH_ON_KEY_PRESS"}
 
     def draw(self, context: Context) -> None:
         layout = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
-        layout.operator("terrain_splat.scatter_on_layer", text="Grass", icon="STRANDS").source = "GRASS"
+        text = f"Grass on {grass_layer(context.object).name}"
+        layout.operator("terrain_splat.scatter_on_layer", text=text, icon="STRANDS", translate=False).source = "GRASS"
+        layout.separator()
+        layout.label(text=f"On {active_layer(context.object).name}", translate=False)
         if selected_plants(context):
             layout.operator("terrain_splat.scatter_on_layer", text="Selected Objects", icon="RESTRICT_SELECT_OFF")
-        layout.separator()
         for plant in offered_plants(context):
             is_object = isinstance(plant, bpy.types.Object)
             icon = "OBJECT_DATA" if is_object else "OUTLINER_COLLECTION"
@@ -67,9 +69,7 @@ class PlantsPanel(FoldedPanel):
 
     def _draw_list(self, context: Context, active: bpy.types.Object | None) -> None:
         row = large_row(self.layout)
-        row.menu(
-            PlantMenu.bl_idname, text=f"Scatter on {active_layer(context.object).name}", icon="ADD", translate=False
-        )
+        row.menu(PlantMenu.bl_idname, icon="ADD")
         if active:
             row.operator("terrain_splat.remove_scatter", text="", icon="REMOVE")
         column = self.layout.column(align=True)

@@ -59,8 +59,10 @@ def draw_part(layout: Layout, owner: bpy.types.PropertyGroup, name: str) -> None
         elif name == "near":
             # A road's width is set in the Roads panel.
             unused = "road_width" if not any(followed_by(part)) else "distance" if part.road_width else ""
-            keys = [key for key in keys if key != unused]
-        draw_properties(box, part, *keys)
+            keys = [key for key in keys if key != unused and (key != "repeats" or part.along)]
+        switches = [key for key in keys if part.bl_rna.properties[key].type == "BOOLEAN"]
+        draw_properties(box, part, *(key for key in keys if key not in switches))
+        draw_switches(box, part, *switches)
         if name == "height" and is_open(part, "min") and is_open(part, "max"):
             box.operator("terrain_splat.fit_heights").part = address_of(part)
 

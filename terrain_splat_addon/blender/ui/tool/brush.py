@@ -131,7 +131,7 @@ class BrushTool(bpy.types.WorkSpaceTool):
         settings = context.workspace.terrain_splat_brush
         layer = active_layer(context.object).settings
         icon = layout.icon(layer.albedo) if layer.albedo else 0
-        layout.popover("TERRAIN_SPLAT_PT_layers", text=layer.name, icon_value=icon, translate=False)
+        layout.popover("TERRAIN_SPLAT_PT_layer_popover", text=layer.name, icon_value=icon, translate=False)
         layout.prop(settings, "mode", text="")
         if settings.mode == "TINT":
             layout.prop(settings, "color", text="")
