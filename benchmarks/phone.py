@@ -3,6 +3,7 @@
 import importlib.util
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -60,22 +61,26 @@ def phone_cell(costs):
     return " / ".join([*cycles, f"{adreno['instr']:.0f}"])
 
 
+@contextmanager
 def exported(count, shading, settings):
-    """Return the fetches and the two shaders of steep ground under baked light."""
+    """Yield the folder and the report of an export of steep ground under baked light."""
     heights = 8 * np.random.default_rng(0).random((33, 33))
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         keys = {"shading": vars(Shading()) | shading, "light": None, "heights": heights, "control_size": 129}
         recipe = write_recipe(folder, layers_of(count), **keys)
-        report = export_recipe(recipe, folder / "out", keep_unused=True, layer_size=8, **settings)
-        sources = [(folder / "out" / file).read_text() for file in ("terrain.vert", "terrain.frag")]
-    return report["fetches"]["indexed"], *sources
+        yield folder / "out", export_recipe(recipe, folder / "out", keep_unused=True, layer_size=8, **settings)
+
+
+def fetches_and_shaders(terrain):
+    with exported(*terrain) as (folder, report):
+        return report["fetches"]["indexed"], *((folder / file).read_text() for file in ("terrain.vert", "terrain.frag"))
 
 
 def main(words):
     """Print the table. With words, take only the terrains whose names hold one of them."""
     names = [name for name in TERRAINS if not words or any(word in name for word in words)]
-    fetches, vertices, fragments = zip(*(exported(*TERRAINS[name]) for name in names), strict=True)
+    fetches, vertices, fragments = zip(*(fetches_and_shaders(TERRAINS[name]) for name in names), strict=True)
     print("| Settings | Fetches | Cost |\n|---|---|---|")
     # Every vertex shader has the same outputs.
     for name, count, costs in zip(names, fetches, phone_costs(vertices[0], fragments), strict=True):
