@@ -9,7 +9,7 @@ from mathutils import Vector
 import terrain_splat_addon
 from terrain_splat_addon import api
 from terrain_splat_addon.blender import compat
-from terrain_splat_addon.blender.ground.mesh import array_of
+from terrain_splat_addon.blender.data.arrays import array_of
 from terrain_splat_addon.blender.ground.surfaces import own_surface_of
 from terrain_splat_addon.terrain.light.bake import bake
 from terrain_splat_addon.terrain.light.heights import LevelHeights

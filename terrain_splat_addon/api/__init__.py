@@ -39,7 +39,7 @@ __all__ = [
 
 def import_recipe(path: str | os.PathLike[str]) -> Terrain:
     """Create the recipe's terrain as a new object, centred on the origin."""
-    return Terrain(create.import_recipe(Path(path)))
+    return Terrain(create.import_recipe(Path(bpy.path.abspath(os.fspath(path)))))
 
 
 def import_heightmap(

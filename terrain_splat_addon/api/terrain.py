@@ -226,7 +226,7 @@ class Terrain(Plants, Maps):
 def _export(
     subject: bpy.types.Object | Layout, folder: str | os.PathLike[str], settings: dict[str, Any], cache: bool
 ) -> dict[str, Any]:
-    reports = SceneExport(subject, Path(folder), settings, use_cache=cache).run()
+    reports = SceneExport(subject, Path(bpy.path.abspath(os.fspath(folder))), settings, use_cache=cache).run()
     for warning in warnings_in(reports.values()):
         warnings.warn(warning, stacklevel=3)
     return reports

@@ -28,7 +28,9 @@ MAX_TRIANGLES = 1 << 22
 PHONE_TRIANGLES = 300_000
 # This is the budget for plants, as seen from any one place.
 PHONE_DRAW_CALLS = 60
-# Plants and props, of a whole level.
+# A metre covers this many pixels from a metre away, on a screen of 1080 pixels and 60 degrees.
+PIXELS_A_METRE = 935
+# This counts the plants and props of a whole level.
 MAX_INSTANCES = 4_000_000
 
 

@@ -11,6 +11,10 @@ RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) el
 BRUSH_ICON = "brush.generic" if bpy.app.version >= (4, 3) else "brush.paint_texture.draw"
 
 
+def has_nodes(material: bpy.types.Material) -> bool:
+    return bool(material.node_tree) and (bpy.app.version >= (5, 0) or material.use_nodes)
+
+
 def node_material(name: str) -> bpy.types.Material:
     """Return a new material with the default Principled BSDF."""
     material = bpy.data.materials.new(name)

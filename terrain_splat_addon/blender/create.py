@@ -14,6 +14,7 @@ from ..pictures.images.raw import RawLayout
 from ..pictures.images.read import image_size
 from ..pictures.images.resample import resample_texels
 from ..pictures.images.source import ImageSource
+from ..terrain.ground.transforms import scale_of
 from ..terrain.model.layer import Layer
 from ..terrain.model.schema import Checked, settings_of
 from ..terrain.model.spec import Rect, TerrainSpec
@@ -36,7 +37,7 @@ from .roads.point_curves import lay_points
 
 def make_terrain(obj: bpy.types.Object, spec: TerrainSpec, paint: WeightGrid) -> None:
     """Turn a mesh object into the terrain that `spec` describes. The object keeps its name."""
-    if obj.type != "MESH" or obj.library or obj.override_library:
+    if obj.type != "MESH" or storage.is_read_only(obj):
         raise TerrainError(f"object {obj.name!r} is not a mesh of this file")
     if storage.is_terrain(obj):
         raise TerrainError(f"object {obj.name!r} is a terrain already")
@@ -67,7 +68,7 @@ def terrain_from_mesh(obj: bpy.types.Object, size: int | Shape, first_layer: str
         raise TerrainError(f"object {obj.name!r} is not a mesh")
     check_upright(obj)
     rect = bounding_rect(obj)
-    scale = np.linalg.norm(world_matrix(obj)[:3, :2], axis=0)
+    scale = scale_of(world_matrix(obj))
     width, depth = rect.width * scale[0], rect.depth * scale[1]
     if not width * depth:
         raise TerrainError(f"object {obj.name!r} is scaled to nothing along X or Y")

@@ -15,8 +15,9 @@ import numpy as np
 
 from .. import solver
 from ..errors import naming
+from ..pictures.images.source import stamp_of
 from ..terrain.caves.paint import CavePaint
-from ..terrain.level.borders import translated, with_owners_borders
+from ..terrain.level.borders import with_owners_borders
 from ..terrain.level.mosaic import Mosaic, Read
 from ..terrain.level.place import GridPosition
 from ..terrain.model.export_settings import ExportSettings
@@ -135,11 +136,10 @@ def rules_of(obj: bpy.types.Object, spec: TerrainSpec, *, over_paint: bool = Fal
     shape = storage.shape_of(obj)
     ruled = active_rules(spec, over_paint=over_paint)
     surface = surface_of(obj) if ruled else None
-    masks = [mask.path for _, rules in ruled for rule in rules if (mask := rule.mask_image) and mask.data is None]
-    saved_at = [path.stat().st_mtime_ns for path in masks if path.exists()]
+    masks = [stamp_of(rule.mask_image) for _, rules in ruled for rule in rules if rule.mask_image]
     with naming(f"terrain {obj.name!r}"):
         outlines = known.guides.outlines(obj, ruled)
-        inputs = base_layer(spec).id, [(layer.id, rules) for layer, rules in ruled], saved_at, surface, shape, outlines
+        inputs = base_layer(spec).id, [(layer.id, rules) for layer, rules in ruled], masks, surface, shape, outlines
         if known.weights is None or known.inputs != inputs:
             weights = rule_weights(spec, shape, surface, outlines, over_paint=over_paint)
             old = known.weights.blocks if known.weights and known.weights.shape == shape else {}
@@ -150,7 +150,7 @@ def rules_of(obj: bpy.types.Object, spec: TerrainSpec, *, over_paint: bool = Fal
 
 
 def weights_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
-    """Paint over rules, as a grid of the caller's own. Blocks that did not change keep their identity."""
+    """Return paint over rules, as a grid of the caller's own. Blocks that did not change keep their identity."""
     weights = own_weights_of(obj, spec)
     derived = _derived_of(obj)
     if (layout := layout_of(obj)) is None:
@@ -163,7 +163,7 @@ def weights_of(obj: bpy.types.Object, spec: TerrainSpec) -> WeightGrid:
 
 
 def _weights_reader(obj: bpy.types.Object, around: Mapping[GridPosition, bpy.types.Object], own: WeightGrid) -> Read:
-    """Reads the own weights of the terrains around one, with that one's ids for the layers."""
+    """Return a reader of the own weights of the terrains around one, with that one's ids for the layers."""
     contents = contents_of(obj)
     base = next((layer.id for layer in contents.layers if layer.id == contents.base_layer), contents.layers[0].id)
 
@@ -175,7 +175,7 @@ def _weights_reader(obj: bpy.types.Object, around: Mapping[GridPosition, bpy.typ
 
     def read(step: GridPosition, window: Window) -> Patch:
         weights, ids = weights_at(step)
-        return translated(weights.read(window), ids)
+        return weights.read(window).renumbered(ids)
 
     return read
 
@@ -262,13 +262,12 @@ def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
         check_shape(obj)
         stages = spec.active_stages
     mesh = read_mesh(obj, uv_map_names(stages), colors=any(stage.reads_vertex_color for stage in stages))
-    width, height = obj.terrain_splat.heightmap_size
     weights = weights_of(obj, spec)
     layout = layout_of(obj)
     cut = holes_of(obj)
     painted = paint_of(obj, TINT.name)
     tint = painted if painted.blocks else None
-    shape = (height, width) if min(width, height) >= 2 else weights.shape
+    shape = storage.heightmap_shape_of(obj)
     with naming(f"terrain {obj.name!r}"):
         holes = checked_holes(resampled(cut, weights.shape))
         reusable = layout or (shape == weights.shape and ruled_layers(spec))
@@ -283,20 +282,12 @@ def snapshot_of(obj: bpy.types.Object) -> TerrainSnapshot:
     return placed(snapshot, layout, obj) if layout else snapshot
 
 
-@bpy.app.handlers.persistent
-def _forget(*_: object) -> None:
+def _forget() -> None:
     _derived.clear()
     storage.release()
     images.forget()
 
 
-_LISTENERS = Listeners((bpy.app.handlers.load_pre, _forget))
-
-
-def register() -> None:
-    _LISTENERS.add()
-
-
-def unregister() -> None:
-    _LISTENERS.remove()
-    _forget()
+_LISTENERS = Listeners(forget=_forget)
+register = _LISTENERS.add
+unregister = _LISTENERS.remove

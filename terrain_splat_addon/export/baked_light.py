@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..base.arrays import any_marked, summed_areas
 from ..base.cache import Cache, remembered
 from ..pictures.images.color import Floats
-from ..terrain.ground.surface import Surface
+from ..terrain.ground.surface import texel_at
 from ..terrain.light.bake import bake
 from ..terrain.light.heights import LevelHeights
 from ..terrain.light.points import Overhangs, light_at
@@ -76,15 +77,11 @@ def overhangs_of(snapshot: TerrainSnapshot) -> Overhangs | None:
     if areas_from_above(positions, snapshot.mesh.triangles).sum() < 0:
         corners = corners[:, ::-1]
     texels = caves.surroundings()
-    rows, columns = texels.shape
-    ground = Surface.flat(caves.rect, (rows, columns), snapshot.matrix)
-    # The number of those texels above and to the left of each place tells which triangles' boxes hold any.
-    counts = np.pad(texels, ((1, 0), (1, 0))).cumsum(0, np.int32).cumsum(1, np.int32)
-    places = np.array(ground.texel_at(corners[..., 0], corners[..., 1]))
+    places = np.array(texel_at(caves.rect, texels.shape, corners[..., 0], corners[..., 1]))
     last = np.array(texels.shape)[:, None] - 1
-    top, left = np.floor(places.min(axis=2)).clip(0, last).astype(np.intp)
-    bottom, right = np.ceil(places.max(axis=2)).clip(0, last).astype(np.intp) + 1
-    is_near = counts[bottom, right] - counts[top, right] - counts[bottom, left] + counts[top, left] > 0
+    first = np.floor(places.min(axis=2)).clip(0, last).astype(np.intp)
+    end = np.ceil(places.max(axis=2)).clip(0, last).astype(np.intp) + 1
+    is_near = any_marked(summed_areas(texels), first, end)
     return Overhangs(corners[is_near], texels, snapshot.holes)
 
 

@@ -2,7 +2,7 @@
 
 from .auction import draft
 from .control import Control
-from .pipeline import REACH, resolve, solve, solve_part, window_read_for
+from .pipeline import REACH, solve, solve_part, window_read_for
 from .quality import Quality, better_slot_count, floors, lost_weight, measure
 
 __all__ = [
@@ -14,7 +14,6 @@ __all__ = [
     "floors",
     "lost_weight",
     "measure",
-    "resolve",
     "solve",
     "solve_part",
     "window_read_for",

@@ -1,4 +1,4 @@
-"""Solving a whole terrain, or the part of it that an edit can reach.
+"""Solve a whole terrain, or a part of it.
 
 Every step works on blocks that are fixed on the terrain, so any window can be solved on its own, from a
 margin of weights around it, to the same bytes.
@@ -35,9 +35,11 @@ def solve_part(
     """Return one window of what `solve` would give. `weights` needs only the blocks of `window_read_for`."""
     shape = (*part.shape, slots)
     control = Control(np.empty(shape, np.uint16), np.empty(shape, np.uint8))
-    for done in _solve_window(control, weights, part, part):
-        if progress:
-            progress(done)
+    chunks = split(part, CHUNK)
+    for number, chunk in enumerate(chunks):
+        for done in _solve_chunk(control, weights, chunk, part):
+            if progress:
+                progress((number + done) / len(chunks))
     return control
 
 
@@ -46,17 +48,6 @@ def window_read_for(target: Window, bounds: Window) -> Window:
     _, needed = parts_for(target.grown(SHARES_REACH), bounds)
     top, left, bottom, right = BLOCKS.covering(needed.grown(CORRIDOR))
     return Window(top, left, bottom + 1, right + 1).intersection(bounds)
-
-
-def resolve(control: Control, weights: WeightGrid, edited: Window) -> Window:
-    """Make `control` what `solve` would give after an edit inside `edited`; returns the window rewritten."""
-    edited = edited.intersection(weights.window)
-    if edited.empty:
-        return Window(0, 0, 0, 0)
-    target = _reached_by(edited).intersection(weights.window)
-    for _ in _solve_window(control, weights, target, weights.window):
-        pass
-    return target
 
 
 def _reached_by(edited: Window) -> Window:
@@ -68,15 +59,8 @@ _REACHED = [_reached_by(Window(at, at, at + 1, at + 1)) for at in range(BLOCKS.s
 REACH = max(max(at - reached.top, reached.bottom - 1 - at) for at, reached in enumerate(_REACHED))
 
 
-def _solve_window(control: Control, weights: WeightGrid, target: Window, held: Window) -> Iterator[float]:
-    """`control` holds the texels of `held`."""
-    chunks = split(target, CHUNK)
-    for number, chunk in enumerate(chunks):
-        for done in _solve_chunk(control, weights, chunk, held):
-            yield (number + done) / len(chunks)
-
-
 def _solve_chunk(control: Control, weights: WeightGrid, target: Window, held: Window) -> Iterator[float]:
+    """Write `target` into `control`, which holds the texels of `held`, and yield the share that is done."""
     # Work backward from the target to what each step needs of the one before.
     parts, needed = parts_for(target.grown(SHARES_REACH), weights.window)
     window = window_read_for(target, weights.window)

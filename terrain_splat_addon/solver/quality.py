@@ -4,6 +4,7 @@ A difference is the share of a pixel that shows the wrong layers, taken at four 
 """
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ ACCEPTABLE_LOSS = 3.0
 ACCEPTABLE_SEAMS = 0.1
 
 Planes = NDArray[np.float32]
+_UNIT = np.float32(1 / FULL)
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,17 @@ def measure(weights: WeightGrid, control: Control) -> Quality:
         cells = block.intersection(all_cells)
         corners = Window(cells.top, cells.left, cells.bottom + 1, cells.right + 1)
         patch = weights.read(corners)
-        painted = _at_points(patch.fractions())
         layers = _slots_first(control.layers[cells.slices])
-        shown = _merged(layers, _at_points(_slots_first(control.weights[corners.slices]) * np.float32(1 / 255)))
+        shares = _slots_first(control.weights[corners.slices]) * np.float32(1 / 255)
+        shown = _merged(layers, _at_points(_corners(shares)))
         position, present = _positions(patch, layers)
-        kept = _kept(painted, position, present, shown).sum(axis=1)
-        painted_by_id[patch.ids] += painted.sum(axis=(1, 2, 3))
+        # Only the layers in a cell's slots are filtered, since a block may hold many more.
+        starts = _first_texels(patch) + position * patch.planes[0].size
+        painted = _at_points([patch.planes.take(starts + step) * _UNIT for step in _corner_steps(patch)])
+        kept = np.minimum(painted, shown * present[:, None]).sum(axis=1)
+        painted_by_id[patch.ids] += _corner_sums(patch)
         kept_by_id[patch.ids] += np.bincount(position.ravel(), kept.ravel(), len(patch.ids))
-        outside += _outside_strongest(painted)
+        outside += _outside_strongest(patch)
         places.append((block, 100 - 25 * float(kept.sum(axis=0).mean())))
         seams += _count_seams(control, block, all_cells)
 
@@ -82,7 +87,7 @@ def floors(weights: WeightGrid) -> dict[int, float]:
     for _, block in weights.block_windows(all_cells):
         cells = block.intersection(all_cells)
         patch = weights.read(Window(cells.top, cells.left, cells.bottom + 1, cells.right + 1))
-        outside += _outside_strongest(_at_points(patch.fractions()))
+        outside += _outside_strongest(patch)
     return _as_floors(outside, all_cells)
 
 
@@ -94,8 +99,9 @@ def lost_weight(weights: WeightGrid, control: Control, window: Window) -> Planes
         patch = weights.read(part)
         layers = _slots_first(control.layers[part.slices])
         shown = _merged(layers, _slots_first(control.weights[part.slices])[:, None] * np.float32(1 / 255))
-        kept = _kept(patch.fractions()[:, None], *_positions(patch, layers), shown)
-        lost[part.within(window)] = np.clip(1 - kept.sum(axis=(0, 1)), 0, 1)
+        position, present = _positions(patch, layers)
+        kept = np.minimum(np.take_along_axis(patch.planes, position, 0) * _UNIT, shown[:, 0] * present)
+        lost[part.within(window)] = np.clip(1 - kept.sum(axis=0), 0, 1)
     return lost
 
 
@@ -123,15 +129,40 @@ def _slots_first(array: NDArray) -> NDArray:
     return np.ascontiguousarray(array.transpose(2, 0, 1))
 
 
-def _at_points(planes: Planes) -> Planes:
-    """Filter [plane, row, column] at the four points of each cell, giving [plane, point, row, column]."""
-    count, height, width = planes.shape
-    points = np.empty((count, 4, height - 1, width - 1), np.float32)
-    down = (planes[:, 1:] - planes[:, :-1]) * np.float32(0.25)
-    for first, rows in ((0, planes[:, :-1] + down), (2, planes[:, 1:] - down)):
-        across = (rows[..., 1:] - rows[..., :-1]) * np.float32(0.25)
-        np.add(rows[..., :-1], across, out=points[:, first])
-        np.subtract(rows[..., 1:], across, out=points[:, first + 1])
+def _corners(planes: NDArray) -> list[NDArray]:
+    """Return views of [plane, row, column] at each of the cells' four corners, row by row."""
+    return [planes[:, :-1, :-1], planes[:, :-1, 1:], planes[:, 1:, :-1], planes[:, 1:, 1:]]
+
+
+def _first_texels(patch: Patch) -> NDArray[np.intp]:
+    """Return where each cell's first corner lies in a flattened plane."""
+    return np.arange(patch.planes[0].size).reshape(patch.planes.shape[1:])[:-1, :-1]
+
+
+def _corner_steps(patch: Patch) -> tuple[int, ...]:
+    width = patch.planes.shape[2]
+    return 0, 1, width, width + 1
+
+
+def _corner_sums(patch: Patch) -> NDArray[np.float64]:
+    """Return each layer's weight over all the cells' corners, which is also its weight over their points."""
+    planes = patch.planes
+    columns = 2 * planes.sum(axis=1, dtype=np.int32) - planes[:, 0] - planes[:, -1]
+    return (2 * columns.sum(axis=1, dtype=np.int64) - columns[:, 0] - columns[:, -1]) / FULL
+
+
+def _at_points(corners: list[Planes]) -> Planes:
+    """Filter the cells' corners, each [plane, ...], at four points of each cell. The result is [plane, point, ...]."""
+    upper_left, upper_right, lower_left, lower_right = corners
+    points = np.empty((len(upper_left), 4, *upper_left.shape[1:]), np.float32)
+    down_left = (lower_left - upper_left) * np.float32(0.25)
+    down_right = (lower_right - upper_right) * np.float32(0.25)
+    upper = upper_left + down_left, upper_right + down_right
+    lower = lower_left - down_left, lower_right - down_right
+    for first, (left, right) in (0, upper), (2, lower):
+        across = (right - left) * np.float32(0.25)
+        np.add(left, across, out=points[:, first])
+        np.subtract(right, across, out=points[:, first + 1])
     return points
 
 
@@ -153,14 +184,13 @@ def _positions(patch: Patch, layers: NDArray[np.uint16]) -> tuple[NDArray[np.int
     return position, patch.ids.take(position) == layers
 
 
-def _kept(painted: Planes, position: NDArray[np.intp], present: NDArray[np.bool_], shown: Planes) -> Planes:
-    """Return the part of each slot's weight that was really painted, as [slot, point, row, column]."""
-    within_plane = np.arange(painted[0].size).reshape(painted.shape[1:])
-    return np.minimum(painted.take(position[:, None] * painted[0].size + within_plane), shown * present[:, None])
-
-
-def _outside_strongest(painted: Planes) -> list[float]:
+def _outside_strongest(patch: Patch) -> list[float]:
     """Sum, over all points, the weight outside the strongest layers, for each slot count."""
+    # A cell with two layers loses nothing, and most have no more.
+    counts = reduce(np.logical_or, _corners(patch.planes > 0)).sum(axis=0, dtype=np.uint16)
+    crowded = _first_texels(patch)[counts > SLOT_COUNTS[0]]
+    planes = patch.planes.reshape(len(patch.ids), -1)
+    painted = _at_points([planes.take(crowded + step, axis=1) * _UNIT for step in _corner_steps(patch)])
     strongest = [np.zeros_like(painted[0]) for _ in range(SLOT_COUNTS[-1])]
     rest = np.zeros_like(painted[0])
     for plane in painted:

@@ -43,7 +43,6 @@ def names(terrains):
         (lambda: piece(1, 1), "only at a corner"),
         (lambda: moved(location=(64, 0, 0.12)), "step in height of up to 0.12 m"),
         (lambda: moved(location=(64, 0, -0.12)), "step in height of up to 0.12 m"),
-        (lambda: moved(location=(64, 0, -0.12)), "step in height of up to 0.12 m"),
         (lambda: piece(0, 1, size=60), "size of 60 x 60 m, and 'r0c0' of 64 x 64 m"),
         (lambda: piece(0, 1, texels=33), "resolution of 33 x 33 texels, and 'r0c0' of 65 x 65"),
         (lambda: moved(rotation_euler=(0, 0, math.pi / 2)), "rotation that differs by 90 degrees"),

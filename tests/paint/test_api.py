@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from terrain_splat_addon.errors import TerrainError
-from tests.paint.ground import LAYERS, grid_object, plane, saved_picture
+from tests.paint.ground import LAYERS, grid_object, plain_terrain, plane, saved_picture
 from tests.support import REPO
 from tests.support.exports import read_manifest, shipped_weights
 
@@ -92,3 +92,10 @@ def test_the_reference_names_every_function_operator_and_brush_setting(bpy, api)
     documented = set(re.findall(r"`(\w+)", (REPO / "docs/api.md").read_text()))
     methods = [name for name, _ in inspect.getmembers(api.Terrain) if not name.startswith("_")]
     assert {*api.__all__, *methods, *dir(bpy.ops.terrain_splat), *Brush.__annotations__} <= documented
+
+
+def test_an_export_folder_can_be_relative_to_the_blend(bpy, tmp_path):
+    terrain = plain_terrain()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "terrain.blend"))
+    terrain.export("//out")
+    assert (tmp_path / "out" / "terrain.json").is_file()

@@ -89,6 +89,28 @@ def test_smoothing_replacing_and_locks_hold_in_a_cave(bpy):
     assert [cave.pick(point) for point in (FLOOR, (5, 8, 0))] == ["mud", "grass"]
 
 
+def test_a_removed_layer_lifts_off_a_cave_and_leaves_its_library(bpy):
+    from terrain_splat_addon import api
+
+    cave = colored_cave()
+    api.make_library(cave)
+    before = cave.layers[:-1]
+    cave.paint("rock", [FLOOR], radius=3, falloff="hard")
+    cave.paint("mud", [FLOOR], radius=3, falloff="hard", strength=0.8)
+    cave.remove_layer("mud")
+    assert cave.layers == before
+    assert cave.pick(FLOOR) == "rock"
+
+
+def test_the_channels_of_one_mask_share_a_cave_as_they_do_the_ground(bpy):
+    cave = colored_cave()
+    colors = cave.object.data.color_attributes.new("mask", "FLOAT_COLOR", "POINT")
+    colors.data.foreach_set("color", [0.55, 0.45, 0, 1] * len(colors.data))
+    cave.set_rule("rock", slope=None, mask_attribute="mask", mask_channel="red")
+    cave.set_rule("mud", mask_attribute="mask", mask_channel="green")
+    assert [cave.pick(point) for point in (TOP, FLOOR)] == ["rock", "rock"]
+
+
 def test_paint_outlasts_edits_of_the_mesh_and_a_save(bpy, tmp_path):
     from terrain_splat_addon import api
 

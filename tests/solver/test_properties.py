@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from terrain_splat_addon.solver import REACH, draft, measure, pipeline, resolve, search, solve
+from terrain_splat_addon.solver import REACH, draft, measure, pipeline, search, solve, solve_part
 from terrain_splat_addon.terrain.weights.grid import FULL, Patch, WeightGrid, Window
 from tests.support import terrains
 from tests.support.control import assert_same, assert_well_formed, broken_texels, solved
@@ -97,22 +97,19 @@ def test_extreme_shapes(shape, slots):
 
 @settings(max_examples=18)
 @given(kinds, seeds, slot_counts, st.booleans(), st.integers(0, 89), st.integers(0, 419), st.integers(1, 20))
-def test_a_dab_stays_within_reach_and_resolve_equals_solve(kind, seed, slots, upright, row, column, radius):
+def test_a_dab_stays_within_reach_and_a_part_solves_as_the_whole_does(kind, seed, slots, upright, row, column, radius):
     shape, center = ((420, 90), (column, row)) if upright else ((90, 420), (row, column))
     dense = terrains.KINDS[kind](shape, 8, seed)
-    before, control = solved(dense, slots), solved(dense, slots)
+    before = solved(dense, slots)
     edited = dab(dense, *center, radius, seed % 8, 0.7)
     grid = WeightGrid.from_dense(dense)
     after = solve(grid, slots)
 
     changed = ((before.layers != after.layers) | (before.weights != after.weights)).any(axis=-1)
-    changed[edited.grown(REACH).intersection(grid.window).slices] = False
+    reached = edited.grown(REACH).intersection(grid.window)
+    changed[reached.slices] = False
     assert not changed.any()
-
-    draft(control, grid, edited)
-    rewritten = resolve(control, grid, edited)
-    assert_same(control, after)
-    assert rewritten == rewritten.intersection(edited.grown(REACH)).intersection(grid.window)
+    assert_same(solve_part(grid, slots, reached), after.cut(reached.slices))
 
 
 def test_the_reach_is_short():
@@ -168,11 +165,10 @@ def test_progress_rises_to_one():
     assert 0 < seen[0] < seen[-1] == 1
 
 
-@pytest.mark.parametrize("update", [draft, resolve])
-def test_an_edit_beside_the_terrain_changes_nothing(update):
+def test_an_edit_beside_the_terrain_changes_nothing():
     grid = WeightGrid.from_dense(terrains.soft((40, 40)))
     control = solve(grid, 3)
-    assert update(control, grid, Window(-9, 5, 0, 20)).empty
+    assert draft(control, grid, Window(-9, 5, 0, 20)).empty
     assert_same(control, solve(grid, 3))
 
 

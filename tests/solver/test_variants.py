@@ -108,23 +108,21 @@ def test_a_cliff_layer_on_flat_ground_costs_nothing(slots):
 
 @settings(max_examples=6)
 @given(kinds, seeds, slot_counts, st.booleans(), st.booleans(), st.integers(0, 259), origins)
-def test_an_edit_stays_within_reach_and_revary_equals_vary(kind, seed, slots, cliffs, upright, along, origin):
+def test_an_edit_stays_within_reach(kind, seed, slots, cliffs, upright, along, origin):
     shape, edited = (
         ((260, 24), Window(along, 5, along + 9, 20)) if upright else ((24, 260), Window(5, along, 20, along + 9))
     )
     control, other = (solved(terrains.KINDS[kind](shape, LAYERS, seed + more), slots) for more in (0, 1))
     table, placement = any_table(seed, cliffs), MapPlacement(origin, heights=hills(shape, seed))
-    before, varied = vary(control, table, placement), vary(control, table, placement)
+    before = vary(control, table, placement)
     control.layers[edited.slices], control.weights[edited.slices] = (
         other.layers[edited.slices],
         other.weights[edited.slices],
     )
     placement.heights[edited.slices] += 3
 
-    variants.draft(varied, control, table, placement, edited)
-    rewritten = variants.revary(varied, control, table, placement, edited)
-    assert_same_result(varied, vary(control, table, placement))
-    assert rewritten == rewritten.intersection(edited.grown(variants.reach(table, slots)))
+    varied = vary(control, table, placement)
+    rewritten = edited.grown(variants.reach(table, slots)).intersection(Window(0, 0, *shape))
     before.control.layers[rewritten.slices] = varied.control.layers[rewritten.slices]
     before.control.weights[rewritten.slices] = varied.control.weights[rewritten.slices]
     assert_same(before.control, varied.control)

@@ -47,7 +47,8 @@ def draft_agreement(dense, dabs, repeat=6, radius=32):
         grid, edited = WeightGrid.from_dense(dense), Window(row, column, row + 1, column + 1).grown(radius)
         window = variants.draft(varied, control, table, placement, solver.draft(control, grid, edited))
         drafted = strongest_variant(varied.control, table)[window.slices]
-        variants.revary(varied, control, table, placement, solver.resolve(control, grid, edited))
+        control = solver.solve(grid, 3)
+        varied = variants.vary(control, table, placement)
         exact = strongest_variant(varied.control, table)[window.slices]
         kept.append((drafted == exact)[table.layer_ids[drafted] == table.layer_ids[exact]].mean())
     return 100 * np.mean(kept)

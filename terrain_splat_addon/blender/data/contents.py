@@ -116,7 +116,7 @@ def _layers_with_library(obj: bpy.types.Object, library: bpy.types.Object) -> tu
     by_uid = {item.settings.uid: item for item in layers}
     known = {layer.uid for layer in stored}
     arrived = {item.name: item for uid, item in by_uid.items() if uid not in known}
-    keeps_locks = references.is_read_only(library)
+    keeps_locks = storage.is_read_only(library)
     new_ids = {}
     previous = None
     for position, layer in enumerate(stored):

@@ -17,7 +17,7 @@ from ...terrain.model.schema import Checked
 from ...terrain.model.shading import Shading
 from ..ground import separated_floors
 from ..ground.space import metres_per_unit
-from ..handlers import Listeners
+from ..handlers import Listeners, stop_timers
 from ..library import references
 from ..roads.migration import move_roads_to_curves
 from . import changes, storage
@@ -151,6 +151,5 @@ def register() -> None:
 
 
 def unregister() -> None:
-    if bpy.app.timers.is_registered(_upgrade_all):
-        bpy.app.timers.unregister(_upgrade_all)
+    stop_timers(_upgrade_all)
     _LISTENERS.remove()

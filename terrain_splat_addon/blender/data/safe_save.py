@@ -27,8 +27,12 @@ def save_blend(path: Path, write: Callable[[str], object]) -> None:
                 path.replace(f"{path}1")
             new.replace(path)
     except (OSError, RuntimeError) as error:
-        cause = str(error).strip().partition("\n")[0].removeprefix("Error: ")
-        raise TerrainError(f"{path}: cannot be saved: {cause}") from None
+        raise TerrainError(f"{path}: cannot be saved: {cause_of(error)}") from None
+
+
+def cause_of(error: Exception) -> str:
+    """Return the first line of an error that Blender raised, without its prefix."""
+    return str(error).strip().partition("\n")[0].removeprefix("Error: ")
 
 
 def _check_whole(path: Path) -> None:

@@ -57,6 +57,11 @@ def is_terrain(obj: bpy.types.Object | None) -> bool:
     return isinstance(obj, bpy.types.Object) and obj.type == "MESH" and KEY in obj
 
 
+def is_read_only(obj: bpy.types.Object) -> bool:
+    """Tell whether the object comes from another file, so that an edit of it would be lost."""
+    return bool(obj.library or obj.override_library)
+
+
 def check_terrain(obj: bpy.types.Object) -> None:
     """Refuse an object that is no terrain, or one that this version must not touch."""
     if not is_terrain(obj):
@@ -70,7 +75,7 @@ def check_terrain(obj: bpy.types.Object) -> None:
 
 def check_editable(obj: bpy.types.Object) -> None:
     check_terrain(obj)
-    if obj.library or obj.override_library:
+    if is_read_only(obj):
         raise TerrainError(
             f"terrain {obj.name!r} is linked from another file, where edits would be lost; edit it there"
         )
@@ -99,6 +104,12 @@ def shape_of(obj: bpy.types.Object, channel: str = LAYERS) -> Shape:
         return (size, size) if size else shape_of(obj)
     rows, columns = data["shape"]
     return rows, columns
+
+
+def heightmap_shape_of(obj: bpy.types.Object) -> Shape:
+    """Return the shape of the heights that ship, which is that of the control maps unless it was set."""
+    width, height = obj.terrain_splat.heightmap_size
+    return (height, width) if min(width, height) >= 2 else shape_of(obj)
 
 
 def channels_of(obj: bpy.types.Object) -> list[str]:

@@ -16,7 +16,7 @@ from ...terrain.recipe.tiled import TiledImport
 from ...terrain.snapshot import TerrainSnapshot
 from .. import create, register
 from ..data import storage
-from ..data.safe_save import save_blend
+from ..data.safe_save import cause_of, save_blend
 from ..levels.layout import layout_of, level_members_of, scene_of
 from ..levels.tiled_set import import_level
 from .changed_members import store_members
@@ -95,7 +95,7 @@ def write_blend(source: Path | TiledImport, path: Path, textures: str) -> list[s
             if image.filepath_raw and not image.packed_file:
                 image.filepath_raw = bpy.path.relpath(image.filepath_raw, start=str(path.parent))
     except (OSError, RuntimeError, ValueError) as error:
-        raise TerrainError(f"{path}: cannot be saved: {_cause(error)}") from None
+        raise TerrainError(f"{path}: cannot be saved: {cause_of(error)}") from None
     options = {"compress": True, "relative_remap": False, "copy": True}
     save_blend(path, lambda staged: bpy.ops.wm.save_as_mainfile(filepath=staged, **options))
     return notes
@@ -106,15 +106,11 @@ def _open(path: Path) -> None:
     try:
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
     except RuntimeError as error:
-        raise TerrainError(f"{path}: Blender {bpy.app.version_string} cannot open it: {_cause(error)}") from None
+        raise TerrainError(f"{path}: Blender {bpy.app.version_string} cannot open it: {cause_of(error)}") from None
     # Blender reads libraries, and the pictures of modifiers, by itself.
     for file in map(Path, [path, *bpy.utils.blend_paths(absolute=True)]):
         if file.is_file():
             note_input(file)
-
-
-def _cause(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0].removeprefix("Error: ")
 
 
 def _frame_in_viewports(obj: bpy.types.Object, extent: float = 0) -> None:

@@ -47,6 +47,8 @@ def store_members(layout: Layout, reading: LevelReading) -> Iterator[tuple[str, 
     # A layer that has come into use, or gone out of it, changes the arrays of all.
     layers = receipts.level_layers_digest(stored.spec for stored in found.values())
     yield from read([each for each, old in unchanged.items() if old.receipt and old.receipt.level_layers != layers])
+    if len(found) > len(unchanged):
+        reader.release()
     for member, stored in found.items():
         if key := reader.keys.get(member):
             receipt = receipts.Receipt(key, [layer.id for layer in stored.spec.layers], layers)

@@ -81,6 +81,12 @@ class LevelReader:
                     surfaces.release(earlier)
             yield member
 
+    def release(self) -> None:
+        """Free all that the export has derived, so that the solver can have its memory."""
+        for member in set(self.layout.members.values()) - self._in_use:
+            state.release(member)
+            surfaces.release(member)
+
     def snapshot_of(self, obj: bpy.types.Object) -> TerrainSnapshot:
         placement = self.layout.placements[obj]
         spec = self.specs[placement.step]

@@ -15,10 +15,12 @@ import numpy as np
 
 from ...base.digest import digest_of
 from ...errors import TerrainError
+from ...pictures.images.source import file_stamp
 from ...terrain.weights.channels import LAYERS, TINT
 from ...terrain.weights.grid import BlockKey
 from ..data import images, storage
-from ..ground.mesh import array_of, evaluated_object, is_evaluated
+from ..data.arrays import array_of
+from ..ground.mesh import evaluated_object, is_evaluated
 
 # These properties are the state of the interface, Blender's bookkeeping, and what the preview derives.
 _IGNORED = frozenset(
@@ -113,7 +115,7 @@ class _Walk:
                 yield from self._collection_parts(value)
             elif prop.type == "STRING" and prop.subtype == "FILE_PATH" and value:
                 path = Path(bpy.path.abspath(value, library=struct.id_data.library))
-                values.append((value, path.is_file() and _file_stamp(path)))
+                values.append((value, file_stamp(path)))
             else:
                 values.append(value if isinstance(value, str | int | float) else self._plain(value))
         yield values
@@ -188,13 +190,4 @@ def _image_parts(image: bpy.types.Image) -> Iterator[object]:
     yield image.name, image.filepath_raw, image.source, image.colorspace_settings.name, image.alpha_mode
     with contextlib.suppress(TerrainError):
         source = images.source_of(image)
-        yield source.data or (source.path, _file_stamp(source.path))
-
-
-def _file_stamp(path: Path) -> tuple[int, int, int] | None:
-    """A picture within a zip has the zip's stamp."""
-    for file in path, *path.parents:
-        if file.is_file():
-            status = file.stat()
-            return status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return None
+        yield source.data or file_stamp(source.path)

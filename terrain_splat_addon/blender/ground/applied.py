@@ -15,7 +15,7 @@ from .space import Matrix, frame_of, has_new_frame, has_new_pose, store_frame
 
 
 def _follow(obj: bpy.types.Object) -> None:
-    if not storage.is_terrain(obj) or obj.library or obj.override_library or obj.mode != "OBJECT":
+    if not storage.is_terrain(obj) or storage.is_read_only(obj) or obj.mode != "OBJECT":
         return
     if obj[storage.KEY]["format"] > storage.FORMAT or not has_new_pose(obj):
         return
@@ -65,10 +65,5 @@ _LISTENERS = Listeners(
     (handlers.frame_change_post, _follow_all),
 )
 
-
-def register() -> None:
-    _LISTENERS.add()
-
-
-def unregister() -> None:
-    _LISTENERS.remove()
+register = _LISTENERS.add
+unregister = _LISTENERS.remove

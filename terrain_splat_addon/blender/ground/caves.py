@@ -11,9 +11,10 @@ from ...terrain.caves.hidden import may_hide_faces
 from ...terrain.caves.sites import Sites, find_sites
 from ...terrain.ground.ray import Vector
 from ...terrain.ground.surface import Surface
+from ...terrain.ground.transforms import transformed
 from ..levels.layout import level_of
 from .mesh import evaluated_mesh, is_sculpting_multires, read_masks, read_shape
-from .space import frame_or_identity, transformed
+from .space import frame_or_identity
 from .surfaces import last_surface, own_surface_of, wanted_masks
 
 

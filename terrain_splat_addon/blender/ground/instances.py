@@ -9,6 +9,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..data.arrays import array_of
+
 # Of the terrain's own size. A smaller sheet with a material of its own is a leaf or a decal.
 _SMALLEST_FOREIGN_SHEET = 0.1
 
@@ -49,10 +51,8 @@ def instances_of(evaluated: bpy.types.Object) -> list[Instance]:
 
 def _facing(mesh: bpy.types.Mesh) -> tuple[np.ndarray, float]:
     """The faces' mean normal, which is zero for a closed mesh, and their area."""
-    normals = np.empty((len(mesh.polygons), 3), np.float32)
-    areas = np.empty(len(mesh.polygons), np.float32)
-    mesh.polygons.foreach_get("normal", normals.ravel())
-    mesh.polygons.foreach_get("area", areas)
+    normals = array_of(mesh.polygons, "normal", np.float32, 3)
+    areas = array_of(mesh.polygons, "area", np.float32)
     area = float(areas.sum())
     return areas @ normals / max(area, 1e-30), area
 

@@ -12,21 +12,17 @@ from numpy.typing import NDArray
 from ...errors import TerrainError
 from ...terrain.ground.mesh import Mesh, MeshAttribute
 from ...terrain.ground.surface import Floats
+from ...terrain.ground.transforms import transformed
 from ...terrain.model.spec import Rect
 from ...terrain.rules.masks import attribute_key, attribute_mask
+from ..data.arrays import array_of
 from .instances import with_instanced_ground
-from .space import frame_of, in_metres, transformed
+from .space import frame_of, in_metres
 
 # So many triangles are enough to tell which way the ground faces.
 _FACING_SAMPLE = 5000
 # The stand-ins for disabled objects that are in the scene now.
 _stand_ins: list[list[bpy.types.Object]] = []
-
-
-def array_of(collection: Any, name: str, dtype: type, *item_shape: int) -> NDArray[Any]:
-    values: NDArray[Any] = np.empty((len(collection), *item_shape), dtype)
-    collection.foreach_get(name, values.ravel())
-    return values
 
 
 def is_evaluated(obj: bpy.types.Object) -> bool:

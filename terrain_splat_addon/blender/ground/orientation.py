@@ -5,6 +5,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...errors import TerrainError
+from ..data import storage
 from .mesh import evaluated_mesh, read_shape, world_matrix
 from .space import in_units
 
@@ -37,7 +38,7 @@ def check_upright(obj: bpy.types.Object) -> None:
 
 def apply_rotation(obj: bpy.types.Object) -> None:
     """Turn the mesh instead of the object. Unlike Blender's own operator, this takes in a parent's rotation too."""
-    if obj.mode != "OBJECT" or obj.library or obj.override_library or obj.data.library:
+    if obj.mode != "OBJECT" or storage.is_read_only(obj) or obj.data.library:
         raise TerrainError(f"object {obj.name!r} must be a mesh of this file, in Object Mode, to apply its rotation")
     world = Matrix(in_units(obj, world_matrix(obj)).tolist())
     size = abs(world.determinant()) ** (1 / 3)

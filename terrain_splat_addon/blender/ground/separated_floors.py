@@ -11,12 +11,12 @@ from ...terrain.model.layer import Layer
 from ...terrain.model.rule import Rule
 from .. import state
 from ..data import storage
+from ..data.arrays import array_of
 from ..data.stored_values import write
 from ..layers import edit
 from ..levels.layout import record_of
 from ..light.roofs import roof_of, set_roof
 from ..paint.cave_paint import cave_layers_of, cave_paint_of
-from .mesh import array_of
 from .surfaces import own_surface_of
 
 # Where the cave's rules come this near to the floor's weights, they stay live under its paint.
@@ -49,7 +49,7 @@ def put_back() -> None:
         roof = roof_of(floor)
         if not (roof and record_of(roof) and floor.users_scene) or record_of(floor):
             continue
-        is_editable = not any(obj.library or obj.override_library or obj.mode != "OBJECT" for obj in (floor, roof))
+        is_editable = not any(storage.is_read_only(obj) or obj.mode != "OBJECT" for obj in (floor, roof))
         if is_editable and floor.matrix_basis == roof.matrix_basis:
             # This comes first, since reading a mesh can call this function again.
             set_roof(floor, None)
@@ -65,6 +65,8 @@ def _join(floor: bpy.types.Object, roof: bpy.types.Object) -> None:
     for obj in roof, floor:
         editable.from_mesh(obj.data)
     bmesh.ops.remove_doubles(editable, verts=[vertex for vertex in editable.verts if vertex.is_boundary], dist=1e-6)
+    if roof.data.users > 1 or roof.data.library:
+        roof.data = roof.data.copy()
     editable.to_mesh(roof.data)
     editable.free()
     roof.data.update()

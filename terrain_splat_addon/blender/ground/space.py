@@ -10,7 +10,9 @@ import mathutils
 import numpy as np
 from numpy.typing import NDArray
 
+from ...terrain.ground.transforms import transformed
 from ..data import storage
+from ..data.arrays import array_of
 
 Matrix = NDArray[np.float64]
 
@@ -65,10 +67,6 @@ def frame_of(obj: bpy.types.Object) -> Matrix | None:
 def frame_or_identity(obj: bpy.types.Object) -> Matrix:
     frame = frame_of(obj)
     return np.eye(4) if frame is None else frame
-
-
-def transformed(points: NDArray, matrix: Matrix) -> NDArray:
-    return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
 def store_frame(obj: bpy.types.Object, frame: Matrix | None) -> None:
@@ -129,7 +127,6 @@ def _applied_since_pose(obj: bpy.types.Object) -> Matrix | None:
 
 def _is_centred(mesh: bpy.types.Mesh) -> bool:
     """Whether the origin is at the vertices' mean, or at the middle of their bounds."""
-    points = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.attributes["position"].data.foreach_get("vector", points.ravel())
+    points = array_of(mesh.attributes["position"].data, "vector", np.float32, 3)
     centres = points.mean(axis=0, dtype=np.float64), (points.min(axis=0) + points.max(axis=0)) / 2
     return any(np.abs(centre).max() <= 1e-4 * np.abs(points).max() for centre in centres)

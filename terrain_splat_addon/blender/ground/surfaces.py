@@ -73,13 +73,10 @@ def surface_of(obj: bpy.types.Object) -> Surface:
     around, place = layout.around(obj), layout.place(obj)
     grounds = {step: own_surface_of(member) for step, member in around.items()}
     lifts = {step: float(layout.shift(obj, member)[2]) for step, member in around.items()}
-    if known.joined is None or (known.joined.place, known.joined.grounds, known.joined.lifts) != (
-        place,
-        grounds,
-        lifts,
-    ):
-        known.joined = MemberSurface.among(place, grounds, lifts)
-    return known.joined
+    joined = known.joined
+    if joined is None or (joined.place, joined.grounds, joined.lifts) != (place, grounds, lifts):
+        joined = known.joined = MemberSurface.among(place, grounds, lifts)
+    return joined
 
 
 def own_surface_of(obj: bpy.types.Object) -> Surface:
@@ -169,29 +166,17 @@ def _evaluated(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
 
 
 @handlers.persistent
-def _doubt_all(*_: object) -> None:
+def _mark_all_dirty(*_: object) -> None:
     for known in _known.values():
         known.current = False
 
 
-@handlers.persistent
-def _forget(*_: object) -> None:
-    _known.clear()
-
-
 _LISTENERS = Listeners(
     (handlers.depsgraph_update_post, _evaluated),
-    (handlers.frame_change_post, _doubt_all),
-    (handlers.undo_post, _doubt_all),
-    (handlers.redo_post, _doubt_all),
-    (handlers.load_pre, _forget),
+    (handlers.frame_change_post, _mark_all_dirty),
+    (handlers.undo_post, _mark_all_dirty),
+    (handlers.redo_post, _mark_all_dirty),
+    forget=_known.clear,
 )
-
-
-def register() -> None:
-    _LISTENERS.add()
-
-
-def unregister() -> None:
-    _LISTENERS.remove()
-    _forget()
+register = _LISTENERS.add
+unregister = _LISTENERS.remove

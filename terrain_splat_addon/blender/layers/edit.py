@@ -24,6 +24,7 @@ from ..data.images import full_path, source_of
 from ..data.properties import unique_name
 from ..data.stored_values import check_writable, read, write
 from ..library import fallback, references
+from ..paint.cave_paint import cave_paint_of
 from ..roads.point_curves import lay_points
 
 
@@ -182,6 +183,7 @@ def remove_layer(obj: bpy.types.Object, position: int) -> None:
     with changes.as_one(obj):
         if not references.is_library(obj):
             state.store_paint(obj, without_layer(state.paint_of(obj), layer.id))
+            state.store_cave_paint(obj, cave_paint_of(obj).without_layer(layer.id))
             if layer.id == contents_of(obj).base_layer:
                 references.set_own_base(obj, False)
         # Those that keep the layer need it as it is now.

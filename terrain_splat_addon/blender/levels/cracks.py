@@ -11,13 +11,15 @@ from ...base.digest import digest_of
 from ...errors import TerrainError, naming
 from ...terrain.ground.rim import EAST, SIDES, SOUTH
 from ...terrain.ground.surface import Floats, Surface
+from ...terrain.ground.transforms import transformed
 from ...terrain.level.border_line import BorderLine, in_object_space, in_side_space, widest_crack
 from ...terrain.level.fit import Vector
-from ...terrain.level.place import GridPosition
+from ...terrain.level.place import GridPosition, opposite
 from ...terrain.level.stitching import moves_toward, stitched
 from ..data import storage
-from ..ground.mesh import array_of, evaluated_mesh, read_shape
-from ..ground.space import frame_or_identity, transformed
+from ..data.arrays import array_of
+from ..ground.mesh import evaluated_mesh, read_shape
+from ..ground.space import frame_or_identity
 from ..ground.surfaces import own_surface_of
 from ..roads import flattening
 from .layout import Layout, level_of, transform_of
@@ -38,14 +40,10 @@ def _line_of(obj: bpy.types.Object, side: GridPosition) -> BorderLine:
     return _lines[surface][side]
 
 
-def _opposite(side: GridPosition) -> GridPosition:
-    return -side[0], -side[1]
-
-
 def _crack(one: bpy.types.Object, other: bpy.types.Object, side: GridPosition) -> str:
     """Describe the crack between a terrain and the neighbour at one of its sides, if there is one."""
     transform, others = transform_of(one), transform_of(other)
-    theirs = _line_of(other, _opposite(side)).lifted(transform.way_to(others)[2])
+    theirs = _line_of(other, opposite(side)).lifted(transform.way_to(others)[2])
     sideways, height = widest_crack(_line_of(one, side), theirs) * transform.scale[[abs(side[0]), 2]]
     if max(sideways, height) <= max(transform.tolerance, others.tolerance):
         return ""
@@ -64,7 +62,7 @@ def cracks(grid: Mapping[GridPosition, bpy.types.Object], of: Collection[bpy.typ
 
 def border_digest(obj: bpy.types.Object, other: bpy.types.Object, side: GridPosition) -> str:
     """Both terrains at a border get the same digest, until the mesh of either changes along it."""
-    lines = [_line_of(obj, side).vertices(), _line_of(other, _opposite(side)).vertices()]
+    lines = [_line_of(obj, side).vertices(), _line_of(other, opposite(side)).vertices()]
     return digest_of(line.astype("<f4") for line in lines[:: sum(side)])
 
 
@@ -112,7 +110,7 @@ def _borders_outward(
                 waiting += [other for side, other in level.around(member).items() if side in SIDES]
     order.sort(key=lambda member: not member.data.library)
     return [
-        (kept, follower, _opposite(side))
+        (kept, follower, opposite(side))
         for position, follower in enumerate(order)
         for side, kept in level.around(follower).items()
         if side in SIDES and kept in order[:position]
@@ -130,9 +128,9 @@ def _stitch_border(
     extent = transform.rect.width, transform.rect.depth
     scale = transform.scale[[along, across, 2]]
     lift = transform.way_to(transform_of(follower))[2]
-    lines = _line_of(kept, side), _line_of(follower, _opposite(side)).lifted(lift)
+    lines = _line_of(kept, side), _line_of(follower, opposite(side)).lifted(lift)
     goals = stitched(*lines, extent[along])
-    for obj, own_side, line, goal in zip((kept, follower), (side, _opposite(side)), lines, goals, strict=True):
+    for obj, own_side, line, goal in zip((kept, follower), (side, opposite(side)), lines, goals, strict=True):
         if obj.data.library or np.abs(goal - line.vertices()).max() < line.slack / 8:
             continue
         points = in_side_space(_evaluated_positions(obj), storage.rect_of(obj), own_side)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import bpy
 
 from ...errors import TerrainError, naming
-from ...terrain.level.fit import TerrainTransform, arranged
+from ...terrain.level.fit import arranged
 from ...terrain.level.membership import StoredPlacement
 from ...terrain.level.place import HERE
 from ..data import changes, storage
@@ -45,7 +45,7 @@ def join(
         joined = {steps[transforms[obj]]: obj for obj in (*members.values(), *added)}
     name = _checked_name(name, existing, terrains)
     first = next(iter(members.values()))
-    reference = existing.placements[first] if existing else _first_placement(transforms[first])
+    reference = existing.placements[first] if existing else StoredPlacement.first(transforms[first])
 
     with flattening.switched_off(terrains), naming("the terrains do not line up"):
         for fault in cracks(joined, added):
@@ -82,11 +82,6 @@ def _with_their_levels(objects: Sequence[bpy.types.Object]) -> list[bpy.types.Ob
         if not transform_of(obj).scale.all():
             raise TerrainError(f"terrain {obj.name!r} is scaled to nothing")
     return terrains
-
-
-def _first_placement(transform: TerrainTransform) -> StoredPlacement:
-    """The level's space is this terrain's, so that its patterns stay where they are."""
-    return StoredPlacement(transform, HERE, (transform.rect.x_min, transform.rect.y_max), 0.0, unmoved=True)
 
 
 def _checked_name(name: str | None, existing: Layout | None, terrains: Sequence[bpy.types.Object]) -> str:

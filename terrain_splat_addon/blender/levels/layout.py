@@ -193,9 +193,7 @@ def level_of(obj: bpy.types.Object) -> Layout:
     """Return the terrain's level. A terrain on its own is a level of one, whose space is its object space."""
     if layout := layout_of(obj):
         return layout
-    transform = transform_of(obj)
-    placement = StoredPlacement(transform, HERE, (transform.rect.x_min, transform.rect.y_max), 0.0, unmoved=True)
-    return Layout("", {HERE: obj}, [], {obj: placement}, scene_of(obj))
+    return Layout("", {HERE: obj}, [], {obj: StoredPlacement.first(transform_of(obj))}, scene_of(obj))
 
 
 def level_members_of(obj: bpy.types.Object) -> list[bpy.types.Object]:

@@ -2,12 +2,13 @@
 
 import bpy
 
-from ...terrain.level.borders import changed_border, differ, take_border, translated, with_fullest_borders
+from ...terrain.level.borders import changed_border, take_border, with_fullest_borders
 from ...terrain.level.mosaic import Mosaic
-from ...terrain.level.place import HERE, GridPosition
+from ...terrain.level.place import HERE, GridPosition, opposite
 from ...terrain.weights.channels import HOLES, LAYERS
 from ...terrain.weights.grid import Patch, WeightGrid, Window
 from .. import state
+from ..data import storage
 from .layout import Layout, layer_ids_for, level_of
 
 # The colour's pixels end at a terrain's edges, so none is shared.
@@ -25,12 +26,12 @@ def store_together(painted: dict[bpy.types.Object, WeightGrid], channel: str) ->
     for obj, paint in painted.items() if channel in _SHARED_CHANNELS else ():
         old = state.paint_of(obj, channel)
         for step, other in level_of(obj).around(obj).items():
-            if step == HERE or other.library or not (border := changed_border(old, paint, step)):
+            if step == HERE or storage.is_read_only(other) or not (border := changed_border(old, paint, step)):
                 continue
             changed, patch = border
             if other not in grids:
                 grids[other] = state.paint_of(other, channel)
-            take_border(grids[obj], (-step[0], -step[1]), changed, patch)
+            take_border(grids[obj], opposite(step), changed, patch)
             take_border(grids[other], step, changed, _as_on(other, obj, patch, channel))
     for obj, paint in grids.items():
         state.store_paint(obj, paint, channel=channel)
@@ -42,7 +43,7 @@ def mend_borders(layout: Layout) -> None:
         paints = {obj: state.paint_of(obj, channel) for obj in layout.members.values()}
         for obj, paint in paints.items():
             mended = _mended(obj, layout.around(obj), paints, channel)
-            if differ(mended, paint):
+            if mended.written_since(paint) and not storage.is_read_only(obj):
                 state.store_paint(obj, mended, channel=channel)
 
 
@@ -59,4 +60,4 @@ def _mended(
 
 
 def _as_on(obj: bpy.types.Object, source: bpy.types.Object, patch: Patch, channel: str) -> Patch:
-    return translated(patch, layer_ids_for(obj, source)) if channel == LAYERS else patch
+    return patch.renumbered(layer_ids_for(obj, source)) if channel == LAYERS else patch

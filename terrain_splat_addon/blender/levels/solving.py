@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 import bpy
-import numpy as np
 
 from ...export.control.slot_choice import SlotNeeds, allowed_loss, choose_slots
 from ...export.level.gather import Grid, mip_shapes
+from ...terrain.ground.transforms import scale_of
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.schema import AUTO
 from ...terrain.model.spec import TerrainSpec
@@ -21,7 +21,7 @@ def grid_of(layout: Layout, settings: ExportSettings) -> Grid:
     # All values come from one member, so that rounding is the same for all.
     first = next(iter(layout.members.values()))
     rect = storage.rect_of(first)
-    (x, y, z) = np.linalg.norm(world_matrix(first)[:3, :3], axis=0).tolist()
+    (x, y, z) = scale_of(world_matrix(first)).tolist()
     shapes = mip_shapes(storage.shape_of(first), settings)
     return Grid(frozenset(layout.members), (rect.depth * y, rect.width * x), shapes, z)
 

@@ -33,18 +33,6 @@ def _before_save(*_: object) -> None:
     store_identities()
 
 
-@handlers.persistent
-def _forget(*_: object) -> None:
-    _places.clear()
-
-
-_LISTENERS = Listeners((handlers.save_pre, _before_save), (handlers.load_pre, _forget))
-
-
-def register() -> None:
-    _LISTENERS.add()
-
-
-def unregister() -> None:
-    _LISTENERS.remove()
-    _forget()
+_LISTENERS = Listeners((handlers.save_pre, _before_save), forget=_places.clear)
+register = _LISTENERS.add
+unregister = _LISTENERS.remove

@@ -70,7 +70,7 @@ def update(obj: bpy.types.Object, *, settings_too: bool = False) -> None:
 
     Comparing every setting is too slow for the end of each stroke, so that is left to `settings_too`.
     """
-    if not references.library_of(obj) or references.is_read_only(obj):
+    if not references.library_of(obj) or storage.is_read_only(obj):
         return
     contents = contents_of(obj)
     own = obj.terrain_splat
@@ -117,10 +117,5 @@ def _announce_reloaded(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) 
 
 _LISTENERS = Listeners((handlers.save_pre, _before_save), (handlers.depsgraph_update_post, _announce_reloaded))
 
-
-def register() -> None:
-    _LISTENERS.add()
-
-
-def unregister() -> None:
-    _LISTENERS.remove()
+register = _LISTENERS.add
+unregister = _LISTENERS.remove

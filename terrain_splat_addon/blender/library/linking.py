@@ -81,7 +81,7 @@ def make_library(
 def link(terrains: Sequence[bpy.types.Object], library: bpy.types.Object, options: Options = KEEP_GROUND) -> list[str]:
     references.check_library(library)
     _check_terrains(terrains)
-    options = replace(options, merge=options.merge and not references.is_read_only(library))
+    options = replace(options, merge=options.merge and not storage.is_read_only(library))
     return _link(terrains, library, Draft.of(library), _shading_of(library), options)
 
 

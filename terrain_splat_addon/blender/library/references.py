@@ -13,7 +13,7 @@ import bpy
 
 from ...errors import TerrainError
 from ..data import storage
-from ..data.storage import LIBRARY_KEY
+from ..data.storage import LIBRARY_KEY, is_read_only
 
 _LINK_KEY = "library"
 # A terrain's own layers get ids from here on, so that those which the library gains later do not displace them.
@@ -45,10 +45,6 @@ def new_uid() -> str:
 def label(obj: bpy.types.Object) -> str:
     """Return how a message names a terrain or a library."""
     return described(obj) if is_library(obj) else f"terrain {obj.name!r}"
-
-
-def is_read_only(obj: bpy.types.Object) -> bool:
-    return bool(obj.library or obj.override_library)
 
 
 def described(library: bpy.types.Object) -> str:
@@ -95,7 +91,7 @@ def set_own_base(obj: bpy.types.Object, is_own: bool) -> None:
 
 
 def skipped(obj: bpy.types.Object) -> dict[str, set[str]]:
-    """What a terrain does not take from its library: stages by their uids, and under a layer's, rules' fingerprints."""
+    """Return what a terrain skips: each stage by its uid, and the fingerprints of rules under their layer's uid."""
     stored = link_of(obj).get("skipped", {}) if has_library(obj) else {}
     return {uid: set(rules.split()) for uid, rules in stored.items()}
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...pictures.images.resample import resample_texels
 from ...terrain.ground.surface import Floats, Surface
+from ...terrain.ground.transforms import scale_of
 from ...terrain.level.place import GridPosition
 from ...terrain.light.heights import LevelHeights, light_shape, overview_of, overview_shape
 from ...terrain.light.occluders import Occluder
@@ -34,21 +35,16 @@ def occluders_of(obj: bpy.types.Object) -> tuple[Occluder, ...]:
     return (roof, *plant_occluders(obj)) if roof else plant_occluders(obj)
 
 
-def _heightmap_shape(obj: bpy.types.Object) -> Shape:
-    width, height = obj.terrain_splat.heightmap_size
-    return (height, width) if min(width, height) >= 2 else storage.shape_of(obj)
-
-
 class LevelGround:
     """This reads a level's heights, in metres of the level's space."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.shape = light_shape([_heightmap_shape(member) for member in layout.members.values()])
+        self.shape = light_shape([storage.heightmap_shape_of(member) for member in layout.members.values()])
         first = next(iter(layout.members.values()))
         self.matrix = world_matrix(first)
         self.matrix[:3, 3] -= self.matrix[:3, :3] @ layout.placements[first].offset
-        self._scale = np.linalg.norm(self.matrix[:3, :3], axis=0)
+        self._scale = scale_of(self.matrix)
 
     def overview(self, members: Iterable[bpy.types.Object]) -> Floats:
         """`members` yields them all, and may free each one's memory afterwards."""

@@ -41,7 +41,7 @@ def _share(light: Light, terrains: Iterable[bpy.types.Object]) -> None:
     _sharing.append(light)
     try:
         for obj in terrains:
-            if not (obj.library or obj.override_library) and (before := light_of(obj)) != light:
+            if not storage.is_read_only(obj) and (before := light_of(obj)) != light:
                 with changes.as_one(obj):
                     write(obj.terrain_splat.light, light, before)
     finally:

@@ -17,7 +17,6 @@ from ...terrain.brushes.stroke import Point, Stroke, fill, smoothing
 from ...terrain.caves.sites import Sites
 from ...terrain.ground.ray import cast
 from ...terrain.ground.surface import Floats, Surface
-from ...terrain.level.borders import differ
 from ...terrain.level.place import HERE, GridPosition
 from ...terrain.level.surfaces import LevelSurface
 from ...terrain.plants.brush import PlantCanvas
@@ -142,7 +141,7 @@ class Painting:
         return Stroke(self._canvases, brush)
 
     def store(self) -> None:
-        changed = [canvas for canvas, before in self._before.items() if differ(canvas.paint, before)]
+        changed = [canvas for canvas, before in self._before.items() if canvas.paint.written_since(before)]
         store_together({self.terrains[canvas]: canvas.paint for canvas in changed}, self.first.channel)
         for canvas, obj in self.terrains.items():
             if isinstance(canvas, LayerCanvas) and (caves := canvas.changed_caves):

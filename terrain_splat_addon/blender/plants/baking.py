@@ -7,10 +7,11 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...base.arrays import ranges
 from ...errors import TerrainError
 from ...pictures.images.color import Floats, linear_to_srgb
 from .. import compat
-from ..ground.mesh import array_of
+from ..data.arrays import array_of
 from .material_nodes import Node, has_transparency, source_of, surface_of, upstream
 
 # Takes a new datablock, which is removed when the model has been written.
@@ -195,8 +196,8 @@ def _own_squares(mesh: bpy.types.Mesh) -> tuple[np.ndarray, int]:
     """Give each face a square of its own, with its corners on a circle. Return the UVs and the picture's side."""
     counts = array_of(mesh.polygons, "loop_total", np.int32)
     columns = math.ceil(math.sqrt(len(counts)))
-    faces = np.repeat(np.arange(len(counts)), counts)
-    angles = 2 * np.pi * (np.arange(len(faces)) - (np.cumsum(counts) - counts)[faces] + 0.5) / counts[faces]
+    faces, corners = ranges(counts)
+    angles = 2 * np.pi * (corners + 0.5) / counts[faces]
     radii = np.where(counts[faces] == 4, 0.6, 0.45)
     uvs = np.column_stack([faces % columns + radii * np.cos(angles), faces // columns + radii * np.sin(angles)])
     return (uvs + 0.5) / columns, max(_SIDE, columns * _TRIANGLE_SIDE)

@@ -10,7 +10,8 @@ from ...base.digest import digest_of, parts_of
 from ...terrain.light.occluders import Occluder
 from ...terrain.plants.measures import casts_shadow
 from ...terrain.plants.shade import LEAF_TRANSMISSION
-from ..ground.mesh import array_of, is_standing_in
+from ..data.arrays import array_of
+from ..ground.mesh import is_standing_in
 from ..handlers import Listeners
 from .material_nodes import has_transparency
 from .props import props_of, shipping_of

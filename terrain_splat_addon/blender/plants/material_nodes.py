@@ -6,6 +6,7 @@ from typing import TypeAlias
 import bpy
 
 from ...errors import TerrainError
+from ..compat import has_nodes
 from ..ground.modifier_inputs import fault_of
 
 Node: TypeAlias = bpy.types.Node
@@ -38,10 +39,6 @@ def upstream(node: Node) -> Iterator[Node]:
             earlier += [each for each in node.node_tree.nodes if each.type == "GROUP_OUTPUT"]
         waiting += [each for each in dict.fromkeys(earlier) if each not in reached]
         reached.update(earlier)
-
-
-def has_nodes(material: bpy.types.Material) -> bool:
-    return bool(material.node_tree) and (bpy.app.version >= (5, 0) or material.use_nodes)
 
 
 def has_transparency(material: bpy.types.Material | None) -> bool:

@@ -15,10 +15,12 @@ from ...base.digest import digest_of
 from ...base.worker.scratch import scratch_folder
 from ...errors import TerrainError
 from ...terrain.plants.gltf import Gltf
+from ..compat import has_nodes
+from ..data.arrays import array_of
 from ..export.scene_digest import mesh_digest
-from ..ground.mesh import array_of, standing_in
+from ..ground.mesh import standing_in
 from .baking import Temporary, bake_material
-from .material_nodes import check_material, has_nodes, is_plain, surface_of, unlink_unexportable
+from .material_nodes import check_material, is_plain, surface_of, unlink_unexportable
 from .shown import Shown
 
 _NAME = "terrain_splat_model"

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...errors import TerrainError, naming
+from ...terrain.ground.transforms import scale_of, transformed
 from ...terrain.model.scatter import Scatter, usual_density, usual_seed, with_keys
 from ...terrain.model.shipping import Shipping
 from ...terrain.plants.placement import check_count
@@ -16,7 +17,6 @@ from ..data import changes, storage
 from ..data.contents import Item
 from ..data.stored_values import read, write
 from ..ground.mesh import evaluated_object, world_matrix
-from ..ground.space import transformed
 from ..levels.layout import level_members_of
 from . import instance_nodes
 from .grass import grass_tuft
@@ -138,7 +138,7 @@ def _size_of(model: list[bpy.types.Object]) -> tuple[float, float]:
 
 def _area(terrain: bpy.types.Object) -> float:
     rect = storage.rect_of(terrain)
-    return float(rect.width * rect.depth * np.linalg.norm(world_matrix(terrain)[:3, :2], axis=0).prod()) or 1.0
+    return float(rect.width * rect.depth * scale_of(world_matrix(terrain))[:2].prod()) or 1.0
 
 
 def _checked(

@@ -9,14 +9,16 @@ import numpy as np
 
 from ...terrain.ground.mesh_index import MeshIndex
 from ...terrain.ground.surface import Floats
+from ...terrain.ground.transforms import transformed
 from ...terrain.plants.clearings import Props, roads_of
 from ...terrain.plants.placement import Site
 from ...terrain.rules.evaluate import active_rules
 from ...terrain.weights.channels import HOLES
 from ...terrain.weights.resample import resampled
 from .. import state
-from ..ground.mesh import array_of, evaluated_mesh, evaluated_object, read_shape, world_matrix
-from ..ground.space import Matrix, metres_per_unit, transformed
+from ..data.arrays import array_of
+from ..ground.mesh import evaluated_mesh, evaluated_object, read_shape, world_matrix
+from ..ground.space import Matrix, metres_per_unit
 from ..ground.surfaces import own_surface_of
 from ..levels.layout import level_of
 from ..roads.outlines import Guides

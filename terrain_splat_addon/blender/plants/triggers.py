@@ -84,24 +84,12 @@ def _undone(*_: object) -> None:
     _mark(_planted(), 0)
 
 
-@handlers.persistent
-def _forget(*_: object) -> None:
-    follow.forget()
-
-
 _LISTENERS = Listeners(
     (changes.listeners, _edited),
     (handlers.depsgraph_update_post, _updated),
     (handlers.undo_post, _undone),
     (handlers.redo_post, _undone),
-    (handlers.load_pre, _forget),
+    forget=follow.forget,
 )
-
-
-def register() -> None:
-    _LISTENERS.add()
-
-
-def unregister() -> None:
-    _LISTENERS.remove()
-    _forget()
+register = _LISTENERS.add
+unregister = _LISTENERS.remove

@@ -21,7 +21,7 @@ from ...views.preview.baked_pictures import LightPicture, detail_job, light_job
 from ...views.preview.layer_atlas import fingerprint
 from .. import state
 from ..data import storage
-from ..ground.mesh import read_mesh, world_matrix
+from ..ground.mesh import read_mesh
 from ..ground.surfaces import heightmap_of, last_surface, own_surface_of
 from ..levels.layout import level_of
 from ..light.scene import LevelGround, occluders_of
@@ -58,10 +58,9 @@ class Baked(Generic[Result]):
 
 def detail_inputs(obj: bpy.types.Object, spec: TerrainSpec) -> tuple[object, background.Prepare[DistantDetail]]:
     """Return the job's key, and what prepares it."""
-    scale = np.linalg.norm(world_matrix(obj)[:3, :2], axis=0)
-    corners = (np.reshape(spec.rect, (2, 2)) + level_of(obj).placements[obj].offset[:2]) * scale
+
     # Turning the terrain changes the last digits of its scale.
-    rect = Rect(*corners.round(4).ravel().tolist())
+    rect = Rect(*np.round(LevelGround(level_of(obj)).rect_of(obj), 4).tolist())
     kept = "albedo", "normal", "height", "height_channel", "contrast", "anti_tiling"
     layers = [Layer(layer.id, **{name: getattr(layer, name) for name in kept}) for layer in spec.layers if layer.albedo]
     job: Callable[..., DistantDetail] = partial(detail_job, layers, spec.shading.distant_detail, rect)

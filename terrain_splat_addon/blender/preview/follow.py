@@ -75,7 +75,7 @@ followed: dict[int, Followed] = defaultdict(Followed)
 
 def _is_previewed(obj: bpy.types.Object) -> bool:
     """A linked terrain shows what its own file holds."""
-    return storage.is_terrain(obj) and not obj.library and not obj.override_library
+    return storage.is_terrain(obj) and not storage.is_read_only(obj)
 
 
 def terrains() -> list[bpy.types.Object]:

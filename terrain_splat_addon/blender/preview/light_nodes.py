@@ -3,18 +3,18 @@
 from typing import Any
 
 import bpy
-import numpy as np
 
+from ...pictures.images.color import luminance
 from ...terrain.caves.weights import BOUNCED_LIGHT
 from ...terrain.model.light import Light, Sun
 from ...views.preview.baked_pictures import LightPicture
 from ..light import lamps
 from .expressions import Graph, Term
+from .values import texel_values
 
 LIGHT = "light"
 # As in shaders/light.glsl: a sun with no baked shadow still does not reach ground that sees next to no sky.
 _SUN_PER_SKY = 8
-_LUMINANCE = 0.2126, 0.7152, 0.0722
 
 
 def light_share(graph: Graph, t: Term, height: Term, normal: Term) -> Term:
@@ -45,7 +45,6 @@ def light_share(graph: Graph, t: Term, height: Term, normal: Term) -> Term:
 
 
 def light_values(light: Light, picture: LightPicture, scene: bpy.types.Scene | None) -> dict[str, Any]:
-    rows, columns, _ = picture.pixels.shape
     sun = light.sun
     lamp = lamps.sun_lamp(scene)
     if scene and lamp:
@@ -60,10 +59,9 @@ def light_values(light: Light, picture: LightPicture, scene: bpy.types.Scene | N
         skylight = sun.sky_color if sun.enabled else Sun.sky_color
         shadows = sun.enabled, False
     return {
-        "light scale": (1 - 1 / columns, 1 - 1 / rows, 0),
-        "light offset": (0.5 / columns, 0.5 / rows, 0),
+        **texel_values(LIGHT, picture.pixels.shape),
         "light caves": (picture.cave_height is not None, picture.cave_height or 0),
-        "light amounts": (max(np.dot(skylight, _LUMINANCE), 1e-3), max(np.dot(sunlight, _LUMINANCE), 0)),
+        "light amounts": (max(luminance(skylight), 1e-3), max(luminance(sunlight), 0)),
         "light shadows": shadows,
         "light direction": direction,
     }

@@ -30,7 +30,7 @@ def current_weights(obj: bpy.types.Object) -> WeightGrid:
 
 def previewed_weights(obj: bpy.types.Object) -> WeightGrid:
     """Use this once every preview has its weights. A linked terrain has no preview, so it is read afresh."""
-    return current_weights(obj) if obj.library else state.last_weights_of(obj)
+    return current_weights(obj) if storage.is_read_only(obj) else state.last_weights_of(obj)
 
 
 def follow_level(obj: bpy.types.Object, maps: ControlMaps, weights_of: WeightsOf) -> frozenset[int]:
@@ -65,6 +65,5 @@ def follow_level(obj: bpy.types.Object, maps: ControlMaps, weights_of: WeightsOf
 
 def _shipped_heights(obj: bpy.types.Object, tiling: Tiling) -> Floats:
     """The export bakes the cliffs of a terrain on its own from the heightmap that it ships."""
-    width, height = obj.terrain_splat.heightmap_size
-    shape = (height, width) if min(width, height) >= 2 else storage.shape_of(obj)
+    shape = storage.heightmap_shape_of(obj)
     return resample_texels(heightmap_of(obj, shape), tiling.fitted(shape))

@@ -3,6 +3,7 @@
 import blf
 import bpy
 
+from ..handlers import stop_timers
 from .follow import lag
 
 _LOOK_SECONDS = 0.1
@@ -55,5 +56,4 @@ def register() -> None:
 def unregister() -> None:
     while _handlers:
         bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
-    if bpy.app.timers.is_registered(_redraw_on_change):
-        bpy.app.timers.unregister(_redraw_on_change)
+    stop_timers(_redraw_on_change)

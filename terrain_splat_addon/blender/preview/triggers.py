@@ -8,7 +8,7 @@ from ...views.preview.stale import Part
 from ..data import changes, storage
 from ..ground.mesh import is_standing_in
 from ..ground.space import metres_per_unit
-from ..handlers import Listeners
+from ..handlers import Listeners, stop_timers
 from ..levels import watch
 from ..levels.layout import level_members_of
 from . import pictures
@@ -99,8 +99,7 @@ def _undone(*_: object) -> None:
         entry.preview.forget_uploads()
 
 
-@handlers.persistent
-def _forget(*_: object) -> None:
+def _forget() -> None:
     followed.clear()
     background.cancel()
 
@@ -123,9 +122,9 @@ _LISTENERS = Listeners(
     (handlers.depsgraph_update_post, _depsgraph_updated),
     (handlers.undo_post, _undone),
     (handlers.redo_post, _undone),
-    (handlers.load_pre, _forget),
     (handlers.render_init, _before_render),
     (handlers.save_pre, _before_save),
+    forget=_forget,
 )
 
 
@@ -136,8 +135,5 @@ def register() -> None:
 
 
 def unregister() -> None:
-    for timer in _tick, _restart:
-        if bpy.app.timers.is_registered(timer):
-            bpy.app.timers.unregister(timer)
+    stop_timers(_tick, _restart)
     _LISTENERS.remove()
-    _forget()

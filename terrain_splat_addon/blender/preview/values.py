@@ -40,15 +40,19 @@ def blend_values(spec: TerrainSpec, layers: LayerAtlas, maps: ControlMaps, scale
         "tiles": (*maps.plan.tiling, 1),
         "control pixel": (1 / maps.picture.shape[1], 1 / maps.picture.shape[0], 0),
         "control mips": (by_gradient, math.log2(texels_per_unit), len(maps.mip_shapes)),
-        "overlay scale": (1 - 1 / columns, 1 - 1 / rows, 0),
-        "overlay offset": (0.5 / columns, 0.5 / rows, 0),
+        **texel_values("overlay", maps.shape),
         "overlay order": (view == "painted", view in ("layer", "layer_colors", "heat_map")),
     }
 
 
+def texel_values(name: str, shape: tuple[int, ...]) -> dict[str, Any]:
+    """Return the scale and offset that put a picture's outermost centres on the terrain's edges."""
+    rows, columns = shape[:2]
+    return {f"{name} scale": (1 - 1 / columns, 1 - 1 / rows, 0), f"{name} offset": (0.5 / columns, 0.5 / rows, 0)}
+
+
 def hole_values(shape: Shape) -> dict[str, Any]:
-    rows, columns = shape
-    return {"holes scale": (1 - 1 / columns, 1 - 1 / rows, 0), "holes offset": (0.5 / columns, 0.5 / rows, 0)}
+    return texel_values("holes", shape)
 
 
 def cascade_values(stages: Sequence[Stage], *, has_vertex_colors: bool) -> dict[str, Any]:

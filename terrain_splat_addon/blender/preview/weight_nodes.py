@@ -21,6 +21,7 @@ from .. import state
 from ..data import changes
 from ..data.contents import Item
 from ..ground.space import Matrix, frame_of
+from ..handlers import Listeners
 from . import pictures
 
 # On a group: whose weight it gives, and a checksum of what it holds.
@@ -128,11 +129,6 @@ def _show(group: bpy.types.NodeTree, plane: Bytes, rect: Rect) -> None:
     pictures.remove_unused()
 
 
-def register() -> None:
-    changes.listeners.append(_follow_script)
-    changes.renumbering_listeners.append(_renumber)
-
-
-def unregister() -> None:
-    changes.renumbering_listeners.remove(_renumber)
-    changes.listeners.remove(_follow_script)
+_LISTENERS = Listeners((changes.listeners, _follow_script), (changes.renumbering_listeners, _renumber))
+register = _LISTENERS.add
+unregister = _LISTENERS.remove

@@ -13,12 +13,13 @@ from bpy.app import handlers
 
 from ...base.digest import digest_of
 from ...errors import TerrainError, naming
+from ...terrain.ground.transforms import transformed
 from ...terrain.roads.line import CentreLine, Doubles
 from ...terrain.roads.network import Network
 from ...terrain.roads.profile import graded
 from ..data import changes, storage
 from ..ground.mesh import is_sculpting_multires, is_standing_in, world_matrix
-from ..ground.space import frame_or_identity, metres_per_unit, transformed
+from ..ground.space import frame_or_identity, metres_per_unit
 from ..handlers import Listeners
 from ..levels.layout import level_members_of, levels
 from . import modifier, owners

@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import TerrainError
+from ...terrain.ground.transforms import transformed
 from ...terrain.roads.boxes import pairs_in_boxes
 from ...terrain.roads.line import Doubles
 from ...terrain.roads.natural import NaturalGround
 from ...terrain.roads.refining import SAME_PLACE
 from ..data import storage
-from ..ground.mesh import array_of, evaluated_object, world_matrix
-from ..ground.space import frame_or_identity, transformed
+from ..data.arrays import array_of
+from ..ground.mesh import evaluated_object, world_matrix
+from ..ground.space import frame_or_identity
 from .splines import Matrix
 
 _DOMAINS = ("POINT", "CORNER", "FACE")

@@ -18,8 +18,9 @@ from ...terrain.roads.line import CentreLine, centre_lines, outline_of
 from ...terrain.rules.fields import Ruled
 from ...terrain.rules.outline import Outline, from_mesh, joined
 from ..data import storage
+from ..data.arrays import array_of
 from ..data.contents import layers_of
-from ..ground.mesh import array_of, evaluated_object, is_evaluated, read_shape, shape_fingerprint, world_matrix
+from ..ground.mesh import evaluated_object, is_evaluated, read_shape, shape_fingerprint, world_matrix
 from ..ground.space import blender_matrix, in_metres, metres_per_unit
 from .settings import half_width_of, is_road, read_road
 from .splines import CURVE_TYPES, Matrix, Spline, lies_on_ground, read_splines, traced

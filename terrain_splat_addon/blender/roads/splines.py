@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import TerrainError
+from ...terrain.ground.transforms import transformed
 from ...terrain.roads.line import Doubles
-from ..ground.mesh import array_of, world_matrix
-from ..ground.space import transformed
+from ..data.arrays import array_of
+from ..ground.mesh import world_matrix
 
 Matrix = NDArray[np.float64]
 

@@ -8,7 +8,7 @@ from ...base.cache import Cache, Contents, remembered
 from ...errors import TerrainError
 from ...pictures.images.color import linear_to_srgb
 from ...pictures.images.read import in_memory
-from ...pictures.images.source import ImageSource
+from ...pictures.images.source import ImageSource, stamp_of
 from ...terrain.model.layer import Layer
 from . import normals
 from .sources import LayerSources, channel_of
@@ -24,7 +24,8 @@ def anti_tiling_of(layer: Layer) -> str:
     """Return "turn", "shift" or "off". A picture that cannot be read is left for the layer's arrays to report."""
     if layer.anti_tiling != "auto":
         return layer.anti_tiling
-    key = _stamp(layer.albedo), _stamp(layer.normal or layer.height), bool(layer.normal), channel_of(layer, "height")
+    pictures = layer.albedo, layer.normal or layer.height
+    key = *(picture and stamp_of(picture) for picture in pictures), bool(layer.normal), channel_of(layer, "height")
     if key not in _chosen:
         if len(_chosen) >= _MOST_REMEMBERED:
             _chosen.clear()
@@ -68,17 +69,3 @@ def _structure_of(albedo: ImageSource | None, relief: ImageSource | None, height
     else:
         vectors = sources.stored_normal(relief)
     return max(found, relief_structure(vectors[:2]))
-
-
-def _stamp(source: ImageSource | None) -> object:
-    """Tell pictures apart without reading them. Python computes the hash of a bytes object only once."""
-    if source is None:
-        return None
-    if source.data is not None:
-        return len(source.data), hash(source.data)
-    # The nearest path that exists is the picture, or else the zip that holds it.
-    for path in source.path, *source.path.parents:
-        with contextlib.suppress(OSError, ValueError):
-            status = path.stat()
-            return source.path, status.st_ino, status.st_size, status.st_mtime_ns
-    return source.path

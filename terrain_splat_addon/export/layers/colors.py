@@ -4,15 +4,10 @@ import math
 
 import numpy as np
 
-from ...pictures.images.color import Bytes, Floats, linear_to_srgb, to_bytes
+from ...pictures.images.color import Bytes, Floats, linear_to_srgb, luminance, to_bytes
 
 # Stands for infinity, which JSON lacks.
 LOSSLESS_PSNR = 99.0
-
-
-def luminance(color: Floats) -> Floats:
-    red, green, blue = color
-    return red * np.float32(0.2126) + green * np.float32(0.7152) + blue * np.float32(0.0722)
 
 
 def graded(color: Floats, brightness: float, saturation: float, contrast: float) -> Floats:

@@ -5,10 +5,9 @@ import json
 import math
 from collections.abc import Iterable
 
-import numpy as np
-
 from ...base.cache import Cache, Contents, remembered
 from ...errors import TerrainError
+from ...pictures.images.color import luminance
 from ...pictures.images.read import in_memory
 from ...pictures.images.source import ImageSource
 from ...terrain.model.layer import Layer
@@ -45,7 +44,7 @@ def _luminance(albedo: ImageSource, cache: Cache | None) -> list[float]:
     """Return the mean and the standard deviation of the picture's luminance."""
 
     def measure() -> Contents:
-        luminance = np.tensordot((0.2126, 0.7152, 0.0722), LayerSources(_SIZE).color(albedo, (0, 0, 0)), 1)
-        return {"figures": f"[{luminance.mean():.4f}, {luminance.std():.4f}]".encode()}
+        grey = luminance(LayerSources(_SIZE).color(albedo, (0, 0, 0)))
+        return {"figures": f"[{grey.mean():.4f}, {grey.std():.4f}]".encode()}
 
     return json.loads(remembered(cache, ("luminance", albedo.data), measure)["figures"])

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ...pictures.images.color import Floats, linear_to_srgb
+from ...pictures.images.color import Floats, linear_to_srgb, luminance
 from ...pictures.images.resample import resize
-from .colors import luminance
 
 # A derived height keeps what lies between these numbers of features a repeat: stones, but neither shading nor grain.
 BROAD, FINE = 8, 128

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...base.arrays import smoothstep
 from ...pictures.images.color import Floats, to_bytes
 from ...pictures.images.source import ImageSource
 from ...pictures.images.write import png_bytes
@@ -110,8 +111,7 @@ def _noise(rng: np.random.Generator, lowest: float, highest: float, *, falloff: 
 
 def _step(values: Floats, start: float, end: float) -> Floats:
     """Rise smoothly from 0 at `start` to 1 at `end`."""
-    share = np.clip((values - start) / (end - start), 0, 1)
-    return share * share * (3 - 2 * share)
+    return smoothstep(np.clip((values - start) / (end - start), 0, 1))
 
 
 def _mixed(first: tuple[float, ...], second: tuple[float, ...], share: Floats) -> Floats:

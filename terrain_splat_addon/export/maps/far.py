@@ -1,9 +1,8 @@
 """From where the ground shows its colour map in place of its layers."""
 
+from ...base.limits import PIXELS_A_METRE
 from ..package import Package
 
-# A pixel of the map covers one of the screen's at this many times its size, at 1080 pixels and 60 degrees.
-_PIXELS_TO_FAR = 935
 # The map has only each layer's mean colour, so a layer with a large picture must be further away.
 _TILE_SIZES_TO_FAR = 20
 
@@ -15,4 +14,5 @@ def far_distance(package: Package) -> float:
     rect = next(package.tiling.tiles()).rect(package.snapshot.rect_in_metres)
     pixel = max(rect.width, rect.depth) / package.color_map_side
     widest = max(layer.tile_size for layer in package.layers if layer.id >= 0)
-    return max(pixel * _PIXELS_TO_FAR, widest * _TILE_SIZES_TO_FAR)
+    # There, a pixel of the map covers one of the screen's.
+    return max(pixel * PIXELS_A_METRE, widest * _TILE_SIZES_TO_FAR)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ...pictures.images.color import to_unit
 from ...terrain.ground.mesh_index import MeshIndex
-from ...terrain.ground.surface import Floats, bilinear
+from ...terrain.ground.surface import Floats, bilinear, texel_at
 from ...terrain.ground.transforms import Y_UP, moved
 from ...terrain.plants.kinds import Kind
 from ...terrain.plants.measures import heights_of
@@ -92,10 +92,8 @@ def _shipped_mesh(package: Package) -> tuple[Floats, NDArray[np.int32]]:
 
 def sampled(snapshot: TerrainSnapshot, planes: NDArray, points: Floats) -> Floats:
     """Return [point, plane] from planes whose outermost centres lie on the terrain's edges."""
-    rect = snapshot.rect_in_metres
-    rows = ((rect.y_max - points[:, 1]) / rect.depth).clip(0, 1) * (planes.shape[1] - 1)
-    columns = ((points[:, 0] - rect.x_min) / rect.width).clip(0, 1) * (planes.shape[2] - 1)
-    return np.stack([bilinear(plane, rows, columns) for plane in planes], axis=1).astype(np.float32)
+    texels = texel_at(snapshot.rect_in_metres, planes.shape[1:], points[:, 0], points[:, 1])
+    return bilinear(planes, *texels).T.astype(np.float32)
 
 
 def ground_colors(package: Package) -> Floats:

@@ -1,5 +1,7 @@
 """The sRGB transfer function, and conversions between stored values and 0..1."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -39,6 +41,12 @@ def to_linear(pixels: NDArray) -> Floats:
     if pixels.dtype == np.uint8:
         return _LINEAR_OF_BYTE.take(pixels)
     return to_unit(pixels) if pixels.dtype.kind == "f" else srgb_to_linear(to_unit(pixels))
+
+
+def luminance(color: Any) -> Any:
+    """Return the luminance of linear red, green and blue, which may be numbers or planes."""
+    red, green, blue = color
+    return red * np.float32(0.2126) + green * np.float32(0.7152) + blue * np.float32(0.0722)
 
 
 def color_of(pixels: NDArray) -> NDArray:

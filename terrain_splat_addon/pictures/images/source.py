@@ -20,6 +20,21 @@ class ImageSource:
         return str(self.path)
 
 
+def stamp_of(source: ImageSource) -> object:
+    """Return a value that changes when the picture does, without reading any file. It holds in this process only."""
+    return file_stamp(source.path) if source.data is None else (len(source.data), hash(source.data))
+
+
+def file_stamp(path: Path) -> tuple[object, ...]:
+    """A file within a zip has the zip's size and times, and a missing file has none."""
+    for file in path, *path.parents:
+        # Unlike Path.is_file, this does not raise for a folder that may not be read.
+        if os.path.isfile(file):  # noqa: PTH113
+            status = file.stat()
+            return str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return (str(path),)
+
+
 def as_on_disk(path: Path) -> Path:
     """A name that is not there stands for the only one that Windows or macOS would take for it.
 

@@ -1,7 +1,7 @@
 """Fills the slots that the solver left idle with other ways of laying the same layers. See docs/variants.md."""
 
 from .folding import Folding, fold, stand_ins
-from .pipeline import Varied, draft, reach, revary, vary
+from .pipeline import Varied, draft, reach, vary
 from .placement import MapPlacement
 from .projections import axes, has_steep_face
 from .table import MAX_VARIANTS, PATTERNS, Table, Variant, VariantSettings, pattern_transform, with_patterns_that_fit
@@ -21,7 +21,6 @@ __all__ = [
     "has_steep_face",
     "pattern_transform",
     "reach",
-    "revary",
     "stand_ins",
     "vary",
     "with_patterns_that_fit",

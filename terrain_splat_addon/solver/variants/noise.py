@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import smoothstep
 from .placement import PARTS
 
 _RIPPLE_SIZE = 128
@@ -23,7 +24,7 @@ def smooth_noise(size: int, knots: int, salt: int) -> NDArray[np.float32]:
     values = hashed(np.arange(knots * knots), salt).reshape(knots, knots)
     before, remainder = np.divmod(np.arange(size) * knots, size)
     along = (remainder / size).astype(np.float32)[:, None]
-    along = along * along * (3 - 2 * along)
+    along = smoothstep(along)
     for _ in range(2):
         values = (values[before] * (1 - along) + values[(before + 1) % knots] * along).T
     return values

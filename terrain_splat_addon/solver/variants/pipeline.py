@@ -45,19 +45,9 @@ def vary(control: Control, table: Table, placement: MapPlacement) -> Varied:
         raise ValueError(f"heights of {placement.heights.shape} texels do not fit control maps of {shape}")
     maps = Control(np.empty_like(control.layers), np.empty_like(control.weights))
     varied = Varied(maps, np.empty(shape, bool), np.zeros(shape, np.uint8), np.zeros(shape, np.uint8))
-    revary(varied, control, table, placement, _bounds(control))
-    return varied
-
-
-def revary(varied: Varied, control: Control, table: Table, placement: MapPlacement, changed: Window) -> Window:
-    """Make `varied` what `vary` would give after `control` or the heights changed; returns the window rewritten."""
     bounds = _bounds(control)
-    changed = changed.intersection(bounds)
-    if changed.empty:
-        return Window(0, 0, 0, 0)
     margin = reach(table, control.slots)
-    target = changed.grown(margin).intersection(bounds)
-    for chunk in split(target, CHUNK):
+    for chunk in split(bounds, CHUNK):
         window = chunk.grown(margin).intersection(bounds)
         assignments = SlotAssignments(_plain_slots(control, table, window))
         if table.has_cliffs:
@@ -67,11 +57,11 @@ def revary(varied: Varied, control: Control, table: Table, placement: MapPlaceme
             varied.lost[chunk.slices] = lost[chunk.within(window)]
         crowded = add_patterns(assignments, table, placement, window, exactly=True)
         _write(varied, assignments.slots(for_gpu_mips=True), crowded, window, chunk)
-    return target
+    return varied
 
 
 def draft(varied: Varied, control: Control, table: Table, placement: MapPlacement, changed: Window) -> Window:
-    """Do roughly what `revary` does after painting. It leaves a seam where a projection changes, and keeps `lost`."""
+    """Do roughly what `vary` does after painting. It leaves a seam where a projection changes, and keeps `lost`."""
     bounds = _bounds(control)
     if changed.intersection(bounds).empty:
         return Window(0, 0, 0, 0)

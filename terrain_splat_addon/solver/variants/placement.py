@@ -32,13 +32,7 @@ class MapPlacement:
 
     def to_level(self, window: Window) -> Window:
         """Return `window` counted from the level's origin, in this map's texels."""
-        return self._moved(window, 1)
-
-    def to_map(self, window: Window) -> Window:
-        return self._moved(window, -1)
-
-    def _moved(self, window: Window, sign: int) -> Window:
-        down, across = (sign * round(start / step) for start, step in zip(self.origin, self.spacing, strict=True))
+        down, across = (round(start / step) for start, step in zip(self.origin, self.spacing, strict=True))
         return window.moved(down, across)
 
 

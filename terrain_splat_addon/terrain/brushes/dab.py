@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import smoothstep
 from ...pictures.images.read import read_image
 from ...pictures.images.resample import mip_chain, resize
 from ..ground.surface import Floats, Surface, bilinear, slope_degrees
@@ -21,7 +22,7 @@ _RING_POINTS, _RING_STEPS = 65, 12
 _HARD_EDGE = 2
 # Each takes 1 at the centre and 0 from the rim on.
 _FALLOFFS = {
-    "smooth": lambda inside: inside * inside * (3 - 2 * inside),
+    "smooth": smoothstep,
     "sphere": lambda inside: np.sqrt(inside * (2 - inside)),
     "linear": lambda inside: inside,
     "sharp": lambda inside: inside * inside,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...errors import TerrainError
 from ..ground.surface import Floats
+from ..ground.transforms import transformed
 from ..weights.grid import FULL
 from .lattice import FACINGS, STEPS, Keys, Numbers, find, keys_of, places_of
 from .sites import Sites
@@ -63,8 +64,15 @@ class CavePaint:
                 planes[ids.index(new_ids[old])] += plane
         return CavePaint(self.places, self.facing, np.array(ids, np.uint16), planes.clip(max=FULL).astype(np.uint16))
 
+    def without_layer(self, layer_id: int) -> "CavePaint":
+        """Lift a layer off as `weights.compose.without_layer` does, so that what lay under it closes the gap."""
+        others = self.ids != layer_id
+        left = np.maximum(FULL - self.planes[~others].sum(axis=0, dtype=np.int32), 1)
+        planes = np.rint(self.planes[others] / left * FULL).clip(max=FULL).astype(np.uint16)
+        return replace(self, ids=self.ids[others], planes=planes)
+
     def moved(self, matrix: NDArray[np.float64]) -> "CavePaint":
-        places = (self.places @ matrix[:3, :3].T + matrix[:3, 3]).astype(np.float32)
+        places = transformed(self.places, matrix).astype(np.float32)
         turned = (FACINGS @ np.linalg.inv(matrix[:3, :3]) @ FACINGS.T).argmax(axis=1).astype(np.uint8)
         return replace(self, places=places, facing=turned[self.facing])
 

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import any_marked, summed_areas
+
 _MOST_BINS = 512
 
 
@@ -19,7 +21,7 @@ class Region:
         for x, y, sign in (left, bottom, 1), (right, bottom, -1), (left, top, -1), (right, top, 1):
             np.add.at(changes, (x, y), sign)
         covered = changes.cumsum(0).cumsum(1)[:-1, :-1] > 0
-        self._counts = np.pad(covered, ((1, 0), (1, 0))).cumsum(0).cumsum(1)
+        self._sums = summed_areas(covered)
 
     def _bins(self, low: NDArray, high: NDArray) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         first, last = (np.floor((each[:, :2] - self._origin) / self._bin) for each in (low, high))
@@ -27,6 +29,4 @@ class Region:
 
     def touches(self, *points: NDArray) -> NDArray[np.bool_]:
         """Each box is the one around its `points`."""
-        (left, bottom), (right, top) = self._bins(np.minimum.reduce(points), np.maximum.reduce(points))
-        counts = self._counts
-        return counts[right, top] - counts[left, top] - counts[right, bottom] + counts[left, bottom] > 0
+        return any_marked(self._sums, *self._bins(np.minimum.reduce(points), np.maximum.reduce(points)))

@@ -1,7 +1,7 @@
 """The layers' rules at a cave's sites, by each site's own height and slope."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from types import MappingProxyType
 from typing import NamedTuple, cast
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..ground.surface import Floats, Surface, bilinear, normalized
+from ..ground.transforms import transformed
 from ..model.layer import Layer
 from ..model.rule import Near, Noise, Rule
 from ..model.spec import TerrainSpec
@@ -17,7 +18,7 @@ from ..roads.line import CentreLine
 from ..rules.band import Band
 from ..rules.evaluate import active_rules, base_layer
 from ..rules.fields import Fields
-from ..rules.masks import attribute_key, read_mask
+from ..rules.masks import attribute_key, coverage_by_masks, read_mask
 from ..rules.noise import noise_at
 from ..rules.outline import Outline
 from ..rules.ranges import soft_range
@@ -46,8 +47,10 @@ def ruled_weights(spec: TerrainSpec, sites: Sites, surface: Surface, followed: F
     count = len(sites.point)
     weights = np.zeros((len(positions), count), np.float32)
     uncovered = np.ones(count, np.float32)
-    band = Band(cast(Fields, _SiteFields(sites, surface, followed)), Window(0, 0, 1, count))
-    for layer, rules in reversed(active_rules(spec, over_paint=over_paint)):
+    ruled = active_rules(spec, over_paint=over_paint)
+    fields = _SiteFields(sites, surface, followed, [rule for _, rules in ruled for rule in rules])
+    band = Band(cast(Fields, fields), Window(0, 0, 1, count))
+    for layer, rules in reversed(ruled):
         coverages = (band.coverage(rule) for rule in rules)
         if holding := [coverage[0] for coverage in coverages if coverage is not None]:
             weights[positions[layer.id]] = reduce(np.maximum, holding) * uncovered
@@ -102,7 +105,8 @@ class _Even(dict[float, Floats]):
 class _SiteFields:
     """What a `Band` reads, with all the sites as one row."""
 
-    def __init__(self, sites: Sites, surface: Surface, followed: Followed) -> None:
+    def __init__(self, sites: Sites, surface: Surface, followed: Followed, rules: Sequence[Rule]) -> None:
+        self._rules = rules
         self._followed = followed
         self._sites = sites
         self._surface = surface
@@ -131,7 +135,7 @@ class _SiteFields:
     def _on_road(self, rule: Rule) -> Floats:
         sites = self._sites
         floors = np.flatnonzero(sites.normals[:, 2] > 0.5)
-        world = self._local[floors] @ self._surface.matrix[:3, :3].T + self._surface.matrix[:3, 3]
+        world = transformed(self._local[floors], self._surface.matrix)
         fade = max(rule.near.fade, 2 * sites.cell)
         beyond = np.full(len(sites.point), fade, np.float32)
         for line in self._followed.roads:
@@ -140,13 +144,11 @@ class _SiteFields:
         return soft_range(beyond, (-math.inf, 0), fade, (-math.inf, math.inf))[None]
 
     def mask(self, rule: Rule, window: Window) -> Floats | None:
-        masks = []
-        if rule.mask_image:
-            picture = read_mask(rule.mask_image, self._surface.window.shape, rule.mask_channel)
-            masks.append(bilinear(picture, *self._surface.texel_at(*self._local[:, :2].T)))
-        if rule.mask_attribute:
-            masks.append(self._sites.masks[attribute_key(rule.mask_attribute, rule.mask_channel)])
-        if not masks:
-            return None
-        mask = np.prod(masks, axis=0, dtype=np.float32).clip(0, 1)[None]
-        return 1 - mask if rule.invert_mask else mask
+        def read(channel: str) -> Iterator[Floats]:
+            if rule.mask_image:
+                picture = read_mask(rule.mask_image, self._surface.window.shape, channel)
+                yield bilinear(picture, *self._surface.texel_at(*self._local[:, :2].T))[None]
+            if rule.mask_attribute:
+                yield self._sites.masks[attribute_key(rule.mask_attribute, channel)][None]
+
+        return coverage_by_masks(rule, self._rules, read)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import ranges
 from .surface import Floats
 
 Indices = NDArray[np.intp]
@@ -17,12 +18,6 @@ _SLIVER = 1e-4
 _SLACK = 2 * _SLIVER
 # This many pairs of a point and a triangle are tested at one time, which bounds the memory.
 _BATCH = 1 << 18
-
-
-def ranges(counts: Indices) -> tuple[Indices, Indices]:
-    """For ranges of these lengths laid end to end, return each item's range and its place in that."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 class MeshIndex:

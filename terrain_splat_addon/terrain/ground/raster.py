@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ...errors import TerrainError
 from ..model.spec import Rect
 from ..weights.grid import Shape
+from .surface import texel_at
 
 # Coverage is tested this many texels off each centre, so that a centre on a vertex lies in one triangle, not six.
 _NUDGE_X, _NUDGE_Y = 3e-3, 2e-3
@@ -43,8 +44,7 @@ class Raster:
 def rasterize(positions: NDArray[np.floating], triangles: NDArray[np.integer], rect: Rect, shape: Shape) -> Raster:
     """Texels that the mesh leaves bare repeat a covered one in their row or column."""
     rows, columns = shape
-    x = (positions[:, 0].astype(np.float64) - rect.x_min) * ((columns - 1) / rect.width)
-    y = (rect.y_max - positions[:, 1].astype(np.float64)) * ((rows - 1) / rect.depth)
+    y, x = texel_at(rect, shape, *positions[:, :2].T.astype(np.float64, order="C"))
     z = np.ascontiguousarray(positions[:, 2], np.float32)
     top = np.full(rows * columns, -np.inf, np.float32)
     triangle = np.full(rows * columns, -1, np.int32)

@@ -14,6 +14,7 @@ from ..model.spec import Rect
 from ..weights.grid import Shape, Window
 from ..weights.resample import linear_taps
 from .rim import Rim
+from .transforms import scale_of
 
 Floats = NDArray[np.float32]
 
@@ -54,6 +55,15 @@ class Surface:
         heights, normals = (across.along_rows(down.along_columns(planes)) for planes in (self.heights, self.normals))
         return Surface(rect, heights, normals, self.matrix)
 
+    def widened(self, width: int) -> "Surface":
+        """Return the heights with `width` more texels on every side, if the terrain has a level to read them from."""
+        return self
+
+    @property
+    def level_offset(self) -> NDArray[np.float64]:
+        """The vector that leads from object space to the level's."""
+        return np.zeros(3)
+
     @property
     def window(self) -> Window:
         return Window(0, 0, *self.heights.shape)
@@ -87,7 +97,7 @@ class Surface:
     @cached_property
     def scale(self) -> NDArray[np.float64]:
         """The metres in an object-space unit along each axis."""
-        return np.linalg.norm(self.matrix[:3, :3], axis=0)
+        return scale_of(self.matrix)
 
     @cached_property
     def texel_size(self) -> tuple[float, float]:
@@ -104,9 +114,7 @@ class Surface:
 
     def texel_at(self, x: Any, y: Any) -> tuple[Any, Any]:
         """Return the fractional row and column of object-space coordinates, which may be arrays."""
-        rows, columns = self.heights.shape
-        rect = self.rect
-        return (rect.y_max - y) * ((rows - 1) / rect.depth), (x - rect.x_min) * ((columns - 1) / rect.width)
+        return texel_at(self.rect, self.heights.shape, x, y)
 
     def height_at(self, x: Any, y: Any) -> Any:
         """Return the ground's height. Past an edge, it is the height of the nearest point on that edge."""
@@ -159,6 +167,12 @@ class Surface:
         to_world = self.inverse[:3, :3].T.astype(np.float32)
         x, y, z = self.normals[(..., *window.slices)]
         return normalized(np.stack([row[0] * x + row[1] * y + row[2] * z for row in to_world]))
+
+
+def texel_at(rect: Rect, shape: tuple[int, ...], x: Any, y: Any) -> tuple[Any, Any]:
+    """Return the fractional row and column of coordinates. The outermost texels lie on the rectangle's edges."""
+    rows, columns = shape
+    return (rect.y_max - y) * ((rows - 1) / rect.depth), (x - rect.x_min) * ((columns - 1) / rect.width)
 
 
 def bilinear(planes: Floats, rows: Any, columns: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Many instances' matrices at once."""
+"""Matrices, alone and for many instances at once."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +7,16 @@ from numpy.typing import NDArray
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], np.float32)
 # Axes whose cosine is above this are sheared.
 _SQUARE = 1e-3
+
+
+def scale_of(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return a 4 x 4 matrix's scale along each axis."""
+    return np.linalg.norm(matrix[:3, :3], axis=0)
+
+
+def transformed(points: NDArray, matrix: NDArray[np.float64]) -> NDArray:
+    """Apply a 4 x 4 matrix to a point, or to points [point, axis]."""
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
 def moved(matrices: NDArray, by: NDArray) -> NDArray[np.float32]:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ground.mesh import Mesh
+from ...base.arrays import ranges
+from ..ground.mesh import Mesh, edges_of
 from ..ground.rim import ON_SIDE
 from ..ground.surface import Floats
 from ..model.spec import Rect
@@ -49,7 +50,7 @@ class BorderLine:
         length = rect.width if side[0] else rect.depth
         slack = ON_SIDE * max(rect.width, rect.depth)
         on_side = np.abs(points[:, 1]) <= slack
-        edges = _edges_of(mesh.triangles[on_side[mesh.triangles].any(axis=1)])
+        edges = edges_of(mesh.triangles[on_side[mesh.triangles].any(axis=1)])
         edges = edges[on_side[edges].all(axis=1)]
         if _length_covered(points[edges, 0]) < length - 2 * slack:
             followed = np.concatenate([edges, _outline_along(mesh, points, on_side, sum(side))])
@@ -66,8 +67,8 @@ class BorderLine:
         start, end = self.edges[:, 0], self.edges[:, 1]
         first = np.searchsorted(along, start[:, 0] - self.slack)
         counts = np.searchsorted(along, end[:, 0] + self.slack, "right") - first
-        edge = np.repeat(np.arange(len(counts)), counts)
-        place = np.arange(len(edge)) + (first + counts - counts.cumsum())[edge]
+        edge, place = ranges(counts)
+        place += first[edge]
         share = ((along[place] - start[edge, 0]) / (end - start)[edge, 0]).clip(0, 1)
         found = start[edge] + (end - start)[edge] * share[:, None]
         highest_first = np.argsort(-found[:, 2], kind="stable")
@@ -90,10 +91,6 @@ def widest_crack(one: BorderLine, other: BorderLine) -> tuple[float, float]:
     return float(sideways), float(height)
 
 
-def _edges_of(triangles: Edges) -> Edges:
-    return np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=-1).reshape(-1, 2)
-
-
 def _length_covered(spans: Vector) -> float:
     starts, ends = np.sort(np.sort(spans, axis=1), axis=0).T
     return float((ends - np.maximum(starts, np.concatenate([starts[:1], ends[:-1]]))).sum())
@@ -101,7 +98,7 @@ def _length_covered(spans: Vector) -> float:
 
 def _outline_along(mesh: Mesh, points: Vector, on_side: NDArray[np.bool_], outward: int) -> Edges:
     """Follow the open edges from the side, for as long as they run along it. The wall of a notch ends that."""
-    edges = np.sort(_edges_of(mesh.triangles), axis=1)
+    edges = np.sort(edges_of(mesh.triangles), axis=1)
     _, first, faces = np.unique(edges @ np.array([len(points), 1], np.int64), return_index=True, return_counts=True)
     edges = edges[first[faces == 1]]
     along, across, _ = np.abs(points[edges[:, 0]] - points[edges[:, 1]]).T

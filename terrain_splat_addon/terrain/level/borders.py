@@ -1,14 +1,12 @@
 """Keep the texels that terrains share the same on each of them."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ..ground.rim import SIDES
 from ..weights.grid import Patch, Shape, WeightGrid, Window
 from .mosaic import Mosaic, Read
-from .place import GridPosition
+from .place import GridPosition, opposite
 
 
 def shared_window(shape: Shape, step: GridPosition) -> Window:
@@ -39,11 +37,6 @@ def with_fullest_borders(paint: WeightGrid, mosaic: Mosaic, read: Read) -> Weigh
     return result
 
 
-def differ(one: WeightGrid, other: WeightGrid) -> bool:
-    """Tell whether one grid was written to since it was copied from the other."""
-    return any(one.blocks.get(key) is not other.blocks.get(key) for key in one.blocks.keys() | other.blocks.keys())
-
-
 def changed_border(old: WeightGrid, new: WeightGrid, step: GridPosition) -> tuple[NDArray[np.bool_], Patch] | None:
     """Return a mask of the shared texels that differ and the new weights of them all, or None if none differs."""
     line = shared_window(new.shape, step)
@@ -56,21 +49,8 @@ def changed_border(old: WeightGrid, new: WeightGrid, step: GridPosition) -> tupl
 
 def take_border(paint: WeightGrid, step: GridPosition, changed: NDArray[np.bool_], patch: Patch) -> None:
     """Write what `changed_border` gave for a step into the paint of the neighbour there."""
-    line = shared_window(paint.shape, (-step[0], -step[1]))
+    line = shared_window(paint.shape, opposite(step))
     _write_differences(paint, line, _chosen(changed, patch, paint.read(line)))
-
-
-def translated(patch: Patch, ids: Mapping[int, int]) -> Patch:
-    """Return the patch with other ids for its layers. A layer that has none is left out."""
-    wanted = [ids.get(layer_id) for layer_id in patch.ids.tolist()]
-    if wanted == patch.ids.tolist():
-        return patch
-    new_ids = np.array(sorted({layer_id for layer_id in wanted if layer_id is not None}), np.uint16)
-    planes = np.zeros((len(new_ids), *patch.planes.shape[1:]), np.uint16)
-    for layer_id, plane in zip(wanted, patch.planes, strict=True):
-        if layer_id is not None:
-            planes[np.searchsorted(new_ids, layer_id)] += plane
-    return Patch(new_ids, planes)
 
 
 def _write_differences(grid: WeightGrid, window: Window, patch: Patch) -> None:

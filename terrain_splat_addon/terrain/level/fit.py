@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import TerrainError
+from ..ground.transforms import scale_of
 from ..model.spec import Rect
 from ..weights.grid import Shape
 from .place import GridPosition
@@ -37,7 +38,7 @@ class TerrainTransform:
 
     @cached_property
     def scale(self) -> Vector:
-        return np.linalg.norm(self.matrix[:3, :3], axis=0)
+        return scale_of(self.matrix)
 
     @cached_property
     def metres(self) -> Vector:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..ground.edges import SIDES
 from ..ground.rim import EAST, NORTH, ON_SIDE, SOUTH, WEST, Rim, RimSide
-from .place import HERE, GridPosition
+from .place import HERE, GridPosition, opposite
 
 
 def agreed_lines(
@@ -19,7 +19,7 @@ def agreed_lines(
     """
     lines = {}
     for side, way in zip(SIDES, (NORTH, SOUTH, WEST, EAST), strict=True):
-        both = sorted([(HERE, way), (way, (-way[0], -way[1]))]) if way in rims else []
+        both = sorted([(HERE, way), (way, opposite(way))]) if way in rims else []
         if whole := [(step, rim) for step, facing in both if (rim := _whole_side(rims[step], facing))]:
             step, rim = max(whole, key=lambda each: len(each[1].along))
             line = np.stack([rim.along, rim.heights.astype(np.float64) + lifts[step]])

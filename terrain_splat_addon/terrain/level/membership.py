@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from .fit import TerrainTransform, Vector, unlikeness
-from .place import GridPosition
+from .place import HERE, GridPosition
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,11 @@ class StoredPlacement:
     lift: float
     # This tells whether it stands as it did when it was joined.
     unmoved: bool
+
+    @classmethod
+    def first(cls, transform: TerrainTransform) -> "StoredPlacement":
+        """Start a level whose space is this terrain's, so that its patterns stay where they are."""
+        return cls(transform, HERE, (transform.rect.x_min, transform.rect.y_max), 0.0, unmoved=True)
 
     @property
     def offset(self) -> Vector:

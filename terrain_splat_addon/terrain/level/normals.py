@@ -14,7 +14,7 @@ from ..ground.mesh import Mesh, MeshAttribute
 from ..ground.rim import EAST, NORTH, ON_SIDE, SIDES, SOUTH, WEST, Rim, RimSide, rim_of
 from ..ground.surface import Floats, normalized
 from ..model.spec import Rect
-from .place import HERE, GridPosition
+from .place import HERE, GridPosition, opposite
 
 # A corner whose normal is this near to its vertex's is smooth-shaded.
 _SMOOTH = 0.99999
@@ -28,7 +28,7 @@ def agreed(rims: Mapping[GridPosition, Rim]) -> Rim:
         sharers = np.zeros(len(own.along))
         for over, onward in product(sorted((0, sum(side))), (-1, 0, 1)):
             step = (over, onward) if side[0] else (onward, over)
-            if theirs := rims.get(step, {}).get((-side[0], -side[1]) if over else side):
+            if theirs := rims.get(step, {}).get(opposite(side) if over else side):
                 along = own.along - onward
                 shared = (along >= theirs.along[0] - ON_SIDE) & (along <= theirs.along[-1] + ON_SIDE)
                 # A neighbour's faces may be wound the other way.

@@ -10,6 +10,10 @@ HERE: GridPosition = (0, 0)
 AROUND: tuple[GridPosition, ...] = ((-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1))
 
 
+def opposite(step: GridPosition) -> GridPosition:
+    return -step[0], -step[1]
+
+
 @dataclass(frozen=True)
 class LevelPlace:
     """A level is a grid, perhaps with gaps, of equal terrains that share the texels along their borders."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...base.arrays import smoothstep
 from .border_line import BorderLine
 from .fit import Vector
 
@@ -53,4 +54,4 @@ def moves_toward(points: Vector, line: Vector, goal: Vector, depth: float, scale
     inland = np.abs(points[:, 1] - np.interp(points[:, 0], line[:, 0], line[:, 1]))
     share = np.maximum(1 - inland / fade, 0)
     moves = np.column_stack([np.interp(points[:, 0], line[:, 0], axis) for axis in moves.T])
-    return moves * (share * share * (3 - 2 * share))[:, None]
+    return moves * smoothstep(share)[:, None]

@@ -37,6 +37,10 @@ class MemberSurface(Surface):
         parts = own.rect, own.heights, bends.applied(own.normals), own.matrix, own.attributes, own.overlaps, own.rim
         return cls(*parts, place=place, grounds=grounds, lifts=lifts, bends=bends)
 
+    @property
+    def level_offset(self) -> Vector:
+        return self.place.offset / self.scale
+
     def widened(self, width: int) -> Surface:
         """Return the heights, with `width` more texels on every side. The normals are left level."""
         window = self.window.grown(width)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import ranges
 from ..ground.surface import Floats
 
 # A solid surface is sampled this many times across a cell of the grid that it is projected on, so that none is missed.
@@ -48,8 +49,8 @@ def sampled(corners: Floats, spacing: float) -> Patches:
     along = np.clip(np.ceil(edges.max(axis=1) / spacing), 1, _MAX_CUTS).astype(np.intp)
     across = np.clip(np.ceil(edges.min(axis=1) / spacing), 1, _MAX_CUTS).astype(np.intp)
     counts = along * across
-    owner = np.repeat(np.arange(len(corners)), counts)
-    row, column = np.divmod(np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner], across[owner])
+    owner, place = ranges(counts)
+    row, column = np.divmod(place, across[owner])
     outward = ((row + 0.5) / along[owner]).astype(np.float32)[:, None]
     sideways = ((column + 0.5) / across[owner]).astype(np.float32)[:, None]
     positions = tip[owner] + outward * ((first - tip)[owner] + sideways * (second - first)[owner])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ground.surface import Floats, Surface, bilinear
+from ..ground.surface import Floats, bilinear, texel_at
 from ..weights.channels import HOLE_LEVEL
 from .heights import VOID, Heights
 from .occluders import Patches, patches_of, sampled, spread_directions, transmitted
@@ -46,9 +46,8 @@ def light_at(scene: LightScene, points: Floats, normals: Floats, overhangs: Over
         cell = max(min(cell, math.sqrt(area) / 64), 3 * math.sqrt(area / _MOST_PATCHES))
         positions, areas, _ = sampled(overhangs.corners, cell / 2)
         if overhangs.holes is not None:
-            rows, columns = overhangs.holes.shape
-            ground = Surface.flat(near.rect, (rows, columns), np.eye(4))
-            kept = bilinear(overhangs.holes, *ground.texel_at(positions[:, 0], positions[:, 1])) <= HOLE_LEVEL
+            texels = texel_at(near.rect, overhangs.holes.shape, positions[:, 0], positions[:, 1])
+            kept = bilinear(overhangs.holes, *texels) <= HOLE_LEVEL
             positions = positions[kept]
             areas = areas[kept]
         # Any patch of a wall closes its cell.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ground.transforms import moved, sizes_of
+from ..ground.transforms import moved, scale_of, sizes_of
 from ..model.light import Light
 from ..model.spec import Rect
 from .heights import LevelHeights
@@ -56,4 +56,4 @@ def within_reach(
 
 
 def _from_world(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.linalg.pinv(matrix / [*np.linalg.norm(matrix[:3, :3], axis=0), 1])
+    return np.linalg.pinv(matrix / [*scale_of(matrix), 1])

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import smoothstep
 from ..model.scatter import Scatter
 from ..model.spec import Rect
 
@@ -127,7 +128,7 @@ class Pattern:
 
 def _value_noise(x: Numbers, y: Numbers, seed: int) -> Numbers:
     column, row = (np.floor(along).astype(np.int64) for along in (x, y))
-    across, up = (share * share * (3 - 2 * share) for share in (x - column, y - row))
+    across, up = smoothstep(x - column), smoothstep(y - row)
     lower, upper = (
         uniform(seed, column, line) * (1 - across) + uniform(seed, column + 1, line) * across for line in (row, row + 1)
     )

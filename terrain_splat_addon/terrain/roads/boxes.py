@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import ranges
 from .line import Doubles
 
 Numbers = NDArray[np.intp]
@@ -12,12 +13,6 @@ Numbers = NDArray[np.intp]
 # So many pairs stay in the processor's cache.
 _BATCH = 1 << 16
 _MOST_CELLS_A_SIDE = 1024
-
-
-def expanded(counts: Numbers) -> tuple[Numbers, Numbers]:
-    """Return each position as often as its count says, and beside that the numbers from 0 up to the count."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def pairs_in_boxes(x: NDArray, y: NDArray, low: Doubles, high: Doubles) -> Iterator[tuple[Numbers, Numbers]]:
@@ -34,7 +29,7 @@ def pairs_in_boxes(x: NDArray, y: NDArray, low: Doubles, high: Doubles) -> Itera
     columns, rows = ((last - first) / cell).astype(np.intp) + 1
     corner = ((low - first) / cell).astype(np.intp)
     sides = ((high - first) / cell).astype(np.intp) - corner + 1
-    owners, places = expanded(sides.prod(axis=1))
+    owners, places = ranges(sides.prod(axis=1))
     up, across = np.divmod(places, sides[owners, 0])
     cells = (corner[owners, 1] + up) * columns + corner[owners, 0] + across
     listed = boxes[owners[np.argsort(cells, kind="stable")]]
@@ -46,7 +41,7 @@ def pairs_in_boxes(x: NDArray, y: NDArray, low: Doubles, high: Doubles) -> Itera
     point_cells = np.minimum(point_cells[points], len(counts) - 1)
     batches = np.cumsum(counts[point_cells]) // _BATCH
     for batch in np.split(np.arange(len(points)), np.flatnonzero(np.diff(batches)) + 1):
-        owners, places = expanded(counts[point_cells[batch]])
+        owners, places = ranges(counts[point_cells[batch]])
         if len(owners):
             yield points[batch][owners], listed[starts[point_cells[batch]][owners] + places]
 

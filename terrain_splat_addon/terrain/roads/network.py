@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .boxes import Numbers, expanded, pairs_in_boxes
+from ...base.arrays import ranges
+from .boxes import Numbers, pairs_in_boxes
 from .line import CentreLine, Doubles
 
 # Points closer than this are dropped, unless the line turns by this many radians between them.
@@ -32,7 +33,7 @@ def evened(line: CentreLine) -> CentreLine:
     progress = np.floor(corners / _SHORTEST + np.cumsum(turns) / _TURN)
     kept = np.concatenate([[0], corners[np.diff(progress, prepend=0) > 0], line.distances[-1:]])
     parts = np.minimum(np.ceil(np.diff(kept) / LONGEST), _MOST_PARTS).astype(np.intp)
-    owners, places = expanded(parts)
+    owners, places = ranges(parts)
     distances = np.append(kept[owners] + np.diff(kept)[owners] * places / parts[owners], kept[-1])
     span_ends = np.array([span[1:] for span in line.spans]).reshape(-1, 2)
     distances = np.union1d(distances, span_ends)

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .boxes import Numbers, expanded, pairs_in_boxes, run_starts
+from ...base.arrays import ranges
+from .boxes import Numbers, pairs_in_boxes, run_starts
 from .line import CentreLine, Doubles
 from .network import Feet, Network
 
@@ -115,7 +116,7 @@ def inside_pads(pads: list[CentreLine], x: NDArray, y: NDArray) -> list[Numbers]
 def _is_inside(ring: Doubles, x: NDArray, y: NDArray) -> NDArray[np.bool_]:
     """The points must be sorted by Y, so that each edge meets only those beside it."""
     places = np.searchsorted(y.astype(float), ring[:, 1])
-    edges, steps = expanded(np.abs(np.diff(places)))
+    edges, steps = ranges(np.abs(np.diff(places)))
     points = np.minimum(places[:-1], places[1:])[edges] + steps
     way_x, way_y = np.diff(ring[:, :2], axis=0)[edges].T
     crosses = x[points] < ring[edges, 0] + (y[points] - ring[edges, 1]) * way_x / way_y

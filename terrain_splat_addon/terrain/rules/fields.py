@@ -1,7 +1,7 @@
 """What rules read that needs the whole terrain."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..model.layer import Layer
 from ..model.rule import Near, Noise, Rule
 from ..weights.grid import BLOCK, Window
 from .evenness import PushLimit
-from .masks import attribute_key, read_mask
+from .masks import attribute_key, coverage_by_masks, read_mask
 from .near import beyond_edge
 from .noise import FractalNoise
 from .outline import Outline, from_points
@@ -77,11 +77,8 @@ class Fields:
         if (noise, in_world) not in self._noises:
             surface = self.surface
             x, y = surface.axes(surface.window)
-            if in_world:
-                x, y = x - surface.inverse[0, 3], y - surface.inverse[1, 3]
-            elif isinstance(surface, MemberSurface):
-                across, up, _ = surface.place.offset / surface.scale
-                x, y = x + across, y + up
+            across, up = -surface.inverse[:2, 3] if in_world else surface.level_offset[:2]
+            x, y = x + across, y + up
             self._noises[noise, in_world] = FractalNoise(
                 x * surface.scale[0] / noise.size, y * surface.scale[1] / noise.size, noise.seed
             )
@@ -96,6 +93,7 @@ class Fields:
             if part == "curvature":
                 limit = PushLimit.of(self.curvatures[rule.curvature.radius], surface, size)
             elif isinstance(surface, MemberSurface):
+                # A lone terrain also limits the push by its whole range, on which two members could not agree.
                 limit = PushLimit.in_level(lambda ground: Fields(ground, (), {})._pushed(part), surface, size)
             else:
                 limit = PushLimit.of(self._pushed(part), surface, size)
@@ -134,44 +132,22 @@ class Fields:
         return beyond
 
     def mask(self, rule: Rule, window: Window) -> Floats | None:
-        if not rule.mask_image and not rule.mask_attribute:
-            return None
-        mask = self._masks_of(rule, rule.mask_channel, window)
-        if rule.invert_mask:
-            return 1 - mask
-        if later := self._later_channels(rule):
-            # Red, green and blue share the ground. Laid one over another, they would let the base layer through.
-            left = 1 - sum(self._masks_of(rule, channel, window) for channel in later)
-            return np.minimum(mask / np.maximum(left, np.float32(1e-6)), 1)
-        return mask
+        def read(channel: str) -> Iterator[Floats]:
+            if rule.mask_image:
+                yield self._pictures[rule.mask_image, channel][window.slices]
+            if rule.mask_attribute:
+                yield self.surface.attributes[attribute_key(rule.mask_attribute, channel)][window.slices]
 
-    def _masks_of(self, rule: Rule, channel: str, window: Window) -> Floats:
-        masks = [self._pictures[rule.mask_image, channel]] if rule.mask_image else []
-        if rule.mask_attribute:
-            masks.append(self.surface.attributes[attribute_key(rule.mask_attribute, channel)])
-        return np.clip(np.prod([mask[window.slices] for mask in masks], axis=0), 0, 1)
-
-    def _later_channels(self, rule: Rule) -> list[str]:
-        """Return the other channels of the rule's masks that later rules read."""
-        channels = {
-            other.mask_channel
-            for other in self._rules[self._rules.index(rule) :]
-            if (other.mask_image, other.mask_attribute, other.invert_mask)
-            == (rule.mask_image, rule.mask_attribute, False)
-        }
-        return [] if rule.mask_channel == "grey" else sorted(channels - {"grey", rule.mask_channel})
+        return coverage_by_masks(rule, self._rules, read)
 
     def _curvature(self, radius: float) -> Floats:
         """Return the height above the mean within `radius`, scaled so that a ridge with 45 degree sides gives 1."""
         surface = self.surface
-        mean = self.height
-        margin = 0
         sides = zip(surface.texel_size, surface.window.shape, strict=True)
         reaches = [min(max(round(radius / texel_size), 1), side - 1) for texel_size, side in sides]
-        if isinstance(surface, MemberSurface):
-            margin = max(reaches)
-            wide = surface.widened(margin)
-            mean = wide.world_axis(2, wide.window)
+        wide = surface.widened(max(reaches))
+        mean = wide.world_axis(2, wide.window)
+        margin = (wide.window.bottom - surface.window.bottom) // 2
         for reach in reaches:
             # Odd reflection carries a slope on past the edge, so that edges do not look curved.
             padded = np.pad(mean, ((reach + 1, reach), (0, 0)), "reflect", reflect_type="odd")

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import ranges
 from ..ground.surface import Floats
 from .outline import Outline, Segments, crossings
 
@@ -96,8 +97,7 @@ def _exposed(borders: Segments, texel: float) -> Segments:
     counts = np.ceil(np.minimum(lengths / texel, _MOST_PIECES / len(borders))).astype(np.intp)
     if not counts.any():
         return borders
-    owner = np.repeat(np.arange(len(borders)), counts)
-    place = np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)
+    owner, place = ranges(counts)
     shares = (np.column_stack([place, place + 1]) / counts[owner, None]).astype(np.float32)
     pieces = borders[owner, :1] + ways[owner, None] * shares[..., None]
     middles = pieces.mean(axis=1)

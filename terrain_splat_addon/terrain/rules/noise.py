@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import smoothstep
+
 _OCTAVES = ((1.0, 0.8), (2.13, 0.4), (4.37, 0.2))
 # A lattice of up to this many points is drawn once. A finer one is drawn again for each band of rows, to spare memory.
 _MOST_KEPT = 1 << 17
@@ -65,8 +67,7 @@ def _lattice(points: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np
     """Return the lattice lines in use, the one before each point, and the eased way from there to the next."""
     before = np.floor(points).astype(np.int64)
     lines = np.union1d(before, before + 1)
-    fraction = (points - before).astype(np.float32)
-    return lines, np.searchsorted(lines, before), fraction * fraction * (3 - 2 * fraction)
+    return lines, np.searchsorted(lines, before), smoothstep((points - before).astype(np.float32))
 
 
 def _hashed(columns: NDArray[np.int64], rows: NDArray[np.int64], seed: int) -> NDArray[np.float32]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from ..ground.mesh import edges_of
+
 # [segment, end, (world X, world Y, radius)]
 Segments = NDArray[np.float32]
 # [point, (world X, world Y, radius)]
@@ -65,12 +67,12 @@ def from_mesh(points: Points, triangles: NDArray[np.integer], loose_edges: NDArr
     areas = _twice_area(*points[triangles.T])
     flat = np.where((areas < 0)[:, None], triangles[:, ::-1], triangles)[areas != 0]
     # The edge between two triangles runs once each way, and cancels out.
-    edges = _edges_of(flat).astype(np.int64)
+    edges = edges_of(flat).astype(np.int64)
     keys, kind = np.unique(edges.min(axis=1) * len(points) + edges.max(axis=1), return_inverse=True)
     net = np.bincount(kind, np.sign(edges[:, 1] - edges[:, 0])).astype(np.intp)
     pairs = np.column_stack(np.divmod(keys, max(len(points), 1)))
     borders = np.repeat(np.where((net < 0)[:, None], pairs[:, ::-1], pairs), np.abs(net), axis=0)
-    walls = _edges_of(triangles[areas == 0])
+    walls = edges_of(triangles[areas == 0])
     loops = [points[loop] for loop in _loops(loose_edges)] if fill else []
     lines = points[np.concatenate([walls, loose_edges])]
     return joined([Outline(lines, points[borders]), from_paths([], loops, fill)])
@@ -92,10 +94,6 @@ def _twice_area(first: Points, second: Points, third: Points) -> NDArray[np.floa
     """Return twice each triangle's area, which is positive if it runs anticlockwise."""
     one, other = second - first, third - first
     return one[:, 0] * other[:, 1] - one[:, 1] * other[:, 0]
-
-
-def _edges_of(triangles: NDArray[np.integer]) -> NDArray[np.integer]:
-    return triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
 
 
 def _loops(edges: NDArray[np.integer]) -> list[list[int]]:

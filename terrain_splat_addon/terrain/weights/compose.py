@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .grid import FULL, Patch, WeightGrid, places_in, quantize, without_empty
 
@@ -45,15 +44,8 @@ def without_layer(paint: WeightGrid, layer_id: int) -> WeightGrid:
 
 def renumbered(paint: WeightGrid, new_ids: Mapping[int, int]) -> WeightGrid:
     """Return the same paint under other ids. The paint of an id that is not listed is left out."""
-    result = WeightGrid(paint.shape)
-    for key, block in paint.blocks.items():
-        planes: dict[int, NDArray[np.uint16]] = {}
-        for layer_id, plane in zip(block.ids.tolist(), block.planes, strict=True):
-            if (new_id := new_ids.get(layer_id)) is not None:
-                planes[new_id] = planes[new_id] + plane if new_id in planes else plane
-        if ids := sorted(planes):
-            result.blocks[key] = Patch(np.array(ids, np.uint16), np.stack([planes[new_id] for new_id in ids]))
-    return result
+    blocks = {key: block.renumbered(new_ids) for key, block in paint.blocks.items()}
+    return WeightGrid(paint.shape, {key: block for key, block in blocks.items() if len(block.ids)})
 
 
 def covered_share(paint: WeightGrid) -> float:

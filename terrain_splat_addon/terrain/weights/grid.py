@@ -1,6 +1,6 @@
 """Sparse 16-bit weights: blocks that hold only the layers present in them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -69,6 +69,18 @@ class Patch(NamedTuple):
 
     def fractions(self) -> NDArray[np.float32]:
         return self.planes * np.float32(1 / FULL)
+
+    def renumbered(self, new_ids: Mapping[int, int]) -> "Patch":
+        """Return the same weights under other ids. A layer whose id is not listed is left out."""
+        wanted = [new_ids.get(layer_id) for layer_id in self.ids.tolist()]
+        if wanted == self.ids.tolist():
+            return self
+        ids = np.array(sorted({layer_id for layer_id in wanted if layer_id is not None}), np.uint16)
+        planes = np.zeros((len(ids), *self.planes.shape[1:]), np.uint16)
+        for layer_id, plane in zip(wanted, self.planes, strict=True):
+            if layer_id is not None:
+                planes[np.searchsorted(ids, layer_id)] += plane
+        return Patch(ids, planes)
 
 
 def without_empty(patch: Patch) -> Patch:
@@ -145,6 +157,11 @@ class WeightGrid:
             for key, ours, theirs in pairs
             if ours is not theirs and (theirs is None or not all(map(np.array_equal, ours, theirs)))
         }
+
+    def written_since(self, old: "WeightGrid") -> list[BlockKey]:
+        """Return the blocks that were written or removed since this grid was copied from `old`."""
+        keys = self.blocks.keys() | old.blocks.keys()
+        return [key for key in keys if self.blocks.get(key) is not old.blocks.get(key)]
 
     def layer_ids(self) -> set[int]:
         """Return the layers that have weight anywhere."""

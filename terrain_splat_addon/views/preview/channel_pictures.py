@@ -14,8 +14,7 @@ _UNPAINTED = WeightGrid((1, 1))
 
 
 def _changed_windows(old: WeightGrid, new: WeightGrid) -> list[Window]:
-    keys = old.blocks.keys() | new.blocks.keys()
-    return [new.block_window(key) for key in keys if old.blocks.get(key) is not new.blocks.get(key)]
+    return [new.block_window(key) for key in new.written_since(old)]
 
 
 class HolesPicture:

@@ -13,7 +13,6 @@ from ...export.level.gather import Member, vicinity_of
 from ...export.tiles.cutting import Tiling
 from ...pictures.images.color import Floats
 from ...solver import variants
-from ...terrain.level.borders import translated
 from ...terrain.level.place import GridPosition
 from ...terrain.model.spec import TerrainSpec
 from ...terrain.weights.grid import Patch, WeightGrid, Window
@@ -139,7 +138,7 @@ def _solve(
         return grid.in_metres(heights, lift, mip)
 
     def read_weights(mip: int, step: GridPosition, window: Window) -> Patch:
-        return translated(weights_at(mip, step).read(window), cuts[step][0].layer_ids)
+        return weights_at(mip, step).read(window).renumbered(cuts[step][0].layer_ids)
 
     def read_heights(mip: int, step: GridPosition, window: Window) -> Floats:
         return heights_at(mip, step)[window.slices]

@@ -18,7 +18,7 @@ from ...export.layers.arrays import LayerMips, layer_mips
 from ...export.layers.colors import graded
 from ...export.layers.finish import LOOKS, Finish
 from ...pictures.images.color import Bytes, Floats, linear_to_srgb, to_bytes, to_linear
-from ...pictures.images.source import ImageSource
+from ...pictures.images.source import ImageSource, file_stamp
 from ...solver.variants import Variant
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.model.layer import Layer
@@ -37,11 +37,10 @@ SOLO_GREY = (0.04, 0.04, 0.04)
 MISSING_COLOR = (1.0, 0.0, 1.0)
 
 _WHITE = Layer(0, color=(1.0, 1.0, 1.0))
-_MAPS = ("albedo", "normal", "height", "roughness")
 
 
 def fingerprint(*inputs: object) -> str:
-    """Tells whether settings or pictures have changed, without reading any file."""
+    """Return a key that changes with the settings or the pictures, without reading any file."""
     return hashlib.sha256(repr([_identity(value) for value in inputs]).encode()).hexdigest()[:32]
 
 
@@ -50,13 +49,8 @@ def _identity(value: object) -> object:
         return [_identity(getattr(value, field.name)) for field in dataclasses.fields(value)]
     if not isinstance(value, ImageSource):
         return value
-    if value.data is not None:
-        return hashlib.sha256(value.data).hexdigest()
-    try:
-        status = value.path.stat()
-    except OSError:
-        return str(value.path)
-    return str(value.path), status.st_size, status.st_mtime_ns
+    # The key is saved with the .blend, so it must hold in another process.
+    return file_stamp(value.path) if value.data is None else hashlib.sha256(value.data).hexdigest()
 
 
 class Atlases(NamedTuple):
@@ -78,12 +72,12 @@ class LayerAtlas:
         self._distinct = list(dict.fromkeys([_WHITE, *textures]))
         position = {layer: index for index, layer in enumerate(self._distinct)}
         self._positions = [position[layer] for layer in textures]
-        sizes = [spec.export.layer_size if _has_maps(layer) else 1 for layer in self._distinct]
+        sizes = [spec.export.layer_size if layer.has_pictures else 1 for layer in self._distinct]
         self.dropped_levels = atlas.dropped_levels(sizes)
         self.size = max(spec.export.layer_size >> self.dropped_levels, 1)
         self.layout = atlas.lay_out([min(size, self.size) for size in sizes])
         self.roles = ("albedo", "surface") if spec.export.normals or self.finish.with_height else ("albedo",)
-        self.reads_pictures = any(map(_has_maps, self._distinct))
+        self.reads_pictures = any(layer.has_pictures for layer in self._distinct)
         self._mips = spec.export.mips
         encoding = ("albedo_block", "normal_block", "effort", "engine") if target != "raw" else ()
         self._settings = ExportSettings(
@@ -140,7 +134,7 @@ class LayerAtlas:
     def _mips_of(self, position: int, cache: Cache, problems: list[str]) -> LayerMips:
         layer = self._distinct[position]
         settings = self._settings
-        if not _has_maps(layer):
+        if not layer.has_pictures:
             settings = dataclasses.replace(settings, layer_size=8, mips=True)
         if position in self._positions:
             layer = dataclasses.replace(layer, name=self.layers[self._positions.index(position)].name)
@@ -189,7 +183,3 @@ class LayerAtlas:
             [int(repeats * DIGIT**digit) % DIGIT for digit in range(4)],
             (*origin, last_mip if self._mips else 0, math.log2(repeats) + last_mip),
         ]
-
-
-def _has_maps(layer: Layer) -> bool:
-    return any(getattr(layer, name) for name in _MAPS)

@@ -14,11 +14,12 @@ from bpy import props
 from gpu_extras.batch import batch_for_shader
 
 from ....errors import TerrainError
+from ....terrain.ground.transforms import transformed
 from ....terrain.model.road import Road, Stretch
 from ....terrain.model.rule import Near
 from ...data.contents import layers_of
 from ...data.properties import annotations_of, unique_name
-from ...ground.space import metres_per_unit, transformed
+from ...ground.space import metres_per_unit
 from ...ground.surfaces import level_surfaces
 from ...roads import flattening
 from ...roads.adding import add_road

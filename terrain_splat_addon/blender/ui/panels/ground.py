@@ -3,9 +3,10 @@
 import bpy
 import numpy as np
 
+from ....terrain.ground.transforms import transformed
 from ... import preview
 from ...data import storage
-from ...ground.space import frame_or_identity, in_metres, transformed
+from ...ground.space import frame_or_identity, in_metres
 from ...preview.material import is_shown
 from ..base import Context, Layout, refusal, shows_textures
 from .widgets import Panel, draw_message, large_row
