@@ -11,13 +11,13 @@ from mathutils import Matrix
 
 from ..data.arrays import array_of
 
-# Of the terrain's own size. A smaller sheet with a material of its own is a leaf or a decal.
+# A sheet with a material of its own that is smaller than this share of the terrain is a leaf or a decal.
 _SMALLEST_FOREIGN_SHEET = 0.1
 
 
 class Instance(NamedTuple):
     mesh: bpy.types.Mesh
-    # To the space of the terrain's mesh.
+    # It leads to the space of the terrain's mesh.
     matrix: Matrix
     is_ground: bool
 
@@ -50,7 +50,7 @@ def instances_of(evaluated: bpy.types.Object) -> list[Instance]:
 
 
 def _facing(mesh: bpy.types.Mesh) -> tuple[np.ndarray, float]:
-    """The faces' mean normal, which is zero for a closed mesh, and their area."""
+    """Return the faces' mean normal, which is zero for a closed mesh, and their area."""
     normals = array_of(mesh.polygons, "normal", np.float32, 3)
     areas = array_of(mesh.polygons, "area", np.float32)
     area = float(areas.sum())

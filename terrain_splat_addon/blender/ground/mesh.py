@@ -21,18 +21,18 @@ from .space import frame_of, in_metres
 
 # So many triangles are enough to tell which way the ground faces.
 _FACING_SAMPLE = 5000
-# The stand-ins for disabled objects that are in the scene now.
+# These are the stand-ins for disabled objects that are in the scene now.
 _stand_ins: list[list[bpy.types.Object]] = []
 
 
 def is_evaluated(obj: bpy.types.Object) -> bool:
-    """Whether Blender keeps the object up to date, which it does now. It skips disabled and excluded objects."""
+    """Tell whether Blender keeps the object up to date, which it does now. It skips disabled and excluded objects."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
     return obj.evaluated_get(depsgraph).is_evaluated and not obj.hide_viewport
 
 
 def is_standing_in() -> bool:
-    """Whether what the dependency graph reports now is only the coming and going of a stand-in, and no edit."""
+    """Tell whether what the dependency graph reports now is only the coming and going of a stand-in, and no edit."""
     return bool(_stand_ins)
 
 
@@ -67,11 +67,12 @@ def standing_in(objects: Sequence[bpy.types.Object]) -> Iterator[list[bpy.types.
 
 @contextmanager
 def evaluated_mesh(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
-    """The mesh with its modifiers, as the viewport shows it."""
+    """Give the mesh with its modifiers, as the viewport shows it."""
     if is_sculpting_multires(obj):
         raise TerrainError(f"object {obj.name!r} is being sculpted with Multires; leave Sculpt Mode first")
     with evaluated_object(obj) as evaluated:
-        mesh, editing = evaluated.data, obj.mode == "EDIT"
+        mesh = evaluated.data
+        editing = obj.mode == "EDIT"
         if editing:
             mesh = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=bpy.context.evaluated_depsgraph_get())
         elif obj.mode == "SCULPT" and not obj.data.shape_keys and not any(m.show_viewport for m in obj.modifiers):
@@ -95,7 +96,7 @@ def is_sculpting_multires(obj: bpy.types.Object) -> bool:
 
 
 def world_matrix(obj: bpy.types.Object) -> NDArray[np.float64]:
-    """From the object's space, which for a terrain is that of its paint, to the world in metres."""
+    """Return the matrix from object space, which for a terrain is that of its paint, to the world in metres."""
     with evaluated_object(obj) as evaluated:
         return in_metres(obj, evaluated.matrix_world)
 
@@ -189,7 +190,7 @@ def _group_weights(mesh: bpy.types.Mesh, group: bpy.types.VertexGroup) -> Floats
 
 
 def read_mesh(obj: bpy.types.Object, uv_maps: Iterable[str] = (), colors: bool = False) -> Mesh:
-    """All that an export needs of the mesh. The empty name is the UV map that renders."""
+    """Read all that an export needs of the mesh. The empty name is the UV map that renders."""
     with evaluated_mesh(obj) as mesh:
         shape, turned = _read_upward(obj, mesh)
         loops = _corner_loops(mesh, shape)
@@ -208,7 +209,7 @@ def read_mesh(obj: bpy.types.Object, uv_maps: Iterable[str] = (), colors: bool =
 
 
 def bounding_rect(obj: bpy.types.Object) -> Rect:
-    """Of the faces, in object space."""
+    """Return the faces' bounds in object space."""
     with evaluated_mesh(obj) as mesh:
         positions = _positions(obj, mesh)
         used = positions[np.bincount(_corner_vertices(mesh), minlength=len(positions)) > 0, :2]
@@ -219,7 +220,7 @@ def bounding_rect(obj: bpy.types.Object) -> Rect:
 
 
 def grid_mesh(name: str, rect: Rect, heightmap: Floats, uv_maps: Iterable[str] = ()) -> bpy.types.Mesh:
-    """A smooth-shaded grid with a vertex for each height. Each UV map runs from 0 to 1 over it."""
+    """Make a smooth-shaded grid with a vertex for each height. Each UV map runs from 0 to 1 over it."""
     rows, columns = heightmap.shape
     positions = np.empty((rows, columns, 3), np.float32)
     positions[..., 0] = np.linspace(rect.x_min, rect.x_max, columns)

@@ -61,7 +61,7 @@ def fault_of(item: Any) -> str:
 
 
 def _filepath(item: Any) -> str:
-    """Of the file that Blender reads for the item, if any."""
+    """Return the path of the file that Blender reads for the item, if there is one."""
     if isinstance(item, bpy.types.Image):
         return "" if item.packed_file or item.is_dirty or item.source == "GENERATED" else item.filepath
     if isinstance(item, bpy.types.MultiresModifier):
@@ -90,7 +90,7 @@ def _inputs(item: Any) -> Iterator[Any]:
 
 
 def _pointers(struct: Any) -> Iterator[Any]:
-    """What a modifier, node or socket points at. Materials do not shape the ground."""
+    """Yield what a modifier, node or socket points at. Materials do not shape the ground."""
     names = [prop.identifier for prop in struct.bl_rna.properties if prop.type == "POINTER"]
     found = [getattr(struct, name) for name in names if name not in ("rna_type", "node", "parent")]
     if isinstance(struct, bpy.types.NodesModifier):
@@ -101,7 +101,7 @@ def _pointers(struct: Any) -> Iterator[Any]:
 
 
 def _leading_to_output(tree: bpy.types.NodeTree) -> Iterator[Any]:
-    """The nodes that the tree's result depends on, and their inputs that no link feeds."""
+    """Yield the nodes that the tree's result depends on, and their inputs that no link feeds."""
     sources = defaultdict(list)
     for link in tree.links:
         if not link.is_muted:

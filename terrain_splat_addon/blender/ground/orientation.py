@@ -13,7 +13,7 @@ SIDEWAYS = "has a rotation that is not applied, as after importing a Y-up file, 
 
 
 def is_sideways(obj: bpy.types.Object) -> bool:
-    """Whether the faces look along the object's X or Y axis, and that axis is the one turned up. A wall's do not."""
+    """Tell whether the faces look along the object's X or Y axis, and that axis is up. A wall's faces do not."""
     axes = world_matrix(obj)[:3, :3]
     up = int(np.argmax(np.abs(axes[2]) / np.maximum(np.linalg.norm(axes, axis=0), 1e-30)))
     if up == 2:

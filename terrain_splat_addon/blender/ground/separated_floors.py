@@ -81,7 +81,8 @@ def _take_paint(floor: bpy.types.Object, roof: bpy.types.Object) -> None:
     if not (found := cave_layers_of(roof, roof_spec, state.weights_of(roof, roof_spec))):
         return
     layers, paint = found
-    sites, surface = layers.sites, own_surface_of(floor)
+    sites = layers.sites
+    surface = own_surface_of(floor)
     shown, painted = np.zeros((2, *paint.shape), np.float32)
     for values, grid in (shown, weights), (painted, state.paint_of(floor)):
         values[[layers.ids.index(each) for each in ids]] = ground_weights(

@@ -17,10 +17,10 @@ from ..data.arrays import array_of
 Matrix = NDArray[np.float64]
 
 _FRAME = "frame"
-# The object's matrix and a few of its vertices, as they were after the last edit.
+# This is the object's matrix and a few of its vertices, as they were after the last edit.
 _POSE = "terrain_splat_pose"
 _POSE_VERTICES = 12
-# Of the coordinates' size. Blender keeps them in single precision.
+# Coordinates may be off by this share of their size, since Blender keeps them in single precision.
 _TOLERANCE = 2e-6
 
 
@@ -31,7 +31,7 @@ def metres_per_unit() -> float:
 
 
 def in_metres(obj: bpy.types.Object, matrix: mathutils.Matrix) -> Matrix:
-    """From the object's Blender matrix, the one that leads from the terrain's space to the world in metres."""
+    """Convert the object's Blender matrix to one that leads from the terrain's space to the world in metres."""
     placed = np.array(matrix, np.float64)
     if (frame := frame_of(obj)) is not None:
         placed = placed @ np.linalg.inv(frame)
@@ -40,7 +40,7 @@ def in_metres(obj: bpy.types.Object, matrix: mathutils.Matrix) -> Matrix:
 
 
 def in_units(obj: bpy.types.Object, placed: Matrix) -> Matrix:
-    """The inverse of `in_metres`."""
+    """Return the inverse of `in_metres`."""
     matrix = placed @ frame_or_identity(obj)
     matrix[:3] /= metres_per_unit()
     return matrix
@@ -54,7 +54,7 @@ def blender_matrix(obj: bpy.types.Object) -> mathutils.Matrix:
 
 
 def frame_of(obj: bpy.types.Object) -> Matrix | None:
-    """From the mesh's coordinates to the terrain's, or None if they are the same. It stores nothing."""
+    """Return the matrix from the mesh's coordinates to the terrain's, or None if they are the same."""
     if not storage.is_terrain(obj):
         return None
     stored = obj[storage.KEY].get(_FRAME)
@@ -97,7 +97,7 @@ def _pose_of(obj: bpy.types.Object) -> list[float]:
 
 
 def _applied_since_pose(obj: bpy.types.Object) -> Matrix | None:
-    """From the mesh's coordinates to those of the stored pose, if they have changed by an applied transform alone."""
+    """Return the matrix from the mesh's coordinates to the stored pose's, if only an applied transform parts them."""
     if (stored := obj.get(_POSE)) is None:
         return None
     before = stored.to_list()
@@ -126,7 +126,7 @@ def _applied_since_pose(obj: bpy.types.Object) -> Matrix | None:
 
 
 def _is_centred(mesh: bpy.types.Mesh) -> bool:
-    """Whether the origin is at the vertices' mean, or at the middle of their bounds."""
+    """Tell whether the origin is at the vertices' mean, or at the middle of their bounds."""
     points = array_of(mesh.attributes["position"].data, "vector", np.float32, 3)
     centres = points.mean(axis=0, dtype=np.float64), (points.min(axis=0) + points.max(axis=0)) / 2
     return any(np.abs(centre).max() <= 1e-4 * np.abs(points).max() for centre in centres)

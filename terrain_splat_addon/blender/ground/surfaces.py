@@ -30,7 +30,7 @@ from .mesh import (
 )
 from .space import frame_or_identity, in_metres
 
-# Each by its name and channel.
+# Each mask is a name and a channel.
 _Masks = frozenset[tuple[str, str]]
 
 
@@ -46,9 +46,9 @@ class _Known:
     seen_from_above: tuple[Mesh, Raster] | None = None
     # Kept while there are modifiers, since levelling a road changes only heights: the raster, after its key.
     footprint: tuple[object, Raster] | None = None
-    # The surface among its neighbours in a level.
+    # This is the surface among its neighbours in a level.
     joined: MemberSurface | None = None
-    # The heights at another resolution, after the shape's key.
+    # These are the shape's key, and the heights at another resolution.
     heightmap: tuple[object, Floats] | None = None
 
 
@@ -65,12 +65,14 @@ def _wanted(obj: bpy.types.Object) -> tuple[object, object, _Masks]:
 
 
 def surface_of(obj: bpy.types.Object) -> Surface:
-    """The same Surface for as long as the mesh, its placement and its neighbours in a level stay the same."""
-    own, known = own_surface_of(obj), _known[obj.session_uid]
+    """Return the same Surface for as long as the mesh, its placement and its neighbours in a level stay the same."""
+    own = own_surface_of(obj)
+    known = _known[obj.session_uid]
     if (layout := layout_of(obj)) is None:
         known.joined = None
         return own
-    around, place = layout.around(obj), layout.place(obj)
+    around = layout.around(obj)
+    place = layout.place(obj)
     grounds = {step: own_surface_of(member) for step, member in around.items()}
     lifts = {step: float(layout.shift(obj, member)[2]) for step, member in around.items()}
     joined = known.joined
@@ -80,29 +82,32 @@ def surface_of(obj: bpy.types.Object) -> Surface:
 
 
 def own_surface_of(obj: bpy.types.Object) -> Surface:
-    """The terrain's mesh alone."""
+    """Return the surface of the terrain's own mesh, without its neighbours."""
     storage.check_terrain(obj)
     flattening.catch_up(obj)
-    known, wanted = _known.setdefault(obj.session_uid, _Known()), _wanted(obj)
+    known = _known.setdefault(obj.session_uid, _Known())
+    wanted = _wanted(obj)
     # Sculpting moves vertices without an evaluation.
     watched = is_evaluated(obj) and obj.mode == "OBJECT"
     holds = (watched and known.current) or is_sculpting_multires(obj)
     if known.surface is None or not holds or known.wanted != wanted:
         with naming(f"terrain {obj.name!r}"), evaluated_mesh(obj) as mesh:
             known.surface = _read(known, obj, mesh, wanted[2])
-        known.current, known.wanted = watched, wanted
+        known.current = watched
+        known.wanted = wanted
     if not np.array_equal(matrix := world_matrix(obj), known.surface.matrix):
         known.surface = replace(known.surface, matrix=matrix)
     return known.surface
 
 
 def level_surfaces(obj: bpy.types.Object) -> list[Surface]:
-    """Those of all the terrains of its level, or its own."""
+    """Return the own surface of each terrain in its level."""
     return [own_surface_of(terrain) for terrain in level_members_of(obj)]
 
 
 def heightmap_of(obj: bpy.types.Object, shape: Shape) -> Floats:
-    surface, known = own_surface_of(obj), _known[obj.session_uid]
+    surface = own_surface_of(obj)
+    known = _known[obj.session_uid]
     if shape == surface.heights.shape:
         return surface.heights
     if known.heightmap is None or known.heightmap[0] != (known.shape_key, shape):
@@ -117,7 +122,10 @@ def release(obj: bpy.types.Object) -> None:
 
 
 def last_surface(obj: bpy.types.Object) -> tuple[Surface | None, bool]:
-    """The surface as it was last read, and whether that still holds. It evaluates nothing, so drawing may call it."""
+    """Return the surface as it was last read, and whether that still holds.
+
+    It evaluates nothing, so drawing may call it.
+    """
     known = _known.get(obj.session_uid)
     if known is None or known.surface is None:
         return None, False
@@ -125,7 +133,8 @@ def last_surface(obj: bpy.types.Object) -> tuple[Surface | None, bool]:
 
 
 def _read(known: _Known, obj: bpy.types.Object, mesh: bpy.types.Mesh, mask_names: _Masks) -> Surface:
-    rect, texels = storage.rect_of(obj), storage.shape_of(obj)
+    rect = storage.rect_of(obj)
+    texels = storage.shape_of(obj)
     shape_key = shape_fingerprint(obj, mesh), rect, texels, obj.mode == "SCULPT"
     surface, seen = (known.surface, known.seen_from_above) if shape_key == known.shape_key else (None, None)
     if surface is None or (mask_names and seen is None):
@@ -147,7 +156,8 @@ def _read(known: _Known, obj: bpy.types.Object, mesh: bpy.types.Mesh, mask_names
 
 
 def _raster(known: _Known, obj: bpy.types.Object, shape: Mesh) -> Raster:
-    rect, texels = storage.rect_of(obj), storage.shape_of(obj)
+    rect = storage.rect_of(obj)
+    texels = storage.shape_of(obj)
     if not obj.modifiers:
         known.footprint = None
         return shape.raster(rect, texels)

@@ -17,7 +17,7 @@ from . import edit
 
 
 def unsloped_positions(obj: bpy.types.Object) -> list[int]:
-    """Of the layers that are not placed by slope, nor along a road."""
+    """Return the positions of the layers that are not placed by slope, nor along a road."""
     rules = [layer.settings.rule for layer in layers_of(obj)]
     return [
         place for place, rule in enumerate(rules) if not (rule.enabled and (rule.slope.enabled or rule.near.enabled))

@@ -33,7 +33,7 @@ def _find_image(text: str) -> ImageSource:
 
 
 def picture_source(key: str, picture: Any) -> ImageSource:
-    """From a path or a Blender image."""
+    """Return the source of a picture that is given as a path or as a Blender image."""
     return source_of(picture) if isinstance(picture, bpy.types.Image) else _find_image(as_path_text(key, picture))
 
 
@@ -90,7 +90,7 @@ def _prepare(obj: bpy.types.Object) -> None:
 
 
 def editable(obj: bpy.types.Object, position: int, kind: str = "layer") -> Item:
-    """The layer or stage, if it can be changed from here."""
+    """Return the layer or stage, and refuse one that cannot be changed from here."""
     _prepare(obj)
     item = _items(obj, kind)[position]
     references.check_settings_editable(obj, shared=item.shared)
@@ -120,7 +120,7 @@ def stop_skipping(obj: bpy.types.Object, layer: Item, rules: Sequence[Group]) ->
 
 
 def add_layer(obj: bpy.types.Object, values: Mapping[str, Any]) -> Item:
-    """A new last layer, made active. A name that is taken gets a number."""
+    """Add a last layer, and make it active. A name that is taken gets a number."""
     _prepare(obj)
     owner = references.owner_of_new(obj)
     layer_id = next_own_id(obj) if references.has_library(owner) else owner.terrain_splat.next_layer_id
@@ -162,7 +162,7 @@ def _stored_items(owner: bpy.types.Object, kind: str) -> bpy.types.bpy_prop_coll
 
 
 def duplicate_layer(obj: bpy.types.Object, position: int) -> Item:
-    """A layer with the same settings and no paint, unlocked, just after the original and made active."""
+    """Add a layer after the original, with its settings, no paint and no lock, and make it active."""
     _prepare(obj)
     original = fallback.Stored.of(contents_of(obj)).layers[position]
     fallback.switch_off(original, layers_of(obj)[position].rules_off)
@@ -174,7 +174,7 @@ def duplicate_layer(obj: bpy.types.Object, position: int) -> Item:
 
 
 def remove_layer(obj: bpy.types.Object, position: int) -> None:
-    """What lay under the layer's paint shows again. Other terrains with paint of it keep it as their own."""
+    """Remove a layer, so that what lay under it shows. Other terrains with paint of it keep it as their own."""
     layer = editable(obj, position)
     owner = layer.settings.id_data
     if len(owner.terrain_splat.layers) == 1:

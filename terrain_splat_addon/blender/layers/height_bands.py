@@ -19,7 +19,7 @@ def _is_banded(layer: Item) -> bool:
 
 
 def listed_bands(obj: bpy.types.Object) -> dict[str, bool]:
-    """The layers that no slope rule places, in the list's order, and whether each is to get a band."""
+    """Return the layers that no slope rule places, in the list's order, and whether each is to get a band."""
     contents = contents_of(obj)
     layers = [contents.layers[place] for place in unsloped_positions(obj)]
     # A second run keeps to the layers of the first, and leaves out those that are only painted.
@@ -38,7 +38,7 @@ def suggested_bands(obj: bpy.types.Object) -> dict[str, bool]:
 
 
 def tuned_layers(obj: bpy.types.Object, bands: Mapping[str, bool], blend: HeightBlend) -> list[str]:
-    """Those whose rule these bands would replace, and that is neither empty nor one that they would make."""
+    """Name the layers whose rule these bands would replace, unless it is empty or one that they would make."""
     names = [name for name, use in bands.items() if use]
     layers = layers_of(obj)
     with naming(f"terrain {obj.name!r}"):

@@ -48,7 +48,7 @@ def add_rule(obj: bpy.types.Object, layer_position: int, values: Mapping[str, An
 
 
 def remove_rule(obj: bpy.types.Object, layer_position: int, position: int) -> None:
-    """The later ones move up. A layer's only rule is emptied."""
+    """Remove a rule, so that the later ones move up. A layer's only rule is emptied."""
     item = edit.editable(obj, layer_position)
     _rule_at(item, position)
     layer = item.settings

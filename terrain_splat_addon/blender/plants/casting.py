@@ -19,12 +19,12 @@ from .shown import Shown, scatter_objects, shown_on
 
 
 class _Read(NamedTuple):
-    # By their digests, so that an unchanged one stays the same object.
+    # They are kept by their digests, so that an unchanged one stays the same object.
     occluders: dict[str, Occluder]
     is_current: bool
 
 
-# The scatter objects and props, each with its shadow setting.
+# These are the scatter objects and props, each with its shadow setting.
 Key = tuple[tuple[int, str], ...]
 _read: dict[Key, _Read] = {}
 _KEPT = 4

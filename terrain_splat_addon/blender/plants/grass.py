@@ -10,7 +10,7 @@ from ..ground.space import metres_per_unit
 _NAME = "Grass Tuft"
 _MARK = "terrain_splat_grass"
 _BLADES = 30
-# A blade's five corners: how far along it each lies, and how many metres to its side.
+# These say how far along a blade each of its five corners lies, and how many metres to its side.
 _ALONG = np.array([0, 0, 0.6, 0.6, 1])
 _ASIDE = np.array([-0.011, 0.011, -0.009, 0.009, 0])
 _TRIANGLES = np.array([[0, 1, 3], [0, 3, 2], [2, 3, 4]])

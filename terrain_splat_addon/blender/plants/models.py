@@ -25,7 +25,7 @@ from .shown import Shown
 
 _NAME = "terrain_splat_model"
 _KEPT_BYTES = 256 << 20
-# By the digest of what they were written from. Baking and writing take far longer than the digest.
+# Models are kept by the digest of what they were written from. Baking and writing take far longer than the digest.
 _written: dict[str, bytes] = {}
 
 

@@ -84,7 +84,7 @@ def set_scatter(
 
 
 def remove_scatter(scatter: bpy.types.Object) -> None:
-    """Its brush strokes go with it, unless a duplicate of it still has them."""
+    """Remove the object and its brush strokes. The strokes stay if a duplicate of it still has them."""
     channel = channel_of(scatter)
     terrains = terrains_of(scatter)
     bpy.data.objects.remove(scatter)

@@ -23,12 +23,12 @@ from .scatter_settings import is_scatter, terrains_of
 class Shown(NamedTuple):
     """It refers to evaluated data, so it must not be kept."""
 
-    # The scatter object or the prop.
+    # This is the scatter object or the prop.
     owner: bpy.types.Object
     name: str
     mesh: bpy.types.Mesh
     materials: list[bpy.types.Material | None]
-    # [instance, 3, 4], to the world in metres.
+    # These are [instance, 3, 4], to the world in metres.
     matrices: Floats
     is_prop: bool
 

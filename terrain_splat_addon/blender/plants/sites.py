@@ -30,9 +30,9 @@ _WITH_FACES = "MESH", "CURVE", "FONT", "SURFACE"
 
 @dataclass
 class SiteReader:
-    """One terrain's. Each part of its site keeps its identity for as long as it stays the same."""
+    """This reads one terrain's site. Each part of that keeps its identity for as long as it stays the same."""
 
-    # The ground's index, after the surface's heights, which are new whenever the mesh is.
+    # These are the surface's heights, which are new whenever the mesh is, and the index that was made with them.
     _ground: tuple[Floats, MeshIndex] | None = None
     _guides: Guides = field(default_factory=Guides)
     _props: dict[object, MeshIndex] = field(default_factory=dict)

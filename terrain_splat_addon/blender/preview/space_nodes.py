@@ -35,7 +35,7 @@ def terrain_step(graph: Graph, step: Term) -> Term:
 
 
 def terrain_point(graph: Graph, point: Term) -> Term:
-    """From a point in the mesh's coordinates."""
+    """Convert a point from the mesh's coordinates to the terrain's."""
     return terrain_step(graph, point) + _setting(graph, "frame origin")
 
 

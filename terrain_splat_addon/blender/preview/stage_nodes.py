@@ -12,7 +12,7 @@ _EXTENSIONS = {"repeat": "REPEAT", "clamp": "EXTEND", "mirror": "MIRROR"}
 
 
 class Lookup(NamedTuple):
-    """What changes a stage's nodes: how it reads its texture."""
+    """A lookup says how a stage reads its texture, which is all that changes its nodes."""
 
     coordinates: str
     uv_map: str

@@ -21,7 +21,7 @@ IDLE_TICK = 0.1
 GUIDE_PAUSE_SHARE = 0.5
 
 
-# The unit of length that the previews were made for.
+# The previews were made for this unit of length.
 _shown_unit = [1.0]
 
 

@@ -19,7 +19,9 @@ def size_in_metres(spec: TerrainSpec, scale: Sequence[float]) -> tuple[float, fl
 
 
 def blend_values(spec: TerrainSpec, layers: LayerAtlas, maps: ControlMaps, scale: Sequence[float]) -> dict[str, Any]:
-    rect, shading, (rows, columns) = spec.rect, spec.shading, maps.shape
+    rect = spec.rect
+    shading = spec.shading
+    (rows, columns) = maps.shape
     by_gradient = shading.lod == "gradient"
     depth, width = size_in_metres(spec, scale)
     if by_gradient:

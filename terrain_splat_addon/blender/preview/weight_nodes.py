@@ -24,7 +24,7 @@ from ..ground.space import Matrix, frame_of
 from ..handlers import Listeners
 from . import pictures
 
-# On a group: whose weight it gives, and a checksum of what it holds.
+# These keys of a group say whose weight it gives, and hold a checksum of its picture.
 _TERRAIN, LAYER, _SHOWN = "terrain_splat_terrain", "terrain_splat_layer", "terrain_splat_shown"
 _PICTURE, _MAPPING = "Weights", "To Picture"
 _FRAME = "Applied Transforms"
@@ -32,12 +32,13 @@ _FRAME = "Applied Transforms"
 
 def group_for(obj: bpy.types.Object, layer: Item) -> bpy.types.NodeTree:
     """Return the layer's node group, after making it or bringing it up to date."""
-    # First, so that rules that cannot be worked out leave nothing behind.
+    # This comes first, so that rules that cannot be worked out leave nothing behind.
     state.weights_of(obj, state.spec_of(obj))
     group = next((each for each in _groups_of(obj) if each[LAYER] == layer.id), None)
     if group is None:
         group = _new_group(f"{obj.name} {layer.name} weight")
-        group[_TERRAIN], group[LAYER] = obj, layer.id
+        group[_TERRAIN] = obj
+        group[LAYER] = layer.id
     follow(obj)
     return group
 
@@ -47,7 +48,8 @@ def follow(obj: bpy.types.Object) -> None:
     if not (groups := _groups_of(obj)):
         return
     spec = state.spec_of(obj)
-    weights, cut = state.weights_of(obj, spec), state.paint_of(obj, HOLES.name)
+    weights = state.weights_of(obj, spec)
+    cut = state.paint_of(obj, HOLES.name)
     ground = ~near_holes(HOLES.read(resampled(cut, weights.shape))[0]) if cut.blocks else True
     frame = frame_of(obj)
     for group in groups:
@@ -83,14 +85,17 @@ def _new_group(name: str) -> bpy.types.NodeTree:
     group = bpy.data.node_groups.new(name, "GeometryNodeTree")
     group.use_fake_user = True
     position = group.interface.new_socket("Position", in_out="INPUT", socket_type="NodeSocketVector")
-    position.description, position.default_input = "In the terrain's own space", "POSITION"
+    position.description = "In the terrain's own space"
+    position.default_input = "POSITION"
     group.interface.new_socket("Weight", in_out="OUTPUT", socket_type="NodeSocketFloat")
     kinds = "NodeGroupInput", "ShaderNodeVectorMath", "GeometryNodeImageTexture", "NodeGroupOutput"
     first, mapping, picture, last = nodes = [group.nodes.new(kind) for kind in kinds]
     for number, node in enumerate(nodes):
         node.location.x = 280 * number
-    mapping.name, mapping.operation = _MAPPING, "MULTIPLY_ADD"
-    picture.name, picture.extension = _PICTURE, "EXTEND"
+    mapping.name = _MAPPING
+    mapping.operation = "MULTIPLY_ADD"
+    picture.name = _PICTURE
+    picture.extension = "EXTEND"
     group.links.new(first.outputs[0], mapping.inputs[0])
     group.links.new(mapping.outputs[0], picture.inputs["Vector"])
     group.links.new(picture.outputs["Color"], last.inputs[0])
@@ -125,7 +130,8 @@ def _show(group: bpy.types.NodeTree, plane: Bytes, rect: Rect) -> None:
     size = np.array(plane.shape[::-1])
     scale = (size - 1) / size / (rect.width, rect.depth)
     factor, offset = group.nodes[_MAPPING].inputs[1:3]
-    factor.default_value, offset.default_value = (*scale, 0), (*(0.5 / size - scale * rect[:2]), 0)
+    factor.default_value = (*scale, 0)
+    offset.default_value = (*(0.5 / size - scale * rect[:2]), 0)
     pictures.remove_unused()
 
 

@@ -16,6 +16,8 @@ from ...terrain.plants.measures import casts_shadow, measures_of
 from ...terrain.plants.parts import shape_of
 from .models import meshes_of
 
+# The pixels that a metre covers from a metre away, at 1080 pixels and 60 degrees.
+PIXELS = 935
 # With room in the budget, the last plant vanishes at this many pixels, and thinning starts at half that distance.
 VANISHING_PIXELS = 8
 PROP_VANISHING_PIXELS = 2

@@ -10,9 +10,9 @@ from ..geometry.caves import caves_of
 from ..package import Package
 from .placing import Placed, sampled
 
-# In metres. What is this far beneath the view from above is in a cave.
+# What lies this many metres beneath the view from above is in a cave.
 _CAVE_DEPTH = 1.0
-# The places at which one prop is lit, and all the props of a kind.
+# One prop is lit at this many places at most, and all the props of a kind at the second number.
 _PROP_SAMPLES = 32
 _MOST_SAMPLES = 100_000
 # A prop beneath the ground, such as a cave behind a hole, has no baked light of its own and must not be black.

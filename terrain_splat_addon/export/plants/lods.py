@@ -23,7 +23,7 @@ _FEWEST_SOLID_TRIANGLES = 24
 _LEAF_TRIANGLES = 40
 _FEWEST_LEAVES = 12
 _FEWEST_KEPT_LEAVES = 6
-# Of the model's size. A leaf grows no further.
+# A leaf grows to this share of the model's size at most.
 _LARGEST_LEAF = 0.7
 
 

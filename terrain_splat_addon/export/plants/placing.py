@@ -22,13 +22,13 @@ _LARGEST_COLOR_MAP = 1025
 
 
 class Placed(NamedTuple):
-    """A kind's instances in terrain space, with Z up."""
+    """These are a kind's instances in terrain space, with Z up."""
 
     kind: Kind
     matrices: Floats
-    # Where each stands.
+    # Each instance stands at one of these points.
     feet: Floats
-    # The plane of the ground there: its height above the origin, and its rise along X and Y.
+    # These give the plane of the ground there: its height above the origin, and its rise along X and Y.
     ground_heights: Floats
     slopes: Floats
 

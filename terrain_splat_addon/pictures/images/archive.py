@@ -9,7 +9,7 @@ from ...base.inputs import note_input
 from ...errors import TerrainError
 
 SUFFIX = ".zip"
-# A 16-bit RGBA picture of the largest size, uncompressed.
+# This is a 16-bit RGBA picture of the largest size, uncompressed.
 MAX_MEMBER_BYTES = (2 << 30) + (1 << 20)
 
 

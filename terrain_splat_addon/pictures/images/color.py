@@ -50,7 +50,7 @@ def luminance(color: Any) -> Any:
 
 
 def color_of(pixels: NDArray) -> NDArray:
-    """The one or three colour channels of [row, column, channel]."""
+    """Return the one or three colour channels of [row, column, channel]."""
     return pixels[..., : 1 if pixels.shape[-1] < 3 else 3]
 
 
@@ -64,7 +64,7 @@ def is_grey(pixels: NDArray) -> bool:
 
 
 def grey_of(pixels: NDArray) -> Floats:
-    """The mean of the colour channels, as [row, column] in 0..1."""
+    """Return the mean of the colour channels, as [row, column] in 0..1."""
     if is_grey(pixels):
         return to_unit(pixels[..., 0])
     return (to_unit(pixels[..., 0]) + to_unit(pixels[..., 1]) + to_unit(pixels[..., 2])) / np.float32(3)

@@ -18,7 +18,7 @@ HAS_ALPHA, ALPHA_ONLY, NAMED, RGB, LUMINANCE = 0x1, 0x2, 0x4, 0x40, 0x20000
 
 
 class Blocks(NamedTuple):
-    # As every version of Pillow knows them.
+    # Every version of Pillow knows the blocks by this name.
     name: bytes
     signed: bool = False
 
@@ -26,7 +26,7 @@ class Blocks(NamedTuple):
 class Samples(NamedTuple):
     dtype: str
     channels: int
-    # Where the channels that we give lie among them.
+    # The channels that we return lie at these positions in a pixel.
     order: tuple[int, ...] = ()
 
 
@@ -37,7 +37,7 @@ class Masks(NamedTuple):
 
 Kind = Blocks | Samples | Masks
 
-# By DXGI number, with the typeless and sRGB twins, and by older names and Direct3D 9 numbers.
+# Each kind has DXGI numbers, with the typeless and sRGB twins, and older names and Direct3D 9 numbers.
 _NAMES: dict[Kind, tuple[int | bytes, ...]] = {
     Blocks(b"DXT1"): (70, 71, 72),
     Blocks(b"DXT3"): (73, 74, 75, b"DXT2"),

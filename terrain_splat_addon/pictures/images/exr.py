@@ -18,7 +18,7 @@ import numpy as np
 from .picture import Picture, UnreadableError, checked_size
 
 DECODER = Path(__file__).with_name("exr_decoder.py")
-# The attribute's name, type and length.
+# This is the attribute's name, type and length.
 DATA_WINDOW = b"dataWindow\0box2i\0\x10\0\0\0"
 LONGEST_HEADER = 1 << 22
 

@@ -11,21 +11,21 @@ _SIDEWAYS = (5, 6, 7, 8)
 
 
 class Picture(NamedTuple):
-    # [row, column, channel], in the file's own precision.
+    # These are [row, column, channel], in the file's own precision.
     pixels: NDArray
-    # Each pixel's position in the palette, if the file has one.
+    # These are each pixel's position in the palette, if the file has one.
     palette_indices: NDArray[np.uint8] | None = None
-    # The value by which an elevation model marks a hole.
+    # This is the value by which an elevation model marks a hole.
     no_data: float | None = None
     georeferenced: bool = False
-    # [row, column]: the holes that an elevation model marks by its alpha or its mask.
+    # This marks the holes [row, column] that an elevation model has in its alpha or its mask.
     holes: NDArray[np.bool_] | None = None
-    # What the reader had to guess.
+    # This is what the reader had to guess.
     notes: tuple[str, ...] = ()
 
 
 class UnreadableError(Exception):
-    """A cause that a reader can put in a user's words. The caller adds the file's name."""
+    """This is a cause that a reader can put in a user's words. The caller adds the file's name."""
 
 
 def checked_size(width: int, height: int) -> tuple[int, int]:
@@ -35,7 +35,7 @@ def checked_size(width: int, height: int) -> tuple[int, int]:
 
 
 def upright(stored: NDArray, orientation: int) -> NDArray:
-    """[row, column, ...] as the orientation tag of TIFF and EXIF says to show it."""
+    """Turn [row, column, ...] as the orientation tag of TIFF and EXIF says to show it."""
     if orientation in _SIDEWAYS:
         stored = stored.swapaxes(0, 1)
     if orientation in (2, 3, 6, 7):

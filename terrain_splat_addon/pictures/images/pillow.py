@@ -32,7 +32,7 @@ def read(file: BinaryIO) -> Picture:
 
 
 def _orientation(image: ImageFile.ImageFile) -> int:
-    """From the EXIF data before the pixels; `getexif` would decode a whole PNG. Pillow turns a TIFF itself."""
+    """Read the EXIF data before the pixels; `getexif` would decode a whole PNG. Pillow turns a TIFF itself."""
     exif = Image.Exif()
     try:
         exif.load(image.info.get("exif", b""))
@@ -43,7 +43,7 @@ def _orientation(image: ImageFile.ImageFile) -> int:
 
 @contextmanager
 def opened(file: BinaryIO) -> Iterator[ImageFile.ImageFile]:
-    """The picture, not yet decoded, and without Pillow's own size limit, which is lower than ours."""
+    """Open the picture without decoding it, and without Pillow's own size limit, which is lower than ours."""
     file.seek(0)
     reader = _reader(file.read(2))
     file.seek(0)

@@ -14,9 +14,9 @@ GREY, RGB = 1, 3
 COLOR_CHANNELS = {GREY: 1, RGB: 3}
 SAMPLE_TYPES = {8: "u1", 16: ">u2", 32: ">f4"}
 UNCOMPRESSED, PACKBITS = 0, 1
-# The image resource that says whether the file has a merged picture.
+# This is the image resource that says whether the file has a merged picture.
 VERSION_INFO = 1057
-# The blocks that mark the first spare channel of a 16-bit or 32-bit file as transparency.
+# These are the blocks that mark the first spare channel of a 16-bit or 32-bit file as transparency.
 _DEEP_TRANSPARENCY = b"Mt16", b"Mt32", b"Mtrn"
 
 

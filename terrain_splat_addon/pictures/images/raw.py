@@ -18,7 +18,7 @@ from .color import has_alpha, is_grey, to_unit
 from .picture import Picture, UnreadableError, checked_size
 from .raw_evidence import Evidence, Fit, Reading
 
-# The sample types that each suffix can mean, the usual one first.
+# These are the sample types that each suffix can mean, the usual one first.
 SAMPLE_TYPES = {
     ".raw": ("<u2", ">u2", "|u1", "<f4", ">f4"),
     ".r16": ("<u2", ">u2"),
@@ -41,15 +41,15 @@ _LONGEST_ASPECT = 64
 
 @dataclass(frozen=True)
 class RawLayout:
-    """What is known of a headerless file before it is read."""
+    """This is what is known of a headerless file before it is read."""
 
     size: tuple[int, int] | None = None
     byte_order: str = "auto"
-    # The width over the depth of the ground that the picture covers.
+    # This is the width over the depth of the ground that the picture covers.
     aspect: float = 1.0
-    # For a map of weights, the channels that it is expected to have. Any other file is grey.
+    # A map of weights is expected to have this many channels. Any other file is grey.
     weight_channels: int | None = None
-    # The reading that was chosen for the whole set to which the file belongs.
+    # This is the reading that was chosen for the whole set to which the file belongs.
     reading: Reading | None = None
 
     def __post_init__(self) -> None:
@@ -59,7 +59,7 @@ class RawLayout:
             raise TerrainError(f"raw_byte_order must be one of {', '.join(BYTE_ORDERS)}, not {self.byte_order!r}")
 
     def implies(self, reading: Reading) -> bool:
-        """Whether the reading has the shape of the ground, counted in pixels or in the cells between them."""
+        """Tell whether the reading has the shape of the ground, counted in pixels or in the cells between them."""
         if self.size:
             return True
         return any(abs((reading.height - edge) * self.aspect - (reading.width - edge)) < 0.51 for edge in (0, 1))
@@ -95,7 +95,7 @@ def check_length(length: int, suffix: str, layout: RawLayout) -> None:
 
 
 def choose_reading(files: Sequence[bytes], suffix: str, layout: RawLayout) -> Reading:
-    """The one reading that fits these files, which have the same length and were written alike."""
+    """Return the one reading that fits these files, which have the same length and were written alike."""
     evidence = Evidence(files)
     every = list(_readings(evidence.length, suffix, layout))
     readings = _with_level_rows(every, evidence, layout) or _with_possible_channels(every, evidence, layout)
@@ -130,7 +130,7 @@ def choose_reading(files: Sequence[bytes], suffix: str, layout: RawLayout) -> Re
 
 
 def _readings(length: int, suffix: str, layout: RawLayout) -> Iterator[Reading]:
-    """Every reading of that many bytes, the usual ones first."""
+    """Yield every reading of that many bytes, the usual ones first."""
     excluded = {"auto": "", "little": ">", "big": "<"}[layout.byte_order]
     for channels in 1, 2, 3, 4:
         for sample in (np.dtype(name) for name in SAMPLE_TYPES[suffix] if name[0] != excluded):
@@ -183,7 +183,7 @@ def _with_possible_channels(readings: list[Reading], evidence: Evidence, layout:
 
 
 def _is_grey_picture(pixels: np.ndarray) -> bool:
-    """Whether [place, channel] is grey that varies, with no alpha or one that is nearly all opaque or clear."""
+    """Tell whether [place, channel] is grey that varies, with no alpha or one that is nearly all opaque or clear."""
     grey = pixels[:, 0]
     if not is_grey(pixels) or (grey == grey[0]).all():
         return False
@@ -197,7 +197,7 @@ def _is_grey_picture(pixels: np.ndarray) -> bool:
 
 
 def _best_readings(fits: dict[Reading, Fit]) -> list[Reading]:
-    """Those that the bytes do not speak against. Pixel formats keep their order, and the smoothest of each leads."""
+    """Keep the readings that the bytes allow. Pixel formats keep their order, and the smoothest of each leads."""
     formats: dict[tuple[int, int], list[Reading]] = {}
     for reading in fits:
         formats.setdefault(reading.pixel_format, []).append(reading)
@@ -236,7 +236,7 @@ def _rivals_shape(other: Reading, chosen: Reading, fits: dict[Reading, Fit], evi
 
 
 def _is_same_ground(one: Reading, other: Reading, files: Sequence[bytes]) -> bool:
-    """Whether both show the same picture once it is stretched, as they do if each row has a single height."""
+    """Tell whether both show the same picture once it is stretched, as they do if each row has a single height."""
     rows = math.lcm(one.height, other.height)
     for data in files:
         with np.errstate(invalid="ignore"):

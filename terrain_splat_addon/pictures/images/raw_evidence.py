@@ -20,7 +20,7 @@ _FOLDED_ROWS = 256
 
 
 class Reading(NamedTuple):
-    """One way to read a file's bytes as pixels."""
+    """A reading is one way to take a file's bytes as pixels."""
 
     sample: np.dtype
     channels: int
@@ -41,12 +41,12 @@ class Fit(NamedTuple):
 
     # Slopes and bends as a share of the values' spread. It compares readings of one pixel format.
     roughness: float
-    # The bits that a simple predictor would need for each byte of the file. It compares pixel formats.
+    # This is the bits that a simple predictor would need for each byte of the file. It compares pixel formats.
     bits: float
 
 
 def changing_bytes(data: bytes) -> NDArray[np.intp]:
-    """An even sample of the offsets at which the picture is not flat."""
+    """Return an even sample of the offsets at which the picture is not flat."""
     values = np.frombuffer(data, np.uint8)
     offsets = _spread_over(max(len(data) - _FLAT_PERIOD, 0), _CANDIDATE_COUNT)
     return offsets[values[offsets] != values[offsets + _FLAT_PERIOD]]
@@ -72,11 +72,11 @@ class Evidence:
             self._offsets.append(np.concatenate([_spread_over(self.length, _PROBE_COUNT), changing]))
 
     def samples(self, reading: Reading) -> NDArray:
-        """The pixels at those places, as [place, channel]."""
+        """Return the pixels at those places, as [place, channel]."""
         return self._crosses(reading, [0])[0]
 
     def fit(self, reading: Reading) -> Fit | None:
-        """None if the bytes cannot be this reading's floats."""
+        """Measure how well the reading fits. Return None if the bytes cannot be its floats."""
         crosses = self._crosses(reading, [0, -1, 1, -reading.width, reading.width])
         if reading.sample.kind == "f":
             # Other bytes read as floats are often huge or tiny. The holes of an elevation model say nothing.
@@ -101,7 +101,7 @@ class Evidence:
         return any((pixels != pixels[:, :1]).any() for pixels in map(reading.pixels, self.files))
 
     def shows_row_ends(self, reading: Reading, other: Reading) -> bool:
-        """Whether the values jump where the rows of `reading` end and those of `other` do not."""
+        """Tell whether the values jump where the rows of `reading` end and those of `other` do not."""
         starts = np.arange(1, reading.height) * reading.width
         starts = starts[starts % other.width != 0]
         if not starts.size:
@@ -143,7 +143,7 @@ class Evidence:
             return bool(is_even and beside < 1.05 * below and below < upper.std() and at_ends < 1.4 * at_folds)
 
     def _crosses(self, reading: Reading, steps: list[int]) -> NDArray:
-        """The pixels that lie `steps` on from each place, as [step, place, channel]. No step crosses an edge."""
+        """Return the pixels that lie `steps` on from each place, as [step, place, channel]. No step crosses an edge."""
         width, height = reading.width, reading.height
         found = []
         for data, offsets in zip(self.files, self._offsets, strict=True):
@@ -173,7 +173,7 @@ def _roughness(crosses: NDArray[np.float64]) -> float:
 
 
 def _bits(crosses: NDArray) -> float:
-    """For each sample."""
+    """Return the bits that a simple predictor would need for each sample."""
     if crosses.dtype.kind == "f":
         # The bit patterns of floats of one sign are in the order of their values.
         crosses = np.abs(crosses).view(np.int32)

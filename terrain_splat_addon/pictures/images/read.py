@@ -29,12 +29,12 @@ _READ_UNCHECKED_BYTES = 64 << 20
 
 
 def read_image(source: ImageSource) -> NDArray:
-    """The pixels as [row, column, channel]: grey, grey and alpha, RGB or RGBA."""
+    """Return the pixels as [row, column, channel]: grey, grey and alpha, RGB or RGBA."""
     return read_picture(source).pixels
 
 
 def read_picture(source: ImageSource, layout: RawLayout = GUESSED, *, with_holes: bool = False) -> Picture:
-    """The pixels and what the file says about them.
+    """Return the pixels and what the file says about them.
 
     `layout` is that of a headerless file. `with_holes` admits NaN where the file declares holes.
     """
@@ -91,7 +91,7 @@ def _opened(source: ImageSource) -> Iterator[BinaryIO]:
 
 
 def _near_name(missing: Path) -> str:
-    """A hint at a picture in the same folder whose name differs in its suffix, its case or a letter."""
+    """Return a hint at a picture in the same folder whose name differs in its suffix, its case or a letter."""
     _, _, names = next(os.walk(missing.parent), ("", [], []))
     by_stem = {Path(name).stem.lower(): name for name in sorted(names) if name.lower().endswith(SUFFIXES)}
     near = difflib.get_close_matches(missing.stem.lower(), by_stem, n=1, cutoff=0.85)
@@ -99,7 +99,7 @@ def _near_name(missing: Path) -> str:
 
 
 def _reader(file: BinaryIO) -> ModuleType:
-    """The module for this file's format. Each is imported late, as a cached export decodes nothing."""
+    """Return the module for this file's format. Each is imported late, as a cached export decodes nothing."""
     start = file.read(32)
     file.seek(0)
     if not start:

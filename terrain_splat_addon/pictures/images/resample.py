@@ -15,7 +15,7 @@ STRIP_PIXELS = 1 << 18
 
 
 class Taps(NamedTuple):
-    """For each output position along one axis, the source positions that it mixes, and how much of each."""
+    """Taps give each output position along one axis the source positions that it mixes, and how much of each."""
 
     positions: NDArray[np.intp]
     weights: Floats
@@ -29,7 +29,7 @@ class Taps(NamedTuple):
         return self._mix(planes, -2, self.weights.T[..., None])
 
     def part(self, outputs: slice) -> tuple[slice, "Taps"]:
-        """The source range that `outputs` read, and their taps within that range."""
+        """Return the source range that `outputs` read, and their taps within that range."""
         positions = self.positions[outputs]
         first = int(positions.min())
         return slice(first, int(positions.max()) + 1), Taps(positions - first, self.weights[outputs])
@@ -43,7 +43,7 @@ class Taps(NamedTuple):
 
 
 def texel_taps(old: int, new: int) -> Taps:
-    """For texels whose outermost centres lie on the edges. An edge texel is made of edge texels alone."""
+    """Return taps for texels whose outermost centres lie on the edges. An edge texel mixes only edge texels."""
     step = (old - 1) / max(new - 1, 1)
     widths = np.full(new, max(step, 1.0))
     widths[[0, -1]] = 1
@@ -97,7 +97,7 @@ def _pixel_taps(old: int, new: int, wrap: bool) -> Taps:
 
 
 def _box(centres: NDArray, widths: NDArray) -> Taps:
-    """How much of each source pixel lies under a box. A box one pixel wide interpolates linearly."""
+    """Return how much of each source pixel lies under a box. A box one pixel wide interpolates linearly."""
     # Rounding keeps an edge that falls on a pixel boundary from leaking a trace of the next pixel.
     starts, ends = (np.round(centres + 0.5 + side * widths / 2, 9)[:, None] for side in (-1, 1))
     first = np.floor(starts).astype(np.intp)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class ImageSource:
-    """An encoded picture: the file at `path` or, for one held inside a .blend, `data`.
+    """A source is an encoded picture: the file at `path` or, for one held inside a .blend, `data`.
 
     With `data`, the path only names the picture in messages and tells its format by its suffix.
     """

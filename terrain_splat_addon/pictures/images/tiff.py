@@ -19,7 +19,7 @@ from .picture import Picture, UnreadableError, checked_size, upright, upright_si
 GREY, RGB = 1, 2
 UNCOMPRESSED = 1
 JPEG = (6, 7)
-# None, LZW, Deflate (twice), PackBits, LZMA and Zstandard.
+# These are none, LZW, Deflate (twice), PackBits, LZMA and Zstandard.
 BYTE_COMPRESSIONS = (UNCOMPRESSED, 5, 8, 32946, 32773, 34925, 50000)
 # Twice what Zstandard makes of zeros. A damaged header must not be given gigabytes.
 BEST_COMPRESSION = 1 << 16
@@ -27,7 +27,7 @@ INTEGER_DIFFERENCES, FLOAT_DIFFERENCES = 2, 3
 GEO_KEYS, NO_DATA = 34735, 42113
 # Extra samples: associated and unassociated alpha.
 ALPHAS = (1, 2)
-# The subfile type of a mask at full size. Overviews may come before it.
+# This is the subfile type of a mask at full size. Overviews may come before it.
 MASK, MOST_DIRECTORIES = 4, 32
 
 Directory = TiffImagePlugin.ImageFileDirectory_v2
@@ -57,7 +57,8 @@ def read(file: BinaryIO) -> Picture:
         raise EOFError("it is far too short for its size")
     pixels = np.empty((height, width, channels), np.float32 if kind == "f" else stored.newbyteorder("="))
     _fill(pixels, file, tags, stored)
-    orientation, georeferenced = tags.get("Orientation", 1), GEO_KEYS in directory
+    orientation = tags.get("Orientation", 1)
+    georeferenced = GEO_KEYS in directory
     holes = _holes(pixels, file, directory) if georeferenced else None
     if holes is not None:
         holes = upright(holes, orientation)

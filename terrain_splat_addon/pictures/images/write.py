@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 
 def png_bytes(pixels: NDArray) -> bytes:
-    """A PNG of [row, column] or [row, column, channel]: 8 bits with 1 to 4 channels, or 16-bit grey."""
+    """Return a PNG of [row, column] or [row, column, channel]: 8 bits with 1 to 4 channels, or 16-bit grey."""
     from PIL import Image
 
     file = io.BytesIO()

@@ -14,11 +14,11 @@ Flags = NDArray[np.bool_]
 
 # A face whose normal rises less than this is a wall, which has no texels.
 _SHEER = 0.02
-# In metres.
+# A cell of the lattice usually has a side of this many metres.
 _CELL = 0.5
 # The cell doubles until the hidden faces cover no more than this many.
 _MOST_CELLS = 50_000
-# In cells. Sculpting leaves a few faces folded over, which are no cave.
+# A cave covers at least this many cells. Sculpting leaves a few faces folded over, which are no cave.
 _LEAST_AREA = 6
 _LONGEST_EDGE = 0.8
 # The maps from above are wrong for this many texels around an overhang, since they leap from the floor to the top.
@@ -30,7 +30,7 @@ class Samples(NamedTuple):
     """All lengths are in metres."""
 
     cell: float
-    # [sample, number]: the position, and then what the corners carried.
+    # These are [sample, number]: the position, and then what the corners carried.
     values: Floats
     normals: Floats
     areas: Floats

@@ -10,11 +10,11 @@ from ..ground.surface import Floats
 Keys = NDArray[np.int64]
 Numbers = NDArray[np.intp]
 
-# The ways that a face can look. A layer is laid along the axis of each.
+# These are the ways that a face can look. A layer is laid along the axis of each.
 FACINGS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)], np.float32)
 _BITS = 20
 _MIDDLE = 1 << (_BITS - 1)
-# What a step along each axis adds to a key.
+# This is what a step along each axis adds to a key.
 STEPS = np.array([1 << 2 * _BITS, 1 << _BITS, 1], np.int64)
 CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 

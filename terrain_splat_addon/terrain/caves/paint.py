@@ -14,7 +14,7 @@ from ..weights.grid import FULL
 from .lattice import FACINGS, STEPS, Keys, Numbers, find, keys_of, places_of
 from .sites import Sites
 
-# In cells: how far paint follows a face that has moved the way it looks.
+# Paint follows a face that has moved up to this many cells along its normal.
 _FOLLOWS = 24
 
 
@@ -22,11 +22,11 @@ _FOLLOWS = 24
 class CavePaint:
     """It has a record for every site, painted or not, so that a face that moves finds its own."""
 
-    # In object space.
+    # These are in object space.
     places: Floats = field(default_factory=lambda: np.zeros((0, 3), np.float32))
     facing: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
     ids: NDArray[np.uint16] = field(default_factory=lambda: np.zeros(0, np.uint16))
-    # [layer, record]. As on the ground, they sum to how much of the rules they cover.
+    # These are [layer, record]. As on the ground, they sum to how much of the rules they cover.
     planes: NDArray[np.uint16] = field(default_factory=lambda: np.zeros((0, 0), np.uint16))
 
     def on(self, sites: Sites, ids: Sequence[int]) -> Floats:
@@ -56,7 +56,7 @@ class CavePaint:
         )
 
     def renumbered(self, new_ids: Mapping[int, int]) -> "CavePaint":
-        """The paint of an id that is not listed is left out."""
+        """Return the same paint under other ids. The paint of an id that is not listed is left out."""
         ids = sorted({new_ids[old] for old in self.ids.tolist() if old in new_ids})
         planes = np.zeros((len(ids), len(self.facing)), np.uint32)
         for old, plane in zip(self.ids.tolist(), self.planes, strict=True):

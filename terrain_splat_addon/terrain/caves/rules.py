@@ -28,14 +28,14 @@ from .sites import Sites
 
 # Noise that depended on X and Y alone would run down a wall in stripes, so it drifts this far a metre of height.
 _NOISE_DRIFT = 0.8, 0.6
-# In metres: a road lies on a cave's floor only if its curve is this near in height, or it is a tunnel there.
+# A road lies on a cave's floor only if its curve is within this many metres in height, or it is a tunnel there.
 _ROAD_HEIGHT = 2.0
 # Points of a road that are tested at once.
 _RUN = 64
 
 
 class Followed(NamedTuple):
-    """What the `near` parts of the rules follow."""
+    """This is what the `near` parts of the rules follow."""
 
     outlines: Mapping[Near, Outline] = MappingProxyType({})
     roads: Sequence[CentreLine] = ()
@@ -103,7 +103,7 @@ class _Even(dict[float, Floats]):
 
 
 class _SiteFields:
-    """What a `Band` reads, with all the sites as one row."""
+    """This gives a `Band` what it reads, with all the sites as one row."""
 
     def __init__(self, sites: Sites, surface: Surface, followed: Followed, rules: Sequence[Rule]) -> None:
         self._rules = rules

@@ -29,13 +29,14 @@ class Sites:
     # A point in object space, plus `offset` and times `scale`, is in terrain space.
     offset: NDArray[np.float64]
     scale: NDArray[np.float64]
-    # For each point, ascending: its key, and how far the sites count there rather than the maps from above.
+    # Each point has a key, in ascending order, and a share by which the sites count there rather than the maps from
+    # above.
     points: Keys
     shares: Floats
     # The rest is for each site, in the order of the points.
     point: Numbers
     facing: Numbers
-    # Its part of the faces near its point.
+    # This is its part of the faces near its point.
     presence: Floats
     # These are the means over its faces.
     positions: Floats
@@ -45,14 +46,14 @@ class Sites:
 
     @cached_property
     def by_point(self) -> Numbers:
-        """[point, facing]: the site, or -1. The last row is for the point -1."""
+        """The site at each [point, facing], or -1. The last row is for the point -1."""
         found = np.full((len(self.points) + 1, len(FACINGS)), -1)
         found[self.point, self.facing] = np.arange(len(self.point))
         return found
 
     @cached_property
     def neighbours(self) -> Numbers:
-        """[direction, site]: the next site that looks the same way, or -1."""
+        """The next site that looks the same way at each [direction, site], or -1."""
         return self.by_point[_next_points(self.points)[:, self.point], self.facing]
 
     def around(self, positions: NDArray) -> tuple[Numbers, Floats]:

@@ -12,22 +12,22 @@ from .lattice import FACINGS
 from .rules import Followed, ruled_weights
 from .sites import Sites
 
-# How many layers, each laid from one side, a pixel of a cave shows.
+# This is how many layers, each laid from one side, a pixel of a cave shows.
 CAVE_SLOTS = 4
 # A face takes nothing from a side whose cosine to its normal is below the first, as that would smear.
 FACING_RANGE = 0.2, 0.45
 # No light is traced off a cave's walls. This share of the sky's stands in for it, so that a deep cave is not black.
 BOUNCED_LIGHT = 0.2
-# What is left for a face that suits none of the sides around it.
+# This is what is left for a face that suits none of the sides around it.
 LEAST_FACING = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
 class CaveWeights:
     sites: Sites
-    # The layers that have weight.
+    # These are the layers that have weight.
     ids: tuple[int, ...]
-    # [site, layer]. A site's sum to 1.
+    # These are [site, layer], and sum to 1 at each site.
     weights: Floats
 
     def by_point(self) -> Floats:
@@ -52,7 +52,7 @@ def suitability(normals: Floats) -> Floats:
 
 
 class CaveLayers:
-    """All that a cave's weights are made of besides its paint. Arrays are [layer, site], in the order of `ids`."""
+    """This holds what a cave's weights are made of besides paint. Arrays are [layer, site], ordered as `ids`."""
 
     def __init__(
         self, spec: TerrainSpec, sites: Sites, surface: Surface, ground: WeightGrid, followed: Followed

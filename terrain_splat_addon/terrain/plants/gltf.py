@@ -23,7 +23,7 @@ _UNREAD = "KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_texture_
 
 
 class Gltf:
-    """A document with one buffer, to read from or to add to."""
+    """This is a glTF document with one buffer, to read from or to add to."""
 
     def __init__(self, document: dict[str, Any] | None = None, buffer: bytes = b"") -> None:
         self.document = document or {"asset": {"version": "2.0", "generator": "Terrain Splat"}}

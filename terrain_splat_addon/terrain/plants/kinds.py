@@ -15,9 +15,9 @@ from ..model.shipping import Shipping
 @dataclass(frozen=True)
 class Model:
     name: str
-    # A binary glTF file that holds its pictures. Its whole scene is the model, in metres.
+    # This is a binary glTF file that holds its pictures. Its whole scene is the model, in metres.
     glb: bytes
-    # Whether it is mirrored along X. Engines cannot mirror some instances of a mesh and not others.
+    # This tells whether it is mirrored along X. Engines cannot mirror some instances of a mesh and not others.
     mirrored: bool = False
 
     @cached_property
@@ -26,7 +26,7 @@ class Model:
 
 
 class Drawing(NamedTuple):
-    """How a kind is drawn throughout a level, in metres. See docs/export-format.md."""
+    """This says how a kind is drawn throughout a level, in metres. See docs/export-format.md."""
 
     # It tells the kind from the level's others.
     id: int
@@ -36,12 +36,12 @@ class Drawing(NamedTuple):
     cell_size: float
     thin_from: float
     distance: float
-    # The model's LODs that are used, and from what distance each is drawn.
+    # These are the model's LODs that are used, and from what distance each is drawn.
     lods: tuple[tuple[int, float], ...]
 
 
 class DrawCost(NamedTuple):
-    """The most that is drawn from any place on the ground."""
+    """This is the most that is drawn from any place on the ground."""
 
     triangles: int
     draw_calls: int
@@ -49,15 +49,16 @@ class DrawCost(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Kind:
-    """One model and all its instances."""
+    """A kind is one model and all its instances."""
 
     model: Model
-    # [instance, 3, 4], from the model in Blender's axes (Z up) to Blender's world in metres.
+    # These are [instance, 3, 4], from the model in Blender's axes (Z up) to Blender's world in metres.
     matrices: Floats
     shipping: Shipping = Shipping()
     # A prop stays where it is, even over a hole, and is never thinned.
     is_prop: bool = False
-    # How far each stands above the ground, in metres. None measures it on the terrain's mesh, and is 0 without one.
+    # This is how far each stands above the ground, in metres. None measures it on the terrain's mesh, and is 0 without
+    # one.
     lifts: Floats | None = None
     # The export settles these for a whole level at once. The cost is that of all its plants, or of all its props.
     drawing: Drawing | None = None

@@ -10,16 +10,16 @@ from ..model.shipping import Shipping
 from .kinds import Kind
 from .parts import shape_of
 
-# In metres. Shorter plants cast no shadow unless they are asked to.
+# Plants that are shorter than this many metres cast no shadow unless they are asked to.
 _CASTING_HEIGHT = 1.0
 _SAMPLE = 1000
 
 
 class Measures(NamedTuple):
-    # The longest side of a usual instance, and how far one rises above its origin.
+    # These are the longest side of a usual instance, and how far one rises above its origin.
     size: float
     height: float
-    # How far any instance reaches from its origin.
+    # This is how far any instance reaches from its origin.
     radius: float
 
 

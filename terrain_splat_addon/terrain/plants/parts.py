@@ -16,7 +16,7 @@ from .gltf import Gltf, reading_gltf
 from .kinds import Model
 
 _TRIANGLES = 4
-# What Blender shows. glTF's default is a white metal, which nobody means by having no material.
+# This is what Blender shows. glTF's default is a white metal, which nobody means by having no material.
 _NO_MATERIAL = {
     "pbrMetallicRoughness": {"baseColorFactor": [0.8, 0.8, 0.8, 1], "metallicFactor": 0},
     "doubleSided": True,
@@ -24,10 +24,10 @@ _NO_MATERIAL = {
 
 
 class Part(NamedTuple):
-    # By glTF's names, each [vertex, number]. It always has POSITION and NORMAL, and a COLOR_0 is RGBA.
+    # Each is [vertex, number], under glTF's name for it. It always has POSITION and NORMAL, and a COLOR_0 is RGBA.
     attributes: dict[str, Floats]
     triangles: NDArray[np.int32]
-    # A position in the document's materials, or -1 for none.
+    # This is a position in the document's materials, or -1 for none.
     material: int
 
     @property

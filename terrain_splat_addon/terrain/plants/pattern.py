@@ -77,7 +77,7 @@ def _square() -> NDArray[np.complex128]:
 
 
 class Pattern:
-    """One kind's candidates. Lengths are metres."""
+    """A pattern gives one kind's candidates. Lengths are metres."""
 
     def __init__(self, kind: Scatter) -> None:
         self._kind = kind

@@ -70,7 +70,7 @@ def joined(parts: Sequence[Plants]) -> Plants:
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """All that the plants of a terrain depend on, apart from their kind."""
+    """A site is all that the plants of a terrain depend on, apart from their kind."""
 
     rect: Rect
     # This is in object space. Plants stand on a mesh where there is one.
@@ -107,7 +107,7 @@ class _Chunk(NamedTuple):
 
 
 class Placement:
-    """One kind on one terrain. It remembers its chunks, and places again only those whose paint has changed."""
+    """This places one kind on one terrain. It remembers its chunks, and redoes only those whose paint changed."""
 
     def __init__(self) -> None:
         self._inputs: object = None

@@ -10,7 +10,7 @@ from .kinds import Kind
 from .measures import casts_shadow
 from .parts import shape_of
 
-# The share of the light that passes a face that is cut out or blended.
+# This is the share of the light that passes a face that is cut out or blended.
 LEAF_TRANSMISSION = 0.5
 
 

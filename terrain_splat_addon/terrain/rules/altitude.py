@@ -2,7 +2,7 @@
 
 import re
 
-# From low to high. A word may go on, as in "grassy" or "rocks".
+# The bands run from low to high. A word may go on, as in "grassy" or "rocks".
 _BANDS = (
     ("water", "river", "seabed", "shore", "coast", "swamp"),
     ("sand", "beach", "dune"),

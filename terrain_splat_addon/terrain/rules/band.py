@@ -12,7 +12,7 @@ from ..weights.grid import Window
 from .fields import Fields
 from .ranges import soft_range, within_heights, within_slopes
 
-# How far noise of amount 1 pushes each kind of edge. Height edges move by half the noise's size.
+# Noise of amount 1 pushes each kind of edge this far. Height edges move by half the noise's size.
 SLOPE_PUSH, _CURVATURE_PUSH, _FACING_PUSH = 30.0, 0.5, 90.0
 # Ground flatter than this faces no way in particular.
 _FACING_NEEDS_SLOPE = 4.0
@@ -20,7 +20,9 @@ _FACING_NEEDS_SLOPE = 4.0
 
 class Band:
     def __init__(self, fields: Fields, window: Window) -> None:
-        self.fields, self.window, self.rows = fields, window, window.slices[0]
+        self.fields = fields
+        self.window = window
+        self.rows = window.slices[0]
 
     @cached_property
     def tilted(self) -> Floats:

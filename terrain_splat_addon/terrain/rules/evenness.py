@@ -16,7 +16,7 @@ _SAMPLES = 8
 
 
 class PushLimit:
-    """How far noise of one size may push the values of one field."""
+    """This says how far noise of one size may push the values of one field."""
 
     def __init__(self, corners: Floats, places: list[NDArray[np.float64]]) -> None:
         """`corners` has the limits on a coarse grid, and `places` says where on it each texel row and column lies."""
@@ -77,7 +77,7 @@ def _extremes(samples: Floats, steps: NDArray[np.intp]) -> tuple[Floats, Floats]
 
 def _at_corners(extreme: np.ufunc, values: Floats, step: int, axis: int) -> Floats:
     """Return at every `step`th line the extreme of the values within a step to either side."""
-    # Many times as quick as `reduceat`.
+    # This is many times as quick as `reduceat`.
     lines = values.swapaxes(0, axis)
     spans = lines[::step].copy(order="K")
     for first in range(1, min(step, len(lines))):

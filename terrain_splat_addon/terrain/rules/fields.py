@@ -19,7 +19,7 @@ from .noise import FractalNoise
 from .outline import Outline, from_points
 from .ranges import soft_range
 
-# A layer, with those of its rules that are being evaluated.
+# This is a layer, with those of its rules that are being evaluated.
 Ruled = tuple[Layer, tuple[Rule, ...]]
 
 
@@ -115,7 +115,8 @@ class Fields:
         }
 
     def _near(self, near: Near, noise: Noise) -> Floats:
-        surface, texel = self.surface, float(max(self.surface.texel_size))
+        surface = self.surface
+        texel = float(max(self.surface.texel_size))
         outline = self._outlines[near] if near in self._outlines else from_points(near.points, near.fill)
         # A narrower edge would show the texels as a staircase.
         fade = max(near.fade, 2 * texel)

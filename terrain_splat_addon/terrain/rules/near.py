@@ -58,7 +58,7 @@ def _lower(result: Floats, x: Floats, y: Floats, segments: Segments, distance: f
     low, high = np.array([x.min(), y.min()]), np.array([x.max(), y.max()])
     centre_x, centre_y = (low + high)[:, None] / 2
     at_centre = _measured(segments, centre_x, centre_y, distance)[:, 0]
-    # How far the measure can differ from that, anywhere on this ground.
+    # This is how far the measure can differ from that, anywhere on this ground.
     slack = np.linalg.norm(high - low) / 2 + np.abs((segments[:, 1, 2] - segments[:, 0, 2]) * distance)
     at_most = (at_centre + slack).min(initial=reach)
     segments = segments[at_centre - slack <= at_most]

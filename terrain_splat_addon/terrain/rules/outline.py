@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ..ground.mesh import edges_of
 
-# [segment, end, (world X, world Y, radius)]
+# These are [segment, end, (world X, world Y, radius)]
 Segments = NDArray[np.float32]
-# [point, (world X, world Y, radius)]
+# These are [point, (world X, world Y, radius)]
 Points = NDArray[np.float32]
 
 

@@ -12,7 +12,7 @@ from ...pictures.images.color import Bytes
 # Origins are multiples of this, so that half floats hold them exactly. It also keeps the texels off the first and last
 # rows, where the environment lookup is imprecise.
 ALIGN = 8
-# About 80 layers at 512 px. Beyond it the largest mips are left out.
+# This holds about 80 layers at 512 px. Beyond it the largest mips are left out.
 MAX_PIXELS = 1 << 25
 
 

@@ -17,7 +17,7 @@ from ...terrain.model.layer import Layer
 from ...terrain.model.spec import Rect
 from ...terrain.snapshot import TerrainSnapshot
 
-# In texels: ground that lies further than this under the topmost is inside a cave.
+# Ground that lies more than this many texel widths under the topmost is inside a cave.
 _UNDER = 1.5
 
 
@@ -25,7 +25,7 @@ class LightPicture(NamedTuple):
     # Red and green are the shares of the sky's and the sun's light. With caves it holds floats: blue is then the sky's
     # share inside them, and alpha is the height under which that holds.
     pixels: np.ndarray
-    # In the level's space, the height that alpha counts from. It is None without caves.
+    # Alpha counts from this height in the level's space. It is None without caves.
     cave_height: float | None = None
 
 

@@ -25,9 +25,9 @@ _BATCH = 1 << 13
 
 class CavePicture(NamedTuple):
     pixels: Bytes
-    # In metres.
+    # This is a cell's side in metres.
     cell: float
-    # In cells: where the top grid starts. Its size is in its own steps.
+    # The top grid starts at this cell. Its size is in its own steps.
     origin: tuple[int, ...]
     size: tuple[int, ...]
 

@@ -19,7 +19,7 @@ def _changed_windows(old: WeightGrid, new: WeightGrid) -> list[Window]:
 
 class HolesPicture:
     def __init__(self) -> None:
-        # None while nothing is painted.
+        # This is None while nothing is painted.
         self.pixels: Bytes | None = None
         self._drawn = _UNPAINTED
 
@@ -47,7 +47,7 @@ class TintPicture:
         self.wants_detail = False
         self.detail: DistantDetail | None = None
         self.weights = _UNPAINTED
-        # None while there is nothing to show.
+        # This is None while there is nothing to show.
         self.pixels: Bytes | None = None
         self._map = TintMap(_UNPAINTED.shape, _UNPAINTED.shape, None)
         self._made_for: object = None

@@ -26,7 +26,7 @@ STRIP = 128
 
 
 class Plan(NamedTuple):
-    """The settings that give the control maps their size."""
+    """These settings give the control maps their size."""
 
     shape: Shape
     slots: int
@@ -63,7 +63,8 @@ class ControlMaps:
         return self.control.slots
 
     def set_view(self, view: View, variant_plan: VariantPlan | None = None) -> None:
-        old, self.view = self.view, view
+        old = self.view
+        self.view = view
         if variant_plan and (self.varied is None or not set(old.ids) <= set(view.ids)):
             self._forget_removed_layers()
         indices_moved = self._set_variant_plan(variant_plan)

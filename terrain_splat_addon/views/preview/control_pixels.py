@@ -7,7 +7,7 @@ from ...terrain.weights.grid import Shape, Window
 
 # The patch lies at a multiple of this, so that half floats hold its place exactly.
 PATCH_STEP = 16
-# In texels.
+# A small terrain has at most this many texels.
 _SMALL_TERRAIN = 1100**2
 
 
