@@ -123,7 +123,7 @@ def read_shape(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> Mesh:
 
 
 def _read_upward(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> tuple[Mesh, bool]:
-    """The shape with its faces up, and whether they were turned over for that, as after applying a negative scale."""
+    """Return the shape with its faces up, and whether they had to be turned over, as after a negative scale."""
     positions = _positions(obj, mesh)
     triangles = _corner_vertices(mesh)[_triangle_loops(mesh)]
     sample = triangles[:: 1 + len(triangles) // _FACING_SAMPLE]

@@ -18,7 +18,7 @@ from ..tiles.distant import FOLDER, distant_chunks
 
 # Positions in Mesh.ArrayType.
 _VERTEX, _NORMAL, _COLOR, _CUSTOM0, _INDEX, _ARRAY_MAX = 0, 1, 3, 6, 12, 13
-# As in terrain_geometry.gd.
+# This must match terrain_geometry.gd.
 _CHUNK_CELLS = 128
 # Bytes that Godot's own physics holds for a block's shape and for a triangle, as measured in 4.6.
 _BLOCK_BYTES = 2800

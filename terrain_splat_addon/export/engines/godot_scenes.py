@@ -40,7 +40,8 @@ def level_scene(name: str, folders: Sequence[str]) -> str:
 
 def start_of(package: Package) -> dict[str, Any]:
     """Return flat, whole ground near the middle: its X and Y in terrain space, and how rough it is."""
-    snapshot, shape = package.snapshot, (_PLACES, _PLACES)
+    snapshot = package.snapshot
+    shape = (_PLACES, _PLACES)
     rect = snapshot.rect_in_metres
     heights = resample_texels(snapshot.heightmap, shape) * snapshot.scale[2]
     slopes = np.hypot(*np.gradient(heights, rect.depth / (_PLACES - 1), rect.width / (_PLACES - 1)))

@@ -15,7 +15,7 @@ PLAN_FORMAT = 2
 
 
 def shaders_of(manifest: Manifest) -> list[tuple[str, Features, bool]]:
-    """Each shader's file stem and features, and whether it is far. Targets that pack normals alike share one."""
+    """List each shader's file stem and features, and whether it is far. Targets that pack normals alike share one."""
     by_stem = {_shader_stem(manifest, target): Features.of(manifest, target) for target in manifest["targets"]}
     near = [(stem, features, False) for stem, features in by_stem.items()]
     for stem, features in by_stem.items():
@@ -24,7 +24,8 @@ def shaders_of(manifest: Manifest) -> list[tuple[str, Features, bool]]:
 
 
 def loader_plan(package: Package, manifest: Manifest) -> dict[str, Any]:
-    settings, first = package.settings, manifest["tiles"][0]
+    settings = package.settings
+    first = manifest["tiles"][0]
     samplers = Features.of(manifest, settings.targets[0]).samplers
     common = [each for place in ("stages", "target") for each in samplers if each.place == place]
     own = [each for each in samplers if each not in common]

@@ -23,7 +23,9 @@ _CUSTOM = "custom.hlsl"
 
 
 def _add_files(package: Package, manifest: Manifest) -> None:
-    files, name, plan = package.files, package.snapshot.spec.name, loader_plan(package, manifest)
+    files = package.files
+    name = package.snapshot.spec.name
+    plan = loader_plan(package, manifest)
     _add_layouts(plan["tiles"], [tile.get("mesh") for tile in manifest["tiles"]])
     plan["has_caves"] = any("caves" in tile.get("mesh", {}) for tile in manifest["tiles"])
     if coarse := distant_plan(package, manifest):
@@ -41,7 +43,7 @@ def _add_files(package: Package, manifest: Manifest) -> None:
         files.add("plants.shader", shader_file("unity/plants.shader").replace("TS_NAME", f"{label}/plants"))
         files.add("plants.hlsl", _with_light(plants.unity_passes()))
     _add_loader(package)
-    # What scenes refer to. Unity keeps the user's import settings in these files too.
+    # Scenes refer to assets by the GUIDs in these files. Unity keeps the user's import settings in these files too.
     for asset in PREFAB, *(f"{stem}.shader" for stem, _, _ in shaders):
         files.seeds[f"{asset}.meta"] = _meta(f"terrain {name}/{asset}")
 
@@ -69,7 +71,8 @@ def _add_level_files(files: Files, name: str, members: Mapping[str, Mapping[str,
 
 
 def surface_source(features: Features, *, far: bool) -> str:
-    lines, layer_table = [native.to_hlsl(native.defines(features, far, "input.maps"))], features.table.rows
+    lines = [native.to_hlsl(native.defines(features, far, "input.maps"))]
+    layer_table = features.table.rows
     for sampler in features.samplers_of(far=far):
         lines.append(f"Texture2D{'Array' if sampler.array else ''} {sampler.uniform};")
         lines.append(f"SamplerState sampler{sampler.uniform};")

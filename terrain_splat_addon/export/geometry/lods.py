@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.limits import PIXELS_A_METRE
 from ...terrain.model.spec import Rect
 from .caves import Caves
 from .collapse import Reduction, Restraints
@@ -14,8 +15,6 @@ from .refinement import QUICK, PointRefinement
 from .topology import Numbers, areas_from_above, joined, open_edges, welded
 from .triangulation import CrossingEdgesError, Doubles, Triangulation
 
-# Something is one pixel high at this many times its height, at 1080 pixels and 60 degrees.
-_DISTANCE_PER_ERROR = 935
 # A mesh that keeps more of the last one's triangles than this is not worth its memory.
 _MOST_KEPT = 0.75
 # Each mesh takes over at least this many times as far away as the last, or as its chunk's radius.
@@ -52,7 +51,7 @@ def chunk_lods(chunks: Sequence[Piece], count: int, level: Rect, caves: Caves | 
         for fewer, error in refined.get(number) or _collapsed(piece, count):
             if not 0 < len(fewer.triangles) <= _MOST_KEPT * triangles:
                 continue
-            distance = max(_LEAST_STEP * distance, radius + error * _DISTANCE_PER_ERROR)
+            distance = max(_LEAST_STEP * distance, radius + error * PIXELS_A_METRE)
             if distance >= reach:
                 break
             triangles = len(fewer.triangles)

@@ -12,12 +12,14 @@ from ..tiles.cutting import Tile
 
 def channel_pictures(package: Package, tile: Tile) -> dict[str, bytes]:
     """PNG files by their recipe key."""
-    snapshot, pictures = package.snapshot, dict[str, Bytes]()
+    snapshot = package.snapshot
+    pictures = dict[str, Bytes]()
     if snapshot.holes is not None:
         shape = snapshot.weights.shape
         pictures["holes"] = to_bytes(resample_texels(snapshot.holes, shape)[tile.window(shape).slices])
     if snapshot.tint is not None:
-        size, tiling = snapshot.tint.shape[0], package.tiling
+        size = snapshot.tint.shape[0]
+        tiling = package.tiling
         planes = TINT.read(snapshot.tint)[
             :, _part(size, tile.row, tiling.rows), _part(size, tile.column, tiling.columns)
         ]
@@ -34,5 +36,5 @@ def tint_range(package: Package) -> float:
 
 
 def _part(size: int, number: int, count: int) -> slice:
-    """The pixels that one of `count` equal parts touches."""
+    """Return the pixels that one of `count` equal parts touches."""
     return slice(size * number // count, -(-size * (number + 1) // count))

@@ -26,7 +26,9 @@ def recipe_text(
     channel_keys: Iterable[str],
 ) -> str:
     """Each of `channel_keys` has a picture of its name beside the recipe."""
-    spec, bounds, whole = package.snapshot.spec, tile["bounds"], package.tiling == (1, 1)
+    spec = package.snapshot.spec
+    bounds = tile["bounds"]
+    whole = package.tiling == (1, 1)
     to_export = "../" * tile["classic"]["recipe"].count("/")
     head = {
         "format": FORMAT,

@@ -33,18 +33,18 @@ _HIDDEN_FROM = 170
 
 @dataclass(frozen=True)
 class Landscape:
-    """The manifest's entry. Pairs are X and Y; the rest is as Unreal's import panel asks for it."""
+    """This is the manifest's entry. Pairs are X and Y; the rest is as Unreal's import panel asks for it."""
 
     heightmap: str
-    # By layer name.
+    # They are listed by layer name.
     weightmaps: dict[str, str]
-    # Empty if all of the ground shows.
+    # This is empty if all of the ground shows.
     visibility: str
     resolution: tuple[int, int]
     section_quads: int
     sections_per_component: int
     components: tuple[int, int]
-    # Of the centre.
+    # This is the location of the centre.
     location: tuple[float, float, float]
     yaw: float
     scale: tuple[float, float, float]
@@ -56,7 +56,7 @@ class _Grid:
 
     quad_metres: float
     sections: int
-    # The vertices that the terrain covers, from the first row and column on.
+    # These are the vertices that the terrain covers, from the first row and column on.
     ground: Shape
     # A landscape cannot be mirrored, so the pictures of a mirrored terrain are turned upside down.
     mirrored: bool
@@ -106,7 +106,8 @@ def add_files(package: Package) -> Landscape:
 
 
 def _grid(snapshot: TerrainSnapshot) -> _Grid:
-    rect, finest = snapshot.rect_in_metres, max(*snapshot.weights.shape, *snapshot.heightmap.shape)
+    rect = snapshot.rect_in_metres
+    finest = max(*snapshot.weights.shape, *snapshot.heightmap.shape)
     side = min(_SIDES, key=lambda side: abs(math.log(side / finest)))
     quad_metres = max(rect.width, rect.depth) / (side - 1)
     rows, columns = (max(1, round(length / quad_metres)) + 1 for length in (rect.depth, rect.width))
@@ -120,11 +121,12 @@ def _grid(snapshot: TerrainSnapshot) -> _Grid:
 
 
 def _heights(snapshot: TerrainSnapshot, grid: _Grid) -> tuple[NDArray[np.uint16], float, float]:
-    """The words, the height of _MIDDLE, and the metres from one word to the next."""
+    """Return the words, the height of _MIDDLE, and the metres from one word to the next."""
     metres = resample_texels(snapshot.heightmap, grid.ground).astype(np.float64) * snapshot.scale[2]
     low, high = float(metres.min()), float(metres.max())
     # Nearly flat ground keeps a metre of range, to leave room for sculpting.
-    middle, step = (low + high) / 2, max(high - low, 1) / (2 * (_MIDDLE - 1))
+    middle = (low + high) / 2
+    step = max(high - low, 1) / (2 * (_MIDDLE - 1))
     return grid.filled(np.rint((metres - middle) / step + _MIDDLE).astype(np.uint16)), middle, step
 
 
@@ -139,8 +141,9 @@ def _hidden(snapshot: TerrainSnapshot, grid: _Grid) -> NDArray[np.uint8]:
 
 
 def _placement(package: Package, grid: _Grid, middle: float) -> tuple[tuple[float, float, float], float]:
-    """The landscape's centre and yaw in Unreal's world."""
-    snapshot, rect = package.snapshot, package.snapshot.rect_in_metres
+    """Return the landscape's centre and yaw in Unreal's world."""
+    snapshot = package.snapshot
+    rect = package.snapshot.rect_in_metres
     turn = snapshot.matrix[:3, :3] / snapshot.scale
     spare_down, spare_across = np.subtract(grid.shape, grid.ground) * grid.quad_metres
     if grid.mirrored:

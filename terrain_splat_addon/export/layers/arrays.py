@@ -29,13 +29,13 @@ FLAT_SIZE = 8
 
 @dataclass(frozen=True)
 class LayerFigures:
-    """What became of one layer. The errors are the codec's, at the largest mip."""
+    """These figures say what became of one layer. The errors are the codec's, at the largest mip."""
 
-    # Of the sRGB colour, in dB.
+    # This is measured on the sRGB colour, in dB.
     psnr: float
-    # The mean angle in degrees; None without normals.
+    # This is the mean angle in degrees; None without normals.
     normal_error: float | None
-    # In linear light, graded, and without the tint even where that is baked.
+    # This is in linear light, graded, and without the tint even where that is baked.
     mean_color: Color
     notes: tuple[str, ...]
 
@@ -45,7 +45,7 @@ class LayerArrays:
     albedo: Texture
     normal: Texture | None
     normal_layout: str
-    # How many layers were not wholly in the cache.
+    # This is how many layers were not wholly in the cache.
     encoded: int
     layers: tuple[LayerFigures, ...]
     finish: Finish
@@ -53,7 +53,7 @@ class LayerArrays:
 
 @dataclass(frozen=True)
 class LayerMips:
-    """One layer's mips as the GPU sees them, each [row, column, 4]."""
+    """These are one layer's mips as the GPU sees them, each [row, column, 4]."""
 
     # sRGB colour, and height or 255.
     albedo: list[Bytes]
@@ -70,7 +70,10 @@ def build_arrays(
     cache: Cache | None,
     progress: Callable[[float], None] | None = None,
 ) -> LayerArrays:
-    albedos, surfaces, figures, encoded = [], [], [], 0
+    albedos = []
+    surfaces = []
+    figures = []
+    encoded = 0
     for layer in layers:
         with naming(f"layer {layer.name!r}"):
             albedo = _albedo(finish.baked(layer), settings, target, finish, cache)
@@ -101,7 +104,7 @@ def layer_mips(
     target: str = "raw",
     cache: Cache | None = None,
 ) -> LayerMips:
-    """What an export would ship of one layer, decoded. Where it ships no normals, they are flat."""
+    """Decode what an export would ship of one layer. Where it ships no normals, they are flat."""
     if not settings.normals:
         layer = dataclasses.replace(layer, normal=None, roughness=None)
     with naming(f"layer {layer.name!r}"):
@@ -184,13 +187,13 @@ def _normal(layer: Layer, settings: ExportSettings, target: str, cache: Cache | 
 
 
 def _moved(planes: Floats, offset: tuple[float, float]) -> Floats:
-    """By whole pixels, which blurs nothing."""
+    """Shift the picture by whole pixels, which blurs nothing."""
     right, up = (round(repeats * planes.shape[-1]) for repeats in offset)
     return np.roll(planes, (-up, right), axis=(1, 2)) if right or up else planes
 
 
 def _with_look(mip: Floats, layer: Layer) -> Floats:
-    """Applied to each mip, as the shader applies it to what it fetches."""
+    """Apply the layer's look to one mip, as the shader applies it to what it fetches."""
     if layer.tint == (1, 1, 1) and not layer.height_offset:
         return mip
     tint = np.array(layer.tint, np.float32)[:, None, None]
@@ -212,7 +215,8 @@ def _encoding(settings: ExportSettings) -> tuple[int, bool, str]:
 
 def _at_layer_size(encoded: Encoded, settings: ExportSettings) -> Encoded:
     """Repeat the blocks of a flat layer over every mip."""
-    texture, size = encoded.texture, settings.layer_size
+    texture = encoded.texture
+    size = settings.layer_size
     if texture.width == size:
         return encoded
     blocks = texture.mips[0]

@@ -11,7 +11,7 @@ LOSSLESS_PSNR = 99.0
 
 
 def graded(color: Floats, brightness: float, saturation: float, contrast: float) -> Floats:
-    """Three planes in linear light. Contrast keeps the mean, and is a power so that no shade turns black."""
+    """Grade three planes in linear light. Contrast keeps the mean, and is a power so that no shade turns black."""
     if brightness == saturation == contrast == 1:
         return color
     color = color.clip(1e-6, 1)
@@ -27,7 +27,7 @@ def _means(planes: Floats) -> Floats:
 
 
 def packed(planes: Floats, *, srgb: bool) -> Bytes:
-    """Three or four planes as RGBA. With `srgb` the colours are in linear light; alpha never is converted."""
+    """Pack three or four planes as RGBA. With `srgb` the colours are in linear light; alpha is never converted."""
     pixels = np.full((*planes.shape[1:], 4), 255, np.uint8)
     for channel, plane in enumerate(planes):
         pixels[..., channel] = to_bytes(linear_to_srgb(plane) if srgb and channel < 3 else plane)

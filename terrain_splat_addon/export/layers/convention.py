@@ -8,7 +8,7 @@ import numpy as np
 from ...pictures.images.color import Floats
 from .map_names import parse_name
 
-# How strongly a map must agree with one convention before we say so, from 0 to 1.
+# A map must agree with one convention this strongly, from 0 to 1, before we say so.
 EVIDENCE = 0.2
 # Fewer pixels can agree by chance.
 _LEAST_PIXELS = 24 * 24

@@ -22,7 +22,7 @@ _STRONGEST = 0.24
 _DARK = 0.14
 # Paving is laid evenly, and only weathers a little.
 _ON_PAVING = 0.25
-# The setting at which the figures above hold.
+# This is the setting at which the figures above hold.
 _USUAL = 0.5
 
 

@@ -18,7 +18,7 @@ class Encoded(NamedTuple):
 
 
 def cached(cache: Cache | None, pixel_format: PixelFormat, inputs: tuple, encode: Callable[[], Encoded]) -> Encoded:
-    """The result of `encode`, which may depend only on the format and on `inputs`: plain values and pictures."""
+    """Return the result of `encode`, which may depend only on the format and on `inputs`: plain values and pictures."""
     fresh: list[Encoded] = []
 
     def stored() -> Contents:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...terrain.model.layer import Layer
 from ...terrain.model.spec import TerrainSpec
 
-# What the shader applies from its table, unless that holds layings.
+# This is what the shader applies from its table, unless that holds layings.
 LOOKS = ("tint", "normal_strength", "roughness_scale", "height_offset")
 
 _NEUTRAL = Layer(0)
@@ -31,7 +31,7 @@ class Finish:
         return cls(spec.shading.reads_heights, spec.shading.transition > 0, spec.has_layings)
 
     def fields(self, layer: Layer) -> tuple[str, ...]:
-        """The names of the settings that shape this layer's part of the arrays."""
+        """Return the names of the settings that shape this layer's part of the arrays."""
         names = ["albedo", "contrast"] if layer.albedo else ["albedo", "color"]
         names += ["brightness", "saturation", "offset"]
         names += ["normal", "normal_convention", "roughness", "roughness_channel", "invert_roughness"]
@@ -44,11 +44,11 @@ class Finish:
         return tuple(names)
 
     def baked(self, layer: Layer) -> Layer:
-        """The layer with all that stays out of the arrays at its default."""
+        """Return the layer with all that stays out of the arrays at its default."""
         return dataclasses.replace(_NEUTRAL, **{name: getattr(layer, name) for name in self.fields(layer)})
 
     def left_to_shader(self, layer: Layer) -> Layer:
-        """The layer without the looks that the arrays hold already."""
+        """Return the layer without the looks that the arrays hold already."""
         if not self.with_looks:
             return layer
         return dataclasses.replace(layer, **{name: getattr(_NEUTRAL, name) for name in LOOKS})

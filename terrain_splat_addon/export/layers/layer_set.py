@@ -23,8 +23,9 @@ _ARRAY_SETTINGS = "layer_size", "normals", "mips", "targets", "engine", "albedo_
 
 
 def shipped_spec(snapshot: TerrainSnapshot) -> TerrainSpec:
-    """The terrain's spec with only the layers that ship."""
-    spec, used = snapshot.spec, snapshot.weights.layer_ids()
+    """Return the terrain's spec with only the layers that ship."""
+    spec = snapshot.spec
+    used = snapshot.weights.layer_ids()
     if snapshot.caves:
         used |= set(snapshot.caves.ids)
     if snapshot.surroundings:
@@ -34,9 +35,10 @@ def shipped_spec(snapshot: TerrainSnapshot) -> TerrainSpec:
 
 
 def build_layer_set(specs: Sequence[TerrainSpec], cache: Cache | None, progress: Progress) -> LayerSet:
-    """One set of arrays for the layers of all `specs`, which are matched by name."""
+    """Build one set of arrays for the layers of all `specs`, which are matched by name."""
     finish = _common_finish(specs)
-    settings, layers = specs[0].export, _union(specs, finish)
+    settings = specs[0].export
+    layers = _union(specs, finish)
     engine = ENGINES[settings.engine]
     engine.refuse(settings)
     if any(spec.shading.anti_tiling for spec in specs):
@@ -47,7 +49,8 @@ def build_layer_set(specs: Sequence[TerrainSpec], cache: Cache | None, progress:
     for number, (codec, target) in enumerate(codecs.items()):
         step = progress.step(number / len(codecs), (number + 1) / len(codecs))
         by_codec[codec] = build_arrays(layers, settings, target, finish=finish, cache=cache, progress=step)
-    arrays, files = {target: by_codec[CODECS[target]] for target in settings.targets}, Files(engine.container)
+    arrays = {target: by_codec[CODECS[target]] for target in settings.targets}
+    files = Files(engine.container)
     entries: dict[str, dict[str, str]] = {}
     for target, built in arrays.items():
         entry = entries[target] = {}

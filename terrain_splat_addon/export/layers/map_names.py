@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-# The words for each map, the most telling first.
+# These are the words for each map, the most telling first.
 WORDS = {
     "albedo": (
         *("basecolor", "basecolour", "albedo", "color", "colour", "diffuse", "diff", "dif", "col", "alb", "basemap"),
@@ -54,7 +54,7 @@ _PHRASES = re.compile(
 _KNOWN = {*ROLES, *CONVENTIONS, *PACKINGS}
 _LONG_WORD = "|".join(sorted((word for word in (*ROLES, *CONVENTIONS) if len(word) > 1), key=len, reverse=True))
 _JOINED_WORDS = re.compile(f"({_LONG_WORD})" + f"({_LONG_WORD})?" * 3 + "(?:map)?")
-# What a download adds to every name: a resolution, a depth, a file type or a level of detail.
+# This is what a download adds to every name: a resolution, a depth, a file type or a level of detail.
 _TAG = re.compile(
     r"\d{1,2}k|256|512|1024|2048|4096|8192|\d{3,5}x\d{3,5}|hires|(8|16|32)bit|16|jpg|png|exr|tif|tga|map|lod\d"
 )
@@ -68,10 +68,10 @@ _MAP_FIRST = re.compile(r"(basecolor|albedo|diffuse|normal|height|displacement|r
 
 class MapName(NamedTuple):
     material: str
-    # Empty if the name tells of no map.
+    # These are empty if the name tells of no map.
     words: tuple[str, ...] = ()
     convention: str | None = None
-    # What tells several colour maps of one material apart, such as "VAR2".
+    # This is what tells several colour maps of one material apart, such as "VAR2".
     variant: str = ""
 
 
@@ -94,7 +94,7 @@ def parse_name(stem: str) -> MapName:
 
 
 def channels_of(words: tuple[str, ...]) -> list[tuple[str, str]]:
-    """Each map word of a name, with the channel that holds that map. "auto" is the whole picture."""
+    """Return each map word of a name, with the channel that holds that map. "auto" is the whole picture."""
     roles = [ROLES[word] for word in words]
     if not words or "preview" in roles:
         return []
@@ -109,7 +109,7 @@ def channels_of(words: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def _tokens(stem: str) -> list[re.Match[str]]:
-    """The words, without the tags at the end."""
+    """Return the words, without the tags at the end."""
     tokens = list(re.finditer(r"[^\s_.-]+", stem))
     while tokens and _TAG.fullmatch(tokens[-1][0].lower()):
         tokens.pop()
@@ -118,7 +118,8 @@ def _tokens(stem: str) -> list[re.Match[str]]:
 
 def _read_backwards(stem: str, tokens: list[re.Match[str]]) -> MapName:
     words: list[str] = []
-    variant, count = "", len(tokens)
+    variant = ""
+    count = len(tokens)
     while count:
         token = tokens[count - 1][0].lower()
         found, number = _words_in(token)
@@ -142,7 +143,7 @@ def _read_backwards(stem: str, tokens: list[re.Match[str]]) -> MapName:
 
 
 def _words_in(token: str) -> tuple[list[str], str]:
-    """The words that make up all of `token`, as in "normheight" or "nrm16", and a number that is not a depth."""
+    """Return the words that make up all of `token`, as in "normheight" or "nrm16", and a number that is not a depth."""
     letters = token.rstrip("0123456789")
     number = token[len(letters) :]
     # "H2" and "R04" are more likely part of a material's name.
@@ -162,7 +163,7 @@ def _maps(words: list[str]) -> tuple[str, ...]:
 
 
 def _carries(earlier: str, later: str) -> bool:
-    """Whether `earlier` is part of the map's name, as "alb" is in "alb_ht", rather than of the material's."""
+    """Tell whether `earlier` is part of the map's name, as "alb" is in "alb_ht", rather than of the material's."""
     # A single letter is a variant here, as in "rock_d_height".
     carrier = len(earlier) > 1 and ROLES.get(earlier) in ("albedo", "normal")
     return carrier and ROLES[later] not in ("albedo", "normal")

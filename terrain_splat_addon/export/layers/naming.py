@@ -49,7 +49,7 @@ class Recognised(NamedTuple):
     strays: list[Path]
 
 
-# The files of one material.
+# These are the files of one material.
 Group = dict[Path, MapName]
 
 
@@ -79,7 +79,7 @@ def recognise_with_strays(paths: Iterable[Path]) -> Recognised:
 
 
 def _grouped(files: list[Path]) -> dict[str, Group]:
-    """By the material's name in lower case. What a name alone leaves open, the names beside it settle."""
+    """Group files by their material's name in lower case. The names beside one settle what it leaves open."""
     groups: dict[str, Group] = defaultdict(dict)
     for path in files:
         name = parse_name(path.stem)
@@ -94,7 +94,7 @@ def _grouped(files: list[Path]) -> dict[str, Group]:
 
 
 def _settled(path: Path, name: MapName, own: Group, others: dict[str, Group]) -> MapName:
-    """The name of a file whose own group has no colour map."""
+    """Return the name of a file whose own group has no colour map."""
     colored = [key for key, group in others.items() if _names_albedo(group)]
     if not name.material and name.words and len(colored) == 1:
         return name._replace(material=colored[0], variant="")
@@ -102,7 +102,8 @@ def _settled(path: Path, name: MapName, own: Group, others: dict[str, Group]) ->
     if name.words and longer.words and longer.material.lower() in colored:
         # "mud_metallic_roughness" beside "mud_albedo"
         return name._replace(material=longer.material, words=longer.words + name.words)
-    start, letter = name.material[:-2], name.material[-2:].lower()
+    start = name.material[:-2]
+    letter = name.material[-2:].lower()
     if not name.words and letter[:1] == "_" and letter[1:] in _ALBEDO_LETTERS:
         base = parse_name(start).material
         group = others.get(base.lower(), {})
@@ -141,7 +142,7 @@ def _holds_a_map(name: MapName) -> bool:
 
 
 def _materials(group: Group) -> Iterator[MaterialFiles]:
-    """One for each variant of the colour map."""
+    """Yield one material for each variant of the colour map."""
     # ambientCG's preview is named after the material alone, so any true albedo outranks a plain picture.
     albedos = {path: name for path, name in group.items() if _is_albedo(name)} or _plain_pictures(group)
     first_path, first = next(iter((albedos or group).items()))
@@ -158,7 +159,7 @@ def _materials(group: Group) -> Iterator[MaterialFiles]:
 
 
 def _best(role: str, files: Group, variant: str) -> dict[str, Any]:
-    """The Layer fields for the file that serves best as that map, if any does."""
+    """Return the Layer fields for the file that serves best as that map, if any does."""
     candidates = []
     for path, name in files.items():
         for word, channel in channels_of(name.words):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-# What happened, with {} where the maps go, and the map that it happened to.
+# This is what happened, with {} where the maps go, and the map that it happened to.
 Change = tuple[str, str]
 
 RESIZED = "{{}} resized from {} x {}"
@@ -12,7 +12,7 @@ _LISTED_NAMES = 8
 
 
 def merged(changes: Iterable[Sequence[str]]) -> tuple[str, ...]:
-    """One note for each kind of change, such as "no normal or height map"."""
+    """Return one note for each kind of change, such as "no normal or height map"."""
     roles = defaultdict(list)
     for text, role in changes:
         roles[text].append(role)
@@ -20,7 +20,7 @@ def merged(changes: Iterable[Sequence[str]]) -> tuple[str, ...]:
 
 
 def note_lines(notes_by_layer: Mapping[str, Sequence[str]]) -> list[str]:
-    """Each different note once, with the layers that have it."""
+    """Return each different note once, with the layers that have it."""
     layers = defaultdict(list)
     for name, notes in notes_by_layer.items():
         for note in notes:

@@ -23,7 +23,7 @@ MAX_SIZE = 4096
 def encode_picture(
     picture: ImageSource | Bytes, *, srgb: bool, target: str, settings: ExportSettings, cache: Cache | None, wrap: bool
 ) -> Texture:
-    """A file, or pixels as [row, column, channel]. It has mips even where the layers have none."""
+    """Encode a file, or pixels as [row, column, channel]. It gets mips even where the layers have none."""
     loaded = in_memory(picture) if isinstance(picture, ImageSource) else picture
 
     def encode() -> Encoded:
@@ -47,7 +47,7 @@ def stage_levels(
     settings: ExportSettings | None = None,
     cache: Cache | None = None,
 ) -> list[Bytes]:
-    """A stage texture's mips as the GPU sees them, each [row, column, 4]."""
+    """Return a stage texture's mips as the GPU sees them, each [row, column, 4]."""
     settings = settings or ExportSettings()
     return decode_mips(encode_picture(source, srgb=srgb, target=target, settings=settings, cache=cache, wrap=wrap))
 

@@ -12,7 +12,7 @@ from ...pictures.images.source import ImageSource
 from ...pictures.images.write import png_bytes
 
 SIZE = 512
-# The ground that one repeat covers, in metres.
+# This is the ground that one repeat covers, in metres.
 TILE_SIZE = 3.5
 # These colours are sRGB.
 _DAMP_EARTH = (0.36, 0.29, 0.22)
@@ -20,9 +20,9 @@ _DRY_EARTH = (0.52, 0.44, 0.34)
 _DARK_STONE = (0.33, 0.31, 0.29)
 _PALE_STONE = (0.66, 0.61, 0.53)
 _WEEDS = (0.27, 0.32, 0.14)
-# The number of stones of each size, and their greatest radius in pixels.
+# These are the number of stones of each size, and their greatest radius in pixels.
 _STONES = ((9000, 1.8), (2200, 3.0), (260, 5.5), (24, 9.0))
-# The wheels' distance from the middle, and the half width of a rut, as shares of the road's width.
+# These are the wheels' distance from the middle, and the half width of a rut, as shares of the road's width.
 _RUT_OFFSET = 0.21
 _RUT_WIDTH = 0.085
 

@@ -16,13 +16,13 @@ from ...pictures.images.color import Floats
 
 # Pictures are judged at this side in pixels.
 SIZE = 256
-# The middle of each octave, in waves a repeat.
+# These are the middle of each octave, in waves a repeat.
 OCTAVES = (5, 10, 20, 40, 80)
-# The least that an octave must vary to be seen: in sRGB from 0 to 1, and in the tilt of normals.
+# These are the least that an octave must vary to be seen: in sRGB from 0 to 1, and in the tilt of normals.
 VISIBLE_COLOR, VISIBLE_TILT = 0.004, 0.02
 # An octave with less than this share of the strongest one's power is lost beside that.
 VISIBLE_SHARE = 0.06
-# How far each measure must exceed what chance gives. Each is a share of an octave's power.
+# Each measure must exceed what chance gives by this much. Each is a share of an octave's power.
 DIRECTED, PERIODIC, SQUARE, RULED = 0.35, 0.2, 0.1, 0.3
 # Wavy ripples stray this far from their direction, and the rows of hexagons lie farther apart.
 STRAY_ANGLE = np.radians(40)
@@ -39,15 +39,15 @@ class Structure(IntEnum):
 
 
 class Measures(NamedTuple):
-    """What one octave shows, each less what a random picture would show by chance."""
+    """These say what one octave shows, each less what a random picture would show by chance."""
 
-    # How much of the power lies in one direction.
+    # This is how much of the power lies in one direction.
     directed: float
-    # How much repeats in another direction.
+    # This is how much repeats in another direction.
     periodic: float
-    # How much more lies at right angles to the main direction than aslant.
+    # This is how much more lies at right angles to the main direction than aslant.
     square: float
-    # How much comes from thin, evenly spaced lines, as between planks.
+    # This is how much comes from thin, evenly spaced lines, as between planks.
     ruled: float
 
 
@@ -145,7 +145,7 @@ def _waves() -> NDArray:
 
 @functools.cache
 def _doubled_angles() -> NDArray:
-    """Each bin's direction as a complex number. Doubling the angle makes opposite directions one."""
+    """Return each bin's direction as a complex number. Doubling the angle makes opposite directions one."""
     steps = np.fft.fftfreq(SIZE)
     return np.exp(2j * np.arctan2(steps[:, None], steps))
 

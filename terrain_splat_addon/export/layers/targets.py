@@ -19,7 +19,7 @@ AUTO_NORMAL_BLOCK_IN_GODOT = "8x8"
 
 
 def color_format(target: str, settings: ExportSettings, *, srgb: bool, alpha: bool) -> PixelFormat:
-    """The format of the albedo array and of single pictures."""
+    """Return the format of the albedo array and of single pictures."""
     block = AUTO_ALBEDO_BLOCK if settings.albedo_block == "auto" else settings.albedo_block
     return _format(target, block, srgb=srgb, alpha=alpha)
 
@@ -31,7 +31,7 @@ def normal_format(target: str, settings: ExportSettings) -> PixelFormat:
 
 
 def normal_layout(target: str) -> str:
-    """What R, G, B and A hold: x, y, r for roughness, or a constant 1."""
+    """Return what R, G, B and A hold: x, y, r for roughness, or a constant 1."""
     return NORMAL_LAYOUTS[CODECS[target]]
 
 

@@ -9,15 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.cache import Cache
-from ...base.limits import PHONE_DRAW_CALLS
+from ...base.limits import PHONE_DRAW_CALLS, PIXELS_A_METRE
 from ...terrain.model.export_settings import ExportSettings
 from ...terrain.plants.kinds import DrawCost, Drawing, Kind
 from ...terrain.plants.measures import casts_shadow, measures_of
 from ...terrain.plants.parts import shape_of
 from .models import meshes_of
 
-# The pixels that a metre covers from a metre away, at 1080 pixels and 60 degrees.
-PIXELS = 935
 # With room in the budget, the last plant vanishes at this many pixels, and thinning starts at half that distance.
 VANISHING_PIXELS = 8
 PROP_VANISHING_PIXELS = 2
@@ -33,7 +31,7 @@ _CELLS_TO_FIRST_LOD = 4
 SIMPLE_PROP = 200
 # Distances shrink in this many steps of 2 ** -0.25. Few strokes then change them, and with them every terrain.
 STEPS = 32
-# The most places along a side of the level at which the cost is worked out.
+# This is the most places along a side of the level at which the cost is worked out.
 _PLACES = 256
 # Unity draws at most so many instances in one call.
 _UNITY_BATCH = 250
@@ -100,7 +98,7 @@ def _fitted(
     cell = max(_LARGEST_CELL, view.spacing, 2.0 ** math.ceil(math.log2(np.ptp(places, axis=0).max() / 64 + 1)))
     most_cells = max(4096, len(places) // 8)
     across = PROP_TRIANGLE_PIXELS if kind.is_prop else TRIANGLE_PIXELS
-    starts = [size * PIXELS / (across * math.sqrt(count)) for count in triangles]
+    starts = [size * PIXELS_A_METRE / (across * math.sqrt(count)) for count in triangles]
     if kind.is_prop and triangles[0] <= SIMPLE_PROP:
         del starts[1:]
     while cell > max(view.spacing, 4, starts[0] / _CELLS_TO_FIRST_LOD):
@@ -111,7 +109,7 @@ def _fitted(
     # Distances are measured to origins, and a large prop may be near while its origin is far.
     margin = radius if kind.is_prop else 0
     vanishing = PROP_VANISHING_PIXELS if kind.is_prop else VANISHING_PIXELS
-    distance = max(margin + (kind.shipping.draw_distance or size * PIXELS / vanishing), 1)
+    distance = max(margin + (kind.shipping.draw_distance or size * PIXELS_A_METRE / vanishing), 1)
     lods = [(lod, margin + start) for lod, start in enumerate(starts)]
     thin_from = distance if kind.is_prop else distance / 2
     shadow = casts_shadow(kind.shipping, shape_of(kind.model).bounds, kind.matrices)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.limits import PHONE_DRAW_CALLS
+from ...base.limits import PHONE_DRAW_CALLS, PIXELS_A_METRE
 from ...terrain.plants.kinds import DrawCost
 from . import fitting, lods
 
@@ -53,9 +53,9 @@ def _cost(kind: KindSketch, scale: float, is_prop: bool) -> DrawCost:
     vanishing = fitting.PROP_VANISHING_PIXELS if is_prop else fitting.VANISHING_PIXELS
     if is_prop and kind.triangles <= fitting.SIMPLE_PROP:
         counts = counts[:1]
-    starts = kind.size * fitting.PIXELS / (across * np.sqrt(counts[1:])) * (scale == 1)
+    starts = kind.size * PIXELS_A_METRE / (across * np.sqrt(counts[1:])) * (scale == 1)
     reach = scale ** (0.25 if kind.casts_shadow else 0.5)
-    distance = kind.draw_distance or max(kind.size * fitting.PIXELS / vanishing * reach, 1)
+    distance = kind.draw_distance or max(kind.size * PIXELS_A_METRE / vanishing * reach, 1)
     radii = _RINGS * distance
     within = np.minimum(kind.count, np.maximum(math.pi * (radii + _CELL_REACH) ** 2 * kind.density, 1))
     shares = 1 if is_prop else np.minimum(2 - 2 * _RINGS, 1)

@@ -19,7 +19,7 @@ _GIB = 1 << 30
 
 
 def check_estimate(spec: TerrainSpec, control_shape: Shape, layers: Sequence[Layer]) -> None:
-    """What the settings alone decide, for arrays of `layers`. An automatic slot count is taken at its least."""
+    """Check what the settings alone decide, for arrays of `layers`. An automatic slot count is taken at its least."""
     if spec.export.slots == AUTO:
         spec = with_slots(spec, 2)
     settings = spec.export

@@ -19,7 +19,7 @@ from ..tiles.cutting import Tiling
 class Cost:
     fetches: int
     classic_fetches: int
-    # The part of `fetches` that each of these adds.
+    # The stages add this many of `fetches`.
     stage_fetches: int
     control_bytes: int
     classic_control_bytes: int
@@ -43,11 +43,12 @@ def estimate(
     painted: frozenset[str] = frozenset(),
     indices: int = 0,
 ) -> Cost:
-    """For the shipped `layers`, on the first target unless told. It opens no picture, so those add no bytes.
+    """Estimate the cost of the shipped `layers`, by default on the first target. Other pictures add no bytes.
 
     `indices` is how many things the index map names, if that is known yet.
     """
-    settings, target = spec.export, target or spec.export.targets[0]
+    settings = spec.export
+    target = target or spec.export.targets[0]
     arrays = 2 if settings.normals else 1
     cliffs = sum(layer.cliff for layer in layers)
     stage_fetches = sum(stage.reads_texture for stage in spec.active_stages)

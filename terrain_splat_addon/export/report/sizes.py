@@ -77,7 +77,8 @@ def _textures(package: Package, manifest: Manifest, target: str) -> Iterator[_Lo
 def _meshes(package: Package, manifest: Manifest) -> Iterator[_Loaded]:
     """A loader holds a mesh on the GPU, with normals, and once more to tell the height at a point."""
     for tile in manifest["tiles"]:
-        heights, mesh = tile["heightmap"], tile.get("mesh")
+        heights = tile["heightmap"]
+        mesh = tile.get("mesh")
         if not mesh:
             yield _Loaded(heights["raw"], "meshes", 2 * 36 * heights["width"] * heights["height"])
             continue

@@ -22,7 +22,7 @@ from .sizes import download_by_part, memory_by_part
 FORMAT = 1
 MIB = 1 << 20
 _LISTED_LAYERS, _LISTED_PLACES = 16, 5
-# In percent of the texels.
+# A note is given when more than this percentage of the texels tiles plainly.
 _TOO_CROWDED = 40
 
 
@@ -126,7 +126,8 @@ def _control_size_notes(package: Package) -> list[str]:
 def _gpu_bytes(package: Package, manifest: Manifest, target: str) -> dict[str, int]:
     indices = len(manifest.get("variants") or manifest["layers"])
     cost = estimate(package.snapshot.spec, package.snapshot.weights.shape, package.layers, target, indices=indices)
-    entry, samplers = manifest["arrays_by_target"][target], Features.of(manifest, target).samplers
+    entry = manifest["arrays_by_target"][target]
+    samplers = Features.of(manifest, target).samplers
     read = {file_of(each, tile, entry, target): each for each in samplers for tile in manifest["tiles"]}
     sizes = [(each, package.files.textures[name].gpu_bytes) for name, each in read.items() if each.place != "control"]
     arrays, pictures = (sum(size for each, size in sizes if each.array == kind) for kind in (True, False))
@@ -141,7 +142,8 @@ def _gpu_bytes(package: Package, manifest: Manifest, target: str) -> dict[str, i
 
 def _place(package: Package, window: Window, share: float) -> Place:
     snapshot = package.snapshot
-    rect, (rows, columns) = snapshot.spec.rect, snapshot.weights.shape
+    rect = snapshot.spec.rect
+    (rows, columns) = snapshot.weights.shape
     down, across = (window.top + window.bottom) / 2 / (rows - 1), (window.left + window.right) / 2 / (columns - 1)
     height = snapshot.heightmap[
         tuple(round(t * (n - 1)) for t, n in zip((down, across), snapshot.heightmap.shape, strict=True))

@@ -22,7 +22,7 @@ _SHRINKS = {
 
 
 class Load(NamedTuple):
-    """What a level asks of a phone."""
+    """A load is what a level asks of a phone."""
 
     fetches: int
     # This is the count of its heaviest terrain.

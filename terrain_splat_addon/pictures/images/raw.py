@@ -151,7 +151,7 @@ def _readings(length: int, suffix: str, layout: RawLayout) -> Iterator[Reading]:
 
 
 def _with_level_rows(readings: list[Reading], evidence: Evidence, layout: RawLayout) -> list[Reading]:
-    """The allowed grey readings in which each row has one height. Narrower rows would be smoother, but no truer."""
+    """Return the allowed grey readings in which each row has one height. Narrower rows are smoother, not truer."""
     if (layout.weight_channels or 1) > 1:
         return []
     grey = [reading for reading in readings if reading.channels == 1 and layout.allows(reading) and reading.width > 2]
