@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import functools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ AUTO = 0
 
 @dataclass(frozen=True)
 class Setting:
-    """How one field is described to users, and which values it takes."""
+    """A setting says how one field is described to users, and which values it takes."""
 
     doc: str
     low: float | None = None
@@ -39,13 +40,19 @@ def setting(default: Any, doc: str, **rest: Any) -> Any:
     return dataclasses.field(default=default, metadata={"setting": Setting(doc, **rest)})
 
 
-def settings_of(model: Any) -> list[tuple[dataclasses.Field[Any], Setting]]:
-    """The user-settable fields of a model class or instance."""
-    return [(field, field.metadata["setting"]) for field in dataclasses.fields(model) if "setting" in field.metadata]
+def settings_of(model: Any) -> tuple[tuple[dataclasses.Field[Any], Setting], ...]:
+    """Return the user-settable fields of a model class or instance."""
+    return _settings_of(model if isinstance(model, type) else type(model))
+
+
+@functools.cache
+def _settings_of(model: Any) -> tuple[tuple[dataclasses.Field[Any], Setting], ...]:
+    fields = dataclasses.fields(model)
+    return tuple((field, field.metadata["setting"]) for field in fields if "setting" in field.metadata)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown `word`: the nearest known one, or else all of them."""
+    """Return the end of a message about an unknown `word`: the nearest known one, or else all of them."""
     known = list(known)
     close = difflib.get_close_matches(word.lower(), known, n=1)
     return f"did you mean {close[0]!r}?" if close else "expected one of " + ", ".join(known)
@@ -53,7 +60,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 @dataclass(frozen=True)
 class Checked:
-    """A model whose settings are held to their declared ranges and choices when it is made."""
+    """This is a model whose settings are held to their declared ranges and choices when it is made."""
 
     def __post_init__(self) -> None:
         for field, declared in settings_of(self):

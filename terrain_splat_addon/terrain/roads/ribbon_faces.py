@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .boxes import Numbers, expanded, run_starts
+from ...base.arrays import ranges
+from .boxes import Numbers, run_starts
 from .line import Doubles
 from .ribbons import Feet, Ribbons
 
@@ -118,7 +119,7 @@ def _pairs(feet: Feet, kept: Numbers, corners: Numbers, point_count: int) -> tup
     After them come, for each kept foot at a corner of a face, its pair and its number.
     """
     counts = np.bincount(feet.point[kept], minlength=point_count)
-    corner, place = expanded(counts[corners.ravel()])
+    corner, place = ranges(counts[corners.ravel()])
     foot = kept[(np.cumsum(counts) - counts)[corners.ravel()[corner]] + place]
     count = feet.ribbon.max() + 1
     pairs, pair = np.unique(corner // corners.shape[1] * count + feet.ribbon[foot], return_inverse=True)

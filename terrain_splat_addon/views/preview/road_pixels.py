@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.arrays import ranges
 from ...pictures.images.color import Bytes
 from ...terrain.model.spec import Rect
-from ...terrain.roads.boxes import Numbers, expanded
+from ...terrain.roads.boxes import Numbers
 from ...terrain.roads.ribbon_faces import RIBBONS_A_FACE, RibbonFaces, ribbon_faces
 from ...terrain.roads.ribbons import Ribbons, RoadPicture
 from .cave_pixels import WIDTH
@@ -76,7 +77,7 @@ def road_pixels(roads: Sequence[RoadPicture], rect: Rect, columns: Mapping[int, 
 
 def _bricks_in(first: Numbers, last: Numbers, stride: int) -> Numbers:
     sides = last - first + 1
-    box, place = expanded(sides.prod(axis=1))
+    box, place = ranges(sides.prod(axis=1))
     across, up = np.divmod(place, sides[box, 1])
     return np.unique((first[box, 0] + across) * stride + first[box, 1] + up)
 
