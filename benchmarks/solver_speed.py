@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from terrain_splat_addon.solver import draft, resolve, solve
+from terrain_splat_addon.solver import draft, solve
 from terrain_splat_addon.terrain.weights.grid import BLOCK, Patch, WeightGrid, Window
 from tests.support import terrains
 
@@ -57,8 +57,7 @@ def main():
         pool.starmap(print_row, cases, chunksize=1)
     grid, dab = terrain(1024), Window(470, 470, 536, 536)
     control = solve(grid, 3)
-    for update in draft, resolve:
-        print(f"{update.__name__} of 66 x 66 texels: {1000 * seconds(partial(update, control, grid, dab), 15):.1f} ms")
+    print(f"a draft of 66 x 66 texels: {1000 * seconds(partial(draft, control, grid, dab), 15):.1f} ms")
 
 
 if __name__ == "__main__":

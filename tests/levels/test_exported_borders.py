@@ -1,5 +1,7 @@
 """Members that are exported one at a time meet along their borders, and show what one large terrain would."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -159,3 +161,14 @@ def test_a_turned_and_scaled_level_keeps_its_place_and_its_world_stage(api, bpy,
     camera = looking_down(x - 30, y - 30, x + 30, y + 30)
     shown = sum(render_export(folder, camera) for folder in exported(pieces, tmp_path, classic=True, unreal=True))
     assert np.percentile(np.abs(shown - render_export(tmp_path / "whole", camera)) * 255, 99.9) < 1
+
+
+@pytest.mark.parametrize(("rise", "scale", "steep"), [(0.5, 4, True), (2, 0.25, False)])
+def test_a_levels_baked_cliffs_follow_the_z_scale(api, tmp_path, rise, scale, steep):
+    pieces = [piece(0, column, lambda x, y: rise * y, texels=17, vertices=5) for column in range(2)]
+    for each in pieces:
+        each.object.scale.z = scale
+        each.set_layer("grass", cliff=True)
+    api.join(pieces).export(tmp_path)
+    variants = json.loads((tmp_path / "r0c1" / "terrain.json").read_bytes()).get("variants", [])
+    assert any(each["projection"] for each in variants) == steep
