@@ -7,6 +7,7 @@ import pytest
 
 from terrain_splat_addon.errors import TerrainError
 from tests.levels.grids import SIZE, SQUARE, landscape, level, piece, whole
+from tests.paint.ground import saved_picture
 from tests.support.exports import read_control, read_manifest
 from tests.support.gl import looking_down, render_export, shipped_mesh
 
@@ -166,9 +167,10 @@ def test_a_turned_and_scaled_level_keeps_its_place_and_its_world_stage(api, bpy,
 @pytest.mark.parametrize(("rise", "scale", "steep"), [(0.5, 4, True), (2, 0.25, False)])
 def test_a_levels_baked_cliffs_follow_the_z_scale(api, tmp_path, rise, scale, steep):
     pieces = [piece(0, column, lambda x, y: rise * y, texels=17, vertices=5) for column in range(2)]
+    albedo = saved_picture(tmp_path / "grass.png", np.full((4, 4, 3), 90))
     for each in pieces:
         each.object.scale.z = scale
-        each.set_layer("grass", cliff=True)
-    api.join(pieces).export(tmp_path)
-    variants = json.loads((tmp_path / "r0c1" / "terrain.json").read_bytes()).get("variants", [])
+        each.set_layer("grass", albedo=str(albedo), cliff=True)
+    api.join(pieces).export(tmp_path / "out")
+    variants = json.loads((tmp_path / "out" / "r0c1" / "terrain.json").read_bytes()).get("variants", [])
     assert any(each["projection"] for each in variants) == steep
