@@ -15,7 +15,7 @@ def encode(pixels: Bytes, pixel_format: PixelFormat, effort: str) -> bytes:
     padded = np.pad(pixels, ((0, -pixels.shape[0] % 4), (0, -pixels.shape[1] % 4), (0, 0)), "edge")
     height, width, _ = padded.shape
     search = etcpak.BC7CompressBlockParams()
-    # Its default favours brightness, at the expense of heights and of a normal's x.
+    # The encoder's default favours brightness, at the expense of heights and of a normal's x.
     search.init_linear_weights()
     search.m_max_partitions, search.m_uber_level = _SEARCHES[effort]
     return etcpak.compress_bc7(padded.tobytes(), width, height, search)

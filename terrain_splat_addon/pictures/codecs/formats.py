@@ -62,7 +62,7 @@ class Texture:
     height: int
     # 0 for a plain 2D texture.
     layer_count: int
-    # Largest first, each holding all layers.
+    # The largest mip comes first, and each holds all layers.
     mips: tuple[bytes, ...]
 
     @property

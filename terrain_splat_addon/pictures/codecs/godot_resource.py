@@ -14,12 +14,12 @@ _FLOATS = {(): 33, (2,): 37, (3,): 35, (4,): 36}
 
 
 def resource_bytes(value: Any) -> bytes:
-    """A plain Resource whose `get_meta("value")` is `value`: bytes, None, a numpy array, or a list of those."""
+    """Return a plain Resource whose `get_meta("value")` is `value`: bytes, None, a numpy array, or a list of those."""
     head = b"".join(
         [
             b"RSRC" + _words(0, 0, *_ENGINE_AND_FORMAT) + _text("Resource"),
             struct.pack("<QIq", 0, _NAMED_IDS, -1) + bytes(4 * _RESERVED_FIELDS),
-            # One property name, no external resource, and one internal one.
+            # The file has one property name, no external resource and one internal resource.
             _words(1) + _text("metadata/value") + _words(0, 1) + _text("local://1"),
         ]
     )

@@ -64,7 +64,8 @@ def _descriptor(pixel_format: PixelFormat) -> bytes:
         channels = (ALPHA, ETC2_COLOR) if pixel_format.channels == 4 else (ETC2_COLOR,)
         upper = 0xFFFFFFFF
     else:
-        channels, upper = (0,), 0xFFFFFFFF
+        channels = (0,)
+        upper = 0xFFFFFFFF
     bits = pixel_format.block_bytes * 8 // len(channels)
     samples = b""
     for position, channel in enumerate(channels):

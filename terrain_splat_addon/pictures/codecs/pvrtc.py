@@ -21,7 +21,7 @@ MIXES = np.array([0, 3, 5, 8], np.int32)
 OPAQUE_BITS = np.array([(5, 5, 4), (5, 5, 5)], np.int32)
 TRANSLUCENT_BITS = OPAQUE_BITS - 1
 OPAQUE_FLAG = 0x8000
-# From the decoder's 5-bit colour and 4-bit alpha to 0..255.
+# These take the decoder's 5-bit colour and 4-bit alpha to 0..255.
 SCALES = np.array([255 / 31, 255 / 31, 255 / 31, 17], np.float32)
 # Alpha is height, whose errors only shift a transition a little.
 IMPORTANCE = np.array([1, 1, 1, 0.25], np.float32)
@@ -101,7 +101,8 @@ def _best_mixes(colors: Floats, planes: Floats) -> tuple[NDArray[np.uint8], Floa
     error = planes - _enlarged(colors[0])
     span = _enlarged(colors[1] - colors[0])
     weighted = span * IMPORTANCE[: len(planes), None, None]
-    along, length = (error * weighted).sum(axis=0), (span * weighted).sum(axis=0)
+    along = (error * weighted).sum(axis=0)
+    length = (span * weighted).sum(axis=0)
     picks = np.zeros(along.shape, np.uint8)
     for boundary in ((MIXES[:-1] + MIXES[1:]) / 16).tolist():
         picks += along > boundary * length

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .schema import Checked, setting
 
-# In metres, of a road's width, shoulder, bank and depth.
+# The largest width, shoulder, bank and depth that a road may have, in metres.
 LARGEST = 10_000.0
 
 

@@ -100,7 +100,7 @@ class Noise(Checked):
 
 @dataclass(frozen=True)
 class Rule(Checked):
-    """The product of its enabled parts. A rule with none puts its layer nowhere."""
+    """A rule's coverage is the product of its enabled parts. A rule with none puts its layer nowhere."""
 
     enabled: bool = setting(True, "Let this rule place the layer")
     over_paint: bool = setting(False, "Lay this rule over the paint, and over every rule that is not")

@@ -83,11 +83,11 @@ class Stage(Checked):
 
 
 def uv_map_names(stages: tuple[Stage, ...]) -> list[str]:
-    """The UV maps that the shader reads, in the order of its inputs."""
+    """Return the UV maps that the shader reads, in the order of its inputs."""
     return list(dict.fromkeys(stage.uv_map for stage in stages if stage.reads_texture and stage.coordinates == "uv"))
 
 
-# What each usual use sets; the user adds the texture.
+# The settings of each usual kind of stage. The user adds the texture.
 PRESETS: dict[str, dict[str, object]] = {
     "macro": {"color_space": "linear", "color_operation": "modulate_2x", "wrap": "clamp"},
     "detail": {"color_space": "linear", "color_operation": "modulate_2x", "coordinates": "world", "scale": (2.0, 2.0)},

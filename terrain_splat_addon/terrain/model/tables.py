@@ -19,7 +19,7 @@ from .schema import AUTO, Checked, Setting, settings_of, suggestion
 
 Model = TypeVar("Model", bound=Checked)
 FindImage = Callable[[str], ImageSource]
-# What Blender's properties hold.
+# The largest number that Blender's properties hold.
 _LARGEST = 2**31 - 1
 
 
@@ -78,7 +78,7 @@ def _as_items(key: str, values: Any, model: type, find_image: FindImage) -> tupl
 
 
 def _as_points(key: str, value: Any) -> tuple[tuple[float, ...], ...]:
-    """Each as X, Y and a radius, which is 1 unless given."""
+    """Return each point as X, Y and a radius, which is 1 unless given."""
     listed = value.tolist() if isinstance(value, np.ndarray) else value
     if not isinstance(listed, list | tuple) or not 0 < len(listed) <= MAX_POINTS:
         raise TerrainError(f"{key} must be a list of 1 to {MAX_POINTS} points, such as [[-40, 0], [40, 10]]")

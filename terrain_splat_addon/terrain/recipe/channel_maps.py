@@ -26,7 +26,7 @@ def read_holes(source: ImageSource, shape: Shape) -> tuple[WeightGrid, list[str]
 
 
 def tint_size_for(*sources: ImageSource) -> int:
-    """The power of two that is nearest to the longest side."""
+    """Return the power of two that is nearest to the longest side."""
     return nearest_tint_size(max(max(image_size(source)) for source in sources))
 
 
@@ -47,6 +47,6 @@ def read_tint(old: WeightGrid, color: ImageSource | None, wetness: ImageSource |
 
 
 def light_taken(pixels: np.ndarray, white: float = 1) -> Floats:
-    """The share of each channel's light that a picture of colour takes away, as planes."""
+    """Return the share of each channel's light that a colour image takes away, as planes."""
     taken = 1 - white * np.moveaxis(to_linear(color_of(pixels)), -1, 0)
     return taken * to_unit(pixels[..., -1]) if has_alpha(pixels) else taken

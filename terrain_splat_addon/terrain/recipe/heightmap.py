@@ -121,7 +121,7 @@ def _height_channel(source: ImageSource, pixels: NDArray) -> NDArray:
 
 
 def _eight_bit_step(stored: NDArray) -> int:
-    """The stored distance between neighbouring levels if there are only 256 of them, and otherwise 0."""
+    """Return the stored distance between neighbouring levels if there are only 256 of them, and otherwise 0."""
     if stored.dtype.itemsize == 1:
         return 1
     is_widened = stored.dtype == np.uint16 and not (stored % _WIDENED_STEP).any()

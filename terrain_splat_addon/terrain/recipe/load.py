@@ -48,7 +48,8 @@ def load_recipe(recipe: Recipe) -> LoadedRecipe:
         elif recipe.masks:
             paint, notes = read_masks(recipe.masks, shape, aspect=aspect)
         else:
-            paint, notes = WeightGrid(shape or _unpainted_shape(recipe, heightmap)), []
+            paint = WeightGrid(shape or _unpainted_shape(recipe, heightmap))
+            notes = []
         channels = {}
         hole_notes: list[str] = []
         if recipe.holes:

@@ -135,7 +135,8 @@ def read_id_map(
     down, across = texel_taps(positions.shape[0], shape[0]), texel_taps(positions.shape[1], shape[1])
     paint = WeightGrid(shape)
     for _, window in paint.block_windows():
-        (rows, row_taps), (columns, column_taps) = down.part(window.slices[0]), across.part(window.slices[1])
+        (rows, row_taps) = down.part(window.slices[0])
+        (columns, column_taps) = across.part(window.slices[1])
         under = ids[positions[rows, columns]]
         present = np.flatnonzero(np.bincount(under.ravel())).astype(np.uint16)
         shares = np.stack([column_taps.along_rows(row_taps.along_columns(under == each)) for each in present])
@@ -144,7 +145,7 @@ def read_id_map(
 
 
 def paint_of_planes(planes: Mapping[int, Floats], shape: Shape, *, covering: bool) -> WeightGrid:
-    """From weights by layer id. Unless they are `covering`, what they lack of 1 stays unpainted."""
+    """Make paint from weights by layer id. Unless they are `covering`, what they lack of 1 stays unpainted."""
     sparse = {layer_id: _SparsePlane(plane, shape) for layer_id, plane in planes.items()}
     return _normalised(sparse, shape, covering=covering)
 

@@ -181,7 +181,10 @@ class _Parser:
         return spec
 
     def over(self, library: LayerLibrary, table: dict[str, Any]) -> LayerLibrary:
-        """The library with this file's layers, stages and shading. A layer of a name that it has changes that one."""
+        """Return the library with this file's layers, stages and shading.
+
+        A layer whose name the library has changes that layer.
+        """
         if len(layer_tables := tables_under(table, "layer")) > MAX_LAYERS:
             raise TerrainError(f"has {len(layer_tables)} layers; the limit is {MAX_LAYERS}")
         layers = []

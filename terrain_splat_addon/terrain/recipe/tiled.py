@@ -75,7 +75,7 @@ class LoadedTile:
 
 @dataclass(frozen=True)
 class LoadedSet:
-    # Of every terrain, under the level's name.
+    # The settings that all terrains share, under the level's name.
     spec: TerrainSpec
     tiles: list[LoadedTile]
     notes: list[str]
@@ -171,7 +171,11 @@ def _settle_layout(y_axis: str, ground: SurveyedMap, others: Sequence[SurveyedMa
 
 
 def _runs_north(maps: Sequence[SurveyedMap]) -> bool:
-    """By the program's convention, unless the borders show that its option to flip Y was on. The heights come first."""
+    """Tell whether the tiles' Y numbers rise toward the north.
+
+    They follow the program's convention, unless the borders show that its option to flip Y was on. The heights' borders
+    decide first.
+    """
     naming = maps[0].tiled.naming
     # A picture's first row is its northern one. A RAW file's is too, unless the set's pictures say otherwise.
     telling = sorted((item for item in maps if item.with_rows is not None), key=lambda item: item.is_raw)

@@ -11,10 +11,11 @@ from .tiled_namings import Numbers
 
 MAX_FOUND_OVERLAP = 128
 _SAMPLES = 128
-# As shares of the step between pixels next to each other: below this, two lines are the same line.
+# Two lines are the same if they differ by less than this share of the step between neighbouring pixels.
 _SAME = 0.2
-# Below this they lie next to each other, and above the last they are far apart.
-_NEXT, _APART = 1.25, 6
+# Two lines lie next to each other below the first share, and far apart above the second.
+_NEXT = 1.25
+_APART = 6
 # How much better than the other one a direction must fit, as the logarithm of a ratio.
 _DECISIVE = 0.5
 
@@ -42,7 +43,10 @@ class Seam(NamedTuple):
         return max(float(np.abs(side[0] - side[1]).mean()) for side in (self.first, self.second))
 
     def shows_overlap(self) -> bool:
-        """A flat side matches any flat line, and a side matches its mirror image whether they share a line or not."""
+        """Tell whether this seam can show if the tiles share a line.
+
+        A flat side matches any flat line, and a side matches its mirror image either way.
+        """
         if not all(np.any(side[0] != side[1]) for side in (self.first, self.second)):
             return False
         return float(np.abs(self.first[:2] - self.second[:2]).mean(axis=(1, 2)).max()) > _SAME * self.step() / 10
@@ -60,7 +64,7 @@ class Seam(NamedTuple):
 
 
 def rim_of(planes: Floats, overlap: int | None) -> Rim:
-    """Of [channel, row, column]."""
+    """Return the rim of a tile whose axes are channel, row and column."""
     depth = max(min(MAX_FOUND_OVERLAP, min(planes.shape[1:]) // 2) if overlap is None else overlap + 1, 2)
     rows, columns = planes.transpose(1, 0, 2), planes.transpose(2, 0, 1)
     sides = (side[:depth] for side in (rows, rows[::-1], columns, columns[::-1]))
@@ -85,7 +89,7 @@ def _seams(rims: Mapping[Numbers, Rim], *, with_rows: bool) -> list[Seam]:
 
 
 def found_overlap(rims: Mapping[Numbers, Rim], side: int) -> int | None:
-    """None if the borders are all plain. Most seams decide, so that one wrong tile can be named afterwards."""
+    """Return the overlap that most seams show, or None if the borders are all plain."""
     best = []
     for with_rows in True, False:
         if telling := [seam for seam in _seams(rims, with_rows=with_rows) if seam.shows_overlap()]:
@@ -120,7 +124,7 @@ def runs_with_rows(rims: Mapping[Numbers, Rim], overlap: int, slack: float) -> b
 
 
 def broken_seam(rims: Mapping[Numbers, Rim], overlap: int, slack: float, *, with_rows: bool) -> Seam | None:
-    """The worst one whose sides lie much further apart than the pixels beside it do, and more than `slack`."""
+    """Return the worst seam whose sides differ by much more than the pixels beside it do, and by more than `slack`."""
     seams = _seams(rims, with_rows=with_rows)
     broken = [seam for seam in seams if seam.gap(overlap) > _APART * seam.step() + slack]
     return max(broken, key=lambda seam: seam.gap(overlap), default=None)

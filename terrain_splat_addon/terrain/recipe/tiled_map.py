@@ -65,8 +65,9 @@ class SurveyedMap:
             lows.append(planes.min(axis=(1, 2)))
             highs.append(planes.max(axis=(1, 2)))
             self.is_grey &= bool((planes[:3] == planes[0]).all())
-        # For each channel.
-        self.lows, self.highs = np.min(lows, axis=0), np.max(highs, axis=0)
+        # The lowest and the highest value of each channel.
+        self.lows = np.min(lows, axis=0)
+        self.highs = np.max(highs, axis=0)
         found = found_overlap(self._rims, self.shape[1]) if overlap is None else overlap
         # Sides of 2^n + 1 are made for a shared edge.
         self.overlap = self.shape[1] % 2 if found is None else found
@@ -97,7 +98,7 @@ class SurveyedMap:
     def tiles(
         self, places: Collection[Numbers], *, y_north: bool, read: Callable[[Path], Floats] | None = None
     ) -> Iterator[tuple[Numbers, Floats]]:
-        """A tile for each place, with its northern row first. It is zero where the map has no file.
+        """Yield a tile for each place, with its northern row first. It is zero where the map has no file.
 
         Each takes its north and east edges from the tiles there. `read` replaces the reader that the survey used.
         """
@@ -120,7 +121,7 @@ class SurveyedMap:
             yield (x, y), planes
 
     def _with_edges(self, planes: Floats) -> Floats:
-        """A copy with one pixel more than the tile has cells, each way."""
+        """Return a copy with one pixel more than the tile has cells, along each axis."""
         if not self.overlap:
             return np.pad(planes, ((0, 0), (1, 0), (0, 1)), "edge")
         rows, columns = self.cells

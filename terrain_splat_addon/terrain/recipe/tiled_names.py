@@ -128,7 +128,7 @@ def _tiles(pictures: Sequence[Path], namings: Sequence[Naming]) -> list[_Tile]:
 
 
 def _numbers(tiles: Sequence[_Tile]) -> tuple[dict[Path, Numbers], float | None]:
-    """Each file's numbers, and a tile's width over its depth if the names are positions in metres."""
+    """Return each file's numbers, and a tile's width over its depth if the names are positions in metres."""
     numbers = {tile.file: (int(tile.position[0]), int(tile.position[1])) for tile in tiles if tile.position}
     if not (placed := [tile for tile in tiles if tile.naming is UNITY_POSITIONS]):
         return numbers, None
@@ -159,7 +159,7 @@ def _maps(tiles: Sequence[_Tile], numbers: dict[Path, Numbers]) -> dict[str, Til
 
 
 def _in_counting_order(name: str) -> str:
-    """So that splatmap_10 follows splatmap_9."""
+    """Return a sort key by which splatmap_10 follows splatmap_9."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name.lower())
 
 
@@ -192,7 +192,10 @@ def _colors_among(found: dict[str, TiledMap], colors: str, taken: Sequence[Tiled
 
 
 def _check_tiles(maps: list[TiledMap], strays: Sequence[Path]) -> None:
-    """The heights come first. Any map may have gaps, but no tile may be passed over or lack its heights."""
+    """Refuse a set in which a tile is passed over or lacks its heights, which are the first map.
+
+    Other maps may have gaps.
+    """
     ground = maps[0]
     spellings = {_letters(file): file for tiled in maps for file in tiled.files.values()}
     for file in strays:

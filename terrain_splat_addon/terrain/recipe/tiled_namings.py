@@ -13,7 +13,7 @@ from ...pictures.images.read import SUFFIXES
 
 # X and Y, as the name numbers them.
 Numbers = tuple[int, int]
-# Metres along Unity's X and Z.
+# A position in metres along Unity's X and Z.
 Position = tuple[float, float]
 
 
@@ -48,12 +48,12 @@ _UNITY_GRID = Naming(
     re.compile(rf"_(?P<x>{_UNPADDED})_(?P<y>{_UNPADDED}){_GUID}{_UNITY_MAP}", re.I), y_north=True, is_unity=True
 )
 _PLAIN = Naming(re.compile(rf"(?:^|_){_X}_{_Y}{_GUID}{_END}", re.I))
-# The first that matches a name is taken.
+# The first naming that matches a file's name is taken.
 NAMINGS = (UNITY_POSITIONS, _WORLD_MACHINE, _GAEA, _UNITY_GRID, TERRAIN_3D, _PLAIN)
 
 
 def naming_of_pattern(pattern: str) -> Naming:
-    """From text such as `section_{x}-{y}`, in which all but the two numbers stands for itself."""
+    """Make a naming from text such as `section_{x}-{y}`, in which all but the two numbers stands for itself."""
     text = pattern.removesuffix(Path(pattern).suffix) if Path(pattern).suffix.lower() in SUFFIXES else pattern
     parts = re.split(r"\{([xy])(?::\d*d?)?\}", text, flags=re.I)
     if sorted(axis.lower() for axis in parts[1::2]) != ["x", "y"] or not parts[2]:
@@ -70,7 +70,7 @@ def position_in(match: re.Match[str]) -> Position:
 
 
 def unity_grid(positions: Collection[Position], *, with_first: bool) -> tuple[dict[Position | None, Numbers], float]:
-    """The numbers of the tiles that Unity named by position, and a tile's width over its depth.
+    """Return the numbers of the tiles that Unity named by position, and a tile's width over its depth.
 
     The first terrain has no position in its name. It goes by None, and lies at the origin or else in the only gap.
     """

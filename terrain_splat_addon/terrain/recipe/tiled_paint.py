@@ -57,7 +57,7 @@ def survey_colors(tiled: TiledMap, byte_order: str, aspect: float, overlap: int 
 
 
 def tint_of(colors: SurveyedMap, taken: Floats) -> WeightGrid:
-    """From one tile of the colour map. The painted colour has a pixel for each cell, and not for each texel."""
+    """Make the painted colour from one tile of the colour map. It has a pixel for each cell, and not for each texel."""
     if colors.overlap:
         cells = (taken[:, 1:, 1:] + taken[:, 1:, :-1] + taken[:, :-1, 1:] + taken[:, :-1, :-1]) / 4
     else:
@@ -69,7 +69,7 @@ def tint_of(colors: SurveyedMap, taken: Floats) -> WeightGrid:
 
 
 def _channel_count(surveyed: SurveyedMap) -> int:
-    """An alpha that is opaque in every tile is no layer."""
+    """Count the channels that hold layers. An alpha that is opaque in every tile is no layer."""
     from_unity = surveyed.tiled.naming.is_unity and "splatmap" in surveyed.tiled.name
     has_color = surveyed.highs[:3].any()
     if surveyed.lows[3] < 1 or (from_unity and not has_color):
@@ -80,7 +80,7 @@ def _channel_count(surveyed: SurveyedMap) -> int:
 def layers_of(
     maps: list[SurveyedMap], names: Sequence[str] | None, library: LayerLibrary
 ) -> tuple[tuple[Layer, ...], list[int | None]]:
-    """The level's layers, and the id of the one that each of the maps' channels paints."""
+    """Return the level's layers, and the id of the one that each of the maps' channels paints."""
     known = {layer.name: layer for layer in library.layers}
     listed = iter(list(known) if names is None else names)
     layers = dict(known)
@@ -110,7 +110,7 @@ def layers_of(
 
 
 def _flat_layer(name: str, earlier: dict[str, Layer]) -> Layer:
-    """In a colour unlike those before it, so that the paint shows before there are textures."""
+    """Make a layer in a colour unlike those before it, so that the paint shows before there are textures."""
     layer = Layer(max((other.id + 1 for other in earlier.values()), default=0), name)
     return replace(layer, color=colorsys.hsv_to_rgb((0.3 + 0.618 * len(earlier)) % 1, 0.6, 0.3))
 

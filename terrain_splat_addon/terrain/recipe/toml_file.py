@@ -29,7 +29,7 @@ def load_table(path: Path) -> dict[str, Any]:
 
 
 def _explained(message: str, text: str) -> str:
-    """With the line at fault, escaped so that a curly quote or a no-break space can be seen."""
+    """Return the error with the line at fault, escaped so that a curly quote or a no-break space can be seen."""
     escape = "\\" in message or "hex" in message or "escape" in message.lower()
     if place := re.search(r"at line (\d+)", message):
         message += " in " + ascii(text.split("\n")[int(place[1]) - 1][:120])
