@@ -16,11 +16,14 @@ import numpy as np
 from PIL import Image
 
 TIMEOUT = 90
+# It names this machine too, but a browser trusts it no more than an address on a LAN.
+PLAIN_HOST = "computer.test"
 FLAGS = (
     *("--headless", "--no-sandbox", "--remote-debugging-pipe", "--no-first-run", "--disable-dev-shm-usage"),
     *("--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--force-color-profile=srgb"),
     # Nothing but this machine can be reached.
-    *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+    "--disable-background-networking",
+    f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
 
 
@@ -86,12 +89,15 @@ class Browser:
         if self.preload:
             self.call("Page.removeScriptToEvaluateOnNewDocument", **self.preload)
         self.preload = self.call("Page.addScriptToEvaluateOnNewDocument", source=first)
-        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
-        self.call("Emulation.setDeviceMetricsOverride", **metrics)
+        self.resize(size)
         self.call("Emulation.setTouchEmulationEnabled", enabled=touch, maxTouchPoints=2)
         self.problems.clear()
         self.call("Page.navigate", url=url)
         self.wait("document.readyState === 'complete'")
+
+    def resize(self, size):
+        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
+        self.call("Emulation.setDeviceMetricsOverride", **metrics)
 
     def run(self, body):
         """The result of an async function with that body."""
@@ -121,6 +127,16 @@ class Browser:
         for kind, (x, y) in ("mousePressed", places[0]), *moves, ("mouseReleased", places[-1]):
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button=button, clickCount=clicks)
 
+    def press(self, selector):
+        """Click with the mouse, which also gives the control the focus."""
+        self.run(f"document.querySelector({json.dumps(selector)}).scrollIntoView({{ block: 'center' }})")
+        self.drag(self.middle_of(selector))
+
+    def hold(self, code, frames=0, **event):
+        self.call("Input.dispatchKeyEvent", type="rawKeyDown", code=code, key=code, **event)
+        self.frames(frames)
+        self.call("Input.dispatchKeyEvent", type="keyUp", code=code, key=code)
+
     def wheel(self, place, pixels):
         self.call("Input.dispatchMouseEvent", type="mouseWheel", x=place[0], y=place[1], deltaX=0, deltaY=pixels)
 
@@ -139,8 +155,15 @@ class Browser:
 
 @contextmanager
 def viewing(folder, checkout=None):
-    """The address of `terrain-splat view`, which must end quietly on Ctrl+C. `checkout` is another version's."""
-    command = [sys.executable, "-m", "terrain_splat_addon", "view", folder, "--port", "0"]
+    """The address of `terrain-splat view`. `checkout` is another version's."""
+    with viewer_process(folder, checkout) as (_, address):
+        yield address
+
+
+@contextmanager
+def viewer_process(folder, checkout=None, port=0):
+    """The process and its address. It must end quietly on Ctrl+C."""
+    command = [sys.executable, "-m", "terrain_splat_addon", "view", folder, "--port", str(port)]
     # A shell starts background jobs with Ctrl+C ignored, and children inherit that.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen(command, cwd=checkout, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
@@ -149,7 +172,7 @@ def viewing(folder, checkout=None):
         line = process.stdout.readline()
         address = re.search(r"http://127\.0\.0\.1:\d+/", line)
         assert address, line
-        yield address[0]
+        yield process, address[0]
     finally:
         process.send_signal(signal.SIGINT)
         rest = process.communicate(timeout=TIMEOUT)[0]

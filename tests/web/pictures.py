@@ -34,6 +34,23 @@ COUNT_UPLOADS = """
       requestAnimationFrame(tally);
     })();"""
 
+# `draws` has what WebGL was asked to draw in the last frame. A far shader is one that reads no index map.
+COUNT_DRAWS = """
+    const gl = WebGL2RenderingContext.prototype, { clear, drawElements } = gl;
+    gl.clear = function (bits) {
+      window.draws = { triangles: 0, calls: 0, far: 0 };
+      clear.call(this, bits);
+    };
+    gl.drawElements = function (...values) {
+      draws.triangles += values[1] / 3;
+      draws.calls++;
+      draws.far += !this.getUniformLocation(this.getParameter(this.CURRENT_PROGRAM), "ts_index_map");
+      drawElements.apply(this, values);
+    };"""
+HIDE_PANEL = """
+    document.querySelector("details").hidden = true;
+    document.getElementById("notice").style.visibility = "hidden";"""
+
 
 def assert_matches(picture, reference, levels=1.0):
     """On the terrain, the mean difference is below `levels` of 255, and hardly a pixel is far off."""

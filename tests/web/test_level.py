@@ -2,6 +2,8 @@
 
 import pytest
 
+from terrain_splat_addon.errors import TerrainError
+from terrain_splat_addon.views.viewer import serve
 from tests.levels.grids import SIZE as SIDE
 from tests.levels.grids import landscape, piece
 from tests.support.gl import render_export
@@ -40,11 +42,28 @@ def together(level, render):
 
 
 def test_the_viewer_draws_every_terrain_with_one_set_of_arrays(browser, level):
+    assert [path.parent for path in level.rglob("example.html")] == [level]
     with viewing(level) as url:
         assert_matches(show(browser, url), together(level, reference))
         assert "in 2 terrains" in browser.text("#facts")
         asked = browser.run("return performance.getEntriesByType('resource').map((each) => each.name)")
         assert sum("albedo" in address for address in asked) == 1
+
+
+def test_a_level_that_has_lost_a_list_says_to_export_again(browser, level):
+    with viewing(level) as url:
+        for name in "level.json", "r0c0/terrain.json":
+            kept = (level / name).read_bytes()
+            (level / name).unlink()
+            browser.open(url, SIZE)
+            assert browser.wait("document.body.dataset.state") == "failed"
+            assert browser.text("#status") == f"{name} is missing; export again to mend it"
+            with pytest.raises(TerrainError, match=f"{name} is missing; export again"):
+                serve(level, port=0)
+            (level / name).write_bytes(kept)
+        browser.wait("!document.getElementById('reload').hidden")
+        browser.follow("#reload")
+        assert browser.wait("document.body.dataset.state") == "indexed"
 
 
 def test_three_loads_a_level_in_one_call(browser, site, level):  # noqa: F811

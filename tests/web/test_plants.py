@@ -11,6 +11,7 @@ from tests.plants import garden, models, shipped
 from tests.support import require
 from tests.support.exports import write_recipe
 from tests.web.browser import PageError, viewing
+from tests.web.pictures import HIDE_PANEL
 from tests.web.test_three import HERE, serving
 
 
@@ -66,7 +67,7 @@ def test_the_viewer_shows_the_plants_of_any_engines_export(browser, tmp_path, pl
         eye, at = (",".join(map(str, point)) for point in (garden.EYE, garden.AT))
         browser.open(f"{url}?eye={eye}&at={at}&wind=0", garden.SIZE)
         assert browser.wait("document.body.dataset.state") == "indexed", browser.text("#status")
-        browser.run("document.querySelector('details').hidden = true")
+        browser.run(HIDE_PANEL)
         garden.assert_shows_cards(browser.screenshot())
         before = browser.text("#drawn")
         browser.run("const { density } = document.querySelector('form'); density.value = 0; density.oninput()")

@@ -12,7 +12,7 @@ import pytest
 from terrain_splat_addon.base.limits import PHONE_TRIANGLES
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.views.viewer import serve
-from terrain_splat_addon.views.viewer.site import Site
+from terrain_splat_addon.views.viewer.site import own_file
 from tests.support.exports import export_recipe, write_recipe
 from tests.web.browser import viewing
 
@@ -65,7 +65,7 @@ def test_an_export_without_glsl_gets_the_shaders_of_a_generic_one(exports, tmp_p
 def test_the_viewer_beside_blender_ends_when_its_parent_is_killed(exports):
     script = """if True:
         import sys, time, pathlib
-        from terrain_splat_addon.views.viewer.companion import ViewerProcess
+        from terrain_splat_addon.views.viewer.viewer_process import ViewerProcess
         viewer = ViewerProcess(pathlib.Path(sys.argv[1]))
         while not viewer.poll() and not viewer.addresses:
             time.sleep(0.05)
@@ -82,11 +82,8 @@ def test_the_viewer_beside_blender_ends_when_its_parent_is_killed(exports):
             time.sleep(0.1)
 
 
-def test_the_page_and_the_sidebar_warn_at_the_same_number_of_triangles(exports):
-    assert (
-        f"PHONE_TRIANGLES = {PHONE_TRIANGLES:_};"
-        in Site(exports / "letter").get("/page/viewer.js", False, None)[1].decode()
-    )
+def test_the_page_and_the_sidebar_warn_at_the_same_number_of_triangles():
+    assert f"PHONE_TRIANGLES = {PHONE_TRIANGLES:_};" in own_file("/page/facts.js")[1].decode()
 
 
 def test_what_cannot_be_served_says_why(exports, tmp_path):

@@ -11,8 +11,10 @@ from tests.web.browser import viewing
 from tests.web.pictures import (
     AT,
     CAMERA,
+    COUNT_DRAWS,
     COUNT_UPLOADS,
     EYE,
+    HIDE_PANEL,
     LETTER_EYE,
     SIZE,
     SUN,
@@ -26,7 +28,7 @@ from tests.web.scenes import damaging, hills_recipe
 def show(browser, url, eye=EYE, at=AT, more="", first=""):
     browser.open(f"{url}?eye={','.join(map(str, eye))}&at={','.join(map(str, at))}&{more}", SIZE, first)
     assert browser.wait("document.body.dataset.state") != "failed", browser.text("#status")
-    browser.run("document.querySelector('details').hidden = true")
+    browser.run(HIDE_PANEL)
     picture = browser.screenshot()
     assert not browser.problems
     return picture
@@ -117,7 +119,11 @@ def test_it_times_frames_and_keeps_names_as_text(browser, tmp_path):
         assert re.fullmatch(r"[\d.]+ ms a frame", browser.wait("document.getElementById('frame').value"))
         browser.run("document.forms[0].measure.click()")
         browser.wait("!document.forms[0].measure.disabled")
+        browser.frames(2)
         assert re.fullmatch(r"Indexed [\d.]+ ms\nClassic [\d.]+ ms\nat 192 x 144 pixels", browser.text("[name=times]"))
+        browser.drag((100, 100), (120, 100))
+        browser.frames(2)
+        assert browser.text("[name=times]") == ""
 
 
 @pytest.mark.parametrize("engine", ["generic", "unity", "godot"])
@@ -147,42 +153,19 @@ def test_a_damaged_or_missing_file_is_named(browser, tmp_path):
         # A classic map is first read when it is chosen.
         show(browser, url)
         for cause in damaging(folder / classic_map):
-            browser.run("document.getElementById('status').textContent = ''")
             assert re.search(f"{classic_map} ({cause})", refusal(browser, "[value=classic]"))
+        browser.click("[value=classic]")
+        browser.wait("document.body.dataset.state === 'classic'")
+        assert browser.text("#status") == ""
 
 
 def refusal(browser, selector):
     """What the page says when that control fails. It must go on with the indexed shader."""
     browser.click(selector)
-    browser.wait("document.getElementById('status').textContent && !document.forms[0].measure.disabled")
+    browser.wait("document.forms[0].shader.value === 'indexed' && !document.forms[0].measure.disabled")
     browser.frames(2)
     assert browser.run("return [document.forms[0].shader.value, document.forms[0].times.value]") == ["indexed", ""]
     return browser.text("#status")
-
-
-def test_without_the_server_it_says_so_and_still_draws(browser, exports):
-    with viewing(exports / "hills") as url:
-        lit = show(browser, url)
-    for control in "[value=classic]", "[name=measure]":
-        browser.run("document.getElementById('status').textContent = ''")
-        assert "server does not answer" in refusal(browser, control)
-    assert (browser.screenshot() == lit).all()
-    browser.click("[name=lit]")
-    browser.frames(2)
-    assert np.abs(browser.screenshot() - lit).mean() > 0.01
-
-
-def test_a_new_export_is_offered_and_never_mixed_with_the_old(browser, tmp_path):
-    export_recipe(hills_recipe(tmp_path / "old", 2, []), tmp_path / "out")
-    with viewing(tmp_path / "out") as url:
-        before = show(browser, url)
-        export_recipe(hills_recipe(tmp_path / "new", 5, [], name="new"), tmp_path / "out")
-        assert "The export changed" in refusal(browser, "[value=classic]")
-        assert (browser.screenshot() == before).all()
-        assert not browser.run("return document.getElementById('reload').hidden")
-        browser.follow("#reload")
-        assert browser.wait("document.body.dataset.state") == "indexed"
-        assert browser.text("#name") == "new"
 
 
 def test_from_afar_a_note_names_control_mips_unless_they_ship(browser, exports):
@@ -202,20 +185,58 @@ def test_on_a_phone_a_finger_reaches_everything(browser, exports, size):
     with viewing(exports / "letter") as url:
         browser.open(url, size, touch=True)
         browser.wait("document.body.dataset.state && document.getElementById('frame').value")
-        assert browser.run("return document.querySelector('details').open") == (size[0] > size[1])
+        assert not browser.run("return document.querySelector('details').open")
         reached = browser.run("""
             document.querySelector("details").open = true;
-            return [...document.querySelectorAll("summary, form label, form button")].map((control) => {
+            const controls = [...document.querySelectorAll("summary, form label, form button")];
+            return controls.filter((each) => each.checkVisibility()).map((control) => {
               control.scrollIntoView({ block: "center" });
               const { x, y, width, height } = control.getBoundingClientRect();
               return height >= 44 && control.contains(document.elementFromPoint(x + width / 2, y + height / 2));
             });""")
-        assert reached == [True] * 9
+        assert reached == [True] * 10
         assert browser.run("return document.querySelector('details').getBoundingClientRect().bottom") <= size[1]
         for part, unfolded in ("#frame", False), ("#frame", True), ("#name", False):
             browser.touch("Start", browser.middle_of(part))
             browser.touch("End")
             browser.wait(f"document.querySelector('details').open === {str(unfolded).lower()}")
+
+
+def test_the_whole_level_stays_in_view_as_a_phone_turns_and_the_panel_opens(browser, exports):
+    with viewing(exports / "letter") as url:
+        browser.open(url, (667, 300), touch=True)
+        browser.wait("document.body.dataset.state")
+        for size, is_open in ((667, 300), True), ((300, 667), True), ((300, 667), False), ((667, 300), False):
+            browser.resize(size)
+            browser.run(f"const panel = document.querySelector('details'); panel.open = {int(is_open)}")
+            browser.frames(2)
+            box = browser.run("return document.querySelector('canvas').getBoundingClientRect().toJSON()")
+            rows, columns = (slice(round(box[a]), round(box[b])) for a, b in (("top", "bottom"), ("left", "right")))
+            red, green, blue = np.moveaxis(browser.screenshot()[rows, columns], -1, 0)
+            is_level = np.maximum(red, green) > blue + 0.3
+            assert not is_level[[0, -1]].any() and not is_level[:, [0, -1]].any()
+            assert max(is_level.any(axis=0).mean(), is_level.any(axis=1).mean()) > 0.65
+            assert is_level.size >= size[0] * size[1] * 0.49
+
+
+def test_it_culls_and_loses_detail_as_a_game_does_and_counts_what_it_draws(browser, tmp_path):
+    recipe = hills_recipe(tmp_path, 2, [], 129, size=[900, 900])
+    export_recipe(recipe, tmp_path / "out", triangles=12000, tiles=(2, 2), color_map=16, far_distance=2500)
+    manifest = read_manifest(tmp_path / "out")
+    meshes = [tile["mesh"] for tile in manifest["tiles"]]
+    assert all(len(mesh["chunks"]) == 1 and mesh["lods"] for mesh in meshes)
+    full = [mesh["chunks"][0]["triangles"] for mesh in meshes]
+    coarsest = sum(mesh["lods"]["chunks"][-1]["triangles"] for mesh in meshes)
+    memory = manifest["memory"]["raw"]
+    with viewing(tmp_path / "out") as url:
+        for eye, at, triangles, calls, far_calls in (
+            ((-225, 224, 60), (-225, 225, 0), full[0], 1, 0),
+            ((0, -100, 9000), (0, 0, 0), coarsest, 4, 4),
+        ):
+            show(browser, url, eye, at, first=COUNT_DRAWS)
+            assert browser.run("return draws") == {"triangles": triangles, "calls": calls, "far": far_calls}
+            size = (memory["own"] + memory["shared"]) / 2**20
+            assert browser.text("#cost") == f"{triangles:,} triangles, {calls} draw calls, {size:.1f} MiB"
 
 
 @pytest.mark.parametrize("name", ["three", "godot", "unity"])

@@ -26,7 +26,9 @@ def _add_files(package: Package, manifest: Manifest) -> None:
         files.add("plants.glsl", plants.glsl_functions())
     # Shared layers lie beside the export's folder, so the server must start above both.
     served = ".." if "shared_files" in manifest else "."
-    files.add("example.html", _example_page(MANIFEST, served))
+    # A level has one page for all its terrains.
+    if not (package.snapshot.surroundings and "shared_files" in manifest):
+        files.add("example.html", _example_page(MANIFEST, served))
     for target, entry in manifest["arrays_by_target"].items():
         features = Features.of(manifest, target)
         parts = {"vertex": vertex_functions(features, locations=False), "near": fragment_functions(features)}

@@ -3,10 +3,9 @@
 import json
 from pathlib import Path
 
-from ...errors import TerrainError
-from ...export.formats.manifest import checksum, verify_export
+from ...export.formats.manifest import LEVEL_MANIFEST, checksum, verify_export
 from ...export.level.listing import read_level, verify_level
-from .site import CHANGED, Site, own_file
+from .site import ChangedError, Site, missing
 
 
 class LevelSite:
@@ -16,18 +15,19 @@ class LevelSite:
         self.folder = folder.resolve()
 
     def verify(self) -> None:
+        self.get("/edition", False, None)
         for entry in verify_level(self.folder)["terrains"]:
             verify_export(self.folder / entry["folder"])
 
     def get(self, address: str, decoded: bool, edition: str | None) -> tuple[str, bytes]:
         """As a terrain's site. The edition is the whole level's."""
-        if own := own_file(address):
-            return own
+        if not (self.folder / LEVEL_MANIFEST).exists():
+            raise missing(LEVEL_MANIFEST)
         level = read_level(self.folder)
         sites = {str(number): Site(self.folder / entry["folder"]) for number, entry in enumerate(level["terrains"])}
         now = checksum("".join(site.edition for site in sites.values()).encode())[:16]
         if edition and edition != now:
-            raise TerrainError(CHANGED)
+            raise ChangedError
         if address == "/edition":
             return "text/plain", now.encode()
         if address == "/terrains":

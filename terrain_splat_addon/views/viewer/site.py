@@ -25,7 +25,15 @@ _OWN_FILES = {
 }
 _TYPES = {".html": "text/html; charset=utf-8", ".js": "text/javascript", ".css": "text/css"}
 _DATA = "application/octet-stream"
-CHANGED = "The export changed. Reload to see the new one."
+
+
+class ChangedError(TerrainError):
+    def __init__(self) -> None:
+        super().__init__("The export changed. Reload to see the new one.")
+
+
+def missing(name: str) -> TerrainError:
+    return TerrainError(f"{name} is missing; export again to mend it")
 
 
 def own_file(address: str) -> tuple[str, bytes] | None:
@@ -38,10 +46,6 @@ class Site:
     """It follows the folder, so a reload shows a new export."""
 
     def __init__(self, folder: Path) -> None:
-        if not (folder / MANIFEST).exists():
-            inner = ", ".join(sorted(str(path.parent) for path in folder.glob(f"*/{MANIFEST}")))
-            remedy = f"view one of {inner}" if inner else "give the folder that an export wrote"
-            raise TerrainError(f"{folder}: holds no {MANIFEST}; {remedy}")
         self.folder = folder.resolve()
 
     def verify(self) -> None:
@@ -54,8 +58,8 @@ class Site:
     def _read(self) -> tuple[dict[str, Any], str]:
         try:
             status = (self.folder / MANIFEST).stat()
-        except OSError as error:
-            raise TerrainError(f"{MANIFEST} cannot be read: {error.strerror}") from None
+        except OSError:
+            raise missing(f"{self.folder.name}/{MANIFEST}") from None
         return _manifest(self.folder / MANIFEST, (status.st_mtime_ns, status.st_ino, status.st_size))
 
     @property
@@ -68,10 +72,8 @@ class Site:
 
         A page says which `edition` it has begun to show, so that it never gets a part of another.
         """
-        if own := own_file(address):
-            return own
         if edition and edition != self.edition:
-            raise TerrainError(CHANGED)
+            raise ChangedError
         place, _, name = address[1:].partition("/")
         if place == "edition":
             return "text/plain", self.edition.encode()
@@ -129,7 +131,7 @@ def _read_within(folder: Path, name: str) -> bytes:
 
 def _read_whole(folder: Path, name: str, listed_checksum: str) -> bytes:
     if not (folder / name).exists():
-        raise TerrainError(f"{name} is missing; export again to mend it")
+        raise missing(name)
     data = _read_within(folder, name)
     if checksum(data) != listed_checksum:
         raise TerrainError(f"{name} does not match its checksum; export again to mend it")

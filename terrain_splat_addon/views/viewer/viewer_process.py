@@ -1,11 +1,6 @@
 """The viewer as a process beside Blender, which may not use threads itself."""
 
-import contextlib
-import ipaddress
 import itertools
-import socket
-import struct
-import sys
 import threading
 import time
 from functools import partial
@@ -13,11 +8,10 @@ from pathlib import Path
 
 from ...base.progress import Progress
 from ...base.worker.process import Job, Worker
+from .addresses import network_addresses
 from .server import listening
 
 _HEARTBEAT_SECONDS = 1
-# Linux's ioctl for an interface's IPv4 address, which it puts at byte 20 of the request.
-_SIOCGIFADDR = 0x8915
 
 
 class ViewerProcess(Worker):
@@ -35,26 +29,10 @@ class ViewerProcess(Worker):
 
 def _serve(folder: Path, public: bool, port: int, progress: Progress) -> None:
     with listening(folder, "0.0.0.0" if public else "127.0.0.1", port) as server:
-        hosts = ["127.0.0.1", *(_network_addresses() if public else [])]
+        hosts = ["127.0.0.1", *(network_addresses() if public else [])]
         serving = progress.step(0, 1, " ".join(f"http://{host}:{server.server_address[1]}/" for host in hosts))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         # Telling of a change in progress fails once the parent is gone, however it ended.
         for beat in itertools.cycle((1, 0)):
             time.sleep(_HEARTBEAT_SECONDS)
             serving(beat)
-
-
-def _network_addresses() -> list[str]:
-    found = []
-    if sys.platform == "linux":
-        # There, the computer's name often stands only for loopback.
-        import fcntl
-
-        for _, name in socket.if_nameindex():
-            with socket.socket() as probe, contextlib.suppress(OSError):
-                answer = fcntl.ioctl(probe, _SIOCGIFADDR, struct.pack("256s", name.encode()))
-                found.append(socket.inet_ntoa(answer[20:24]))
-    else:
-        with contextlib.suppress(OSError):
-            found = socket.gethostbyname_ex(socket.gethostname())[2]
-    return [address for address in found if not ipaddress.ip_address(address).is_loopback]

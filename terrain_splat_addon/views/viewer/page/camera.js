@@ -1,15 +1,17 @@
-// Two cameras in a world whose Z is up: one circles a point, and one walks. Neither goes under the ground.
+// A camera in a world whose Z is up, and the kind that circles a point. It never goes under the ground.
 // A place on the screen is [right, up] from its centre, and places and moves are in heights of the picture.
 import { apart, clamp, dot, minus, moved } from "./vectors.js";
 
-const MAX_PITCH = Math.PI / 2 - 1e-3;
-const UP = [0, 0, 1];
+export const MAX_PITCH = Math.PI / 2 - 1e-3;
 // In metres.
 const CLEARANCE = 0.4;
-const EYE_HEIGHT = 1.7;
 const NEAREST = 0.05;
+const COLLIDER_REACH = 30;
 
-class Camera {
+export class Camera {
+  /** The picture's width over its height. */
+  aspect = 1;
+
   constructor(ground, eye, at, degreesHigh) {
     const [x, y, z] = minus(eye, at);
     this.ground = ground;
@@ -18,8 +20,12 @@ class Camera {
     this.yaw = x || y ? Math.atan2(x, -y) : 0;
     // Above zero, it looks down.
     this.pitch = Math.atan2(z, Math.hypot(x, y));
-    // The picture's height at a depth of one.
-    this.spread = 2 * Math.tan((degreesHigh * Math.PI) / 360);
+    this.degreesHigh = degreesHigh;
+  }
+
+  /** The picture's height at a depth of one. */
+  get spread() {
+    return 2 * Math.tan((this.degreesHigh * Math.PI) / 360);
   }
 
   get axes() {
@@ -43,19 +49,21 @@ class Camera {
 
   /** The depth of the ground at a place on the screen. The sky counts as the point looked at. */
   depthAt(place) {
-    const depth = this.ground.reach(this.eye, this.through(place));
-    return depth < Infinity ? depth : this.distance;
+    return this.ground.hit(this.eye, this.through(place))?.reach ?? this.distance;
   }
 
-  /** The point of the ground at a place on the screen, or null. */
-  groundAt(place) {
-    const direction = this.through(place), depth = this.ground.reach(this.eye, direction);
-    return depth < Infinity ? moved(this.eye, direction, depth) : null;
+  /** The `point` and the `normal` of the ground at a place on the screen, or of a bridge in front of it; or null. */
+  hitAt(place) {
+    const { ground, eye } = this;
+    const direction = this.through(place);
+    const colliders = ground.collidersNear(moved(eye, direction, this.depthAt(place)), COLLIDER_REACH);
+    const hit = ground.hit(eye, direction, Infinity, colliders);
+    return hit && { point: moved(eye, direction, hit.reach), normal: hit.normal };
   }
 
   /** Column by column, as WebGL takes it. */
-  viewProjection(aspect) {
-    const { axes: { right, up, back }, eye, ground } = this, fromCentre = apart(eye, ground.centre);
+  viewProjection() {
+    const { axes: { right, up, back }, eye, ground, aspect } = this, fromCentre = apart(eye, ground.centre);
     const near = Math.max(NEAREST, (fromCentre - ground.radius) / 10), far = fromCentre + 2 * ground.radius;
     const row = (axis, factor, added = 0) => [...axis.map((value) => value * factor), added - dot(axis, eye) * factor];
     const rows = [
@@ -82,9 +90,22 @@ export class Orbit extends Camera {
     this.#moveTo(eye);
   }
 
+  /** From the south, and just far enough for all of the level to be in a picture of that shape. */
   static overview(ground, aspect) {
-    const away = ground.radius * Math.max(1, 1 / aspect);
-    return new Orbit(ground, moved(ground.centre, [0, -1.7, 1.3], away), ground.centre);
+    const camera = new Orbit(ground, moved(ground.centre, [0, -1.7, 1.3], ground.radius), ground.centre);
+    camera.aspect = aspect;
+    const { right, up, back } = camera.axes;
+    const halfHeight = 0.47 * camera.spread;
+    const distances = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => {
+      const corner = minus(ground.placeAt([bits & 1, (bits >> 1) & 1, bits >> 2]), ground.centre);
+      return dot(corner, back) + Math.max(Math.abs(dot(corner, right)) / aspect, Math.abs(dot(corner, up))) / halfHeight;
+    });
+    return Object.assign(new Orbit(ground, moved(ground.centre, back, Math.max(...distances)), ground.centre), { aspect });
+  }
+
+  /** Its angle holds for the picture's shorter side, so that what one looks at stays in view when a phone turns. */
+  get spread() {
+    return super.spread / Math.min(this.aspect, 1);
   }
 
   turn([x, y]) {
@@ -134,47 +155,5 @@ export class Orbit extends Camera {
 
   #lookAtGround() {
     this.distance = Math.max(this.depthAt([0, 0]), CLEARANCE);
-  }
-}
-
-export class Walker extends Camera {
-  static METRES_PER_SECOND = 4;
-  static METRES_PER_PINCH = 8;
-
-  constructor(ground, eye, at) {
-    super(ground, eye, at, 60);
-    this.distance = 10;
-    this.#standAt(eye);
-  }
-
-  /** On the ground at `point`, facing as `camera` does and a little down. */
-  static standing(point, camera) {
-    const eye = moved(point, UP, EYE_HEIGHT);
-    return new Walker(camera.ground, eye, moved(moved(eye, camera.stride(0, 1), 1), UP, -0.2));
-  }
-
-  /** The view follows the pointer. */
-  turn([x, y]) {
-    this.yaw += x * this.spread * 1.5;
-    this.pitch = clamp(this.pitch + y * this.spread * 1.5, -MAX_PITCH, MAX_PITCH);
-  }
-
-  pan([x, y]) {
-    this.#standAt(moved(this.eye, this.stride(-x, -y), Walker.METRES_PER_PINCH));
-  }
-
-  zoom(factor) {
-    this.#standAt(moved(this.eye, this.stride(0, -Math.log(factor)), Walker.METRES_PER_PINCH));
-  }
-
-  travel(right, ahead, seconds) {
-    this.#standAt(moved(this.eye, this.stride(right, ahead), seconds * Walker.METRES_PER_SECOND));
-  }
-
-  /** The floor under the eye comes first, so that a cave can be entered. Over a hole the eye keeps its height. */
-  #standAt(point) {
-    const eye = this.ground.within(point);
-    const floor = [this.ground.below(eye), this.ground.top(eye), eye[2] - EYE_HEIGHT].find(Number.isFinite);
-    this.eye = [eye[0], eye[1], floor + EYE_HEIGHT];
   }
 }

@@ -89,10 +89,14 @@ export class Controls {
     };
   }
 
+  /** The arrows walk, even after a click on a control. They work a control only if Tab has led to it. */
   #listenToKeys() {
+    let isTabbing = false;
+    addEventListener("pointerdown", () => (isTabbing = false), { capture: true });
     addEventListener("keydown", (event) => {
       this.#running = event.shiftKey;
-      const choosing = event.code.startsWith("Arrow") && event.target.matches("select, [type=radio]");
+      isTabbing ||= event.key === "Tab";
+      const choosing = isTabbing && event.code.startsWith("Arrow") && event.target.matches("select, [type=radio], [type=range]");
       if (!KEYS[event.code] || choosing || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       this.#held.add(event.code);

@@ -11,7 +11,6 @@ const FILTERS = {
 };
 const WRAPS = { repeat: "REPEAT", clamp: "CLAMP_TO_EDGE", mirror: "MIRRORED_REPEAT" };
 const LAYOUTS = { r8: "RED", rg8: "RG", rgba8: "RGBA" };
-const ANISOTROPY = 8;
 // As terrain.vert has them; UV maps follow.
 const LOCATIONS = { a_position: 0, a_normal: 1, a_color: 2 };
 
@@ -49,12 +48,12 @@ export async function uploadTexture(gl, file, sampler, onLayer) {
   return { kind, handle };
 }
 
-export function setAnisotropic(gl, { kind, handle }, on) {
+export function setAnisotropy(gl, { kind, handle }, wanted) {
   const extension = gl.getExtension("EXT_texture_filter_anisotropic");
   if (!extension) return;
-  const most = Math.min(ANISOTROPY, gl.getParameter(extension.MAX_TEXTURE_MAX_ANISOTROPY_EXT));
+  const most = gl.getParameter(extension.MAX_TEXTURE_MAX_ANISOTROPY_EXT);
   gl.bindTexture(kind, handle);
-  gl.texParameterf(kind, extension.TEXTURE_MAX_ANISOTROPY_EXT, on ? most : 1);
+  gl.texParameterf(kind, extension.TEXTURE_MAX_ANISOTROPY_EXT, Math.min(wanted, most));
 }
 
 export class Program {

@@ -1,13 +1,15 @@
 // The plants and props of a terrain or a level, drawn as the engines' loaders draw them.
 import { KindCells, windTime } from "../three/plant-cells.js";
 import { bakedSun, readChunks, readPlants, shaderFeatures } from "../three/plant-files.js";
-import { Program, uploadChunk, uploadTexture } from "./gl.js";
-import { apart, minus } from "./vectors.js";
+import { Program, setAnisotropy, uploadChunk, uploadTexture } from "./gl.js";
+import { Solid, boxTree, transformed } from "./solid.js";
+import { apart } from "./vectors.js";
 
 const NAMES = { POSITION: "a_position", NORMAL: "a_normal", TEXCOORD_0: "a_uv0", COLOR_0: "a_color" };
 // As plants.vert has them.
 const FIRST_LOCATIONS = { matrices: 4, extras: 8 };
 const VECTORS = { matrices: 4, extras: 2 };
+const ANISOTROPY = 2;
 
 export class Plants {
   density = 1;
@@ -19,9 +21,15 @@ export class Plants {
   #kinds = new Map();
   #programs = new Map();
   #textures = new Map();
+  #toWorld;
+  #fromWorld;
 
-  constructor(gl) {
+  /** `placement` is a DOMMatrix from terrain space to the world. */
+  constructor(gl, placement) {
     this.gl = gl;
+    // The plants' files have Y up.
+    this.#toWorld = placement.rotate(90, 0, 0);
+    this.#fromWorld = this.#toWorld.inverse().toFloat64Array();
   }
 
   get isEmpty() {
@@ -43,32 +51,49 @@ export class Plants {
           materials.push({ ...material, values, program: this.#program(shaders, shaderFeatures(kind, material)) });
         }
         const chunks = await readChunks(source, model);
-        this.#kinds.set(kind.id, { cells: new KindCells(kind), lods: kind.lods.map((lod) => this.#lod(lod, chunks, materials)) });
+        const lods = kind.lods.map((lod) => this.#lod(lod, chunks, materials));
+        this.#kinds.set(kind.id, { cells: new KindCells(kind), lods, chunks, boxTrees: {} });
       }
       this.#kinds.get(kind.id).cells.add(kind.cells);
     }
   }
 
-  /** `placement` is a DOMMatrix from terrain space to the world, and `light` has the ground's uniforms for it. */
-  draw(camera, placement, light) {
+  /** A Solid for each instance within `reach` of a point in the world. `chunksOf` picks those of a kind that count. */
+  solidsNear(point, reach, chunksOf) {
+    const centre = transformed(this.#fromWorld, point);
+    const solids = [];
+    for (const { cells, chunks, boxTrees } of this.#kinds.values()) {
+      const numbers = chunksOf(cells.kind);
+      const meshes = numbers.map((n) => ({ positions: chunks[n].attributes.POSITION.values, indices: chunks[n].indices }));
+      for (const grid of numbers.length ? cells.grids : []) {
+        const within = reach + grid.kind.radius;
+        for (const cell of grid.near(centre[0], centre[2], within)) {
+          const { matrices } = grid.decode(cell);
+          for (let at = 0; at < matrices.length; at += 16) {
+            if (apart(centre, matrices.subarray(at + 12, at + 15)) > within) continue;
+            const placement = this.#toWorld.multiply(DOMMatrix.fromFloat32Array(matrices.slice(at, at + 16)));
+            solids.push(new Solid((boxTrees[numbers] ??= boxTree(meshes)), placement));
+          }
+        }
+      }
+    }
+    return solids;
+  }
+
+  /** `light` has the ground's uniforms for it. */
+  draw(camera, light) {
     const { gl } = this;
-    const aspect = gl.drawingBufferWidth / gl.drawingBufferHeight;
-    const toWorld = placement.rotate(90, 0, 0);
-    const fromWorld = toWorld.inverse();
-    const inTerrain = (vector, w) => {
-      const { x, y, z } = fromWorld.transformPoint(new DOMPoint(...vector, w));
-      return [x, y, z];
-    };
+    const inTerrain = (vector, w) => transformed(this.#fromWorld, vector, w);
     const view = {
       eye: inTerrain(camera.eye, 1),
-      forward: inTerrain(minus(camera.at, camera.eye), 0).map((part) => part / apart(camera.at, camera.eye)),
-      spread: Math.atan((camera.spread / 2) * Math.hypot(1, aspect)),
+      forward: inTerrain(camera.through([0, 0]), 0),
+      spread: Math.atan((camera.spread / 2) * Math.hypot(1, camera.aspect)),
     };
     const common = {
       ...light,
       ts_sun_direction: inTerrain(light.ts_sun_direction, 0),
       ts_eye: [...view.eye, windTime()],
-      ts_to_clip: new DOMMatrix([...camera.viewProjection(aspect)]).multiply(toWorld).toFloat32Array(),
+      ts_to_clip: new DOMMatrix(camera.viewProjection()).multiply(this.#toWorld).toFloat32Array(),
     };
     const draws = [...this.#kinds.values()].flatMap((kind) => this.#drawsOf(kind, view));
     const order = ({ material }) => ["opaque", "cutout", "blend"].indexOf(material.alpha);
@@ -141,6 +166,7 @@ export class Plants {
     const key = `${source.checksumOf(file)} ${wrap}`;
     if (!this.#textures.has(key)) {
       this.#textures.set(key, await uploadTexture(this.gl, await source.texture(file, decoded), { filter: "linear", wrap }));
+      setAnisotropy(this.gl, this.#textures.get(key), ANISOTROPY);
     }
     return this.#textures.get(key);
   }

@@ -1,9 +1,13 @@
 // A terrain or a level on the GPU, drawn with either shader.
 import { DEFAULT_SUN, inBatches } from "../three/export.js";
+import { DrawnChunk, frustumOf } from "./chunk.js";
 import { classicWeights } from "./classic.js";
-import { Program, setAnisotropic, uploadChunk, uploadTexture } from "./gl.js";
+import { Program, setAnisotropy, uploadTexture } from "./gl.js";
 import { Ground } from "./ground.js";
 import { Plants } from "./plants.js";
+import { boxAround, transformed } from "./solid.js";
+
+const ANISOTROPY = 8;
 
 function lightOf({ light }, lit) {
   const { direction, color, sky_color } = light?.sun ?? DEFAULT_SUN;
@@ -14,34 +18,35 @@ function isMirrored({ placement: [a, b, c, , d, e, f, , g, h, i] }) {
   return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0;
 }
 
-/** A level's terrains have one space and one placement. */
-function extentOf(manifests) {
-  const corner = (name, pick) => [0, 1, 2].map((axis) => pick(...manifests.map(({ bounds }) => bounds[name][axis])));
-  return { placement: manifests[0].placement, bounds: { min: corner("min", Math.min), max: corner("max", Math.max) } };
-}
-
 export class Scene {
   #programs = {};
   // By checksum and sampling, so that a level's arrays are on the GPU once.
   #textures = new Map();
   terrains = [];
   chunks = [];
+  isLit = true;
+  /** The `triangles` and `drawCalls` of the last frame, plants and props included. */
+  drawn = { triangles: 0, drawCalls: 0 };
 
   /** `sources` are one terrain's export, or those of a level. */
   constructor(gl, sources) {
     this.gl = gl;
     this.sources = sources;
-    this.plants = new Plants(gl);
     [this.source] = sources;
+    // A level's terrains have one space and one placement.
+    const { placement } = this.source.manifest;
+    this.placement = new DOMMatrix(placement.map((_, n) => placement[4 * (n % 4) + (n >> 2)]));
+    this.plants = new Plants(gl, this.placement);
   }
 
   /** With `decoded`, the server uncompresses the textures. `say` hears how far it has come. */
   async load(target, decoded, say) {
     const { gl, sources } = this, meshes = [];
     for (const source of sources) meshes.push(...(await this.#add(source, target, decoded, say)));
-    this.ground = new Ground(extentOf(sources.map(({ manifest }) => manifest)), meshes);
-    for (const chunk of this.chunks) chunk.centre = this.ground.toWorld(chunk.centre);
-    this.triangles = this.chunks.reduce((sum, chunk) => sum + chunk.indexCount / 3, 0);
+    this.target = target;
+    this.decoded = decoded;
+    this.ground = new Ground(this.placement, boxAround(sources.map(({ manifest }) => manifest.bounds)), meshes, this.plants);
+    this.triangles = meshes.reduce((sum, { indices }) => sum + indices.length / 3, 0);
     gl.enable(gl.DEPTH_TEST);
     gl.enable(gl.CULL_FACE);
     gl.frontFace(isMirrored(this.source.manifest) ? gl.CW : gl.CCW);
@@ -67,7 +72,7 @@ export class Scene {
     const values = {
       ...manifest.uniforms,
       ...(await textures(source.samplers(target))),
-      ts_placement: manifest.placement.map((_, n) => manifest.placement[4 * (n % 4) + (n >> 2)]),
+      ts_placement: this.placement.toFloat32Array(),
     };
     say("Loading the mesh…");
     const tileValues = await inBatches(manifest.tiles, async (tile) => ({
@@ -78,27 +83,33 @@ export class Scene {
     gl.bindBuffer(gl.UNIFORM_BUFFER, block);
     gl.bufferData(gl.UNIFORM_BUFFER, new Float32Array(shaders.block), gl.STATIC_DRAW);
     const terrain = this.terrains.push({ source, shaders, values, tileValues, block }) - 1;
+    const tileLods = await inBatches(manifest.tiles, (tile) => source.tileLods(tile));
     tileChunks.forEach((chunks, tile) => {
-      for (const chunk of chunks) {
-        const positions = chunk.attributes.a_position.values, centre = mean(positions);
-        // No part of a chunk switches to the colour map early.
-        const { kind } = chunk, recedes = manifest.kinds.find(({ name }) => name === kind)?.far ?? true;
-        const farStart = shaders.far && recedes ? manifest.far_distance + reachFrom(centre, positions) : Infinity;
-        this.chunks.push({ ...uploadChunk(gl, chunk), terrain, values: tileValues[tile], centre, farStart, kind });
-      }
+      chunks.forEach((chunk, number) => {
+        const recedes = shaders.far && (manifest.kinds.find(({ name }) => name === chunk.kind)?.far ?? true);
+        const lods = tileLods[tile].filter((lod) => lod.chunk === number);
+        const drawn = new DrawnChunk(gl, chunk, lods, recedes ? manifest.far_distance : Infinity);
+        this.chunks.push(Object.assign(drawn, { terrain, values: tileValues[tile] }));
+      });
     });
     if (shaders.plants) say("Loading the plants…");
     await this.plants.add(source, shaders.plants, target, decoded);
     return tileChunks.flat();
   }
 
-  /** Each terrain's `near` and `far` programs of "indexed" or "classic". The classic maps are large, so they wait until asked for. */
-  async program(shader) {
+  /** The bytes that a game holds for the level, by the export's figures. An older version's export has none. */
+  get memory() {
+    const sizes = this.sources.map(({ manifest }) => manifest.memory?.[this.target]);
+    return sizes.every(Boolean) ? sizes.reduce((sum, { own }) => sum + own, sizes[0].shared) : null;
+  }
+
+  /** Each terrain's programs of "indexed" or "classic". The classic maps are large, so they wait until asked for. */
+  programs(shader) {
     const build = async () => {
       const byText = {};
       for (const { source, tileValues } of shader === "classic" ? this.terrains : []) {
         for (const [number, tile] of source.manifest.tiles.entries()) {
-          tileValues[number].ts_classic_weights = await classicWeights(this.gl, source, tile);
+          tileValues[number].ts_classic_weights ??= await classicWeights(this.gl, source, tile);
         }
       }
       const compiled = (sources) => (byText[sources] ??= new Program(this.gl, ...sources));
@@ -108,51 +119,50 @@ export class Scene {
         far: compiled((shader === "indexed" && shaders.far) || shaders[shader]),
       }));
     };
-    return (this.#programs[shader] ??= await build());
+    return (this.#programs[shader] ??= build().catch((error) => {
+      delete this.#programs[shader];
+      throw error;
+    }));
   }
 
   /** Only the layer arrays: on the control maps it would mix the weights of different layers. */
   setAnisotropic(on) {
     for (const array of new Set(this.terrains.flatMap(({ values }) => [values.ts_albedo, values.ts_normal]))) {
-      if (array) setAnisotropic(this.gl, array, on);
+      if (array) setAnisotropy(this.gl, array, on ? ANISOTROPY : 1);
     }
   }
 
-  draw(programs, camera, lit, withPlants) {
-    const { gl } = this, { eye } = camera, width = gl.drawingBufferWidth, height = gl.drawingBufferHeight;
-    gl.viewport(0, 0, width, height);
+  draw(programs, camera) {
+    const { gl, plants } = this;
+    gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    const view = { ts_camera: eye, ts_view_projection: camera.viewProjection(width / height) };
-    // Near chunks first, as engines do, so that hidden ground is not shaded.
-    const distance = ({ centre }) => Math.hypot(centre[0] - eye[0], centre[1] - eye[1], centre[2] - eye[2]);
+    const light = lightOf(this.source.manifest, this.isLit);
+    const view = { ...light, ts_camera: camera.eye, ts_view_projection: camera.viewProjection() };
+    const draws = this.#drawsFor(view);
     let last;
-    for (const chunk of this.chunks.sort((a, b) => distance(a) - distance(b))) {
+    for (const { chunk, mesh, shader } of draws) {
       const { values, block } = this.terrains[chunk.terrain];
-      const program = programs[chunk.terrain][distance(chunk) < chunk.farStart ? (chunk.kind ?? "near") : "far"];
+      const program = programs[chunk.terrain][shader];
       const isNew = program !== last?.program || chunk.terrain !== last.terrain;
       if (isNew) {
-        program.set({ ...values, ...view, ...lightOf(this.source.manifest, lit) });
+        program.set({ ...values, ...view });
         gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, block);
       }
       if (isNew || chunk.values !== last.values) program.set(chunk.values);
       last = { program, terrain: chunk.terrain, values: chunk.values };
-      gl.bindVertexArray(chunk.vertexArray);
-      gl.drawElements(gl.TRIANGLES, chunk.indexCount, gl.UNSIGNED_SHORT, 0);
+      gl.bindVertexArray(mesh.vertexArray);
+      gl.drawElements(gl.TRIANGLES, mesh.indexCount, gl.UNSIGNED_SHORT, 0);
     }
-    if (withPlants) this.plants.draw(camera, this.ground.placement, lightOf(this.source.manifest, lit));
+    plants.draw(camera, light);
+    const triangles = draws.reduce((sum, { mesh }) => sum + mesh.indexCount / 3, plants.triangles);
+    this.drawn = { triangles, drawCalls: draws.length + plants.drawCalls };
   }
-}
 
-function mean(positions) {
-  const sum = [0, 0, 0];
-  for (let at = 0; at < positions.length; at++) sum[at % 3] += positions[at];
-  return sum.map((value) => (3 * value) / positions.length);
-}
-
-function reachFrom([x, y, z], positions) {
-  let squared = 0;
-  for (let at = 0; at < positions.length; at += 3) {
-    squared = Math.max(squared, (positions[at] - x) ** 2 + (positions[at + 1] - y) ** 2 + (positions[at + 2] - z) ** 2);
+  /** The chunks in view come nearest first, as in an engine, so that hidden ground is not shaded. */
+  #drawsFor({ ts_camera, ts_view_projection }) {
+    const frustum = frustumOf(new DOMMatrix(ts_view_projection).multiply(this.placement).toFloat64Array());
+    const eye = transformed(this.placement.inverse().toFloat64Array(), ts_camera);
+    const inView = this.chunks.filter((chunk) => chunk.isIn(frustum));
+    return inView.map((chunk) => chunk.seenFrom(eye)).sort((a, b) => a.distance - b.distance);
   }
-  return Math.sqrt(squared);
 }

@@ -1,226 +1,241 @@
-// The viewer's page. Names from the export are only ever set as text.
-import { inBatches, loadableTargets, nextFrame } from "../three/export.js";
+// The viewer's page: its controls, and the loop that draws.
+import { loadableTargets, nextFrame } from "../three/export.js";
 import { Controls } from "./controls.js";
+import { byId, describe, describeFrame, show } from "./facts.js";
+import { Notice } from "./notice.js";
 import { Scene } from "./scene.js";
-import { ServedExport } from "./served.js";
-import { apart } from "./vectors.js";
+import { ServedExport, servedEdition } from "./served.js";
+import { timeView, timeWalk } from "./timing.js";
 import { View, query, remember } from "./view.js";
 
-const SHADERS = ["indexed", "classic"];
-const PHONE_TRIANGLES = 300_000;
-const TIMING = { warmUpRounds: 2, leastRounds: 5, milliseconds: 2000 };
 const HINTS = {
   orbit: "Drag to turn. Double-click the ground to stand on it.",
   walk: "Drag to look. Walk with the stick, the arrows or W A S D; Shift runs.",
 };
+const MILLISECONDS_A_READING = 500;
 
-const canvas = document.querySelector("canvas"), form = document.querySelector("form");
-const panel = document.querySelector("details"), byId = (id) => document.getElementById(id);
-const show = (id, text) => (byId(id).textContent = text);
-const count = (number) => number.toLocaleString("en");
+const canvas = document.querySelector("canvas");
+const form = document.querySelector("form");
+const panel = document.querySelector("details");
+const notice = new Notice(byId("notice"));
+const isPhone = () => Math.min(innerWidth, innerHeight) <= 500;
 
-/** What is already on the GPU still draws. */
-function warn(error) {
-  show("status", error.message);
-  byId("reload").hidden = false;
-  panel.open = true;
-  panel.scrollTop = 0;
-}
+class Page {
+  // The `name` and the `programs` of the shader that draws.
+  #shader;
+  // A timing that waits to take over from the loop.
+  #job = null;
+  // What the times that are shown hold for.
+  #timed = null;
 
-function clearWarning() {
-  show("status", "");
-  byId("reload").hidden = true;
-}
-
-function fail(error) {
-  warn(error);
-  form.hidden = true;
-  document.body.dataset.state = "failed";
-}
-
-async function describe(source, scene, target, decoded) {
-  const { layers, control, tiles, arrays_by_target } = source.manifest;
-  const reports = await inBatches(scene.sources, (each) => each.report());
-  for (const shader of SHADERS) {
-    const sizes = reports.map((report) => report.gpu_bytes[target]);
-    // A level's terrains share their arrays.
-    const bytes = sizes.reduce((sum, each) => sum + each[shader] - each.arrays, sizes[0].arrays);
-    const fetches = Math.max(...reports.map((report) => report.fetches[shader]));
-    show(shader, `${fetches} fetches, ${(bytes / 2 ** 20).toFixed(1)} MiB`);
+  constructor(scene, programs) {
+    this.scene = scene;
+    this.#shader = { name: "indexed", programs };
+    this.view = new View(scene.ground, canvas.clientWidth / canvas.clientHeight, () => this.#showMode());
+    this.#connectView();
+    this.#connectPlants();
+    this.#connectTimings();
+    form.hidden = false;
   }
-  const [parts, kind] = reports.length > 1 ? [reports, "terrains"] : [tiles, "tiles"];
-  const tiled = parts.length > 1 ? ` in ${parts.length} ${kind}` : "";
-  show("facts", `${layers.length} layers in ${control.slots} slots\n${count(scene.triangles)} triangles${tiled}`);
-  const advice = [
-    decoded &&
-      `This browser cannot load ${arrays_by_target[target].albedo_format}, so the textures come uncompressed. ` +
-        "They look as they will on a phone, but timings differ.",
-    scene.triangles > PHONE_TRIANGLES && "On a phone this mesh costs more than the shader. Export with --triangles.",
-  ];
-  show("advice", advice.filter(Boolean).join("\n"));
-}
 
-/** Without control mips, that begins where a pixel covers a texel: first on slopes and on the terrain's far side. */
-function sparkles({ control, tiles: [{ bounds }] }, { eye, ground, spread }) {
-  const texel = (bounds.max[0] - bounds.min[0]) / (control.width - 1);
-  return control.levels === 1 && (apart(eye, ground.centre) * spread) / canvas.height > texel / 2;
-}
-
-/** Each shader's median time for a frame. Reading a pixel waits for the GPU, so the display's rate is no cap. */
-async function timeShaders(scene, draw) {
-  const { gl } = scene, programs = await Promise.all(SHADERS.map((shader) => scene.program(shader)));
-  const times = SHADERS.map(() => []), end = performance.now() + TIMING.milliseconds;
-  while (times[0].length < TIMING.warmUpRounds + TIMING.leastRounds || performance.now() < end) {
-    await nextFrame();
-    const finish = () => gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
-    programs.forEach((program, number) => {
-      finish();
-      const start = performance.now();
-      draw(program);
-      finish();
-      times[number].push(performance.now() - start);
-    });
+  async animate() {
+    const { scene, view } = this;
+    const controls = new Controls(canvas, byId("stick"), view);
+    let last = await nextFrame();
+    let reading = { since: last, frames: 0 };
+    for (;;) {
+      const now = await nextFrame();
+      if (scene.gl.isContextLost()) return;
+      controls.advance((now - last) / 1000);
+      last = now;
+      this.#fitCanvas();
+      scene.draw(this.#shader.programs, view.camera);
+      describeFrame(scene, view.camera);
+      if (this.#timed && this.#timed !== this.#state()) {
+        this.#timed = null;
+        form.times.value = "";
+      }
+      document.body.dataset.state = this.#shader.name;
+      reading.frames++;
+      if (now - reading.since > MILLISECONDS_A_READING) {
+        show("frame", `${((now - reading.since) / reading.frames).toFixed(1)} ms a frame`);
+        reading = { since: now, frames: 0 };
+      }
+      if (this.#job) {
+        await this.#job();
+        this.#job = null;
+        last = await nextFrame();
+        reading = { since: last, frames: 0 };
+      }
+    }
   }
-  return times.map((each) => each.slice(TIMING.warmUpRounds).sort((a, b) => a - b)).map((each) => each[each.length >> 1]);
-}
 
-async function showTimes(scene, draw) {
-  try {
-    await scene.source.checkCurrent();
-    const [indexed, classic] = (await timeShaders(scene, draw)).map((time) => time.toFixed(1));
-    form.times.value = `Indexed ${indexed} ms\nClassic ${classic} ms\nat ${canvas.width} x ${canvas.height} pixels`;
-    clearWarning();
-  } catch (error) {
-    form.times.value = "";
-    warn(error);
+  /** The shader that draws goes on until the chosen one has loaded, and stays if that fails. */
+  async chooseShader() {
+    const name = form.shader.value;
+    const programs = await this.#programsOf(name);
+    if (form.shader.value !== name) return;
+    if (programs) this.#shader = { name, programs };
+    form.shader.value = this.#shader.name;
+    remember({ shader: this.#shader.name });
   }
-  form.measure.disabled = false;
-}
 
-/** The name and program of the shader that is chosen, or of the indexed one if the classic one's maps cannot be had. */
-async function chosenShader(scene) {
-  const shader = form.shader.value;
-  try {
-    return [shader, await scene.program(shader)];
-  } catch (error) {
-    if (shader === "indexed") throw error;
-    warn(error);
-    form.shader.value = "indexed";
-    remember({ shader: "indexed" });
-    return chosenShader(scene);
+  async #programsOf(shader) {
+    notice.say(`Loading the ${shader} shader…`);
+    try {
+      const programs = await this.scene.programs(shader);
+      notice.warn(null);
+      return programs;
+    } catch (error) {
+      notice.warn(error);
+      return null;
+    } finally {
+      notice.say("");
+    }
   }
-}
 
-function startView(scene) {
-  const view = new View(scene.ground, showMode);
-  function showMode() {
-    const { walking } = view;
+  #fitCanvas() {
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(Math.round(side * devicePixelRatio), 1));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (this.view.camera.aspect !== width / height) this.view.reshape(width / height);
+  }
+
+  /** It has all that a frame's time depends on. */
+  #state() {
+    const { eye, yaw, pitch } = this.view.camera;
+    const { isLit, plants } = this.scene;
+    const size = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
+    return [eye, yaw, pitch, size, isLit, form.anisotropic.checked, plants.density, plants.distanceScale].join();
+  }
+
+  #showMode() {
+    const { walking } = this.view;
     form.walk.ariaPressed = walking;
     byId("stick").hidden = !walking;
     show("hint", walking ? HINTS.walk : HINTS.orbit);
     // Until it is chosen, the filtering is on where it shows most.
     form.anisotropic.checked = query.has("anisotropic") ? query.get("anisotropic") === "true" : walking;
-    scene.setAnisotropic(form.anisotropic.checked);
-    if (walking && Math.min(innerWidth, innerHeight) <= 500) panel.open = false;
+    this.scene.setAnisotropic(form.anisotropic.checked);
+    if (walking && isPhone()) panel.open = false;
   }
-  form.walk.onclick = () => view.toggleWalking();
-  form.home.onclick = () => view.reset();
-  form.anisotropic.onchange = () => {
-    remember({ anisotropic: form.anisotropic.checked });
-    scene.setAnisotropic(form.anisotropic.checked);
-  };
-  showMode();
-  return view;
-}
 
-function startForm(source, target) {
-  form.format.append(...source.manifest.targets.map((each) => new Option(each, each, false, each === target)));
-  form.shader.value = query.get("shader");
-  form.lit.checked = query.get("lit") !== "false";
-  form.onchange = () => remember({ shader: form.shader.value, lit: form.lit.checked });
-  form.format.onchange = async () => {
-    try {
-      // Without the server, a reload would lose the page.
-      await source.checkCurrent();
-      remember({ target: form.format.value });
-      location.reload();
-    } catch (error) {
-      form.format.value = target;
-      warn(error);
+  #connectView() {
+    const { scene, view } = this;
+    form.walk.onclick = () => view.toggleWalking();
+    form.home.onclick = () => view.reset();
+    form.shader.value = query.get("shader");
+    for (const button of form.shader) button.onchange = () => this.chooseShader();
+    form.lit.checked = scene.isLit = query.get("lit") !== "false";
+    form.lit.onchange = () => remember({ lit: (scene.isLit = form.lit.checked) });
+    form.anisotropic.onchange = () => {
+      remember({ anisotropic: form.anisotropic.checked });
+      scene.setAnisotropic(form.anisotropic.checked);
+    };
+    form.format.append(...scene.source.manifest.targets.map((each) => new Option(each, each, false, each === scene.target)));
+    form.format.onchange = () => {
+      const target = form.format.value;
+      form.format.value = scene.target;
+      notice.reload(() => remember({ target }));
+    };
+    this.#showMode();
+  }
+
+  /** The sliders do what a game does with the loaders' settings of the same names. */
+  #connectPlants() {
+    const { plants } = this.scene;
+    byId("plants").hidden = plants.isEmpty;
+    for (const name of ["density", "distanceScale"]) {
+      form[name].value = query.get(name) ?? 1;
+      plants[name] = form[name].valueAsNumber;
+      form[name].oninput = () => (plants[name] = form[name].valueAsNumber);
+      form[name].onchange = () => remember({ [name]: plants[name] });
     }
-  };
-  form.measure.onclick = () => {
-    form.measure.disabled = true;
-    form.times.value = "Timing…";
-  };
-  // People export in another window, and come back.
-  addEventListener("focus", () => source.checkCurrent().catch(warn));
-  form.hidden = false;
-}
-
-/** The sliders do what a game does with the loaders' settings of the same names. */
-function startPlants(plants) {
-  byId("plants").hidden = plants.isEmpty;
-  for (const name of ["density", "distanceScale"]) {
-    form[name].value = query.get(name) ?? 1;
-    plants[name] = form[name].valueAsNumber;
-    form[name].oninput = () => (plants[name] = form[name].valueAsNumber);
-    form[name].onchange = () => remember({ [name]: plants[name] });
+    if (query.get("wind") === "0") plants.wind = 0;
   }
-  if (query.get("wind") === "0") plants.wind = 0;
+
+  #connectTimings() {
+    form.measure.onclick = () => this.#time((shaders) => this.#timeView(shaders));
+    form.tour.onclick = () => this.#time((shaders) => this.#timeWalk(shaders));
+    form.copy.onclick = () => {
+      form.result.select();
+      // Unlike navigator.clipboard, this also exists on plain http.
+      form.copy.textContent = document.execCommand("copy") ? "Copied" : "Copy the selected text by hand";
+    };
+  }
+
+  async #time(run) {
+    form.measure.disabled = form.tour.disabled = true;
+    const shaders = [await this.#programsOf("indexed"), await this.#programsOf("classic")];
+    if (shaders.every(Boolean)) {
+      await new Promise((resolve) => (this.#job = () => run(shaders).catch((error) => notice.warn(error)).then(resolve)));
+    }
+    form.measure.disabled = form.tour.disabled = false;
+  }
+
+  async #timeView(shaders) {
+    const state = (this.#timed = this.#state());
+    form.times.value = "Timing…";
+    form.times.value = (await timeView(this.scene, shaders, this.view.camera, () => this.#state() !== state)) ?? "";
+  }
+
+  /** The walk has the whole screen, its sun and its filtering, whatever the panel says. */
+  async #timeWalk(shaders) {
+    const { scene } = this;
+    const stop = new AbortController();
+    for (const [target, type] of [[canvas, "pointerdown"], [window, "keydown"], [document, "visibilitychange"]]) {
+      target.addEventListener(type, () => stop.abort(), { signal: stop.signal });
+    }
+    byId("results").hidden = byId("stick").hidden = true;
+    panel.open = false;
+    this.#fitCanvas();
+    scene.isLit = true;
+    scene.setAnisotropic(true);
+    const size = () => `${canvas.clientWidth} ${canvas.clientHeight}`;
+    const first = size();
+    try {
+      const line = await timeWalk(scene, shaders, () => stop.signal.aborted || size() !== first, (text) => notice.say(text));
+      if (!line) throw new Error("The walk was interrupted. Leave the screen alone until it ends.");
+      form.result.value = line;
+      form.copy.textContent = "Copy";
+      byId("results").hidden = false;
+    } finally {
+      stop.abort();
+      notice.say("");
+      scene.isLit = form.lit.checked;
+      this.#showMode();
+      panel.open = true;
+      form.copy.scrollIntoView({ block: "nearest" });
+    }
+  }
 }
 
-function showPlants({ triangles, drawCalls }) {
-  const text = `Plants and props: ${count(triangles)} triangles in ${drawCalls} draw calls`;
-  if (byId("drawn").textContent !== text) show("drawn", text);
+function fail(error) {
+  notice.fail(error);
+  form.hidden = true;
+  document.body.dataset.state = "failed";
 }
 
 async function run() {
-  byId("reload").onclick = () => location.reload();
+  panel.open = !isPhone();
+  notice.say("Loading…");
   const gl = canvas.getContext("webgl2", { antialias: false, powerPreference: "high-performance" });
   if (!gl) throw new Error("This browser has no WebGL 2.");
   canvas.addEventListener("webglcontextlost", () => fail(new Error("The GPU dropped this page. Reload it.")));
-  const { name, sources } = await ServedExport.openAll(), [source] = sources, { manifest } = source;
-  document.title = `${show("name", name)} – Terrain Splat`;
+  notice.edition = await servedEdition();
+  const { name, sources } = await ServedExport.openAll(notice.edition);
+  show("name", name);
+  document.title = `${name} – Terrain Splat`;
 
+  const [{ manifest }] = sources;
   const loadable = loadableTargets(manifest, gl);
   const target = [query.get("target"), ...loadable, ...manifest.targets].find((each) => manifest.targets.includes(each));
-  const scene = new Scene(gl, sources), decoded = !loadable.includes(target);
-  await scene.load(target, decoded, (text) => show("status", text));
-  await describe(source, scene, target, decoded);
-  startForm(source, target);
-  startPlants(scene.plants);
-  clearWarning();
-  // On an upright phone the panel would hide the whole terrain.
-  panel.open = !matchMedia("(pointer: coarse) and (max-width: 500px)").matches;
-  await animate(scene, startView(scene));
-}
-
-async function animate(scene, view) {
-  const controls = new Controls(canvas, byId("stick"), view);
-  const draw = (program, withPlants = false) => scene.draw(program, view.camera, form.lit.checked, withPlants);
-  let since = await nextFrame(), last = since;
-  for (let frames = 1; ; frames++) {
-    if (form.measure.disabled) {
-      await showTimes(scene, draw);
-      [frames, since] = [1, await nextFrame()];
-    }
-    const [shader, program] = await chosenShader(scene), now = await nextFrame();
-    if (scene.gl.isContextLost()) return;
-    controls.advance((now - last) / 1000);
-    last = now;
-    for (const [side, size] of [["width", canvas.clientWidth], ["height", canvas.clientHeight]]) {
-      if (canvas[side] !== Math.round(size * devicePixelRatio)) canvas[side] = Math.round(size * devicePixelRatio);
-    }
-    draw(program, true);
-    showPlants(scene.plants);
-    byId("sparkle").hidden = !sparkles(scene.source.manifest, view.camera);
-    document.body.dataset.state = shader;
-    if (now - since > 500) {
-      show("frame", `${((now - since) / frames).toFixed(1)} ms a frame`);
-      [frames, since] = [0, now];
-    }
-  }
+  const scene = new Scene(gl, sources);
+  await scene.load(target, !loadable.includes(target), (text) => notice.say(text));
+  await describe(scene);
+  const page = new Page(scene, await scene.programs("indexed"));
+  notice.say("");
+  if (form.shader.value === "classic") await page.chooseShader();
+  await page.animate();
 }
 
 run().catch(fail);
