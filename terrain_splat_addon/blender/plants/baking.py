@@ -1,28 +1,28 @@
-"""Bake the colour and alpha of a material that glTF cannot hold, and give the object a plain one instead."""
+"""Bake a material that glTF cannot hold, and give the object a plain one instead."""
 
-import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterable
 
 import bpy
 import numpy as np
 
-from ...base.arrays import ranges
 from ...errors import TerrainError
 from ...pictures.images.color import Floats, linear_to_srgb
 from .. import compat
 from ..data.arrays import array_of
-from .material_nodes import Node, has_transparency, source_of, surface_of, upstream
+from .bake_layout import BAKED, Temporary, follow_uvs, layout_of, repeat_plainly, set_uvs
+from .material_nodes import Node, Socket, has_plain_relief, has_transparency, is_plain, source_of, surface_of, upstream
 
-# Takes a new datablock, which is removed when the model has been written.
-Temporary = Callable[[Any], Any]
+_FLAT = 0.5, 0.5, 1.0
 
-_BAKED = "Baked"
-_SIDE = 512
-_LARGEST_SIDE = 2048
-# Pixels along each triangle's own square, where a pattern lies in space.
-_TRIANGLE_SIDE = 16
-_READ_THE_MESH = {"VERTEX_COLOR", "ATTRIBUTE", "NEW_GEOMETRY", "AMBIENT_OCCLUSION", "WIREFRAME", "TANGENT"}
+
+def needs_baking(material: bpy.types.Material, mesh: bpy.types.Mesh) -> bool:
+    """A bump is a reason too, unless baking it would cost the colour's image its sharpness."""
+    surface = surface_of(material)
+    if not is_plain(surface):
+        return True
+    nodes = set(upstream(surface))
+    is_lossless = not _has_image(_color_nodes(material)) or (follow_uvs(mesh, nodes) and repeat_plainly(nodes))
+    return is_lossless and not has_plain_relief(surface)
 
 
 def bake_material(obj: bpy.types.Object, temporary: Temporary) -> None:
@@ -36,7 +36,6 @@ def bake_material(obj: bpy.types.Object, temporary: Temporary) -> None:
     scene.cycles.samples = 1
     scene.cycles.use_denoising = False
     surface = surface_of(material)
-    nodes = _coloring_nodes(material)
     plain = temporary(compat.node_material(material.name))
     plain.use_backface_culling = material.use_backface_culling
     shader = plain.node_tree.nodes["Principled BSDF"]
@@ -44,8 +43,14 @@ def bake_material(obj: bpy.types.Object, temporary: Temporary) -> None:
     if surface and surface.type == "BSDF_PRINCIPLED":
         for name in "Roughness", "Metallic":
             shader.inputs[name].default_value = surface.inputs[name].default_value
-    if any(node.type.startswith("TEX_") for node in nodes):
-        source = _to_picture(obj, nodes, plain, temporary)
+
+    nodes = _color_nodes(material)
+    relief = _nodes_behind(material, [each.inputs.get("Normal") for each in _shaders(material)])
+    if _has_image(nodes) and follow_uvs(obj.data, nodes) and not follow_uvs(obj.data, relief):
+        # The faces share the image, so it has no room for a bump that differs from one to the next.
+        relief = set()
+    if any(node.type.startswith("TEX_") for node in nodes | relief):
+        source = _to_images(obj, nodes | relief, plain, temporary, with_relief=bool(relief))
     else:
         source = _to_vertices(obj, plain, temporary)
     plain.node_tree.links.new(source.outputs["Color"], shader.inputs["Base Color"])
@@ -59,20 +64,38 @@ def _is_shader(node: Node) -> bool:
     return is_source and any(socket.type == "SHADER" for socket in node.outputs)
 
 
-def _color_input(shader: Node) -> bpy.types.NodeSocket | None:
+def _shaders(material: bpy.types.Material) -> list[Node]:
+    return list(filter(_is_shader, upstream(surface_of(material))))
+
+
+def _has_image(nodes: Iterable[Node]) -> bool:
+    return any(node.type == "TEX_IMAGE" for node in nodes)
+
+
+def _color_input(shader: Node) -> Socket | None:
     return None if shader.type == "BSDF_TRANSPARENT" else shader.inputs.get("Base Color") or shader.inputs.get("Color")
 
 
-def _coloring_nodes(material: bpy.types.Material) -> set[Node]:
-    """Return the nodes that the colour and alpha may depend on."""
-    nodes = set(upstream(surface_of(material)))
-    if any(node.type == "GROUP" for node in nodes):
-        return nodes
-    sockets = [
-        socket for node in filter(_is_shader, nodes) for socket in (_color_input(node), node.inputs.get("Alpha"))
-    ]
-    sockets += [node.inputs[0] for node in nodes if node.type == "MIX_SHADER"]
-    return {node for socket in sockets if socket and (source := source_of(socket)) for node in upstream(source.node)}
+def _glow_inputs(shader: Node) -> list[Socket]:
+    """Return the colour and the strength of its emission, or nothing if it has none."""
+    names = {"EMISSION": ("Color", "Strength"), "BSDF_PRINCIPLED": ("Emission Color", "Emission Strength")}
+    sockets = [shader.inputs[name] for name in names.get(shader.type, ())]
+    is_lit = all(socket.is_linked or np.ravel(socket.default_value)[:3].any() for socket in sockets)
+    return sockets if is_lit else []
+
+
+def _color_nodes(material: bpy.types.Material) -> set[Node]:
+    """Return the nodes that the colour, the alpha and the emission may depend on."""
+    sockets = [node.inputs[0] for node in upstream(surface_of(material)) if node.type == "MIX_SHADER"]
+    for shader in _shaders(material):
+        sockets += [_color_input(shader), shader.inputs.get("Alpha"), *_glow_inputs(shader)]
+    return _nodes_behind(material, sockets)
+
+
+def _nodes_behind(material: bpy.types.Material, sockets: Iterable[Socket | None]) -> set[Node]:
+    nodes = {node for socket in sockets if socket and (source := source_of(socket)) for node in upstream(source.node)}
+    # Anything may lie behind a group's input.
+    return set(upstream(surface_of(material))) if any(node.type == "GROUP_INPUT" for node in nodes) else nodes
 
 
 def _as_emission(tree: bpy.types.NodeTree, temporary: Temporary, *, with_color: bool) -> None:
@@ -83,9 +106,11 @@ def _as_emission(tree: bpy.types.NodeTree, temporary: Temporary, *, with_color: 
             _as_emission(node.node_tree, temporary, with_color=with_color)
         elif _is_shader(node):
             emission = tree.nodes.new("ShaderNodeEmission")
-            emission.inputs["Color"].default_value = (1, 1, 1, 1) if _color_input(node) else (0, 0, 0, 1)
-            given = {"Color": _color_input(node) if with_color else None, "Strength": node.inputs.get("Alpha")}
-            for name, socket in given.items():
+            # What only glows reflects nothing.
+            is_black = not _color_input(node) or (with_color and node.type == "EMISSION")
+            emission.inputs["Color"].default_value = (0, 0, 0, 1) if is_black else (1, 1, 1, 1)
+            color = _color_input(node) if with_color and not is_black else None
+            for name, socket in {"Color": color, "Strength": node.inputs.get("Alpha")}.items():
                 if socket and (source := source_of(socket)):
                     tree.links.new(source, emission.inputs[name])
                 elif socket:
@@ -94,110 +119,101 @@ def _as_emission(tree: bpy.types.NodeTree, temporary: Temporary, *, with_color: 
                 tree.links.new(emission.outputs[0], target)
 
 
-def _baked(obj: bpy.types.Object, image: bpy.types.Image | None, temporary: Temporary) -> Floats:
-    """Return linear RGBA for each of the image's pixels or, without one, for each corner of the mesh."""
+def _baked(obj: bpy.types.Object, image: bpy.types.Image | None, what: str, temporary: Temporary) -> Floats:
+    """Return the "color", "alpha", "emission" or "normal" as linear RGB, for each pixel or else for each corner."""
     material = obj.data.materials[0]
-    passes = []
-    for with_color in True, False:
-        obj.data.materials[0] = copy = temporary(material.copy())
-        wanted = copy.node_tree.get_output_node("EEVEE")
-        for node in [node for node in copy.node_tree.nodes if node.type == "OUTPUT_MATERIAL" and node != wanted]:
-            copy.node_tree.nodes.remove(node)
-        wanted.target = "ALL"
-        _as_emission(copy.node_tree, temporary, with_color=with_color)
-        if image:
-            for node in copy.node_tree.nodes:
-                node.select = False
-            copy.node_tree.nodes.active = target = copy.node_tree.nodes.new("ShaderNodeTexImage")
-            target.image = image
-        try:
-            with bpy.context.temp_override(active_object=obj, object=obj, selected_objects=[obj]):
-                bpy.ops.object.bake(type="EMIT", target="IMAGE_TEXTURES" if image else "VERTEX_COLORS", margin=8)
-        except RuntimeError as error:
-            raise TerrainError(f"its material {material.name!r} cannot be baked: {str(error).strip()}") from None
-        if image:
-            passes.append(np.empty((len(image.pixels) // 4, 4), np.float32))
-            image.pixels.foreach_get(passes[-1].ravel())
-        else:
-            passes.append(array_of(obj.data.color_attributes[_BAKED].data, "color", np.float32, 4))
-    alpha = passes[1][:, :1]
+    obj.data.materials[0] = copy = temporary(material.copy())
+    tree = copy.node_tree
+    wanted = tree.get_output_node("EEVEE")
+    for node in [node for node in tree.nodes if node.type == "OUTPUT_MATERIAL" and node != wanted]:
+        tree.nodes.remove(node)
+    wanted.target = "ALL"
+    for link in wanted.inputs["Displacement"].links:
+        tree.links.remove(link)
+    if what in ("color", "alpha"):
+        _as_emission(tree, temporary, with_color=what == "color")
+    if image:
+        for node in tree.nodes:
+            node.select = False
+        tree.nodes.active = target = tree.nodes.new("ShaderNodeTexImage")
+        target.image = image
+    try:
+        with bpy.context.temp_override(active_object=obj, object=obj, selected_objects=[obj]):
+            kind = "NORMAL" if what == "normal" else "EMIT"
+            bpy.ops.object.bake(type=kind, target="IMAGE_TEXTURES" if image else "VERTEX_COLORS", margin=8)
+    except RuntimeError as error:
+        raise TerrainError(f"its material {material.name!r} cannot be baked: {str(error).strip()}") from None
+    obj.data.materials[0] = material
+    if not image:
+        return array_of(obj.data.color_attributes[BAKED].data, "color", np.float32, 4)[:, :3]
+    pixels = np.empty((len(image.pixels) // 4, 4), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    return pixels[:, :3]
+
+
+def _baked_rgba(obj: bpy.types.Object, image: bpy.types.Image | None, temporary: Temporary) -> Floats:
+    weighted = _baked(obj, image, "color", temporary)
+    alpha = _baked(obj, image, "alpha", temporary)[:, :1]
     # Where nothing shows, or no face lies, the mean colour keeps black out of the mips.
-    mean = passes[0][:, :3].sum(axis=0) / max(float(alpha.sum()), 1e-4)
-    color = np.where(alpha > 1e-3, passes[0][:, :3] / np.maximum(alpha, 1e-3), mean)
-    return np.hstack([color, alpha if has_transparency(material) else np.ones_like(alpha)]).clip(0, 1)
+    mean = weighted.sum(axis=0) / max(float(alpha.sum()), 1e-4)
+    color = np.where(alpha > 1e-3, weighted / np.maximum(alpha, 1e-3), mean)
+    return np.hstack([color, alpha if has_transparency(obj.data.materials[0]) else np.ones_like(alpha)]).clip(0, 1)
+
+
+def _glows(obj: bpy.types.Object) -> bool:
+    return any(map(_glow_inputs, _shaders(obj.data.materials[0])))
 
 
 def _to_vertices(obj: bpy.types.Object, plain: bpy.types.Material, temporary: Temporary) -> Node:
+    """Return the node of the colour. glTF has no emission for each vertex, so that becomes its mean."""
     colors = obj.data.color_attributes
-    colors.new(_BAKED, "FLOAT_COLOR", "CORNER")
-    colors.active_color_name = _BAKED
-    rgba = _baked(obj, None, temporary)
-    colors[_BAKED].data.foreach_set("color", rgba.ravel())
-    colors.default_color_name = _BAKED
+    colors.new(BAKED, "FLOAT_COLOR", "CORNER")
+    colors.active_color_name = BAKED
+    if _glows(obj):
+        glow = _baked(obj, None, "emission", temporary).mean(axis=0)
+        inputs = plain.node_tree.nodes["Principled BSDF"].inputs
+        inputs["Emission Strength"].default_value = strength = max(float(glow.max()), 1)
+        inputs["Emission Color"].default_value = *(glow / strength), 1
+    rgba = _baked_rgba(obj, None, temporary)
+    colors[BAKED].data.foreach_set("color", rgba.ravel())
+    colors.default_color_name = BAKED
     node = plain.node_tree.nodes.new("ShaderNodeVertexColor")
-    node.layer_name = _BAKED
+    node.layer_name = BAKED
     return node
 
 
-def _follows_uvs(node: Node) -> bool:
-    if node.type == "TEX_COORD":
-        return all(socket.name == "UV" for socket in node.outputs if socket.is_linked)
-    if node.type.startswith("TEX_") and node.type != "TEX_IMAGE":
-        return "Vector" in node.inputs and bool(source_of(node.inputs["Vector"]))
-    return node.type not in _READ_THE_MESH and getattr(node, "projection", "FLAT") == "FLAT"
-
-
-def _to_picture(obj: bpy.types.Object, nodes: set[Node], plain: bpy.types.Material, temporary: Temporary) -> Node:
-    """What follows one UV map is baked on a square, so that leaves go on sharing their picture."""
+def _to_images(
+    obj: bpy.types.Object, nodes: set[Node], plain: bpy.types.Material, temporary: Temporary, *, with_relief: bool
+) -> Node:
+    """Return the node of the colour."""
     mesh = obj.data
-    rendered = next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
-    named = {node.uv_map for node in nodes if node.type == "UVMAP"} - {"", rendered}
-    if rendered and not named and all(map(_follows_uvs, nodes)):
-        uvs = array_of(mesh.uv_layers[rendered].data, "uv", np.float32, 2)
-        low = np.floor(uvs.min(axis=0) + 1e-3)
-        span = np.maximum(np.ceil(uvs.max(axis=0) - 1e-3) - low, 1)
-        sizes = [max(node.image.size) for node in nodes if node.type == "TEX_IMAGE" and node.image]
-        side = int(max(sizes, default=_SIDE) * span.max())
-        obj.data = _square(mesh, rendered, low, span, temporary)
-        uvs = (uvs - low) / span
-    else:
-        uvs, side = _own_squares(mesh)
-        _set_uvs(mesh, _BAKED, uvs)
-    side = min(1 << math.ceil(math.log2(max(side, 8))), _LARGEST_SIDE)
-    rgba = _baked(obj, temporary(bpy.data.images.new(_BAKED, side, side, float_buffer=True, is_data=True)), temporary)
+    tree = plain.node_tree
+    inputs = tree.nodes["Principled BSDF"].inputs
+    obj.data, uvs, side = layout_of(mesh, nodes, temporary)
+    target = temporary(bpy.data.images.new(BAKED, side, side, float_buffer=True, is_data=True))
+
+    def image_node(name: str, rgb: Floats, alpha: Floats | None = None) -> Node:
+        node = tree.nodes.new("ShaderNodeTexImage")
+        node.image = temporary(bpy.data.images.new(name, side, side, alpha=True, is_data=name == "normal"))
+        node.image.pixels.foreach_set(np.hstack([rgb, np.ones_like(rgb[:, :1]) if alpha is None else alpha]).ravel())
+        node.image.pack()
+        return node
+
+    rgba = _baked_rgba(obj, target, temporary)
+    normals = _baked(obj, target, "normal", temporary) if with_relief else np.array([_FLAT])
+    normals = np.where((normals[:, 2:] > 0.5) & (rgba[:, 3:] > 0.5), normals, _FLAT).astype(np.float32)
+    # A flat map would cost a fetch for nothing.
+    if np.abs(normals - _FLAT).max() > 0.02:
+        picture = image_node("normal", normals)
+        normal_map = tree.nodes.new("ShaderNodeNormalMap")
+        tree.links.new(picture.outputs["Color"], normal_map.inputs["Color"])
+        tree.links.new(normal_map.outputs["Normal"], inputs["Normal"])
+    if _glows(obj):
+        glow = _baked(obj, target, "emission", temporary).clip(0)
+        inputs["Emission Strength"].default_value = strength = max(float(glow.max()), 1)
+        tree.links.new(image_node("emission", linear_to_srgb(glow / strength)).outputs[0], inputs["Emission Color"])
     obj.data = mesh
     while mesh.uv_layers:
         mesh.uv_layers.remove(mesh.uv_layers[0])
-    _set_uvs(mesh, _BAKED, uvs)
-    node = plain.node_tree.nodes.new("ShaderNodeTexImage")
-    node.image = temporary(bpy.data.images.new(_BAKED, side, side, alpha=True))
-    node.image.pixels.foreach_set(np.hstack([linear_to_srgb(rgba[:, :3]), rgba[:, 3:]]).ravel())
-    node.image.pack()
-    return node
-
-
-def _set_uvs(mesh: bpy.types.Mesh, name: str, uvs: np.ndarray) -> None:
-    """Add a UV map, and make it the one that a bake writes to."""
-    mesh.uv_layers.active = mesh.uv_layers.new(name=name, do_init=False)
-    mesh.uv_layers[name].data.foreach_set("uv", uvs.astype(np.float32).ravel())
-
-
-def _square(mesh: bpy.types.Mesh, uv_map: str, low: Floats, span: Floats, temporary: Temporary) -> bpy.types.Mesh:
-    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
-    square = temporary(bpy.data.meshes.new(_BAKED))
-    square.from_pydata(np.pad(corners, ((0, 0), (0, 1))).tolist(), [], [(0, 1, 2, 3)])
-    square.materials.append(mesh.materials[0])
-    _set_uvs(square, uv_map, low + corners * span)
-    _set_uvs(square, _BAKED, corners)
-    return square
-
-
-def _own_squares(mesh: bpy.types.Mesh) -> tuple[np.ndarray, int]:
-    """Give each face a square of its own, with its corners on a circle. Return the UVs and the picture's side."""
-    counts = array_of(mesh.polygons, "loop_total", np.int32)
-    columns = math.ceil(math.sqrt(len(counts)))
-    faces, corners = ranges(counts)
-    angles = 2 * np.pi * (corners + 0.5) / counts[faces]
-    radii = np.where(counts[faces] == 4, 0.6, 0.45)
-    uvs = np.column_stack([faces % columns + radii * np.cos(angles), faces // columns + radii * np.sin(angles)])
-    return (uvs + 0.5) / columns, max(_SIDE, columns * _TRIANGLE_SIDE)
+    set_uvs(mesh, BAKED, uvs)
+    return image_node(BAKED, linear_to_srgb(rgba[:, :3]), rgba[:, 3:])

@@ -125,14 +125,23 @@ def is_picture(source: Socket | None, output: str = "Color") -> bool:
     return source.node.projection == "FLAT" and (not vector or vector.name == "UV")
 
 
+def has_plain_relief(surface: Node) -> bool:
+    """Tell whether the shader has no relief, or a normal map that glTF can hold."""
+    source = source_of(surface.inputs["Normal"])
+    if not source:
+        return True
+    is_map = source.node.type == "NORMAL_MAP" and source.node.space == "TANGENT"
+    return is_map and is_picture(source_of(source.node.inputs["Color"]))
+
+
 def unlink_unexportable(surface: Node) -> None:
     """The exporter would take a bump's heights for normals, and a computed roughness or metalness for 1."""
-    for name in "Roughness", "Metallic", "Normal":
+    unwanted = [] if has_plain_relief(surface) else ["Normal"]
+    for name in "Roughness", "Metallic":
         source = source_of(surface.inputs[name])
-        if source and source.node.type == ("NORMAL_MAP" if name == "Normal" else "SEPARATE_COLOR"):
+        if source and source.node.type == "SEPARATE_COLOR":
             source = source_of(source.node.inputs["Color"])
-        elif name == "Normal":
-            source = None
         if not is_picture(source):
-            for link in surface.inputs[name].links:
-                surface.id_data.links.remove(link)
+            unwanted.append(name)
+    for link in [link for name in unwanted for link in surface.inputs[name].links]:
+        surface.id_data.links.remove(link)

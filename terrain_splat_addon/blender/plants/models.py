@@ -19,8 +19,9 @@ from ..compat import has_nodes
 from ..data.arrays import array_of
 from ..export.scene_digest import mesh_digest
 from ..ground.mesh import standing_in
-from .baking import Temporary, bake_material
-from .material_nodes import check_material, is_plain, surface_of, unlink_unexportable
+from .bake_layout import Temporary
+from .baking import bake_material, needs_baking
+from .material_nodes import check_material, surface_of, unlink_unexportable
 from .shown import Shown
 
 _NAME = "terrain_splat_model"
@@ -116,11 +117,11 @@ def _give_material(obj: bpy.types.Object, material: bpy.types.Material, temporar
     copy = temporary(material.copy())
     obj.data.materials.append(copy)
     if surface := has_nodes(copy) and surface_of(copy):
-        if is_plain(surface):
-            unlink_unexportable(surface)
-        else:
+        if needs_baking(copy, obj.data):
             obj.data.materials[0] = material
             bake_material(obj, temporary)
+        else:
+            unlink_unexportable(surface)
 
 
 def _export(path: str) -> None:
