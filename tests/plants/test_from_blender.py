@@ -294,6 +294,61 @@ def test_a_pattern_in_space_is_baked_to_a_picture(bpy, wood, tmp_path):
     assert listing(tmp_path)["models"][0]["materials"][0]["alpha"] == "opaque"
 
 
+def normals_in_the_model(glb, flat=False):
+    """Return the normal at the middle of each triangle, as glTF defines a normal map on a mesh with no tangents."""
+    [primitive] = glb.document["meshes"][0]["primitives"]
+    corners = np.frombuffer(glb.view(glb.document["accessors"][primitive["indices"]]["bufferView"]), "<u2")
+    uvs, points, normals = (
+        glb.floats(primitive["attributes"][name])[corners.reshape(-1, 3)]
+        for name in ("TEXCOORD_0", "POSITION", "NORMAL")
+    )
+    if flat:
+        return normals[:, 0]
+    pixels = glb.picture(glb.document["materials"][0]["normalTexture"])
+    columns, rows = (uvs.mean(axis=1) % 1 * len(pixels)).astype(int).T
+    x, y, z = pixels[rows, columns, :3].T[:, :, None] / 127.5 - 1
+    right, down = np.linalg.solve(uvs[:, 1:] - uvs[:, :1], points[:, 1:] - points[:, :1]).transpose(1, 0, 2)
+    right /= np.linalg.norm(right, axis=1, keepdims=True)
+    up = np.cross(normals[:, 0], right)
+    return x * right + y * up * -np.sign((up * down).sum(axis=1, keepdims=True)) + z * normals[:, 0]
+
+
+def test_a_baked_material_keeps_its_normal_map_and_glow_and_its_images_go_on_repeating(bpy, wood, tmp_path):
+    tree, picture, _ = painted(bpy, "ShaderNodeTexImage", "ShaderNodeInvert")
+    picture.image = leaf_image(bpy)
+    for corner in bpy.data.objects["pine"].data.uv_layers[0].data:
+        corner.uv *= 7
+    normals, normal_map = map(tree.nodes.new, ("ShaderNodeTexImage", "ShaderNodeNormalMap"))
+    normals.image = bpy.data.images.new("normals", 16, 16, is_data=True)
+    normals.image.pixels = (0.74, 0.32, 0.9, 1) * 256
+    inputs = tree.nodes["Principled BSDF"].inputs
+    tree.links.new(normals.outputs[0], normal_map.inputs["Color"])
+    tree.links.new(normal_map.outputs[0], inputs["Normal"])
+    tree.links.new(picture.outputs["Alpha"], inputs["Emission Strength"])
+    inputs["Emission Color"].default_value = 0, 3, 0, 1
+    glb, _ = shipped_surface(wood, tmp_path)
+    [material] = glb.document["materials"]
+    assert glb.picture(material["normalTexture"])[..., :3] == pytest.approx(np.tile([189, 82, 230], (16, 16, 1)), abs=3)
+    assert glb.picture(material["emissiveTexture"])[8, [4, 12], :3].tolist() == [[0, 255, 0], [0, 0, 0]]
+    [shipped] = listing(tmp_path)["models"][0]["materials"]
+    assert shipped["emission"] == pytest.approx([3, 3, 3], abs=0.01)
+    assert {texture["name"] for texture in shipped["textures"]} == {"albedo", "normal", "emission"}
+
+
+def test_a_bump_in_space_is_baked_to_a_normal_map(bpy, wood, tmp_path):
+    """The bump rises by 0.5 m for each metre along X, and so tilts each face away from X."""
+    [tree] = painted(bpy)
+    place, axes, bump = map(tree.nodes.new, ("ShaderNodeTexCoord", "ShaderNodeSeparateXYZ", "ShaderNodeBump"))
+    bump.inputs["Distance"].default_value = 0.5
+    tree.links.new(place.outputs["Object"], axes.inputs[0])
+    tree.links.new(axes.outputs["X"], bump.inputs["Height"])
+    tree.links.new(bump.outputs[0], tree.nodes["Principled BSDF"].inputs["Normal"])
+    glb, _ = shipped_surface(wood, tmp_path)
+    flat = normals_in_the_model(glb, flat=True)
+    tilted = flat - 0.5 * ([1, 0, 0] - flat * flat[:, :1])
+    assert normals_in_the_model(glb) == pytest.approx(tilted / np.linalg.norm(tilted, axis=1)[:, None], abs=0.03)
+
+
 def test_another_shader_is_baked_to_the_vertices(bpy, wood, tmp_path):
     [tree] = painted(bpy)
     diffuse = tree.nodes.new("ShaderNodeBsdfDiffuse")

@@ -22,6 +22,8 @@ def level(bpy, exports):
     """Two terrains whose border runs through the world's origin. Only one has a tint, and so another shader."""
     from terrain_splat_addon import api
 
+    if (exports / "level").exists():
+        return exports / "level"
     pieces = [piece(0, column, relief, lift=column) for column in range(2)]
     for each in pieces:
         each.object.location.x -= SIDE / 2

@@ -31,7 +31,8 @@ def test_only_the_files_that_the_manifest_lists_are_served(exports, tmp_path):
         (tmp_path / place / "notes.txt").write_text("private")
     with viewing(tmp_path / "south") as url:
         assert get(url, "/export/index.ktx2") == (200, (tmp_path / "south/index.ktx2").read_bytes())
-        assert get(url, "/shared_layers/albedo.ktx2") == (200, (tmp_path / "shared_layers/albedo.ktx2").read_bytes())
+        albedo = next((tmp_path / "shared_layers").glob("albedo*.ktx2"))
+        assert get(url, f"/shared_layers/{albedo.name}") == (200, albedo.read_bytes())
         (tmp_path / "south/height.raw").unlink()
         (tmp_path / "south/height.raw").symlink_to(tmp_path / "notes.txt")
         for path in (

@@ -221,7 +221,7 @@ def test_the_whole_level_stays_in_view_as_a_phone_turns_and_the_panel_opens(brow
 
 def test_it_culls_and_loses_detail_as_a_game_does_and_counts_what_it_draws(browser, tmp_path):
     recipe = hills_recipe(tmp_path, 2, [], 129, size=[900, 900])
-    export_recipe(recipe, tmp_path / "out", triangles=12000, tiles=(2, 2), color_map=16, far_distance=2500)
+    export_recipe(recipe, tmp_path / "out", triangles=12000, tiles=(2, 2), color_map=256)
     manifest = read_manifest(tmp_path / "out")
     meshes = [tile["mesh"] for tile in manifest["tiles"]]
     assert all(len(mesh["chunks"]) == 1 and mesh["lods"] for mesh in meshes)

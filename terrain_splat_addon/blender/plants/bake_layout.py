@@ -123,5 +123,7 @@ def _own_squares(mesh: bpy.types.Mesh) -> tuple[np.ndarray, int]:
     low = np.minimum.reduceat(flat, starts)
     extent = np.maximum(np.maximum.reduceat(flat, starts) - low, 1e-20)
     columns = math.ceil(math.sqrt(len(counts)))
-    uvs = np.column_stack([faces % columns, faces // columns]) + _FACE_SHARE * ((flat - low[faces]) / extent[faces] - 0.5)
+    uvs = np.column_stack([faces % columns, faces // columns]) + _FACE_SHARE * (
+        (flat - low[faces]) / extent[faces] - 0.5
+    )
     return (uvs + 0.5) / columns, max(_SIDE, columns * _FACE_SIDE)
