@@ -13,15 +13,19 @@ from .phone import TERRAINS, exported, phone_cell, phone_costs
 
 def main(words):
     """Print the table. With words, take only the terrains whose names hold one of them."""
-    print(f"| Settings | ground | {' | '.join(KINDS)} |")
+    grounds = {}
     for name, terrain in TERRAINS.items():
         if not words or any(word in name for word in words):
             with exported(*terrain) as (folder, _):
-                ground = Features.of(read_manifest(folder), "raw")
-            kinds = [replace(ground, kind=kind) for kind in (None, *KINDS.values())]
-            # A kind's vertex shader has all the outputs of the ground's.
-            costs = phone_costs(generic.vertex_shader(kinds[-1]), list(map(generic.fragment_shader, kinds)))
-            print(f"| {name} | {' | '.join(map(phone_cell, costs))} |", flush=True)
+                grounds[name] = Features.of(read_manifest(folder), "raw")
+    columns = []
+    for kind in None, *KINDS.values():
+        shaders = [replace(ground, kind=kind) for ground in grounds.values()]
+        # One kind's vertex shaders all have the same outputs. Another kind's would leave some constant.
+        columns.append(phone_costs(generic.vertex_shader(shaders[0]), list(map(generic.fragment_shader, shaders))))
+    print(f"| Settings | ground | {' | '.join(KINDS)} |")
+    for name, *costs in zip(grounds, *columns, strict=True):
+        print(f"| {name} | {' | '.join(map(phone_cell, costs))} |")
 
 
 if __name__ == "__main__":
