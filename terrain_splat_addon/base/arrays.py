@@ -12,6 +12,11 @@ def ranges(counts: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.in
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
+def run_starts(numbers: NDArray[np.integer]) -> NDArray[np.intp]:
+    """Return where each run of equal numbers starts, for `reduceat`. None of them may be negative."""
+    return np.flatnonzero(np.diff(numbers, prepend=-1))
+
+
 def smoothstep(share: Any) -> Any:
     """Ease values of 0..1 so that they start and end level."""
     return share * share * (3 - 2 * share)

@@ -20,7 +20,7 @@ from ...terrain.roads.profile import graded
 from ..data import changes, storage
 from ..ground.mesh import is_sculpting_multires, is_standing_in, world_matrix
 from ..ground.space import frame_or_identity, metres_per_unit
-from ..handlers import Listeners
+from ..handlers import Listeners, stop_timers
 from ..levels.layout import level_members_of, levels
 from . import modifier, owners
 from .natural_mesh import NaturalMesh, lacked_vertices, read_natural
@@ -35,7 +35,7 @@ PAUSE = 0.03
 class _Terrain:
     natural: NaturalMesh | None = None
     # Whether the mesh may have changed since it was read, and the matrix that it was read with.
-    is_doubted: bool = True
+    is_stale: bool = True
     matrix: bytes = b""
     # What the last pass over its level read, and the key that it left in the modifier.
     inputs: object = None
@@ -58,11 +58,11 @@ _state = _State()
 
 
 def catch_up(obj: bpy.types.Object, *, thorough: bool = False) -> None:
-    """Have the terrain's ground show its roads as they are now. To be `thorough` is to rely on no report of an edit."""
+    """Have the terrain's ground show its roads as they are now. If `thorough`, its mesh is read again in any case."""
     if _state.is_running or _state.pauses:
         return
     if thorough and any(map(is_road, bpy.data.objects)):
-        _doubt(obj)
+        _mark_stale(obj)
     bpy.context.evaluated_depsgraph_get()
     _follow(obj)
     if (known := _state.terrains.get(obj.session_uid)) and known.fault:
@@ -131,7 +131,7 @@ def _shape_all(terrains: list[bpy.types.Object]) -> None:
 
 def _is_ours(obj: bpy.types.Object | None) -> bool:
     """A linked terrain shows what its own file holds."""
-    if obj is None or not storage.is_terrain(obj) or obj.library or obj.override_library:
+    if obj is None or not storage.is_terrain(obj) or storage.is_read_only(obj):
         return False
     return bool(obj[storage.KEY]["format"] <= storage.FORMAT)
 
@@ -194,10 +194,10 @@ def _reached(members: list[bpy.types.Object], lines: list[CentreLine]) -> list[b
 def _natural(obj: bpy.types.Object) -> NaturalMesh:
     known = _known(obj)
     matrix = world_matrix(obj) @ frame_or_identity(obj)
-    if known.natural is None or known.is_doubted or known.matrix != matrix.tobytes():
+    if known.natural is None or known.is_stale or known.matrix != matrix.tobytes():
         with naming(f"terrain {obj.name!r}"):
             known.natural = read_natural(obj, modifier.modifier_of(obj), matrix, known.natural)
-        known.is_doubted = False
+        known.is_stale = False
         known.matrix = matrix.tobytes()
     return known.natural
 
@@ -215,8 +215,8 @@ def _shape(obj: bpy.types.Object, natural: NaturalMesh, network: Network, wanted
     return key
 
 
-def _doubt(obj: bpy.types.Object) -> None:
-    _known(obj).is_doubted = True
+def _mark_stale(obj: bpy.types.Object) -> None:
+    _known(obj).is_stale = True
     _state.is_dirty = True
 
 
@@ -247,7 +247,7 @@ def _evaluated(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         changed = update.id.original
         # A sculpting stroke is reported as a mere change of shading.
         if storage.is_terrain(changed) and (update.is_updated_geometry or changed.mode != "OBJECT"):
-            _doubt(changed)
+            _mark_stale(changed)
         elif storage.is_terrain(changed):
             # Each frame of a stroke is a change of shading.
             _state.is_dirty |= update.is_updated_transform
@@ -262,9 +262,9 @@ def _evaluated(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
 
 
 @handlers.persistent
-def _doubt_all(*_: object) -> None:
+def _mark_all_stale(*_: object) -> None:
     for known in _state.terrains.values():
-        known.is_doubted = True
+        known.is_stale = True
     _state.is_dirty = True
 
 
@@ -275,8 +275,7 @@ def _before_output(*_: object) -> None:
         _tick()
 
 
-@handlers.persistent
-def _forget(*_: object) -> None:
+def _forget() -> None:
     _state.terrains.clear()
     _state.is_dirty = True
 
@@ -284,12 +283,12 @@ def _forget(*_: object) -> None:
 _LISTENERS = Listeners(
     (changes.listeners, _edited),
     (handlers.depsgraph_update_post, _evaluated),
-    (handlers.frame_change_post, _doubt_all),
-    (handlers.undo_post, _doubt_all),
-    (handlers.redo_post, _doubt_all),
+    (handlers.frame_change_post, _mark_all_stale),
+    (handlers.undo_post, _mark_all_stale),
+    (handlers.redo_post, _mark_all_stale),
     (handlers.save_pre, _before_output),
     (handlers.render_init, _before_output),
-    (handlers.load_pre, _forget),
+    forget=_forget,
 )
 
 
@@ -298,7 +297,5 @@ def register() -> None:
 
 
 def unregister() -> None:
-    if bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)
+    stop_timers(_tick)
     _LISTENERS.remove()
-    _forget()

@@ -4,6 +4,7 @@ import bpy
 
 from ...terrain.model.road import LARGEST, Road
 from ..data.contents import layers_of
+from ..data.storage import is_read_only
 from ..ground.space import metres_per_unit
 from . import modifier, owners
 from .settings import is_road, write_road
@@ -13,8 +14,8 @@ _CURVE = "terrain_splat_curve"
 
 
 def move_roads_to_curves(obj: bpy.types.Object) -> None:
-    """A modifier that no rule goes with stays, and so does one of another file. Those work by themselves."""
-    if obj.library or obj.override_library:
+    """Move the settings. A modifier that no rule goes with, or that is of another file, stays and works by itself."""
+    if is_read_only(obj):
         return
     nears = [rule.near for layer in layers_of(obj) for rule in layer.rules if rule.near.object]
     for old in obj.modifiers.values():

@@ -28,7 +28,7 @@ _meshes: WeakKeyDictionary[Surface, object] = WeakKeyDictionary()
 
 
 def lay_points(terrain: bpy.types.Object, written: Iterable[tuple[bpy.types.PropertyGroup, Checked]]) -> None:
-    """For layers or rules that were just stored in these groups. Rules with the same points share a curve."""
+    """Make curves for the points of layers or rules that were just stored. Rules with the same points share a curve."""
     curves = {}
     for group, model in written:
         for stored, near in _nears(group, model):
@@ -55,7 +55,7 @@ def _nears(group: bpy.types.PropertyGroup, model: Checked) -> Iterator[tuple[bpy
 def curve_on_ground(
     terrain: bpy.types.Object, name: str, points: Sequence[Sequence[float]], *, cyclic: bool, smooth: bool = False
 ) -> bpy.types.Object:
-    """Through points of world X, world Y and radius. It is the terrain's child, so they move together."""
+    """Make a curve through points of world X, world Y and radius. It moves with the terrain as its child."""
     surfaces = [_surface_for_new_curve(member) for member in level_members_of(terrain)]
     curve = bpy.data.curves.new(name, "CURVE")
     if cyclic and points[0] == points[-1]:

@@ -30,7 +30,7 @@ _HAIR = 0.2
 
 
 class Spline(NamedTuple):
-    """Equal for splines of the same shape."""
+    """Two splines of the same shape compare as equal."""
 
     kind: str
     cyclic: bool

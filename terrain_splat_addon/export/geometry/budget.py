@@ -32,7 +32,7 @@ _CAVE_IMPORTANCE = 16.0
 
 
 def with_settled_budget(snapshot: TerrainSnapshot) -> TerrainSnapshot:
-    """The terrain with a budget of 0 if every triangle fits, and with shared edges that its budget can afford."""
+    """Set the budget to 0 if every triangle fits, and thin the shared edges to what the budget can afford."""
     budget = snapshot.spec.export.triangles
     if budget and snapshot.edges:
         # It depends on the budget alone, so that a neighbour keeps the same points.
@@ -68,13 +68,13 @@ def _fits(whole: TerrainSnapshot, budget: int) -> bool:
 
 
 def needs_mesh(snapshot: TerrainSnapshot) -> bool:
-    """Otherwise the heightmap says it all, and a loader can build the mesh."""
+    """Tell whether a mesh has to ship, because a loader could not build it from the heightmap."""
     shaped = snapshot.mesh is not None or snapshot.holes is not None
     return shaped or bool(snapshot.spec.export.triangles or shared_sides(snapshot) or pictures_on(snapshot))
 
 
 def tile_pieces(snapshot: TerrainSnapshot) -> list[Piece]:
-    """The mesh that ships, in terrain space and in the order of `Tiling.tiles()`."""
+    """Return the mesh that ships, in terrain space and in the order of `Tiling.tiles()`."""
     budget = snapshot.spec.export.triangles
     cuts = road_cuts(snapshot)
     piece = _ground(snapshot, cuts.triangles if cuts else 0)
@@ -85,7 +85,8 @@ def tile_pieces(snapshot: TerrainSnapshot) -> list[Piece]:
 
 def _ground(snapshot: TerrainSnapshot, spare: int) -> Piece:
     """Return one mesh for all tiles, which leaves `spare` triangles of a budget unspent."""
-    budget, mesh = snapshot.spec.export.triangles, snapshot.mesh
+    budget = snapshot.spec.export.triangles
+    mesh = snapshot.mesh
     if not budget:
         return cut_for_caves(snapshot, _whole(snapshot), MAX_TRIANGLES // 8)
     if mesh and (snapshot.caves or caves_of(snapshot) or not is_height_field(snapshot, mesh)):
@@ -105,7 +106,7 @@ def _whole(snapshot: TerrainSnapshot) -> Piece:
 
 
 def _simplified_with_holes(snapshot: TerrainSnapshot, holes: Floats, spare: int) -> Piece:
-    """Cutting leaves many small triangles along the outlines. Reducing only those is quick, and spares the relief."""
+    """Cut the holes, and reduce only the small triangles along their outlines, which is quick and spares the relief."""
     budget = snapshot.spec.export.triangles
     uncut = simplified_piece(snapshot, road_edges(snapshot), spare + min(budget // 4, outline_length(holes)))
     target = budget - spare
@@ -124,7 +125,7 @@ def _places(piece: Piece) -> NDArray[np.complex64]:
 
 
 def _reduced_model(snapshot: TerrainSnapshot, mesh: Mesh, spare: int) -> Piece:
-    """The modelled mesh itself loses vertices, where the view from above would lose its caves, gaps or seams."""
+    """Take vertices out of the modelled mesh itself. A mesh made from above would lose its caves, gaps or seams."""
     caves = caves_of(snapshot)
     budget = snapshot.spec.export.triangles
     spare += min(budget // 8, triangles_wanted(snapshot.caves)) if snapshot.caves else 0
@@ -151,8 +152,9 @@ def _in_tiles(snapshot: TerrainSnapshot, piece: Piece) -> list[Piece]:
 def _reduced(
     snapshot: TerrainSnapshot, piece: Piece, target: int, caves: Caves | None = None, pinned: Piece | None = None
 ) -> Piece:
-    """As near `target` as it gets, with no triangle across a tile's border. It keeps what it shares with `pinned`."""
-    settings, rect = snapshot.spec.export, snapshot.rect_in_metres
+    """Get as near `target` as possible, with no triangle across a tile's border. Vertices shared with `pinned` stay."""
+    settings = snapshot.spec.export
+    rect = snapshot.rect_in_metres
     piece = welded(joined(_in_tiles(snapshot, piece)))
     across, upward = tile_borders(Tiling(*settings.tiles), rect)
     planes = [*across, rect.x_min, rect.x_max], [*upward, rect.y_min, rect.y_max]

@@ -13,7 +13,7 @@ from .piece import POSITION, Piece
 from .shared_edges import is_on_shared_edge
 from .topology import Flags, split_edges
 
-# In cells: edges are halved down to the first for paint, and to the second for light.
+# Edges are halved down to the first number of cells for paint, and to the second for light.
 _SHORTEST, _LONGEST = 1.5, 5.0
 # The most by which a weight may differ from what the vertices give.
 _TOLERANCE = 0.06

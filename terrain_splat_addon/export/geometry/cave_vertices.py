@@ -20,7 +20,7 @@ _BATCH = 1 << 14
 
 
 def split_caves(caves: CaveWeights, ground: Piece) -> list[Part]:
-    """Its layers are numbered as in `caves.ids`, and it has no light, until `finish_caves`."""
+    """Split off the caves. Until `finish_caves`, their layers are numbered as in `caves.ids` and they have no light."""
     sites = caves.sites
     region = Region(sites.positions, sites.positions, sites.cell)
     near = np.flatnonzero(region.touches(*ground.vertices[:, :2][ground.triangles.T]))
@@ -107,5 +107,5 @@ def finish_caves(
 
 
 def _flipped(pairs: NDArray) -> Floats:
-    """glTF's V runs down, and every loader turns it back."""
+    """Flip V, which runs down in glTF and which every loader turns back."""
     return (pairs * [1, -1] + [0, 1]).astype("<f4")

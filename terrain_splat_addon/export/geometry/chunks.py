@@ -24,7 +24,8 @@ from .piece import NORMAL, POSITION, Piece
 from .road_cutting import pictures_on, road_cuts
 from .road_vertices import split_roads
 
-# By glTF's names, [vertex, number] in 32-bit floats or normalised bytes; and under "indices", [triangle, 3] in 16 bits.
+# A chunk's attributes go by glTF's names, as [vertex, number] in 32-bit floats or normalised bytes. Its "indices" are
+# [triangle, 3] in 16 bits.
 Chunk = dict[str, NDArray]
 
 
@@ -38,7 +39,7 @@ class TileMesh(NamedTuple):
 
 
 def tile_meshes(snapshot: TerrainSnapshot, cache: Cache | None) -> list[TileMesh] | None:
-    """None if the loaders are to build the ground from the heightmap, which they can do only without LODs."""
+    """Return None if the loaders are to build the ground from the heightmap, which they can do only without LODs."""
     needed = needs_mesh(snapshot)
     if not needed and not (snapshot.spec.export.mesh_lods and grid_triangles(snapshot) <= MAX_TRIANGLES):
         return None
@@ -56,7 +57,9 @@ def tile_meshes(snapshot: TerrainSnapshot, cache: Cache | None) -> list[TileMesh
 
 
 def _inputs(snapshot: TerrainSnapshot) -> list[object]:
-    settings, mesh, stages = snapshot.spec.export, snapshot.mesh, snapshot.spec.active_stages
+    settings = snapshot.spec.export
+    mesh = snapshot.mesh
+    stages = snapshot.spec.active_stages
     inputs: list[object] = ["mesh", settings.triangles, settings.tiles, settings.mesh_lods]
     inputs += [snapshot.spec.rect, snapshot.scale, snapshot.holes, snapshot.edges]
     inputs += [len(uv_map_names(stages)), any(stage.reads_vertex_color for stage in stages)]

@@ -11,17 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import run_starts
 from .piece import POSITION, Piece
-from .quadrics import Doubles, Quadrics
+from .quadrics import Quadrics
 from .stars import Stars
-from .topology import Flags, Numbers, distinct_rows, edges_of, face_normals, has_three_corners, is_among
+from .topology import Doubles, Flags, Numbers, distinct_rows, edges_of, face_normals, has_three_corners, is_among
 
 # The share of the vertices, cheapest first, that a pass considers, and how often it draws from them.
-_SHARE, _DRAWS = 0.5, 5
+_SHARE = 0.5
+_DRAWS = 5
 # The cosine of the furthest that a move may turn a triangle.
 _LEAST_ALIGNMENT = 0.3
 # Twice a triangle's area over the sum of its sides' squares. It is 0.29 at best.
-_LEAST_STOUTNESS = 0.005
+_LEAST_QUALITY = 0.005
 # The Z of a unit normal from which a triangle faces the sky, and must go on doing so.
 _LEAST_UPWARD = 0.01
 
@@ -35,7 +37,7 @@ class Restraints(NamedTuple):
 
 
 class Reduction:
-    """A welded mesh on its way down."""
+    """This simplifies a welded mesh step by step, by collapsing edges."""
 
     def __init__(self, piece: Piece, restraints: Restraints, importance: Doubles | None = None) -> None:
         self.piece = piece
@@ -61,11 +63,11 @@ class Reduction:
 
     @property
     def error(self) -> float:
-        """In metres."""
+        """The largest error so far, in metres."""
         return self._quadrics.worst_distance()
 
     def reduce_to(self, target: int) -> Piece:
-        """It has more triangles than `target` only if no move is left."""
+        """Return the reduced mesh, which has more triangles than `target` only if no move is left."""
         breadth = 1
         while (excess := len(self.piece.triangles) - target) > 0:
             wanted = (excess + 1) // 2
@@ -80,18 +82,19 @@ class Reduction:
         return self.piece
 
     def _moves(self, considered: int, draws: int) -> tuple[Numbers, Numbers]:
-        """Cheapest first."""
+        """Return vertices to move and the neighbours to move them onto, the cheapest first."""
         stars = Stars(self.piece.triangles, self._on_rim)
         moved, onto = self._allowed(stars)
         if not len(moved):
             return moved, onto
         costs = self._quadrics.costs(moved, onto)
-        cheapest = np.minimum.reduceat(costs, _run_starts(moved))
+        cheapest = np.minimum.reduceat(costs, run_starts(moved))
         if considered < len(cheapest):
             cheap = costs <= np.partition(cheapest, considered)[considered]
             moved, onto, costs = moved[cheap], onto[cheap], costs[cheap]
         rank = self._random.permutation(stars.count) + 1
-        left, taken = np.arange(len(moved)), []
+        left = np.arange(len(moved))
+        taken = []
         for _ in range(draws):
             best = left[_least_of_runs(moved[left], costs[left])]
             best = best[stars.outranks_neighbours(moved[best], rank)]
@@ -108,7 +111,9 @@ class Reduction:
         return moved[chosen], onto[chosen]
 
     def _allowed(self, stars: Stars) -> tuple[Numbers, Numbers]:
-        moved, onto, vertices = stars.starts, stars.ends, self.piece.vertices
+        moved = stars.starts
+        onto = stars.ends
+        vertices = self.piece.vertices
         allowed = ~self._pinned[moved] & (stars.along_rim | ~self._on_rim[moved])
         for axis in 0, 1:
             bound = np.flatnonzero(self._in_plane[moved, axis])
@@ -119,10 +124,11 @@ class Reduction:
         move, before = stars.triangles_at(moved)
         after = np.where(before == moved[move, None], onto[move, None], before)
         stays = has_three_corners(after)
-        move, positions = move[stays], self._quadrics.positions
-        (old, old_stoutness), (new, stoutness) = (_shapes(positions, each[stays]) for each in (before, after))
-        sound = ((old * new).sum(axis=1) > _LEAST_ALIGNMENT) | (old_stoutness < 1e-6)
-        sound &= stoutness >= np.minimum(old_stoutness / 2, _LEAST_STOUTNESS)
+        move = move[stays]
+        positions = self._quadrics.positions
+        (old, old_quality), (new, quality) = (_shapes(positions, each[stays]) for each in (before, after))
+        sound = ((old * new).sum(axis=1) > _LEAST_ALIGNMENT) | (old_quality < 1e-6)
+        sound &= quality >= np.minimum(old_quality / 2, _LEAST_QUALITY)
         sound &= (new[:, 2] > _LEAST_UPWARD) | (old[:, 2] <= _LEAST_UPWARD)
         return (np.bincount(move, ~sound, len(moved)) == 0) & (np.bincount(move, minlength=len(moved)) > 0)
 
@@ -139,20 +145,17 @@ class Reduction:
 
 
 def _shapes(positions: Doubles, triangles: NDArray) -> tuple[Doubles, Doubles]:
-    """Unit normals, and stoutness."""
-    normals, corners = face_normals(positions, triangles), positions[triangles]
+    """Return the triangles' unit normals, and their shape quality, which is 0 for a sliver."""
+    normals = face_normals(positions, triangles)
+    corners = positions[triangles]
     areas = np.maximum(np.linalg.norm(normals, axis=1), 1e-30)
     sides = ((corners - corners[:, [1, 2, 0]]) ** 2).sum(axis=(1, 2))
     return normals / areas[:, None], areas / np.maximum(sides, 1e-20)
 
 
-def _run_starts(ascending: Numbers) -> Numbers:
-    return np.flatnonzero(np.diff(ascending, prepend=-1))
-
-
 def _least_of_runs(ascending: Numbers, costs: Doubles) -> Numbers:
-    """For each run of equal numbers, the position of its least cost."""
-    starts = _run_starts(ascending)
+    """Return for each run of equal numbers, the position of its least cost."""
+    starts = run_starts(ascending)
     least = np.repeat(np.minimum.reduceat(costs, starts), np.diff(starts, append=len(costs)))
     found = np.flatnonzero(costs == least)
-    return found[_run_starts(ascending[found])]
+    return found[run_starts(ascending[found])]

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import ranges
 from ...terrain.model.spec import Rect
 from ...terrain.weights.grid import Shape
-from .topology import Flags, Numbers, areas_from_above, distinct_rows, edges_of, open_edges
-
-Doubles = NDArray[np.float64]
+from .topology import Doubles, Flags, Numbers, areas_from_above, distinct_rows, edges_of, open_edges
 
 # In metres: the most that a height field strays from the mesh, and the step in which its heights are stored.
 TOLERANCE = 0.045
@@ -30,9 +29,9 @@ _SLACK = 1e-3
 
 
 class Block(NamedTuple):
-    """With both heights and triangles, the heights are rough, and the triangles replace them near a moving body."""
+    """A block that has both uses its heights as a rough stand-in, and its triangles near a moving body."""
 
-    # [row, column] in steps. A cell is cut from its top right to its bottom left.
+    # The heights are [row, column], in steps. A cell is cut from its top right to its bottom left.
     heights: NDArray[np.int32] = np.zeros((0, 0), np.int32)
     divisions: int = 1
     # The numbers of all triangles that touch it.
@@ -76,7 +75,7 @@ def has_square_cells(rect: Rect, shape: Shape) -> bool:
 
 
 def colliders_of_heights(heights: NDArray[np.floating], rect: Rect) -> Colliders:
-    """For ground that is drawn straight from a heightmap with square cells."""
+    """Return the colliders of ground that is drawn straight from a heightmap with square cells."""
     grid = _Grid.over(rect, (heights.shape[0], heights.shape[1]))
     steps = np.rint(heights / HEIGHT_STEP).astype(np.int32)
     blocks = [Block(steps[y : y + rows + 1, x : x + columns + 1]) for (x, y), (columns, rows) in grid.windows()]
@@ -116,9 +115,10 @@ def _on_inner_rim(places: Doubles, triangles: Numbers, size: Doubles) -> Flags:
     """Mark the triangles at the edge of a hole, which may be too small to hold any of a height field's points."""
     if not len(triangles):
         return np.zeros(0, bool)
-    ends = places[open_edges(triangles), :2]
+    edges = open_edges(triangles)
+    ends = places[edges, :2]
     is_outer = ((np.abs(ends) < _SLACK).all(axis=0) | (np.abs(ends - size) < _SLACK).all(axis=0)).any(axis=1)
-    return np.isin(triangles, open_edges(triangles)[:, ~is_outer]).any(axis=1)
+    return np.isin(triangles, edges[:, ~is_outer]).any(axis=1)
 
 
 def _fitted(corners: Doubles, cells: Numbers, numbers: Numbers) -> Block:
@@ -137,17 +137,11 @@ def _fitted(corners: Doubles, cells: Numbers, numbers: Numbers) -> Block:
     return rough
 
 
-def _runs(firsts: Numbers, counts: Numbers) -> tuple[Numbers, Numbers]:
-    """For runs of whole numbers, return each number's run, and the number."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, firsts[owners] + np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
-
-
 def _heights_at_grid(corners: Doubles, size: Numbers) -> Doubles:
     """Return [row, column], with NaN where no triangle lies."""
     low = np.ceil(corners[..., :2].min(axis=1) - _SLACK).clip(0).astype(np.intp)
     spans = (np.minimum(np.floor(corners[..., :2].max(axis=1) + _SLACK), size).astype(np.intp) - low + 1).clip(0)
-    owners, numbers = _runs(np.zeros(len(low), np.intp), spans.prod(axis=1))
+    owners, numbers = ranges(spans.prod(axis=1))
     down, across = np.divmod(numbers, spans[owners, 0])
     column, row = across + low[owners, 0], down + low[owners, 1]
     x, y, z = corners.transpose(2, 1, 0).take(owners, axis=2)
@@ -169,8 +163,8 @@ def _test_points(corners: Doubles) -> Iterator[Doubles]:
     for normal in (1, 1, 0), (1, 0, 0), (0, 1, 0):
         near, far = starts @ normal, ends @ normal
         firsts = np.floor(np.minimum(near, far)).astype(np.intp) + 1
-        owners, lines = _runs(firsts, (np.ceil(np.maximum(near, far)).astype(np.intp) - firsts).clip(0))
-        along = (lines - near[owners]) / (far - near)[owners]
+        owners, steps = ranges((np.ceil(np.maximum(near, far)).astype(np.intp) - firsts).clip(0))
+        along = (firsts[owners] + steps - near[owners]) / (far - near)[owners]
         yield starts[owners] + along[:, None] * (ends - starts)[owners]
 
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ...base.arrays import ranges
 from ...terrain.ground.surface import normalized
 from .piece import NORMAL, POSITION, Piece
 from .topology import Flags, distinct_rows, face_normals, sums_at
@@ -13,7 +14,7 @@ _CREASE = math.cos(math.radians(40))
 
 
 def strays(piece: Piece) -> Flags:
-    """[triangle, corner]: whether the normal there lies across a crease from its triangle's."""
+    """Tell for each [triangle, corner] whether its normal lies across a crease from its triangle's."""
     faces = normalized(face_normals(piece.vertices[:, POSITION], piece.triangles).T).T
     normals = normalized(piece.vertices[:, NORMAL].T).T
     return (normals[piece.triangles] * faces[:, None]).sum(axis=-1) < _CREASE
@@ -21,14 +22,15 @@ def strays(piece: Piece) -> Flags:
 
 def with_new_normals(piece: Piece, wanted: Flags) -> Piece:
     """The `wanted` corners [triangle, corner] get the mean normal of the faces on their side of any crease."""
-    corners, redone = piece.triangles.flatten(), np.flatnonzero(wanted)
+    corners = piece.triangles.flatten()
+    redone = np.flatnonzero(wanted)
     faces = face_normals(piece.vertices[:, POSITION], piece.triangles)
     directions = normalized(faces.T).T
     # Pair each of those corners with every corner of the same vertex.
     by_vertex = np.argsort(corners, kind="stable")
     first, last = (np.searchsorted(corners[by_vertex], corners[redone], side) for side in ("left", "right"))
-    owner = np.repeat(np.arange(len(redone)), last - first)
-    others = by_vertex[np.arange(len(owner)) + (last - np.cumsum(last - first))[owner]] // 3
+    owner, place = ranges(last - first)
+    others = by_vertex[first[owner] + place] // 3
     alike = (directions[redone[owner] // 3] * directions[others]).sum(axis=1) > _CREASE
     copies = piece.vertices[corners[redone]]
     copies[:, NORMAL] = normalized(sums_at(owner[alike], faces[others[alike]], len(redone)).T.astype("f4")).T

@@ -11,9 +11,10 @@ from .piece import Piece
 from .topology import has_three_corners
 
 Rows = NDArray[np.float64]
-# From the vertices at edges' ends, on side -1 and on side 1, the vertices where the edges meet the border.
+# It takes the vertices at edges' ends, on side -1 and on side 1, and returns where the edges meet the border.
 Crossing = Callable[[Rows, Rows], Rows]
-# Of the terrain's extent. A vertex meant to lie on a border gets there only up to rounding, and would leave slivers.
+# This is a share of the terrain's extent. A vertex meant to lie on a border is off by rounding, and would leave
+# slivers.
 _SNAP = 1e-6
 
 
@@ -22,14 +23,15 @@ def snap_distance(rect: Rect) -> float:
 
 
 def tile_borders(tiling: Tiling, rect: Rect) -> tuple[list[float], list[float]]:
-    """The X and the Y of the lines between tiles, ascending."""
+    """Return the X and the Y of the lines between tiles, ascending."""
     across = [Tile(tiling, column, 0).rect(rect).x_min for column in range(1, tiling.columns)]
     return across, [Tile(tiling, 0, row).rect(rect).y_max for row in range(tiling.rows - 1, 0, -1)]
 
 
 def cut_into_tiles(piece: Piece, tiling: Tiling, rect: Rect) -> list[Piece]:
-    """In the order of `tiling.tiles()`. What lies beyond the rectangle goes to the outer tiles."""
-    (across, upward), snap = tile_borders(tiling, rect), snap_distance(rect)
+    """Return a mesh for each of `tiling.tiles()`. What lies beyond the rectangle goes to the outer tiles."""
+    (across, upward) = tile_borders(tiling, rect)
+    snap = snap_distance(rect)
     columns = [_strips(column, 1, upward, snap)[::-1] for column in _strips(piece.compacted(), 0, across, snap)]
     return [columns[tile.column][tile.row] for tile in tiling.tiles()]
 
@@ -55,7 +57,7 @@ def _halves(piece: Piece, axis: int, line: np.float32, snap: float) -> tuple[Pie
 
 
 def parted(piece: Piece, side: NDArray[np.int8], crossing: Crossing) -> tuple[Piece, Piece]:
-    """What lies on side -1 and on side 1 of a border. A vertex on side 0 lies on the border."""
+    """Return what lies on side -1 and on side 1 of a border. A vertex on side 0 lies on the border."""
     triangles = piece.triangles
     corner_sides = side[triangles.T]
     is_below, is_above = corner_sides.min(axis=0) < 0, corner_sides.max(axis=0) > 0
@@ -81,7 +83,7 @@ def parted(piece: Piece, side: NDArray[np.int8], crossing: Crossing) -> tuple[Pi
 def _crossings(
     vertices: NDArray[np.float32], edges: NDArray[np.int32], side: NDArray[np.int8], crossing: Crossing
 ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
-    """More vertices, and the one where each edge meets the border. An edge's second end may lie on it already."""
+    """Return more vertices, and the one where each edge meets the border. An edge may end on the border."""
     # Always from the lower side, so that every copy of an edge rounds alike.
     rising = np.take_along_axis(edges, np.argsort(side[edges], axis=1), axis=1).astype(np.int64)
     keys, edge_number = np.unique(rising[:, 0] * len(vertices) + rising[:, 1], return_inverse=True)

@@ -14,12 +14,12 @@ from ..tiles.cutting import Tiling
 from .piece import Piece
 from .shared_edges import slopes
 
-# Along a side, of the heights that a budget's mesh is made from.
+# The heights that a budget's mesh is made from have at most this many cells along a side.
 _MAX_RELIEF_CELLS = 4096
 
 
 def shipped_shape(snapshot: TerrainSnapshot) -> Shape:
-    """Of all tiles' heightmaps together."""
+    """Return the shape of all tiles' heightmaps together."""
     settings = snapshot.spec.export
     tiling = Tiling(*settings.tiles)
     tile = tiling.tile_shape(snapshot.heightmap.shape)
@@ -29,7 +29,7 @@ def shipped_shape(snapshot: TerrainSnapshot) -> Shape:
 
 
 def shipped_heights(snapshot: TerrainSnapshot) -> Floats:
-    """In object space."""
+    """Return the heightmap as it ships, in object space."""
     return resample_texels(snapshot.heightmap, shipped_shape(snapshot))
 
 
@@ -39,8 +39,12 @@ def grid_triangles(snapshot: TerrainSnapshot) -> int:
 
 
 def relief_of(snapshot: TerrainSnapshot) -> Floats:
-    """The heights that a budget's mesh follows, in object space. A modelled mesh may be finer than its heightmap."""
-    tiling, heights = Tiling(*snapshot.spec.export.tiles), snapshot.heightmap
+    """Return the heights that a budget's mesh follows, in object space.
+
+    A modelled mesh may be finer than its heightmap.
+    """
+    tiling = Tiling(*snapshot.spec.export.tiles)
+    heights = snapshot.heightmap
     rows, columns = heights.shape
     factor = math.sqrt(len(snapshot.mesh.triangles) / (2 * (rows - 1) * (columns - 1))) if snapshot.mesh else 1
     if snapshot.mesh and factor > 1.1:
@@ -54,7 +58,8 @@ def _scaled(shape: Shape, factor: float) -> Shape:
 
 
 def grid_piece(snapshot: TerrainSnapshot) -> Piece:
-    rect, (rows, columns) = snapshot.rect_in_metres, shipped_shape(snapshot)
+    rect = snapshot.rect_in_metres
+    (rows, columns) = shipped_shape(snapshot)
     heights = resample_texels(snapshot.heightmap, (rows, columns)) * np.float32(snapshot.scale[2])
     down, across = slopes(snapshot, (rows, columns))
     u, v = np.meshgrid(np.linspace(0, 1, columns), np.linspace(1, 0, rows))

@@ -3,20 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import summed_areas
 from ...base.limits import MAX_TRIANGLES
 from ...errors import TerrainError
-from ...terrain.ground.surface import Floats, bilinear
+from ...terrain.ground.surface import Floats, bilinear, texel_at
 from ...terrain.model.spec import Rect
 from ...terrain.weights.channels import HOLE_LEVEL
 from .cut import Rows, parted
 from .piece import Piece
 from .topology import Flags, split_edges
 
-# In texels: the longest edge that may cross an outline. A hole of one texel then has a vertex in it.
+# The longest edge that may cross an outline, in texels. A hole of one texel then has a vertex in it.
 _LONGEST_EDGE = 0.75
-# In texels: a vertex this near a line of texels lies on it.
+# A vertex lies on a line of texels if it is within this share of a texel from it.
 _ROUNDING = 0.01
-# Of an edge: a cut keeps this far from its ends, or it would leave triangles without area.
+# A cut keeps this share of an edge away from its ends, or it would leave triangles without area.
 _CLEARANCE = 0.02
 
 
@@ -31,7 +32,7 @@ def without_holes(piece: Piece, holes: Floats, rect: Rect) -> Piece:
 
 
 def outline_length(holes: Floats) -> int:
-    """In texels."""
+    """Return the length of the holes' outlines, in texels."""
     cut = holes > HOLE_LEVEL
     return int(np.count_nonzero(cut[1:] != cut[:-1]) + np.count_nonzero(cut[:, 1:] != cut[:, :-1]))
 
@@ -43,15 +44,14 @@ def _check_added(triangles: int) -> None:
 
 class _Outline:
     def __init__(self, holes: Floats, rect: Rect) -> None:
-        self._holes, self._rect = holes, rect
+        self._holes = holes
+        self._rect = rect
         # The number of hole texels above and to the left of each place.
-        self._counts = np.pad(holes > HOLE_LEVEL, ((1, 0), (1, 0))).cumsum(0, np.int32).cumsum(1, np.int32)
+        self._counts = summed_areas(holes > HOLE_LEVEL)
 
     def _texels(self, points: NDArray) -> NDArray[np.float64]:
-        """Fractional [row or column, point]."""
-        (rows, columns), rect = self._holes.shape, self._rect
-        x, y = points[:, :2].T.astype(np.float64)
-        return np.stack([(rect.y_max - y) * ((rows - 1) / rect.depth), (x - rect.x_min) * ((columns - 1) / rect.width)])
+        """Return the points' fractional texels, as [row or column, point]."""
+        return np.stack(texel_at(self._rect, self._holes.shape, *points[:, :2].T.astype(np.float64)))
 
     def is_in_hole(self, points: NDArray) -> Flags:
         texels = self._texels(points)
@@ -59,11 +59,13 @@ class _Outline:
         return bilinear(self._holes, *np.where(np.abs(texels - nearest) < _ROUNDING, nearest, texels)) > HOLE_LEVEL
 
     def may_cross(self, starts: Floats, ends: Floats) -> Flags:
-        """Long edges whose boxes hold both hole and ground. A triangle's three boxes cover it, so no hole is missed.
+        """Mark the long edges whose boxes hold both hole and ground. A triangle's boxes cover it, so no hole is missed.
 
         An edge along the terrain's border sees only the texels on it, which a neighbour has too.
         """
-        a, b, last = self._texels(starts), self._texels(ends), np.array(self._holes.shape)[:, None] - 1
+        a = self._texels(starts)
+        b = self._texels(ends)
+        last = np.array(self._holes.shape)[:, None] - 1
         top, left = np.floor(np.minimum(a, b) + _ROUNDING).clip(0, last).astype(np.intp)
         bottom, right = np.ceil(np.maximum(a, b) - _ROUNDING).clip(0, last).astype(np.intp) + 1
         counts = self._counts
@@ -71,7 +73,8 @@ class _Outline:
         return (inside > 0) & (inside < (bottom - top) * (right - left)) & (np.hypot(*(a - b)) > _LONGEST_EDGE)
 
     def crossing(self, ground: Rows, hole: Rows) -> Rows:
-        share, step = np.full((len(ground), 1), 0.5), 0.25
+        share = np.full((len(ground), 1), 0.5)
+        step = 0.25
         for _ in range(10):
             share += np.where(self.is_in_hole(ground + (hole - ground) * share), -step, step)[:, None]
             step /= 2

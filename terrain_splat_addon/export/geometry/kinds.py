@@ -34,7 +34,7 @@ Splitter = Callable[[Piece], list[Part]]
 CAVE = Kind("cave", "cave.glsl", uv_maps=3, varyings=4, far=False)
 # Where a cave meets the open ground, whose blend it also runs.
 MOUTH = Kind("mouth", "cave.glsl", uv_maps=3, varyings=4, far=False)
-# A road whose picture follows its curve, and where two of those overlap.
+# These are a road whose texture follows its curve, and the place where two such roads overlap.
 ROAD = Kind("road", "road.glsl", uv_maps=2, varyings=2, far=True)
 JUNCTION = Kind("junction", "road.glsl", uv_maps=4, varyings=3, far=True)
 KINDS = {kind.name: kind for kind in (CAVE, MOUTH, ROAD, JUNCTION)}

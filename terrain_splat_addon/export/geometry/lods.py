@@ -12,8 +12,8 @@ from .collapse import Reduction, Restraints
 from .creases import strays, with_new_normals
 from .piece import NORMAL, POSITION, Piece
 from .refinement import QUICK, PointRefinement
-from .topology import Numbers, areas_from_above, joined, open_edges, welded
-from .triangulation import CrossingEdgesError, Doubles, Triangulation
+from .topology import Doubles, Numbers, areas_from_above, joined, open_edges, welded
+from .triangulation import CrossingEdgesError, Triangulation
 
 # A mesh that keeps more of the last one's triangles than this is not worth its memory.
 _MOST_KEPT = 0.75
@@ -70,7 +70,7 @@ def _radius_and_reach(chunk: Piece, level: Rect) -> tuple[float, float]:
 
 
 def _is_sheet(piece: Piece, caves: Caves | None) -> bool:
-    """Whether all of it is seen from above, with no seam."""
+    """Tell whether all of it is seen from above, with no seam."""
     if areas_from_above(piece.vertices, piece.triangles).min() <= 0 or (caves and caves.is_near(piece.vertices).any()):
         return False
     rim = piece.vertices[np.unique(open_edges(piece.triangles))]
@@ -98,7 +98,8 @@ def _refined(sheets: list[Piece], count: int) -> list[list[Simplified]]:
     vertex = np.full(len(x), -1)
     vertex[starts] = mesh.insert_all(x[starts], y[starts])
     mesh.keep_edges(vertex[starts], vertex[ends])
-    values, inner = _values(whole, places), np.flatnonzero(vertex < 0)
+    values = _values(whole, places)
+    inner = np.flatnonzero(vertex < 0)
     on_rims = np.zeros((len(values), mesh.vertex_count))
     on_rims[:, vertex[starts]] = values[:, starts]
     refinement = PointRefinement(mesh, on_rims, (x[inner], y[inner], values[:, inner]))
@@ -124,7 +125,7 @@ def _refined(sheets: list[Piece], count: int) -> list[list[Simplified]]:
 
 
 def _values(piece: Piece, places: Doubles) -> Doubles:
-    """[channel, vertex]: the height, and each number that the vertices carry, whose error counts like a slope's."""
+    """Return each vertex's height and carried numbers, as [channel, vertex]. Their errors count like a slope's."""
     spacing = np.sqrt(places.max(axis=0).prod() / len(places))
     return np.array(
         [piece.vertices[:, 2], *(row * spacing for row in piece.vertices[:, NORMAL.stop :].T if np.ptp(row))]

@@ -9,14 +9,14 @@ from ...terrain.weights.grid import Shape
 from .piece import Piece
 from .topology import Flags, areas_from_above, distinct_rows, rim_vertices
 
-# Of the triangles. Sculpting leaves a few folded over, which nobody misses.
+# This share of the triangles may be folded over. Sculpting leaves a few, which nobody misses.
 _MOST_FOLDED = 1e-3
 # Corners of one vertex whose UVs or colours differ by more than this lie on a seam.
 _SEAM = 1e-4
 
 
 def stage_attributes(snapshot: TerrainSnapshot, mesh: Mesh) -> list[MeshAttribute]:
-    """The UV maps and the colours that the stages read. A mesh without colours is white."""
+    """Return the UV maps and the colours that the stages read. A mesh without colours is white."""
     stages = snapshot.spec.active_stages
     attributes = [mesh.uv_maps[name] for name in uv_map_names(stages)]
     if any(stage.reads_vertex_color for stage in stages):
@@ -25,7 +25,7 @@ def stage_attributes(snapshot: TerrainSnapshot, mesh: Mesh) -> list[MeshAttribut
 
 
 def is_height_field(snapshot: TerrainSnapshot, mesh: Mesh) -> bool:
-    """Whether the mesh is one sheet over the whole rectangle, with no gap, wall, underside or seam."""
+    """Tell whether the mesh is one sheet over the whole rectangle, with no gap, wall, underside or seam."""
     areas = areas_from_above(mesh.positions, mesh.triangles)
     folded = mesh.triangles[areas * np.sign(areas.sum()) <= 0]
     if len(folded) > _MOST_FOLDED * len(areas) or np.isin(folded, rim_vertices(mesh.triangles)).any():
@@ -34,8 +34,9 @@ def is_height_field(snapshot: TerrainSnapshot, mesh: Mesh) -> bool:
 
 
 def has_gaps(snapshot: TerrainSnapshot, mesh: Mesh) -> bool:
-    """Whether the mesh ends anywhere but along its rectangle, as it does where faces were deleted."""
-    rect, (rows, columns) = snapshot.spec.rect, snapshot.heightmap.shape
+    """Tell whether the mesh ends anywhere but along its rectangle, as it does where faces were deleted."""
+    rect = snapshot.spec.rect
+    (rows, columns) = snapshot.heightmap.shape
     x, y = mesh.positions[rim_vertices(mesh.triangles), :2].T
     across = np.minimum(x - rect.x_min, rect.x_max - x) * ((columns - 1) / rect.width)
     down = np.minimum(y - rect.y_min, rect.y_max - y) * ((rows - 1) / rect.depth)
@@ -43,8 +44,9 @@ def has_gaps(snapshot: TerrainSnapshot, mesh: Mesh) -> bool:
 
 
 def bare_texels(snapshot: TerrainSnapshot, shape: Shape) -> Flags:
-    """Those of a grid over the rectangle that have no modelled face above or below them."""
-    mesh, rect = snapshot.mesh, snapshot.spec.rect
+    """Mark the texels of a grid over the rectangle that have no modelled face above or below them."""
+    mesh = snapshot.mesh
+    rect = snapshot.spec.rect
     if not (mesh and has_gaps(snapshot, mesh)):
         return np.zeros(shape, bool)
     cells = [(shape[1] - 1) / rect.width, (1 - shape[0]) / rect.depth]
@@ -75,8 +77,9 @@ def modelled_piece(snapshot: TerrainSnapshot, mesh: Mesh) -> Piece:
 
 
 def _with_attribute(piece: Piece, attribute: MeshAttribute) -> Piece:
-    """A vertex whose corners disagree is repeated for each further value."""
-    corners, values = piece.triangles.flatten(), np.nan_to_num(attribute.values)[attribute.corners.ravel()]
+    """Add an attribute to the vertices. One whose corners disagree is repeated for each further value."""
+    corners = piece.triangles.flatten()
+    values = np.nan_to_num(attribute.values)[attribute.corners.ravel()]
     at_vertex = np.zeros((len(piece.vertices), values.shape[1]), np.float32)
     at_vertex[corners] = values
     differing = np.flatnonzero((at_vertex[corners] != values).any(axis=1))

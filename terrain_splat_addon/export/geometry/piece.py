@@ -17,7 +17,7 @@ class Piece(NamedTuple):
     triangles: NDArray[np.int32]
 
     def compacted(self) -> "Piece":
-        """Without the vertices that no triangle uses."""
+        """Return the mesh without the vertices that no triangle uses."""
         used = np.zeros(len(self.vertices), bool)
         used[self.triangles] = True
         return Piece(self.vertices[used], (np.cumsum(used, dtype=np.int32) - np.int32(1))[self.triangles])

@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .piece import NORMAL, POSITION, Piece
-from .topology import Numbers, edges_of, face_normals
+from .topology import Doubles, Numbers, edges_of, face_normals
 
-Doubles = NDArray[np.float64]
 # The ten entries of a symmetric 4 x 4 matrix.
 _ENTRIES = list(combinations_with_replacement(range(4), 2))
-# Of an edge's length. It is counted as error too, so that flat ground loses its short edges first.
+# This share of an edge's length counts as error too, so that flat ground loses its short edges first.
 _LENGTH_SHARE = 1e-3
 
 
@@ -42,10 +41,12 @@ class Quadrics:
             sums += np.bincount(onto, sums[moved], len(sums))
 
     def keep(self, kept: NDArray[np.bool_]) -> None:
-        self.positions, self._sums, self._powers = self.positions[kept], self._sums[:, kept], self._powers[:, kept]
+        self.positions = self.positions[kept]
+        self._sums = self._sums[:, kept]
+        self._powers = self._powers[:, kept]
 
     def worst_distance(self) -> float:
-        """In metres: the root mean square distance from its planes, at the vertex where that is largest."""
+        """Return the root mean square distance of a vertex from its planes, in metres, where that is largest."""
         count = len(_ENTRIES)
         areas = sum(self._sums[_ENTRIES.index((axis, axis))] for axis in range(3))
         squares = (self._sums[:count] * self._powers[:count]).sum(axis=0) / np.maximum(areas, 1e-30)
@@ -72,6 +73,7 @@ def _plane_sums(points: Doubles, normals: Doubles, corners: NDArray, importance:
 def _rim_sums(points: Doubles, triangles: NDArray, rim: Numbers) -> Doubles:
     """Planes that stand on the rim's edges, and so keep its outline."""
     starts, ends = (each[rim] for each in edges_of(triangles))
-    along, faces = points[ends] - points[starts], face_normals(points, triangles[rim // 3])
+    along = points[ends] - points[starts]
+    faces = face_normals(points, triangles[rim // 3])
     scale = np.linalg.norm(along, axis=1) / np.maximum(np.linalg.norm(faces, axis=1), 1e-30)
     return _plane_sums(points, np.cross(along, faces) * scale[:, None], np.stack([starts, ends], 1), 10.0)

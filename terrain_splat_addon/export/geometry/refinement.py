@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .topology import Numbers
-from .triangulation import Doubles, Triangulation
+from ...base.arrays import run_starts
+from .topology import Doubles, Numbers
+from .triangulation import Triangulation
 
 # The triangulation's units in one cell of a grid, so that other vertices can lie between the grid's.
 UNITS_PER_CELL = 1024
 # While triangles are large, it is enough to look at about this many samples in each.
 _SAMPLES_PER_TRIANGLE = 64
 # No flip makes a triangle whose height is less than this share of its length.
-_LEAST_STOUTNESS = 0.02
+_LEAST_QUALITY = 0.02
 # Each time, it tries the edges of this many triangles, which bounds the time for a large mesh.
 _FLIPPED_TRIANGLES = 4000
 # A flip that lowers the mean error may raise a triangle's own to this share of the worst.
@@ -51,7 +52,7 @@ class Refinement(ABC):
         self.values[:, : mesh.vertex_count] = values
         # The sample that each further vertex was made from.
         self.samples = np.full(len(mesh.x), -1)
-        # Of each triangle: its largest error, and the sample that has it.
+        # Each triangle's largest error, and the sample that has it.
         self.errors = np.zeros(len(mesh.changed), np.float32)
         self._worst = np.zeros(len(mesh.changed), np.intp)
         mesh.changed[:] = True
@@ -81,7 +82,7 @@ class Refinement(ABC):
         return self.errors[: self.mesh.count]
 
     def _apart(self, triangles: Numbers) -> Numbers:
-        """Those with no worse neighbour, the worst last. One vertex often serves two neighbours."""
+        """Return the triangles with no worse neighbour, the worst last. One vertex often serves two neighbours."""
         errors = self.errors[triangles]
         keep = np.ones(len(triangles), bool)
         for edge in range(3):
@@ -96,7 +97,7 @@ class Refinement(ABC):
 
     @abstractmethod
     def _sample(self, samples: Numbers) -> tuple[Doubles, Doubles, NDArray]:
-        """Their x, their y and their values [channel, sample]."""
+        """Return the samples' x, their y and their values [channel, sample]."""
 
 
 class GridRefinement(Refinement):
@@ -106,7 +107,7 @@ class GridRefinement(Refinement):
         super().__init__(mesh, values)
         self._whole = self._grid = grid
         self._step = 1
-        # Of each triangle: the sum of its samples' errors.
+        # The sum of the errors of each triangle's samples.
         self._sums = np.zeros(len(self.errors), np.float32)
 
     def spend(self, target: int, tolerance: float) -> None:
@@ -123,17 +124,19 @@ class GridRefinement(Refinement):
 
     def _follow_ground(self, tolerance: float) -> None:
         """Flip edges where that lowers the error, as Delaunay's rule knows nothing of ridges and cliffs."""
-        mesh, errors = self.mesh, self._current_errors()
+        mesh = self.mesh
+        errors = self._current_errors()
         if errors.max() <= tolerance:
             return
-        ceiling, count = _CEILING * errors.max(), min(_FLIPPED_TRIANGLES // 2, mesh.count)
+        ceiling = _CEILING * errors.max()
+        count = min(_FLIPPED_TRIANGLES // 2, mesh.count)
         worst = np.concatenate([np.argpartition(each[: mesh.count], -count)[-count:] for each in (errors, self._sums)])
         edges = mesh.flippable((3 * worst[:, None] + np.arange(3)).ravel())
         edges = np.unique(np.minimum(edges, mesh.twins[edges]))
         start, end, tip, other_tip = mesh.quads(edges)
         flipped = np.stack([np.append(start, end), np.tile(tip, 2), np.tile(other_tip, 2)])
         largest, sums, _ = self._scan_triangles(*flipped)
-        largest[_stoutness(mesh.x[flipped], mesh.y[flipped]) < _LEAST_STOUTNESS] = np.inf
+        largest[_quality(mesh.x[flipped], mesh.y[flipped]) < _LEAST_QUALITY] = np.inf
         pairs = np.stack([edges, mesh.twins[edges]]) // 3
         gain = np.maximum(errors[pairs].max(axis=0), ceiling) - np.maximum(largest.reshape(2, -1).max(axis=0), ceiling)
         mean_gain = self._sums[pairs].sum(axis=0) - sums.reshape(2, -1).sum(axis=0)
@@ -208,13 +211,13 @@ def _twice_area(x: NDArray, y: NDArray) -> Doubles:
     return (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0])
 
 
-def _stoutness(x: Doubles, y: Doubles) -> Doubles:
-    """A triangle's height over its longest side."""
+def _quality(x: Doubles, y: Doubles) -> Doubles:
+    """Return a triangle's height over its longest side."""
     return np.abs(_twice_area(x, y)) / ((x - x[[1, 2, 0]]) ** 2 + (y - y[[1, 2, 0]]) ** 2).max(axis=0)
 
 
 def _scan(grid: NDArray[np.float32], x: Doubles, y: Doubles, values: Doubles) -> tuple[NDArray, NDArray, Numbers]:
-    """Each triangle's largest error, the sum of its errors, and the place of the largest in the flat grid.
+    """Return each triangle's largest error, the sum of its errors, and the largest one's place in the flat grid..
 
     The first axis of `x`, `y` and `values` is the corner, by ascending y.
     """
@@ -233,14 +236,15 @@ def _scan(grid: NDArray[np.float32], x: Doubles, y: Doubles, values: Doubles) ->
     np.cumsum(span, out=span)
     along = np.arange(len(span)) - starts.take(span)
     places = (row * grid.shape[2] + left).astype(np.intp).take(span) + along
-    steps, off = along.astype(np.float32), np.zeros(len(span), np.float32)
+    steps = along.astype(np.float32)
+    off = np.zeros(len(span), np.float32)
     for channel, plane in enumerate(grid):
         slope = across[channel].take(owner)
         first = at_origin[channel].take(owner) + slope * left + down[channel].take(owner) * row
         expected = first.astype(np.float32).take(span) + slope.astype(np.float32).take(span) * steps
         np.fmax(off, np.abs(expected - plane.take(places)), out=off)
     # Positive floats sort like their bits, so one maximum finds both the error and its place.
-    firsts = np.flatnonzero(np.diff(owner, prepend=-1))
+    firsts = run_starts(owner)
     largest = np.maximum.reduceat((off.view(np.int32).astype(np.int64) << 32) | places, starts[firsts])
     errors[owner[firsts]] = (largest >> 32).astype(np.int32).view(np.float32)
     sums[owner[firsts]] = np.add.reduceat(off, starts[firsts])

@@ -25,7 +25,7 @@ class RoadCuts(NamedTuple):
     ribbons: Ribbons
     # About how many triangles the cuts add.
     triangles: int
-    # How many times as long as the roads ask for the budget makes their edges.
+    # The budget makes the edges this many times as long as the roads ask for.
     coarseness: float
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...terrain.ground.surface import bilinear
+from ...terrain.ground.surface import bilinear, texel_at
 from ...terrain.roads.boxes import pairs_in_boxes
 from ...terrain.roads.line import CentreLine, Doubles
 from ...terrain.roads.natural import NaturalGround
@@ -77,11 +77,7 @@ def _heights(snapshot: TerrainSnapshot, x: Doubles, y: Doubles) -> Doubles:
         return NaturalGround(np.ascontiguousarray((mesh.positions * snapshot.scale).T), mesh.triangles).top_heights(
             x, y
         )
-    rect = snapshot.rect_in_metres
-    rows, columns = np.array(snapshot.heightmap.shape) - 1
-    heights = bilinear(
-        snapshot.heightmap, (rect.y_max - y) / rect.depth * rows, (x - rect.x_min) / rect.width * columns
-    )
+    heights = bilinear(snapshot.heightmap, *texel_at(snapshot.rect_in_metres, snapshot.heightmap.shape, x, y))
     return np.asarray(heights * snapshot.scale[2])
 
 

@@ -13,7 +13,7 @@ from .topology import distinct_rows, indexed, open_edges
 
 
 def split_roads(cuts: RoadCuts, ground: Piece) -> list[Part]:
-    """Its layers go by their ids until `finish_road`."""
+    """Take the roads' triangles out of the ground. Their layers go by their ids until `finish_road`."""
     # The copies of a vertex along a crease or a seam must agree.
     first, place = distinct_rows(ground.vertices[:, :2] + np.float32(0))
     points = ground.vertices[first, :2].astype(np.float64)

@@ -21,9 +21,10 @@ def shared_sides(snapshot: TerrainSnapshot) -> list[Side]:
 
 
 def shared_line(snapshot: TerrainSnapshot, side: Side) -> NDArray[np.float64]:
-    """[point, axis] in terrain space: the vertices that both neighbours have along a side."""
+    """Return the vertices that both neighbours have along a side, as [point, axis] in terrain space."""
     assert snapshot.edges
-    rect, (along, heights) = snapshot.rect_in_metres, snapshot.edges.lines[side.name]
+    rect = snapshot.rect_in_metres
+    (along, heights) = snapshot.edges.lines[side.name]
     across = np.full(len(along), side.coordinate(rect))
     x, y = (rect.x_min + along * rect.width, across) if side.axis else (across, rect.y_max - along * rect.depth)
     return np.column_stack([x, y, heights * snapshot.scale[2]])
@@ -45,7 +46,7 @@ def is_on_shared_edge(snapshot: TerrainSnapshot, positions: Floats) -> Flags:
 
 
 def slopes(snapshot: TerrainSnapshot, shape: Shape) -> tuple[Floats, Floats]:
-    """The ground's rise in metres a metre, down the columns and along the rows of a grid."""
+    """Return the ground's rise in metres a metre, down the columns and along the rows of a grid."""
     rect, scale = snapshot.rect_in_metres, snapshot.scale
     heights = resample_texels(snapshot.heightmap, shape) * np.float32(scale[2])
     down, across = np.gradient(heights, rect.depth / (shape[0] - 1), rect.width / (shape[1] - 1))
@@ -64,7 +65,8 @@ def with_edge_normals(snapshot: TerrainSnapshot, piece: Piece, sheltered: Flags 
     """Vertices on shared edges get the heightmap's normals, but for the `sheltered`, of which it knows nothing."""
     if not (sides := shared_sides(snapshot)):
         return piece
-    rect, vertices = snapshot.rect_in_metres, piece.vertices.copy()
+    rect = snapshot.rect_in_metres
+    vertices = piece.vertices.copy()
     down, across = slopes(snapshot, (snapshot.heightmap.shape[0], snapshot.heightmap.shape[1]))
     for side in sides:
         found = is_on(side, rect, vertices) if sheltered is None else is_on(side, rect, vertices) & ~sheltered
@@ -86,9 +88,11 @@ def _with_line(snapshot: TerrainSnapshot, piece: Piece, side: Side) -> Piece:
 
     Where a cave or a wall runs through the side they stay as modelled, as they do in the neighbour.
     """
-    rect, line = snapshot.rect_in_metres, shared_line(snapshot, side)
+    rect = snapshot.rect_in_metres
+    line = shared_line(snapshot, side)
     found = np.flatnonzero(is_on(side, rect, piece.vertices))
-    along, heights = _along(side, rect, piece.vertices[found]), piece.vertices[found, 2]
+    along = _along(side, rect, piece.vertices[found])
+    heights = piece.vertices[found, 2]
     places, place = np.unique(along, return_inverse=True)
     tops = np.full(len(places), -np.inf)
     np.maximum.at(tops, place, heights)
@@ -114,6 +118,6 @@ def _with_line(snapshot: TerrainSnapshot, piece: Piece, side: Side) -> Piece:
 
 
 def _along(side: Side, rect: Rect, positions: NDArray) -> NDArray[np.float64]:
-    """From 0 to 1, in the heightmap's order."""
+    """Return how far along a side the positions lie, from 0 to 1 in the heightmap's order."""
     x, y = positions[:, :2].T.astype(np.float64)
     return (x - rect.x_min) / rect.width if side.axis else (rect.y_max - y) / rect.depth

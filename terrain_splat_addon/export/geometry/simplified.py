@@ -17,23 +17,27 @@ from .modelled import stage_attributes
 from .piece import Piece
 from .refinement import UNITS_PER_CELL, GridRefinement
 from .shared_edges import shared_line, shared_sides
-from .topology import Numbers, vertex_normals
-from .triangulation import CrossingEdgesError, Doubles, Triangulation
+from .topology import Doubles, Numbers, vertex_normals
+from .triangulation import CrossingEdgesError, Triangulation
 
-# Of the terrain's extent: no triangle is spent on less.
+# No triangle is spent on an error below this share of the terrain's extent.
 _TOLERANCE = 1e-6
 
 
 def simplified_piece(snapshot: TerrainSnapshot, kept_lines: Sequence[Doubles] = (), spare: int = 0) -> Piece:
-    """One mesh for all tiles, in which no triangle crosses a tile's border. It leaves `spare` triangles unspent.
+    """Make one mesh for all tiles, in which no triangle crosses a tile's border, and leave `spare` triangles unspent.
 
-    Each of `kept_lines` is a row of points [point, axis] in terrain space, within the rectangle. The mesh has edges
-    along them, at their own heights. They may share points, but must not cross elsewhere.
+    It leaves `spare` triangles unspent. Each of `kept_lines` is a row of points [point, axis] in terrain space, within
+    the rectangle. The mesh has edges along them, at their own heights. They may share points, but must not cross
+    elsewhere.
     """
-    budget, rect = snapshot.spec.export.triangles, snapshot.rect_in_metres
-    tiling, heights = Tiling(*snapshot.spec.export.tiles), relief_of(snapshot) * np.float32(snapshot.scale[2])
+    budget = snapshot.spec.export.triangles
+    rect = snapshot.rect_in_metres
+    tiling = Tiling(*snapshot.spec.export.tiles)
+    heights = relief_of(snapshot) * np.float32(snapshot.scale[2])
     cells = np.array(heights.shape[::-1]) - 1
-    corner, unit = np.array([rect.x_min, rect.y_max]), [rect.width, -rect.depth] / (cells * UNITS_PER_CELL)
+    corner = np.array([rect.x_min, rect.y_max])
+    unit = [rect.width, -rect.depth] / (cells * UNITS_PER_CELL)
     tile_size = cells // tiling * UNITS_PER_CELL
     lines = [*kept_lines, *(shared_line(snapshot, side) for side in shared_sides(snapshot))]
     lines = [_split_at_tiles(line, (line[:, :2] - corner) / (unit * tile_size)) for line in lines]
@@ -67,7 +71,7 @@ def simplified_piece(snapshot: TerrainSnapshot, kept_lines: Sequence[Doubles] = 
 
 
 def _tile_grid(tiling: Tiling, tile_size: Numbers, room: int) -> Triangulation:
-    """Two triangles for each tile, with its borders fixed."""
+    """Make two triangles for each tile, with its borders fixed."""
     width = tiling.columns + 1
     row, column = np.indices((tiling.rows + 1, width), float).reshape(2, -1)
     first = np.flatnonzero((row < tiling.rows) & (column < tiling.columns))
@@ -78,7 +82,7 @@ def _tile_grid(tiling: Tiling, tile_size: Numbers, room: int) -> Triangulation:
 
 
 def _split_at_tiles(line: Doubles, in_tiles: Doubles) -> Doubles:
-    """The line with a point wherever it crosses a tile's border. `in_tiles` is its X and Y, counted in tiles."""
+    """Return the line with a point wherever it crosses a tile's border. `in_tiles` is its X and Y, counted in tiles."""
     steps = [np.arange(len(line), dtype=float)]
     for along in in_tiles.T:
         for border in range(1, math.ceil(along.max())):
@@ -102,7 +106,7 @@ def _at_vertices(mesh: Triangulation, planes: Floats) -> Doubles:
 
 
 def _barred(snapshot: TerrainSnapshot, heights: Floats) -> NDArray[np.bool_]:
-    """The heights that get no vertex: those well inside a hole, and those on an edge that a neighbour has to match."""
+    """Mark the heights that get no vertex: those well inside a hole, and those on an edge that a neighbour shares."""
     barred = np.zeros(heights.shape, bool)
     if snapshot.holes is not None:
         barred = ~near_holes(1 - resample_texels(snapshot.holes, (heights.shape[0], heights.shape[1])))
@@ -112,7 +116,7 @@ def _barred(snapshot: TerrainSnapshot, heights: Floats) -> NDArray[np.bool_]:
 
 
 def _modelled_attributes(snapshot: TerrainSnapshot, heights: Floats) -> Floats:
-    """[channel, row, column], as seen from above."""
+    """Return the mesh's attributes as seen from above, as [channel, row, column]."""
     if not (snapshot.mesh and (attributes := stage_attributes(snapshot, snapshot.mesh))):
         return np.zeros((0, *heights.shape), np.float32)
     raster = snapshot.mesh.raster(snapshot.spec.rect, (heights.shape[0], heights.shape[1]))
@@ -120,8 +124,9 @@ def _modelled_attributes(snapshot: TerrainSnapshot, heights: Floats) -> Floats:
 
 
 def _in_metres(snapshot: TerrainSnapshot, attributes: Floats) -> Floats:
-    """The channels that vary. A UV's error counts by how far it slides a picture, and a colour's like a slope's."""
-    rect, spans = snapshot.rect_in_metres, np.ptp(attributes, axis=(1, 2))
+    """Scale the channels that vary. A UV's error is how far it slides a texture, and a colour's is like a slope's."""
+    rect = snapshot.rect_in_metres
+    spans = np.ptp(attributes, axis=(1, 2))
     weights = max(rect.width, rect.depth) / np.maximum(spans, 1e-20)
     if any(stage.reads_vertex_color for stage in snapshot.spec.active_stages):
         weights[-4:] = math.sqrt(2 * rect.width * rect.depth / snapshot.spec.export.triangles)

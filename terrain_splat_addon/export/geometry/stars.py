@@ -3,17 +3,20 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import ranges
 from .topology import Flags, Numbers, edges_of, is_among
 
 
 class Stars:
-    """The edges and triangles around each vertex. `starts` ascend, and every edge is there both ways."""
+    """This lists the edges and triangles around each vertex. `starts` ascend, and every edge is there both ways."""
 
     def __init__(self, triangles: NDArray[np.int32], on_rim: Flags) -> None:
-        self.count, self._triangles = len(on_rim), triangles
+        self.count = len(on_rim)
+        self._triangles = triangles
         starts, ends = (each.astype(np.int64) for each in edges_of(triangles))
         near = np.flatnonzero(on_rim[starts] & on_rim[ends])
-        keys, backward = starts * self.count + ends, ends[near] * self.count + starts[near]
+        keys = starts * self.count + ends
+        backward = ends[near] * self.count + starts[near]
         lone = ~np.isin(backward, keys[near])
         keys = np.concatenate([keys, backward[lone]])
         order = np.argsort(keys, kind="stable")
@@ -26,12 +29,12 @@ class Stars:
         self._firsts = np.concatenate([[0], np.cumsum(np.bincount(self.starts, minlength=self.count))])
 
     def _edges_from(self, vertices: Numbers) -> tuple[Numbers, Numbers]:
-        counts = self._firsts[vertices + 1] - self._firsts[vertices]
-        owner = np.repeat(np.arange(len(vertices)), counts)
-        return owner, np.arange(len(owner)) + (self._firsts[vertices] + counts - np.cumsum(counts))[owner]
+        firsts = self._firsts[vertices]
+        owner, place = ranges(self._firsts[vertices + 1] - firsts)
+        return owner, firsts[owner] + place
 
     def neighbours(self, vertices: Numbers) -> tuple[Numbers, Numbers]:
-        """Pairs of a position in `vertices` and a neighbour."""
+        """Return pairs of a position in `vertices` and a neighbour."""
         owner, edges = self._edges_from(vertices)
         return owner, self.ends[edges]
 
@@ -41,20 +44,20 @@ class Stars:
         return owner[numbers >= 0], self._triangles[numbers[numbers >= 0]]
 
     def outranks_neighbours(self, vertices: Numbers, rank: NDArray) -> Flags:
-        """Among `vertices` alone."""
+        """Tell which of `vertices` outrank all their neighbours that are among `vertices` too."""
         rivals = np.zeros_like(rank)
         rivals[vertices] = rank[vertices]
         owner, others = self.neighbours(vertices)
         return np.bincount(owner, rivals[others] > rank[vertices][owner], len(vertices)) == 0
 
     def keeps_topology(self, moved: Numbers, onto: Numbers) -> Flags:
-        """Whether an edge's ends have no neighbour in common but the tips of its own triangles."""
+        """Tell whether an edge's ends have no neighbour in common but the tips of its own triangles."""
         move, others = self.neighbours(moved)
         common = np.bincount(move, is_among(onto[move] * self.count + others, self._keys), len(moved))
         return common == np.where(self.along_rim[np.searchsorted(self._keys, moved * self.count + onto)], 1, 2)
 
     def first_to_make_its_edges(self, moved: Numbers, onto: Numbers) -> Flags:
-        """Two moves that are each sound may still make the same new edge."""
+        """Tell which moves are the first to make their new edges. Two sound moves may still make the same one."""
         move, others = self.neighbours(moved)
         keys = np.minimum(onto[move], others) * self.count + np.maximum(onto[move], others)
         repeated = ~is_among(keys, self._keys) & (others != onto[move])

@@ -7,14 +7,15 @@ from numpy.typing import NDArray
 
 from .piece import NORMAL, POSITION, Piece
 
+Doubles = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.intp]
-# From the vertices at edges' two ends, which of them to split. It must not matter which end is which.
+# It takes the vertices at edges' two ends, and tells which edges to split. It must not matter which end is which.
 EdgeTest = Callable[[NDArray[np.float32], NDArray[np.float32]], Flags]
 
 
 def distinct_rows(rows: NDArray) -> tuple[Numbers, Numbers]:
-    """Where each distinct row first comes, and which of them each row is. Several times faster than axis=0."""
+    """Return where each distinct row first comes, and which of them each row is. This is faster than `axis=0`."""
     as_bytes = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
     return np.unique(as_bytes, return_index=True, return_inverse=True)[1:]
 
@@ -27,18 +28,18 @@ def indexed(corners: NDArray) -> Piece:
 
 
 def edges_of(triangles: NDArray) -> tuple[NDArray, NDArray]:
-    """The start and the end of each triangle's three edges."""
+    """Return the start and the end of each triangle's three edges."""
     return triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
 
 
 def face_normals(positions: NDArray, triangles: NDArray) -> NDArray:
-    """As long as twice each triangle's area."""
+    """Return normals that are as long as twice each triangle's area."""
     a, b, c = positions[triangles.T]
     return np.cross(b - a, c - a)
 
 
 def areas_from_above(positions: NDArray, triangles: NDArray) -> NDArray[np.float64]:
-    """Negative for a triangle that faces down."""
+    """Return each triangle's area as seen from above, which is negative if it faces down."""
     a, b, c = triangles.T.astype(np.intp, order="C")
     x, y = positions[:, :2].T.astype(np.float64, order="C")
     first_x, first_y = x.take(a), y.take(a)
@@ -46,20 +47,20 @@ def areas_from_above(positions: NDArray, triangles: NDArray) -> NDArray[np.float
 
 
 def vertex_normals(positions: NDArray, triangles: NDArray) -> NDArray[np.float64]:
-    """The sum of the normals of the faces at each vertex, by their areas."""
+    """Return the sum of the normals of the faces at each vertex, by their areas."""
     faces = face_normals(positions, triangles)
     return np.sum([sums_at(corner, faces, len(positions)) for corner in triangles.T], axis=0)
 
 
 def rim_vertices(triangles: NDArray) -> Numbers:
-    """Those whose triangles make no closed fan. In a closed one, the vertices before and after add up alike."""
+    """Return the vertices whose triangles make no closed fan. In a closed one, those before and after add up alike."""
     count = triangles.max(initial=0) + 1
     a, b, c = np.ascontiguousarray(triangles.T)
     return np.flatnonzero(np.bincount(a, b - c, count) + np.bincount(b, c - a, count) + np.bincount(c, a - b, count))
 
 
 def open_edges(triangles: NDArray) -> Numbers:
-    """[start or end, edge] of the edges that have no twin running the other way."""
+    """Return the edges that have no twin running the other way, as [start or end, edge]."""
     starts, ends = (each.astype(np.intp) for each in edges_of(triangles))
     keys = (np.minimum(starts, ends) << 32) | np.maximum(starts, ends)
     order = np.argsort(keys)
@@ -69,7 +70,7 @@ def open_edges(triangles: NDArray) -> Numbers:
 
 
 def sums_at(items: NDArray, values: NDArray, count: int) -> NDArray[np.float64]:
-    """The rows of `values`, added up by `items`."""
+    """Return the rows of `values`, added up by `items`."""
     return np.stack([np.bincount(items, column, count) for column in values.T], 1)
 
 
@@ -80,7 +81,7 @@ def joined(pieces: Sequence[Piece]) -> Piece:
 
 
 def welded(piece: Piece) -> Piece:
-    """Vertices that differ only in their normals become one, with the mean of those."""
+    """Merge the vertices that differ only in their normals, and give each the mean of those."""
     # Adding zero turns -0.0, which has other bytes, into 0.0.
     first, number = distinct_rows(np.delete(piece.vertices, NORMAL, axis=1) + np.float32(0))
     vertices = piece.vertices[first]
@@ -103,7 +104,9 @@ def split_edges(piece: Piece, test: EdgeTest, passes: int, check: Callable[[int]
 
     Every copy of an edge gets the same answer and the same middle, so no crack opens, not even along a seam.
     """
-    vertices, pending, done = piece.vertices, piece.triangles, []
+    vertices = piece.vertices
+    pending = piece.triangles
+    done = []
     for _ in range(passes):
         starts, ends = edges_of(pending)
         picked = test(vertices.take(starts, axis=0), vertices.take(ends, axis=0))
@@ -123,7 +126,7 @@ def split_edges(piece: Piece, test: EdgeTest, passes: int, check: Callable[[int]
 
 
 def _split_at(positions: NDArray, triangles: NDArray[np.int32], middles: NDArray[np.int32]) -> NDArray[np.int32]:
-    """`middles` has the new vertex on each edge, or -1. The longest edge goes first, which keeps triangles stout."""
+    """Split at `middles`, each edge's new vertex or -1. The longest edge goes first, which avoids slivers."""
     done = []
     while len(triangles):
         lengths = np.linalg.norm(positions[triangles] - positions[triangles[:, [1, 2, 0]]], axis=-1)

@@ -7,10 +7,9 @@ which makes the test of a point's side exact in doubles. Each batch changes a tr
 import numpy as np
 from numpy.typing import NDArray
 
-from .topology import Flags, Numbers
+from .topology import Doubles, Flags, Numbers
 
-Doubles = NDArray[np.float64]
-# Of the terms of the circle test. Four points of a grid often lie on one circle, and must not flip for ever.
+# This is a share of the circle test's terms. Four points of a grid often lie on one circle, and must not flip for ever.
 _CIRCLE_TOLERANCE = 1e-12
 _MAX_RECOVERY_STEPS = 2000
 _NEXT, _PREVIOUS = np.array([1, 1, -2]), np.array([2, -1, -1])
@@ -48,7 +47,7 @@ class Triangulation:
         return self.corners[: 3 * self.count].reshape(-1, 3)
 
     def find_edges(self, starts: Numbers, ends: Numbers) -> Numbers:
-        """The half-edge between each pair of vertices, or -1."""
+        """Return the half-edge between each pair of vertices, or -1."""
         is_start = np.zeros(self.vertex_count, bool)
         is_start[starts] = True
         edges = np.flatnonzero(is_start[self.triangles.ravel()])
@@ -59,15 +58,19 @@ class Triangulation:
         return np.where(keys[found] == wanted, edges[found], -1)
 
     def sides(self, triangles: Numbers, x: Doubles, y: Doubles) -> Doubles:
-        """[edge, point]: twice the area between a point and each edge of its triangle. None is negative inside."""
+        """Return twice the area between each point and its triangle's edges, as [edge, point].
+
+        All are positive or 0 inside.
+        """
         vertices = [self.corners[3 * triangles + corner] for corner in range(3)]
         ax, bx, cx = (self.x[each] - x for each in vertices)
         ay, by, cy = (self.y[each] - y for each in vertices)
         return np.stack([ax * by - ay * bx, bx * cy - by * cx, cx * ay - cy * ax])
 
     def locate(self, x: Doubles, y: Doubles, starts: Numbers) -> Numbers:
-        """The triangle that holds each point, found by walking from `starts`."""
-        found, walking = starts.copy(), np.arange(len(starts))
+        """Return the triangle that holds each point, found by walking from `starts`."""
+        found = starts.copy()
+        walking = np.arange(len(starts))
         while len(walking):
             edges = 3 * found[walking]
             beyond = self.sides(found[walking], x[walking], y[walking]) < 0
@@ -105,7 +108,8 @@ class Triangulation:
 
     def insert_all(self, x: Doubles, y: Doubles) -> Numbers:
         """Add points wherever they lie, and return their vertices. One that is there already is not repeated."""
-        vertices, triangles = np.full(len(x), -1), np.zeros(len(x), np.intp)
+        vertices = np.full(len(x), -1)
+        triangles = np.zeros(len(x), np.intp)
         waiting = self._random.permutation(len(x))
         while len(waiting):
             triangles[waiting] = self.locate(x[waiting], y[waiting], triangles[waiting])
@@ -138,7 +142,7 @@ class Triangulation:
         raise CrossingEdgesError
 
     def regions(self, starts: Numbers, ends: Numbers, labels: Numbers) -> Numbers:
-        """For each triangle, the label of the fixed edges that run anticlockwise around it, or -1."""
+        """Return for each triangle, the label of the fixed edges that run anticlockwise around it, or -1."""
         found = np.full(self.count, -1)
         edges = self.find_edges(starts, ends)
         reached = edges[edges >= 0] // 3
@@ -151,29 +155,29 @@ class Triangulation:
         return found
 
     def flippable(self, edges: Numbers) -> Numbers:
-        """Those that are not fixed, and whose two triangles make a convex shape."""
+        """Return the edges that are not fixed, and whose two triangles make a convex shape."""
         edges = edges[~self.fixed[edges]]
         start, end, tip, other_tip = self.quads(edges)
         return edges[self._separates(tip, other_tip, start, end)]
 
     def flip(self, edges: Numbers) -> None:
-        """Of edges that share a triangle, only the last is flipped."""
+        """Flip edges. Of those that share a triangle, only the last is flipped."""
         self._flip(edges[self._wins(edges // 3, self.twins[edges] // 3)])
 
     def _separates(self, start: Numbers, end: Numbers, a: Numbers, b: Numbers) -> Flags:
-        """Whether the line through `start` and `end` runs strictly between `a` and `b`."""
+        """Tell whether the line through `start` and `end` runs strictly between `a` and `b`."""
         x, y = self.x[start], self.y[start]
         first, second = ((self.x[end] - x) * (self.y[v] - y) - (self.y[end] - y) * (self.x[v] - x) for v in (a, b))
         return first * second < 0
 
     def _wins(self, first: Numbers, second: Numbers) -> Flags:
-        """Of changes that each need two triangles, those that no later one competes with."""
+        """Tell which of the changes, each of which needs two triangles, no later one competes with."""
         numbers = np.arange(len(first))
         self._claims[np.stack([first, second], 1).ravel()] = numbers.repeat(2)
         return (self._claims[first] == numbers) & (self._claims[second] == numbers)
 
     def _new_triangles(self, a: Numbers, b: Numbers, c: Numbers) -> Numbers:
-        """Returns the first half-edge of each."""
+        """Return the first half-edge of each."""
         first = 3 * np.arange(self.count, self.count + len(a))
         self.changed[self.count : self.count + len(a)] = True
         self.count += len(a)
@@ -196,7 +200,7 @@ class Triangulation:
         self.fixed[first] = self.fixed[second] = False
 
     def _split_triangles(self, triangles: Numbers, vertices: Numbers) -> Numbers:
-        """Returns the edges around the new vertices."""
+        """Return the edges around the new vertices."""
         ab = 3 * triangles
         a, b, c = self.triangles[triangles].T
         bc, ca = self._new_triangles(b, c, vertices), self._new_triangles(c, a, vertices)
@@ -207,7 +211,7 @@ class Triangulation:
         return np.concatenate([ab, bc, ca])
 
     def _split_edges(self, edges: Numbers, vertices: Numbers) -> Numbers:
-        """Returns the edges around the new vertices."""
+        """Return the edges around the new vertices."""
         inner = np.flatnonzero(self.twins[edges] >= 0)
         halves = np.concatenate([edges, self.twins[edges[inner]]])
         vertices = np.concatenate([vertices, vertices[inner]])
@@ -224,14 +228,15 @@ class Triangulation:
         return np.concatenate([before, added + 1])
 
     def quads(self, edges: Numbers) -> list[Numbers]:
-        """Each edge's start and end, the tip of its triangle, and the tip of its twin's."""
+        """Return each edge's start and end, the tip of its triangle, and the tip of its twin's."""
         twins = self.twins[edges]
         return [self.corners[each] for each in (edges, twins, _previous(edges), _previous(twins))]
 
     def _flip(self, edges: Numbers) -> Numbers:
-        """Returns the edges around the flipped ones."""
+        """Return the edges around the flipped ones."""
         twins = self.twins[edges]
-        both, before = np.concatenate([edges, twins]), _previous(np.concatenate([twins, edges]))
+        both = np.concatenate([edges, twins])
+        before = _previous(np.concatenate([twins, edges]))
         self.corners[both] = self.corners[before]
         self.changed[both // 3] = True
         self._move(before, both)

@@ -71,13 +71,15 @@ class Gltf:
         return self.add("bufferViews", view | more)
 
     def add_array(self, values: NDArray, *, bounds: bool = False, **view: int) -> int:
-        """Add [item, component] as an accessor."""
+        """Add [item, component] as an accessor. Bytes stand for values of 0..1."""
         accessor = {
             "bufferView": self.add_view(values.tobytes(), **view),
             "componentType": next(code for code, kind in _TYPES.items() if values.dtype == kind),
             "count": len(values),
             "type": next(name for name, width in _WIDTHS.items() if width == values.shape[1]),
         }
+        if values.dtype == np.uint8:
+            accessor["normalized"] = True
         if bounds:
             accessor |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
         return self.add("accessors", accessor)

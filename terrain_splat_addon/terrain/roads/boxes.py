@@ -44,8 +44,3 @@ def pairs_in_boxes(x: NDArray, y: NDArray, low: Doubles, high: Doubles) -> Itera
         owners, places = ranges(counts[point_cells[batch]])
         if len(owners):
             yield points[batch][owners], listed[starts[point_cells[batch]][owners] + places]
-
-
-def run_starts(points: Numbers) -> Numbers:
-    """Return where each point's pairs start, for `reduceat`."""
-    return np.flatnonzero(np.diff(points, prepend=-1))

@@ -96,6 +96,18 @@ def _merged(spans: list[Span]) -> tuple[Span, ...]:
     return tuple(merged)
 
 
+def lower_envelope(values: Doubles, allowed: Doubles) -> Doubles:
+    """Return the highest values that are nowhere above these, and change no faster than `allowed` rises."""
+    forward = np.minimum.accumulate(values - allowed) + allowed
+    backward = np.minimum.accumulate((values + allowed)[::-1])[::-1] - allowed
+    return np.minimum(forward, backward)
+
+
+def slope_limited(values: Doubles, allowed: Doubles) -> Doubles:
+    """Limit how fast values change, halfway between only lowering them and only raising them."""
+    return (lower_envelope(values, allowed) - lower_envelope(-values, allowed)) / 2
+
+
 def line_of_points(near: Near) -> CentreLine:
     """Return the line through a rule's own points, at height 0."""
     closed = closes(near.points, near.fill)

@@ -80,7 +80,7 @@ class Network:
 
     @classmethod
     def of(cls, lines: Sequence[CentreLine]) -> "Network":
-        """The lines must have been evened."""
+        """Make the table from lines that `evened` has returned."""
         runs = [(number, *_run(line, *ends)) for number, line in enumerate(lines) for ends in line.ground_ranges()]
         empty = (0, np.zeros(0, np.intp), *(np.zeros((0, width)) for width in (4, 4, 2, 2, 6)))
         numbers, *columns = zip(empty, *runs, strict=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .line import CentreLine, Doubles
+from .line import CentreLine, Doubles, lower_envelope, slope_limited
 from .network import LONGEST, Network, evened
 from .shaping import inside_pads
 
@@ -99,18 +99,17 @@ def _followed(line: CentreLine, heights: Doubles, held: Doubles) -> Doubles:
     gradients = np.full(len(distances) - 1, line.road.max_gradient)
     is_held = np.isfinite(held)
     if is_held.any():
-        away = _lowest_cone(distances, np.where(is_held, 0, np.inf))
+        away = lower_envelope(np.where(is_held, 0, np.inf), distances)
         missing = np.interp(distances, distances[is_held], (held - heights)[is_held])
         heights = heights + missing * (1 - away / max(smoothing, 1e-9)).clip(0, 1)
         # Two junctions that are too far apart in height win over the limit.
         straight = np.interp(distances, distances[is_held], held[is_held])
         gradients = np.maximum(gradients, np.abs(np.diff(straight)) / np.maximum(np.diff(distances), 1e-9))
     rise = np.concatenate([[0], np.cumsum(gradients * np.diff(distances))])
-    # Halfway between the road that only cuts and the road that only fills.
-    heights = (_lowest_cone(rise, heights) - _lowest_cone(rise, -heights)) / 2
+    heights = slope_limited(heights, rise)
     if is_held.any():
-        heights = np.minimum(heights, _lowest_cone(rise, np.where(is_held, held, np.inf)))
-        heights = np.maximum(heights, -_lowest_cone(rise, np.where(is_held, -held, np.inf)))
+        heights = np.minimum(heights, lower_envelope(np.where(is_held, held, np.inf), rise))
+        heights = np.maximum(heights, -lower_envelope(np.where(is_held, -held, np.inf), rise))
     return heights[count - 1 : 2 * count - 1] if line.closed else heights
 
 
@@ -119,9 +118,3 @@ def _averaged(distances: Doubles, heights: Doubles, radius: float) -> Doubles:
     radii = np.minimum(radius, np.minimum(distances - distances[0], distances[-1] - distances))
     around = distances + np.linspace(-1, 1, 17)[:, None] * radii
     return np.interp(around, distances, heights).mean(axis=0)
-
-
-def _lowest_cone(rise: Doubles, heights: Doubles) -> Doubles:
-    """Return the highest profile that lies nowhere above the heights, and is nowhere steeper than `rise`."""
-    forward = np.minimum.accumulate(heights - rise) + rise
-    return np.minimum(forward, np.minimum.accumulate((heights + rise)[::-1])[::-1] - rise)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.limits import MAX_CONTROL_SIZE
 from ...pictures.images.resample import resample_texels
-from ..ground.surface import Floats, bilinear
+from ..ground.surface import Floats, bilinear, texel_at
 from ..model.rule import Near
 from ..model.spec import Rect, TerrainSpec
 from ..rules.outline import Outline
@@ -37,11 +37,9 @@ def flattened_of(lines: Sequence[CentreLine]) -> tuple[CentreLine, ...]:
 
 def shaped_heightmap(heightmap: Floats, rect: Rect, lines: Sequence[CentreLine]) -> Floats:
     """Return the heights with the roads in them. A heightmap that is too coarse for a road is made finer first."""
-    natural = heightmap
 
     def ground(x: Doubles, y: Doubles) -> Doubles:
-        rows = (rect.y_max - y) / rect.depth * (natural.shape[0] - 1)
-        heights: Doubles = bilinear(natural, rows, (x - rect.x_min) / rect.width * (natural.shape[1] - 1))
+        heights: Doubles = bilinear(heightmap, *texel_at(rect, heightmap.shape, x, y))
         return heights
 
     laid = []

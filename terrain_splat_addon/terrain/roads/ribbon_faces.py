@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import ranges
-from .boxes import Numbers, run_starts
+from ...base.arrays import ranges, run_starts
+from .boxes import Numbers
 from .line import Doubles
 from .ribbons import Feet, Ribbons
 
@@ -127,7 +127,7 @@ def _pairs(feet: Feet, kept: Numbers, corners: Numbers, point_count: int) -> tup
 
 
 def _with_room(feet: Feet, worth: Doubles, kept: Numbers, corners: Numbers, room: int, point_count: int) -> Numbers:
-    """What one face has no room for goes from its points in all their faces, or their edges would show."""
+    """Drop the ribbons that a face has no room for, from its points in all their faces, or their edges would show."""
     face, _, pair, foot = _pairs(feet, kept, corners, point_count)
     order = np.lexsort([-np.bincount(pair, worth[foot], len(face)).round(4), face])
     rank = np.empty(len(face), np.intp)

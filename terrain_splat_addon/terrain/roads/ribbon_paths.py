@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .line import CentreLine, Doubles
+from .line import CentreLine, Doubles, slope_limited
 
 # In radians for each half width. The lines across a road turn no faster, or they would meet on it.
 _FASTEST_TURN = 0.7
@@ -100,8 +100,7 @@ def _path(rows: Doubles, half_width: float) -> Path:
     turned = np.concatenate([[0], np.cumsum(headings * np.diff(distances))])
     low, high = (np.clip(distances + way * half_width / 2, distances[0], distances[-1]) for way in (-1, 1))
     mean = (np.interp(high, distances, turned) - np.interp(low, distances, turned)) / (high - low)
-    allowed = distances * (_FASTEST_TURN / half_width)
-    eased = (_lower_envelope(mean, allowed) - _lower_envelope(-mean, allowed)) / 2
+    eased = slope_limited(mean, distances * (_FASTEST_TURN / half_width))
     beyond = []
     for end, inner, way in (0, 1, -1), (-1, -2, 1):
         density = (rows[end, 4] - rows[inner, 4]) / (distances[end] - distances[inner])
@@ -109,13 +108,6 @@ def _path(rows: Doubles, half_width: float) -> Path:
         beyond.append([rows[end] + way * _RUN_OUT * ahead])
     distance, x, y, half_widths, repeats = np.concatenate([beyond[0], rows, beyond[1]]).T
     return Path(distance, x, y, half_widths, np.pad(eased, 1, "edge"), repeats)
-
-
-def _lower_envelope(values: Doubles, allowed: Doubles) -> Doubles:
-    """Return the highest values that are nowhere above these, and change no faster than `allowed` rises."""
-    forward = np.minimum.accumulate(values - allowed) + allowed
-    backward = np.minimum.accumulate((values + allowed)[::-1])[::-1] - allowed
-    return np.minimum(forward, backward)
 
 
 def _extents(

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import ranges
+from ..ground.transforms import transformed
 from ..model.spec import Rect
 from .boxes import Numbers, pairs_in_boxes
 from .line import CentreLine, Doubles
@@ -69,13 +71,13 @@ class Feet(NamedTuple):
 
 def road_pictures(lines: Sequence[CentreLine], placement: Doubles, rect: Rect, texel: float) -> list[RoadPicture]:
     """Return those that come near `rect`, in the order in which they lie over each other, the top one first."""
-    to_terrain = np.linalg.pinv(placement)[:3]
+    to_terrain = np.linalg.pinv(placement)
     found = []
     for line in lines:
         rule = line.rule
         if not rule or line.layer is None or not rule.near.along or line.filled or not line.half_width:
             continue
-        points = np.column_stack([line.points[:, :3] @ to_terrain[:, :3].T + to_terrain[:, 3], line.points[:, 3]])
+        points = np.column_stack([transformed(line.points[:, :3], to_terrain), line.points[:, 3]])
         push = min(rule.noise.size / 4, rule.near.distance) * rule.noise.amount if rule.noise.enabled else 0
         margin = max(rule.near.fade / 2, texel) + push + texel / 2
         road = RoadPicture(replace(line, points=points), line.layer, rule.near.repeats, margin)
@@ -117,9 +119,8 @@ class Ribbons:
     @cached_property
     def _segments(self) -> tuple[Numbers, Numbers]:
         """Each segment's ribbon and first point."""
-        counts = self.last - self.first
-        ribbons = np.repeat(np.arange(len(counts)), counts)
-        return ribbons, np.arange(len(ribbons)) + (self.last - np.cumsum(counts))[ribbons]
+        ribbons, places = ranges(self.last - self.first)
+        return ribbons, self.first[ribbons] + places
 
     def feet(self, points: Doubles, beyond: Doubles) -> Feet:
         """Return the pairs whose point is less than the ribbon's `beyond` outside its edge, by point and ribbon."""

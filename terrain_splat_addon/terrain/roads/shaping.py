@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.arrays import ranges
-from .boxes import Numbers, pairs_in_boxes, run_starts
+from ...base.arrays import ranges, run_starts, smoothstep
+from .boxes import Numbers, pairs_in_boxes
 from .line import CentreLine, Doubles
 from .network import Feet, Network
 
@@ -97,8 +97,8 @@ def _height(network: Network, segments: Numbers, feet: Feet, outward: Doubles) -
 
 
 def _eased(share: Doubles) -> Doubles:
-    share = share.clip(0, 1)
-    return share * share * (3 - 2 * share)
+    eased: Doubles = smoothstep(share.clip(0, 1))
+    return eased
 
 
 def inside_pads(pads: list[CentreLine], x: NDArray, y: NDArray) -> list[Numbers]:
@@ -114,7 +114,7 @@ def inside_pads(pads: list[CentreLine], x: NDArray, y: NDArray) -> list[Numbers]
 
 
 def _is_inside(ring: Doubles, x: NDArray, y: NDArray) -> NDArray[np.bool_]:
-    """The points must be sorted by Y, so that each edge meets only those beside it."""
+    """Tell which points lie within a ring. They must be sorted by Y, so that each edge meets only those beside it."""
     places = np.searchsorted(y.astype(float), ring[:, 1])
     edges, steps = ranges(np.abs(np.diff(places)))
     points = np.minimum(places[:-1], places[1:])[edges] + steps
