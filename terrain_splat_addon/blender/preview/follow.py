@@ -285,7 +285,7 @@ def _bake_light(obj: bpy.types.Object, entry: Followed) -> None:
 
 
 def _mark_light(obj: bpy.types.Object, entry: Followed) -> None:
-    """A terrain's shape shades its whole level. A mere stroke bakes nothing."""
+    """Mark the light of a terrain's whole level as stale, since its shape shades all of it. A stroke bakes nothing."""
     if not light_of(obj).is_baked:
         return
     entry.stale.mark(Part.LIGHT)

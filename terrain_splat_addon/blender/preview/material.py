@@ -76,7 +76,7 @@ def show_light(obj: bpy.types.Object) -> None:
 
 
 def _has_older_user(obj: bpy.types.Object, group: bpy.types.NodeTree) -> bool:
-    """A duplicate points at its original's group."""
+    """Tell whether an older terrain uses the same group, as the original of a duplicate does."""
     return group.users > 1 and any(
         other.session_uid < obj.session_uid and other.terrain_splat_preview.node_group == group
         for other in bpy.data.objects

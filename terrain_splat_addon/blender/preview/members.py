@@ -64,6 +64,6 @@ def follow_level(obj: bpy.types.Object, maps: ControlMaps, weights_of: WeightsOf
 
 
 def _shipped_heights(obj: bpy.types.Object, tiling: Tiling) -> Floats:
-    """The export bakes the cliffs of a terrain on its own from the heightmap that it ships."""
+    """Return the heights that ship, from which the export bakes the cliffs of a terrain on its own."""
     shape = storage.heightmap_shape_of(obj)
     return resample_texels(heightmap_of(obj, shape), tiling.fitted(shape))

@@ -57,7 +57,7 @@ _BAKE_PAUSE = 0.2
 
 
 class Preview:
-    """What one terrain's images were made from. It keeps no reference into Blender's data."""
+    """This records what one terrain's images were made from. It keeps no reference into Blender's data."""
 
     def __init__(self) -> None:
         self.maps: ControlMaps | None = None
@@ -271,7 +271,8 @@ class Preview:
 
     def upload(self, obj: bpy.types.Object, *, whole: bool = False, tag: bool = True) -> None:
         """Send what was drawn to Blender. With `whole`, nothing is left to the patch."""
-        maps, group = self.maps, obj.terrain_splat_preview.node_group
+        maps = self.maps
+        group = obj.terrain_splat_preview.node_group
         if maps is None or group is None:
             return
         if maps.varied and maps.varied.shown is not self._variants:

@@ -22,7 +22,7 @@ _PICTURE_GLOB = ";".join(f"*{suffix}" for suffix in SUFFIXES)
 
 
 def refusal(obj: bpy.types.Object | None, *, editing: bool = True) -> str:
-    """Why the object cannot be worked on, or nothing."""
+    """Return why the object cannot be worked on, or an empty text."""
     if obj is None:
         return "select a terrain first"
     try:
@@ -46,12 +46,12 @@ def active_layer(obj: bpy.types.Object) -> Item:
 
 
 def layer_names(_owner: object, context: Context, _typed: str) -> list[str]:
-    """For a text property that offers the active terrain's layers."""
+    """List the active terrain's layers, for a text property to offer."""
     return [layer.name for layer in layers_of(context.object)]
 
 
 def selected_terrains(context: Context) -> list[bpy.types.Object]:
-    """First the active one, whose settings win."""
+    """Return the selected terrains. The active one, whose settings win, comes first."""
     return [obj for obj in dict.fromkeys([context.object, *context.selected_objects]) if storage.is_terrain(obj)]
 
 
@@ -61,7 +61,7 @@ def refuse(operator: bpy.types.Operator, error: TerrainError) -> set[str]:
 
 
 class Operator(bpy.types.Operator):
-    """One undo step, whose TerrainError is shown as a message."""
+    """This is one undo step, whose TerrainError is shown as a message."""
 
     bl_options = {"REGISTER", "UNDO"}
 
@@ -81,7 +81,7 @@ class Operator(bpy.types.Operator):
 
 
 class OnTerrain:
-    """For an operator that needs an active terrain."""
+    """This is mixed into an operator that needs an active terrain."""
 
     edits = True
 
@@ -115,7 +115,7 @@ def redraw_sidebars() -> None:
 
 
 def hidden(make: Any, description: str, **rest: Any) -> Any:
-    """An operator property that is neither shown nor remembered."""
+    """Make an operator property that is neither shown nor remembered."""
     options = RELATIVE_PATH if rest.get("subtype", "").endswith("_PATH") else ()
     return make(description=description, options={"HIDDEN", "SKIP_SAVE", *options}, **rest)
 
@@ -134,20 +134,20 @@ def chosen_files(operator: bpy.types.Operator) -> list[Path]:
 
 
 class Browsing:
-    """For an operator that starts in the file browser."""
+    """This is mixed into an operator that starts in the file browser."""
 
     def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
         return browse(self, context)
 
 
 def can_edit(group: Any) -> bool:
-    """False for a read-only library, and for a terrain's fallback."""
+    """Tell whether settings can be edited. Those of a read-only library, or a terrain's copy of them, cannot."""
     owner = group.id_data
     return not references.why_fixed(owner) if references.is_library(owner) else not references.is_shared(group)
 
 
 def draw_properties(layout: Layout, group: Any, *names: str, active: bool = True) -> Layout:
-    """A column in the style of Blender's own settings."""
+    """Draw a column in the style of Blender's own settings."""
     column = layout.column()
     column.use_property_split, column.use_property_decorate, column.active = True, False, active
     column.enabled = can_edit(group)
@@ -160,18 +160,19 @@ def draw_properties(layout: Layout, group: Any, *names: str, active: bool = True
 
 
 def draw_picture(layout: Layout, group: Any, name: str) -> None:
-    """On a line of its own, since pictures' names are long and differ only at their ends."""
+    """Draw an image setting on a line of its own, since images' names are long and differ only at their ends."""
     column = layout.column(align=True)
     column.use_property_split = False
     column.label(text=group.bl_rna.properties[name].name)
     row = column.row(align=True)
     row.prop(group, name, text="")
     button = row.operator("terrain_splat.open_picture", text="", icon="FILEBROWSER")
-    button.owner, button.setting = address_of(group), name
+    button.owner = address_of(group)
+    button.setting = name
 
 
 def address_of(group: Any) -> str:
-    """Tells an operator of a group of settings on the active object, its library, the scene or the workspace."""
+    """Name, for an operator, a group of settings on the active object, its library, the scene or the workspace."""
     root = "library" if references.is_library(group.id_data) else group.id_data.id_type.lower()
     return root if group == group.id_data else f"{root}.{group.path_from_id()}"
 

@@ -3,12 +3,11 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...base.cache import Cache
 from ...pictures.codecs.encode import decode_mips, encode_texture
 from ...pictures.codecs.formats import Texture
-from ...pictures.images.color import Bytes, Floats, color_of, has_alpha, to_linear, to_unit
+from ...pictures.images.color import Bytes, rgba_planes
 from ...pictures.images.read import in_memory, read_image
 from ...pictures.images.resample import Shape, mip_chain, resize_stored
 from ...pictures.images.source import ImageSource
@@ -60,11 +59,3 @@ def shipped_shape(shape: Shape, codec: str) -> Shape:
     else:
         height, width = (min(MAX_SIZE, max(8, 1 << round(math.log2(side)))) for side in shape)
     return (max(height, width),) * 2 if codec == "pvrtc" else (height, width)
-
-
-def rgba_planes(pixels: NDArray, srgb: bool) -> Floats:
-    planes = np.ones((4, *pixels.shape[:2]), np.float32)
-    planes[:3] = (to_linear if srgb else to_unit)(np.moveaxis(color_of(pixels), -1, 0))
-    if has_alpha(pixels):
-        planes[3] = to_unit(pixels[..., -1])
-    return planes

@@ -8,7 +8,7 @@ import numpy as np
 from ...base.cache import Cache
 from ...pictures.codecs.encode import encode_texture
 from ...pictures.codecs.formats import Texture
-from ...pictures.images.color import Floats, has_alpha, to_unit
+from ...pictures.images.color import Floats, has_alpha, rgba_planes, to_unit
 from ...pictures.images.read import read_image
 from ...pictures.images.resample import mip_chain, resize, resize_stored
 from ...pictures.images.source import ImageSource
@@ -16,7 +16,7 @@ from ...terrain.model.export_settings import ExportSettings
 from ...terrain.plants.parts import Part, Shape
 from ..layers import colors
 from ..layers.encoded import Encoded, cached
-from ..layers.pictures import rgba_planes, shipped_shape
+from ..layers.pictures import shipped_shape
 from ..layers.targets import CODECS, color_format
 
 _WRAPS = {33071: "clamp", 33648: "mirror", 10497: "repeat"}

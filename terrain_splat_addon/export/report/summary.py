@@ -202,7 +202,7 @@ def drawn_text(figures: DrawFigures) -> str:
 
 
 def _layer_lines(layers: list[LayerFigures]) -> list[str]:
-    """With several targets, each layer's worst figures."""
+    """Describe each layer. With several targets, its worst figures are shown."""
     listed = (
         layers if len(layers) <= _LISTED_LAYERS else sorted(layers, key=lambda layer: -layer["lost"])[:_LISTED_LAYERS]
     )

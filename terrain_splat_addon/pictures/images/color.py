@@ -54,6 +54,15 @@ def color_of(pixels: NDArray) -> NDArray:
     return pixels[..., : 1 if pixels.shape[-1] < 3 else 3]
 
 
+def rgba_planes(pixels: NDArray, srgb: bool) -> Floats:
+    """Return stored pixels of any kind as four planes of 0..1. With `srgb`, the colours are made linear."""
+    planes = np.ones((4, *pixels.shape[:2]), np.float32)
+    planes[:3] = (to_linear if srgb else to_unit)(np.moveaxis(color_of(pixels), -1, 0))
+    if has_alpha(pixels):
+        planes[3] = to_unit(pixels[..., -1])
+    return planes
+
+
 def has_alpha(pixels: NDArray) -> bool:
     return pixels.shape[-1] in (2, 4)
 

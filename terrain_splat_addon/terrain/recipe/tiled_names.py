@@ -142,7 +142,7 @@ def _maps(tiles: Sequence[_Tile], numbers: dict[Path, Numbers]) -> dict[str, Til
     for tile in tiles:
         by_name[tile.map_name].append(tile)
     found: dict[str, TiledMap] = {}
-    for common in sorted(by_name, key=_in_counting_order):
+    for common in sorted(by_name, key=natural_order):
         listed = by_name[common]
         has_repeats = len({numbers[tile.file] for tile in listed}) < len(listed)
         folders = {tile.file.parent for tile in listed}
@@ -158,7 +158,7 @@ def _maps(tiles: Sequence[_Tile], numbers: dict[Path, Numbers]) -> dict[str, Til
     return found
 
 
-def _in_counting_order(name: str) -> str:
+def natural_order(name: str) -> str:
     """Return a sort key by which splatmap_10 follows splatmap_9."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name.lower())
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import TerrainError
-from ...pictures.images.color import Floats, color_of, has_alpha, to_unit
+from ...pictures.images.color import Floats, color_of, rgba_planes
 from ...pictures.images.raw import RawLayout
 from ...pictures.images.read import read_picture
 from ...pictures.images.resample import resample_texels, resize
@@ -33,13 +33,8 @@ def survey_weights(tiled: TiledMap, byte_order: str, aspect: float, overlap: int
     layout = raw_layout_of(tiled, RawLayout(None, byte_order, aspect, channels))
 
     def read(file: Path) -> Floats:
-        """Always as RGBA, since an optimiser stores each tile with as few channels as that one needs."""
-        pixels = read_picture(ImageSource(file), layout).pixels
-        planes = np.ones((4, *pixels.shape[:2]), np.float32)
-        planes[:3] = np.moveaxis(to_unit(color_of(pixels)), -1, 0)
-        if has_alpha(pixels):
-            planes[3] = to_unit(pixels[..., -1])
-        return planes
+        """Read RGBA always, since an optimiser stores each tile with as few channels as that one needs."""
+        return rgba_planes(read_picture(ImageSource(file), layout).pixels, srgb=False)
 
     return SurveyedMap(tiled, read, overlap)
 

@@ -90,7 +90,8 @@ class HeightBlendOperator(_Blend):
     def _offer(self, offered: dict[str, bool]) -> None:
         for name, use in offered.items():
             band = self.bands.add()
-            band.name, band.use = name, use
+            band.name = name
+            band.use = use
 
     def blend(self, obj: bpy.types.Object) -> None:
         if not self.bands:
@@ -136,14 +137,16 @@ class FitHeights(TerrainOperator):
     part: hidden(props.StringProperty, "Where the range is stored, if it is neither of those")
 
     def run(self, context: Context) -> None:
-        obj, surface = context.object, surface_of(context.object)
+        obj = context.object
+        surface = surface_of(context.object)
         heights = surface.world_axis(2, surface.window)
         low, high = float(heights.min()), float(heights.max())
         limits = (context.workspace.terrain_splat_brush if self.brush else active_layer(obj).settings.rule).height
         if self.part:
             limits = addressed(context, self.part)
         with changes.as_one(obj):
-            limits.enabled, limits.fade = True, (high - low) / 10
+            limits.enabled = True
+            limits.fade = (high - low) / 10
             limits.min, limits.max = (low + high) / 2, high + limits.fade
 
 

@@ -60,7 +60,8 @@ class Exporting(_InFolder, TerrainOperator):
         if self.directory.startswith("//") and not bpy.data.filepath:
             raise TerrainError(f"the folder {self.directory} is relative to the .blend, so save the file first")
         if self.filename:
-            self.directory, self.filename = str(full_path(self.directory) / self.filename), ""
+            self.directory = str(full_path(self.directory) / self.filename)
+            self.filename = ""
         return full_path(self.directory)
 
     @property

@@ -23,7 +23,7 @@ def level_folder(obj: bpy.types.Object) -> str:
 
 
 def differing_settings(obj: bpy.types.Object) -> list[tuple[bpy.types.Object, str]]:
-    """Each other member with each export setting that would keep it from meeting this terrain."""
+    """Return each other member with each export setting that would keep it from meeting this terrain."""
     own = values_of(obj.terrain_splat.export)
     return [
         (member, name)

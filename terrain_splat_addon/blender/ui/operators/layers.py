@@ -173,6 +173,13 @@ def _stepped(position: int, direction: str, count: int) -> int:
 
 
 CLASSES = (
-    *(AddImageLayer, AddColorLayer, RemoveLayer, MoveLayer, SetBaseLayer, SoloLayer),
-    *(AddStage, RemoveStage, MoveStage),
+    AddImageLayer,
+    AddColorLayer,
+    RemoveLayer,
+    MoveLayer,
+    SetBaseLayer,
+    SoloLayer,
+    AddStage,
+    RemoveStage,
+    MoveStage,
 )

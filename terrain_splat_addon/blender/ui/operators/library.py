@@ -36,7 +36,7 @@ class _OnTerrains(Operator):
 
 
 class Linking:
-    """For an operator that gives terrains a library. It asks before a terrain's shading is replaced."""
+    """This is mixed into an operator that gives terrains a library. It asks before their shading is replaced."""
 
     adopt: props.BoolProperty(
         name="Adopt Settings",
@@ -136,7 +136,7 @@ class _OnLibrary(Operator):
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a terrain that links a library of this file")
         found = active_library(context)
-        return found is not None and not references.is_read_only(found)
+        return found is not None and not storage.is_read_only(found)
 
 
 class MarkLibraryAsset(_OnLibrary):

@@ -41,7 +41,8 @@ class ToggleLimit(_OnLimit):
     __annotations__ = dict(_LIMIT)
 
     def run(self, context: Context) -> None:
-        part, value = addressed(context, self.part), _OPEN[self.end]
+        part = addressed(context, self.part)
+        value = _OPEN[self.end]
         if is_open(part, self.end):
             surface = surface_of(context.object)
             heights = surface.world_axis(2, surface.window)
@@ -99,7 +100,7 @@ class PickLimit(_OnLimit):
             part.property_unset("max" if self.end == "min" else "min")
 
     def _value_under(self, context: Context, event: bpy.types.Event) -> float | None:
-        """In metres or radians, as it is stored."""
+        """Return the height in metres or the slope in radians under the pointer, as it is stored."""
         # The sidebar lies over the viewport.
         under = {
             region.type: region
@@ -108,7 +109,8 @@ class PickLimit(_OnLimit):
         }
         if "WINDOW" not in under or "UI" in under:
             return None
-        region, surface = under["WINDOW"], self._surface
+        region = under["WINDOW"]
+        surface = self._surface
         with context.temp_override(region=region):
             point = point_at(context, surface, (event.mouse_x - region.x, event.mouse_y - region.y))
         if point is None:

@@ -33,7 +33,8 @@ def welcome(context: Context, obj: bpy.types.Object, extent: float = 0) -> None:
     fit_radius(context, obj)
     for area in context.screen.areas if context.screen else ():
         if area.type == "VIEW_3D":
-            space, size = area.spaces.active, max(*obj.dimensions, extent)
+            space = area.spaces.active
+            size = max(*obj.dimensions, extent)
             space.clip_end = max(space.clip_end, 5 * size)
             # A near plane that close would leave too little depth precision so far out.
             space.clip_start = max(space.clip_start, space.clip_end / 100_000)
@@ -139,8 +140,7 @@ class ImportHeightmap(ImportOperator):
         width, height = self.raw_size
         layout = RawLayout((width, height) if width or height else None, self.raw_byte_order)
         source = ImageSource(full_path(self.filepath))
-        obj = create.import_heightmap(source, self.size, self.height, self.resolution, layout)
-        return obj
+        return create.import_heightmap(source, self.size, self.height, self.resolution, layout)
 
 
 class ImportRecipe(ImportOperator):

@@ -14,7 +14,7 @@ from .make import ImportOperator, welcome
 
 
 def _of_this_set(make: object, name: str, description: str, **rest: object) -> object:
-    """A setting that is not remembered for the next set."""
+    """Make a setting that is not remembered for the next set."""
     return make(name=name, description=description, options={"SKIP_SAVE"}, **rest)  # type: ignore[operator]
 
 

@@ -11,6 +11,7 @@ from bpy import props
 from ....errors import TerrainError
 from ....export.formats.manifest import LEVEL_MANIFEST, MANIFEST
 from ....views.viewer.viewer_process import ViewerProcess
+from ...handlers import stop_timers
 from ..base import Context, Operator, TerrainOperator, full_path, hidden, redraw_sidebars
 from .export_level import level_folder
 
@@ -21,8 +22,7 @@ running: list[ViewerProcess] = []
 
 
 def stop() -> None:
-    if bpy.app.timers.is_registered(_await_address):
-        bpy.app.timers.unregister(_await_address)
+    stop_timers(_await_address)
     while running:
         running.pop().cancel()
 

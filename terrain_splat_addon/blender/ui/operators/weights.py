@@ -5,7 +5,6 @@
 
 import re
 import unicodedata
-from pathlib import Path
 
 import bpy
 from bpy import props
@@ -14,6 +13,7 @@ from ....base.limits import MAX_CONTROL_SIZE, MIN_CONTROL_SIZE
 from ....errors import TerrainError
 from ....pictures.images.source import ImageSource
 from ....terrain.recipe.maps import read_id_map, read_masks, read_splatmaps
+from ....terrain.recipe.tiled_names import natural_order
 from ...data import storage
 from ...data.contents import layers_of
 from ...paint import repaint
@@ -76,7 +76,8 @@ class ImportMaps(Browsing, TerrainOperator):
     )
 
     def run(self, context: Context) -> None:
-        obj, sources = context.object, [ImageSource(path) for path in sorted(chosen_files(self), key=_natural_order)]
+        obj = context.object
+        sources = [ImageSource(path) for path in sorted(chosen_files(self), key=lambda path: natural_order(path.name))]
         ids = [layer.id for layer in layers_of(obj)]
         if not sources or (len(sources) > 1 and self.kind in ("ID_MAP", "MASK")):
             raise TerrainError("choose only one image" if sources else "choose an image")
@@ -88,11 +89,6 @@ class ImportMaps(Browsing, TerrainOperator):
             self.warn(repaint.import_maps(obj, read_masks, _by_layer(obj, sources), keep_size=self.keep_size))
         else:
             self.warn(repaint.import_maps(obj, read_splatmaps, sources, ids, keep_size=self.keep_size))
-
-
-def _natural_order(path: Path) -> list[str | int]:
-    """splat2 comes before splat10."""
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", path.name.lower()))]
 
 
 def _by_layer(obj: bpy.types.Object, sources: list[ImageSource]) -> dict[int, ImageSource]:

@@ -3,6 +3,7 @@
 import bpy
 
 from ...data import changes
+from ...handlers import stop_timers
 from ..base import redraw_sidebars
 from . import (
     export,
@@ -44,7 +45,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(CLAS
 
 
 def _redraw_soon(_obj: bpy.types.Object) -> None:
-    """Which layers are in use, and so what they cost, is known only once the preview has caught up with an edit."""
+    """Redraw in a second. Which layers are in use, and so their cost, is known only once the preview has caught up."""
     if not bpy.app.background and not bpy.app.timers.is_registered(redraw_sidebars):
         bpy.app.timers.register(redraw_sidebars, first_interval=1)
 
@@ -57,7 +58,6 @@ def register() -> None:
 
 def unregister() -> None:
     changes.listeners.remove(_redraw_soon)
-    if bpy.app.timers.is_registered(redraw_sidebars):
-        bpy.app.timers.unregister(redraw_sidebars)
+    stop_timers(redraw_sidebars)
     item_lists.unregister()
     _unregister_classes()

@@ -97,10 +97,12 @@ class LayerList(ItemList, bpy.types.UIList):
             thumbnail.prop(layer, "color", text="")
         named.prop(layer, "name", text="", emboss=False)
         row = row.row(align=True)
-        row.alignment, row.scale_x = "RIGHT", _SWITCH_WIDTH
+        row.alignment = "RIGHT"
+        row.scale_x = _SWITCH_WIDTH
         if item.id == contents.base_layer:
             note = row.row()
-            note.active, note.alignment = False, "RIGHT"
+            note.active = False
+            note.alignment = "RIGHT"
             note.label(text="base")
         elif icon := rule_icon(layer.rule):
             switch = row.row(align=True)

@@ -17,7 +17,8 @@ from ..operators.scatter import chosen_scatter
 
 def canvases_for(context: Context, mode: str, surface: Surface, brush: Brush, under: str | None) -> CanvasOf:
     """`mode` is the chosen brush, or what a modifier key makes of it. `under` is the layer where the stroke starts."""
-    obj, settings = context.object, context.workspace.terrain_splat_brush
+    obj = context.object
+    settings = context.workspace.terrain_splat_brush
     erases = mode == "ERASE"
     if settings.mode == "HOLE":
         return lambda terrain, ground: hole_canvas(terrain, ground, cut=mode == "HOLE")

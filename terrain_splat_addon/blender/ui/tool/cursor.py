@@ -17,6 +17,7 @@ from ...data import storage
 from ...ground.caves import last_sites, sites_of
 from ...ground.space import in_metres, metres_per_unit
 from ...ground.surfaces import last_surface
+from ...handlers import stop_timers
 from ...paint.painting import Ground
 from ..base import Context, refusal
 
@@ -32,7 +33,7 @@ _unread: set[int] = set()
 
 
 def point_at(context: Context, surface: Surface, position: tuple[float, float], margin: float = 0.0) -> Vector | None:
-    """The object-space ground at a position in the region."""
+    """Return the object-space ground under a position in the region."""
     return cast(surface, *ray_at(context, position), margin)
 
 
@@ -55,7 +56,9 @@ def metres_per_pixel(context: Context, surface: Surface, point: Vector) -> float
 
 
 def draw(context: Context, window_position: tuple[int, int]) -> None:
-    obj, region, settings = context.object, context.region, context.workspace.terrain_splat_brush
+    obj = context.object
+    region = context.region
+    settings = context.workspace.terrain_splat_brush
     if refusal(obj) or context.region_data is None or settings.mode in ("FILL", "PICK"):
         return
     ground = Ground(obj, _surface_so_far, last_sites)
@@ -123,5 +126,4 @@ def _read_surface() -> None:
 
 
 def forget() -> None:
-    if bpy.app.timers.is_registered(_read_surface):
-        bpy.app.timers.unregister(_read_surface)
+    stop_timers(_read_surface)

@@ -42,7 +42,8 @@ class ResizeBrush(OnTerrain, bpy.types.Operator):
         self._per_pixel = 1 / _PIXELS_FOR_FULL_STRENGTH
         if self.setting == "radius":
             self._per_pixel = cursor.metres_per_pixel(context, surface, point)
-        self._before, self._x = getattr(context.workspace.terrain_splat_brush, self.setting), event.mouse_x
+        self._before = getattr(context.workspace.terrain_splat_brush, self.setting)
+        self._x = event.mouse_x
         self._show(context)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
