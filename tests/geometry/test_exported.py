@@ -39,8 +39,8 @@ def test_blenders_importer_reads_back_the_modelled_mesh(bpy, tmp_path):
     obj, random = terrain.object, np.random.default_rng(0)
     obj.scale = 2, 1, 0.5
     obj.data.polygons[3].use_smooth = False
-    # An overhang, and a seam at every corner.
-    obj.data.vertices[12].co.x += 20
+    # A vertex off the grid, and a seam at every corner. An overhang would be cut finer and split off as a cave.
+    obj.data.vertices[12].co.x += 3
     for name in "Other", "Lightmap":
         if name in obj.data.uv_layers:
             obj.data.uv_layers.remove(obj.data.uv_layers[name])
