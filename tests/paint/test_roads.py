@@ -199,6 +199,13 @@ def test_one_click_makes_a_road_over_the_paint(bpy, field):
     assert (plane(field, "Road").max(axis=0) == 1).all()
 
 
+def test_a_new_road_goes_through_the_pass_and_not_over_the_ridge(bpy):
+    terrain = plain_terrain(lambda x, y: 20 * np.exp(-((x / 8) ** 2)) * (1 - np.exp(-(((y - 18) / 9) ** 4))))
+    terrain.add_road("Road")
+    assert terrain.pick((0, 18)) == "Road" and terrain.pick((0, 0)) != "Road"
+    assert (plane(terrain, "Road").max(axis=0) == 1).all()
+
+
 def test_levelling_follows_the_curve_and_leaves_the_mesh(bpy):
     terrain = plain_terrain(lambda x, y: y / 2, vertices=33, size=32, texels=65)
     terrain.object.scale, terrain.object.location.z = (2, 2, 3), 500

@@ -10,16 +10,20 @@ import numpy as np
 from ...base.limits import MAX_RULES
 from ...errors import TerrainError, naming
 from ...export.layers.road import road_material
+from ...pictures.images.resample import resample_texels
 from ...pictures.images.source import ImageSource
 from ...terrain.model.road import LARGEST, Road
 from ...terrain.model.rule import Near, Rule
 from ...terrain.model.schema import settings_of
 from ...terrain.model.tables import as_scalar
+from ...terrain.roads.line import Doubles
+from ...terrain.roads.route import gentlest_route
 from ..data import changes, storage
 from ..data.contents import Group, Item, layers_of
 from ..data.images import image_of
 from ..data.stored_values import check_writable, read, write
 from ..ground.mesh import world_matrix
+from ..ground.surfaces import own_surface_of
 from ..layers import edit, rules
 from ..levels.layout import level_of
 from . import owners
@@ -30,6 +34,8 @@ from .splines import CURVE_TYPES
 # A new road's control points on each terrain, as shares of its width and depth, and the depth at which the road ends.
 _FIRST_BENDS = ((0.0, 0.45), (0.33, 0.58), (0.67, 0.42))
 _LAST_DEPTH = 0.55
+# On hilly ground its way is sought in this many cells along each terrain's side.
+_ROUTE_CELLS = 96
 _ROAD_KEYS = frozenset(field.name for field, _ in settings_of(Road)) - {"enabled"}
 # A road's own width is a multiple of its rule's distance, which so cannot be 0.
 _LEAST_DISTANCE = 0.001
@@ -168,10 +174,24 @@ def _road_settings(along: bool) -> dict[str, Any]:
 
 
 def _across(obj: bpy.types.Object) -> tuple[tuple[float, ...], ...]:
-    """Return points that wind along the terrain's row of its level, from end to end."""
-    columns = [column for row, column in level_of(obj).seen_from(obj) if row == 0]
-    shares = [(column + x, y) for column in range(min(columns), max(columns) + 1) for x, y in _FIRST_BENDS]
+    """Return points that wind along the terrain's row of its level, from end to end, and round its hills."""
+    members = {column: member for (row, column), member in level_of(obj).seen_from(obj).items() if row == 0}
+    columns = range(min(members), max(members) + 1)
     rect = storage.rect_of(obj)
-    local = np.array([*shares, (max(columns) + 1, _LAST_DEPTH)]) * (rect.width, rect.depth) + (rect.x_min, rect.y_min)
     matrix = world_matrix(obj)
+    width, depth = np.linalg.norm(matrix[:3, :2], axis=0) * (rect.width, rect.depth)
+    cell = depth / _ROUTE_CELLS, width / _ROUTE_CELLS
+    parts = {column: _coarse_heights(member) for column, member in members.items()}
+    # A gap in the level counts as ground like the terrain's own.
+    heights = np.hstack([parts.get(column, parts[0])[:, int(column > columns[0]) :] for column in columns])
+    if np.hypot(*np.gradient(heights, *cell)).max() <= Road.max_gradient:
+        shares = [(column + x, y) for column in columns for x, y in _FIRST_BENDS] + [(columns.stop, _LAST_DEPTH)]
+    else:
+        shares = [(columns[0] + across, 1 - down) for down, across in gentlest_route(heights, cell) / _ROUTE_CELLS]
+    local = np.array(shares) * (rect.width, rect.depth) + (rect.x_min, rect.y_min)
     return tuple((x, y, 1.0) for x, y in (local @ matrix[:2, :2].T + matrix[:2, 3]).tolist())
+
+
+def _coarse_heights(obj: bpy.types.Object) -> Doubles:
+    surface = own_surface_of(obj)
+    return resample_texels(surface.world_axis(2, surface.window), (_ROUTE_CELLS + 1,) * 2).astype(float)
