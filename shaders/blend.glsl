@@ -101,6 +101,11 @@ TsSample tsFetch(highp vec3 at, mediump float lod) {
 #endif
 }
 
+// `at` counts in widths both ways. An oblong texture is stored as a square, and repeats sooner or later in depth.
+TsSample tsFetchInProportion(highp vec3 at, mediump float lod) {
+    return tsFetch(vec3(at.x, at.y * TS_ASPECT(at.z), at.z), lod);
+}
+
 mediump vec2 tsTilt(TsSample fetched) {
     return fetched.tilt.xy * 2.0 - 1.0;
 }
@@ -162,7 +167,12 @@ highp vec2 tsLaidAt(highp vec3 position, highp vec4 laying) {
 
 TsSample tsSampleFlat(highp float index, highp vec3 position, mediump vec3 normal, mediump float lod) {
     highp vec4 laying = TS_LAYING(int(index));
-    TsSample fetched = tsFetch(vec3(tsLaidAt(position, laying), laying.w), lod);
+    highp vec2 at = tsLaidAt(position, laying);
+#if TS_OBLONG
+    // The layer's number is in the shift too, and would no longer be a whole number of repeats.
+    at.y -= round(laying.w);
+#endif
+    TsSample fetched = tsFetchInProportion(vec3(at, laying.w), lod);
     fetched.tilt = vec3(tsLaidTilt(fetched, laying), 0.0);
     return tsWithOwnLook(fetched, int(laying.w + 0.5));
 }
@@ -170,7 +180,7 @@ TsSample tsSampleFlat(highp float index, highp vec3 position, mediump vec3 norma
 TsSample tsSampleFlat(highp float index, highp vec3 position, mediump vec3 normal, mediump float lod) {
     int layer = int(index);
     highp float repeats = TS_LAYER_TINT_REPEATS(layer).w;
-    TsSample fetched = tsFetch(vec3(position.x * repeats, 1.0 - position.y * repeats, index), lod);
+    TsSample fetched = tsFetchInProportion(vec3(position.x * repeats, -position.y * repeats, index), lod);
     return tsWithOwnLook(fetched, layer);
 }
 #endif

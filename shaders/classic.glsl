@@ -15,10 +15,10 @@ TsSample tsSampleThreeViews(highp float index, highp vec3 position, mediump vec3
     shares /= shares.x + shares.y + shares.z;
     TsSample sum = tsAdded(tsNothing(), tsSampleFlat(index, position, normal, lod), shares.z);
     // A side's tilt is level, as a laying's is, and its picture's up points into the cliff.
-    TsSample side = tsFetch(vec3(p.y, 1.0 - p.z, index), lod);
+    TsSample side = tsFetchInProportion(vec3(p.y, -p.z, index), lod);
     side.tilt = vec3(tsTilt(side).yx * vec2(-sign(normal.x), 1.0), 0.0);
     sum = tsAdded(sum, tsWithOwnLook(side, layer), shares.x);
-    side = tsFetch(vec3(p.x, 1.0 - p.z, index), lod);
+    side = tsFetchInProportion(vec3(p.x, -p.z, index), lod);
     side.tilt = vec3(tsTilt(side) * vec2(1.0, -sign(normal.y)), 0.0);
     return tsAdded(sum, tsWithOwnLook(side, layer), shares.y);
 }

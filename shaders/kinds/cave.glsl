@@ -18,7 +18,7 @@ void tsPrepareKind(highp vec3 position, mediump vec3 normal, highp vec4 slots, h
     TS_SET_REPEATS(repeats, layers)
     highp vec4 one = vec4(1.0, 1.0, 1.0, 1.0);
     highp vec4 u = mix(one * position.y, one * position.x, min(axes, one)) * repeats;
-    highp vec4 v = one - mix(one * position.z, one * position.y, max(axes - one, one * 0.0)) * repeats;
+    highp vec4 v = -mix(one * position.z, one * position.y, max(axes - one, one * 0.0)) * repeats;
     firstAt = vec4(u.x, v.x, u.y, v.y);
     secondAt = vec4(u.z, v.z, u.w, v.w);
 
@@ -34,7 +34,7 @@ void tsPrepareKind(highp vec3 position, mediump vec3 normal, highp vec4 slots, h
 
 // This gives the tilt in terrain space.
 TsSample tsSampleCave(highp vec2 at, highp float page, mediump float lod) {
-    TsSample fetched = tsFetch(vec3(at, page), lod);
+    TsSample fetched = tsFetchInProportion(vec3(at, page), lod);
 #if TS_LAYINGS
     fetched.tilt = vec3(tsTilt(fetched), 0.0);
 #endif

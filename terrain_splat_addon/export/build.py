@@ -81,7 +81,7 @@ def build_manifest(
         scale=snapshot.scale.tolist(),
         placement=snapshot.placement.ravel().tolist(),
         bounds=bounds_of(snapshot.rect_in_metres, tiles[0]["heightmap"]),
-        layers=[{name: getattr(layer, name) for name in _LOOK} for layer in layers],
+        layers=[_layer_entry(layer) for layer in layers],
         control=tiles[0]["control"],
         heightmap=tiles[0]["heightmap"],
         tiles=tiles,
@@ -106,6 +106,11 @@ def build_manifest(
     manifest = cast(Manifest, manifest | optional | engine.manifest_keys | {"source": source})
     engine.check_inputs(manifest)
     return manifest
+
+
+def _layer_entry(layer: Layer) -> dict[str, Any]:
+    entry = {name: getattr(layer, name) for name in _LOOK}
+    return entry if layer.aspect == 1 else entry | {"aspect": layer.aspect}
 
 
 def _map_entry(package: Package, each: Map, files: list[dict[str, str]]) -> dict[str, Any]:

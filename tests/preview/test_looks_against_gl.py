@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from terrain_splat_addon.pictures.images.color import srgb_to_linear
@@ -25,6 +26,13 @@ def _layers(**shared):
     return layers
 
 
+def _oblong_layers():
+    layers = _layers()
+    for layer, part in zip(layers, (np.s_[:16], np.s_[:, :20], np.s_[:21]), strict=False):
+        layer.update({role: layer[role][part].copy() for role in ("albedo", "normal", "height", "roughness")})
+    return layers
+
+
 # They share one shader, which takes long to compile. What needs another is rendered by Cycles.
 CASES = {
     "all on": {"shading": ALL_ON, "layers": _layers(), "heights": scenes.hills(7)},
@@ -41,6 +49,7 @@ CASES = {
         "export": {"control_mips": True, "tiles": [2, 2]},
     },
     "codec": {"shading": ALL_ON, "layers": _layers(), "export": {"targets": ["android"], "effort": "fastest"}},
+    "oblong": {"shading": ALL_ON, "layers": _oblong_layers(), "heights": scenes.hills(5)},
     "turned and scaled": {"shading": ALL_ON, "layers": _layers(), "heights": scenes.hills(4)},
 }
 

@@ -89,7 +89,7 @@ class SlotNodes:
         options = self.options
         rows = layer_atlas.TINT, layer_atlas.LOOK_SIZE, layer_atlas.REPEATS, layer_atlas.PLACE
         first_row = layer_atlas.LAYER_LOOKS if "axis" in rest or "at" in rest else 0
-        (tint, _), (look, levels), (digits, last_digit), (place, density) = (
+        (tint, aspect), (look, levels), (digits, last_digit), (place, density) = (
             table_row(graph, index, first_row + row) for row in rows
         )
         worth = [float(layer_atlas.DIGIT) ** -digit for digit in range(4)]
@@ -105,6 +105,9 @@ class SlotNodes:
             laid = _Projection.along(graph, rest["axis"])
         else:
             laid = _laid(graph, index) if options.layings else _Projection.along(graph, graph.vector(0, 0, 1))
+        # A road's own coordinates have the aspect in them already.
+        if "at" not in rest:
+            laid = laid._replace(up=laid.up * aspect, shift=laid.shift * graph.vector(1, aspect))
         footprint = rest["footprint"]
         if "at" in rest:
             slopes = rest["u_slope"], rest["v_slope"]

@@ -6,8 +6,10 @@ import re
 import numpy as np
 
 from ...base.cache import Contents, remembered
-from ...pictures.images.color import to_bytes
+from ...base.limits import MAX_SOURCE_SIZE
+from ...pictures.images.color import Bytes, to_bytes, to_unit
 from ...pictures.images.read import in_memory
+from ...pictures.images.resample import resize
 from ...pictures.images.write import png_bytes
 from ...terrain.model.layer import Layer
 from ..formats.records import ClassicEntry, TileEntry
@@ -59,12 +61,23 @@ def _add_layer(package: Package, number: int, layer: Layer) -> dict[str, str]:
         albedo, surface = mips.albedo[0], mips.normal[0]
         normal = np.dstack([surface[..., :2], to_bytes(unit_vectors(surface, has_z=False)[2] / 2 + 0.5)])
         pictures = {"albedo": albedo[..., :3], "height": albedo[..., 3], "normal": normal, "roughness": surface[..., 2]}
-        return {role: png_bytes(pictures[role]) for role in dict.fromkeys(("albedo", *sources))}
+        return {role: png_bytes(_in_proportion(pictures[role], layer.aspect)) for role in dict.fromkeys(("albedo", *sources))}
 
     inputs = "classic layer", settings.layer_size, layer, sources
     stem = f"{FOLDER}layers/{number:03}_{_plain(layer.name.replace('.', '_'))}"
     pictures = remembered(package.cache, inputs, encode)
     return {role: package.files.add(f"{stem}_{role}.png", data) for role, data in pictures.items()}
+
+
+def _in_proportion(square: Bytes, aspect: float) -> Bytes:
+    """Give an oblong texture its proportions back, by growing its longer side."""
+    if aspect == 1:
+        return square
+    side = len(square)
+    scale = min(1, MAX_SOURCE_SIZE / (side * max(aspect, 1 / aspect)))
+    rows, columns = (max(round(scale * side * max(share, 1)), 1) for share in (1 / aspect, aspect))
+    planes = resize(to_unit(np.moveaxis(np.atleast_3d(square), -1, 0)), (rows, columns))
+    return np.moveaxis(to_bytes(planes), 0, -1).reshape(rows, columns, *square.shape[2:])
 
 
 def _weight_map_name(tile_folder: str, first_layer: int) -> str:

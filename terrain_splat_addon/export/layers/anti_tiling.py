@@ -58,7 +58,7 @@ def _from_pictures(layer: Layer, cache: Cache, known: str = "") -> str:
 
 def _structure_of(albedo: ImageSource | None, relief: ImageSource | None, height_channel: str | None) -> Structure:
     """`relief` is a normal map, unless a channel of heights is given."""
-    sources = LayerSources(SIZE)
+    sources = LayerSources(SIZE, cropped=True)
     found = color_structure(linear_to_srgb(sources.color(albedo, (0, 0, 0)))) if albedo else Structure.NONE
     if not relief or found == Structure.PATTERN:
         return found

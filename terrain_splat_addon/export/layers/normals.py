@@ -24,12 +24,12 @@ def normalised(vectors: Floats) -> Floats:
     return vectors / np.sqrt(np.maximum(x * x + y * y + z * z, 1e-12))
 
 
-def from_heights(height: Floats) -> Floats:
-    """Return the unit normals of heights [1, row, column] that repeat."""
+def from_heights(height: Floats, aspect: float = 1.0) -> Floats:
+    """Return the unit normals of heights [1, row, column] that repeat, and lie `aspect` times as wide as deep."""
     plane = height[0] * np.float32(RELIEF_DEPTH * height.shape[-1] / 2)
     # Smoothing along each slope's contour, as Sobel's filter does, hides the steps of 8-bit heights.
     x = _smoothed(np.roll(plane, 1, 1) - np.roll(plane, -1, 1), 0)
-    y = _smoothed(np.roll(plane, -1, 0) - np.roll(plane, 1, 0), 1)
+    y = _smoothed(np.roll(plane, -1, 0) - np.roll(plane, 1, 0), 1) * np.float32(aspect)
     excess = max(float(np.hypot(x, y).mean(dtype=np.float64)) / MAX_MEAN_SLOPE, 1)
     return normalised(np.stack([x, y, np.full_like(x, excess)]))
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import TerrainError, naming
+from ...pictures.images.aspect import aspect_of
 from ...pictures.images.color import Floats, color_of, grey_of, has_alpha, to_linear
 from ...pictures.images.read import read_image
 from ...pictures.images.resample import resize_stored
@@ -35,6 +36,8 @@ class LayerSources:
     """Reads a layer's maps at `size`, noting what it changes or makes up."""
 
     size: int
+    # Whether to read only the middle square of an oblong picture, which otherwise is squeezed into the square.
+    cropped: bool = False
     changes: list[Change] = field(default_factory=list)
     _pixels: dict[ImageSource, NDArray] = field(default_factory=dict)
 
@@ -54,7 +57,7 @@ class LayerSources:
         """Return x, y and z, OpenGL style, as averages of unit vectors whose length tells how much those differ."""
         if source is None and height is not None:
             self.changes.append(("{}s derived from the height map", "normal"))
-            return normals.from_heights(self._unlisted(self.size).height(height, height_channel))
+            return normals.from_heights(self._unlisted(self.size).height(height, height_channel), aspect_of(height))
         if source is None:
             self.changes.append((MISSING, "normal"))
             return self._flat(0, 0, 1)
@@ -139,6 +142,9 @@ class LayerSources:
 
     def _resized(self, role: str, pixels: NDArray, decode: Callable[[NDArray], Floats]) -> Floats:
         height, width, _ = pixels.shape
+        if self.cropped:
+            side = min(height, width)
+            pixels = pixels[(height - side) // 2 :, (width - side) // 2 :][:side, :side]
         if (height, width) != (self.size, self.size):
             self.changes.append((RESIZED.format(width, height), role))
         return resize_stored(pixels, decode, (self.size, self.size))

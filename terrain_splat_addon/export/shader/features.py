@@ -49,6 +49,8 @@ class Features:
     # These are the terrain's kinds of surface, and the one that the shader is for. Plain ground has none.
     kinds: tuple[Kind, ...] = ()
     kind: Kind | None = None
+    # Each layer's width over its depth. The arrays hold every layer as a square.
+    aspects: tuple[float, ...] = (1.0,)
     # Whether terrain space is a mirror image of the world.
     mirrored: bool = False
 
@@ -68,6 +70,7 @@ class Features:
         return cls(
             slots=control["slots"],
             layers=tuple(_layer(**look) for look in manifest["layers"]),
+            aspects=tuple(look.get("aspect", 1.0) for look in manifest["layers"]),
             control_shape=(control["height"], control["width"]),
             texel_size=(1 / (rect[2] * (control["width"] - 1)), 1 / (rect[3] * (control["height"] - 1))),
             normal_layout=arrays.get("normal_layout"),
@@ -139,6 +142,7 @@ class Features:
             "CRISP": self.shading.transition > 0,
             "LAYINGS": bool(self.layings),
             "SIDES": any(laying.lean < 1 for _, laying in self.layings),
+            "OBLONG": any(aspect != 1 for aspect in self.aspects),
             "DISTANCE_LOD": self.shading.lod == "distance",
             "CONTROL_MIPS": self.control_mips,
             "NORMAL_MAP": normal.MAP in self.maps,
@@ -165,6 +169,7 @@ class Features:
         lines.append(f"#define TS_COLOR_MAP_SIZE {vector(self.map_sizes.get('color_map', (1, 1)))}")
         lines.append(f"#define TS_SHADING {vector(shading_vector(self.shading))}")
         lines.append(f"#define TS_TEXEL_SIZE {vector(self.texel_size)}")
+        lines.append(f"#define TS_ASPECT(page) {_aspect_by_page(self.aspects)}")
         lines.append(f"#define TS_TINT_RANGE {float(self.tint_range)!r}")
         lines.append(f"#define TS_BAKED_SUN {vector(self.baked_sun)}")
         pairs = (f" , maps{number // 2}.{'zw' if number % 2 else 'xy'}" for number in range(numbers["UV_MAPS"]))
@@ -195,5 +200,14 @@ def _repeats_by_layer(layers: tuple[Layer, ...]) -> str:
     return " ".join(statements)
 
 
-def _layer(id: int, **look: Any) -> Layer:
+def _aspect_by_page(aspects: tuple[float, ...]) -> str:
+    """Return an expression for the aspect of the array layer that is nearest to `page`."""
+    code = repr(aspects[0])
+    for number, (before, aspect) in enumerate(pairwise(aspects)):
+        if aspect != before:
+            code = f"page > {number + 0.5} ? {aspect!r} : {code}"
+    return f"({code})"
+
+
+def _layer(id: int, aspect: float = 1.0, **look: Any) -> Layer:
     return updated(Layer(id), look)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ...base.limits import MAX_RULES
 from ...errors import TerrainError
+from ...pictures.images.aspect import aspect_of
 from ...pictures.images.source import ImageSource
 from .rule import Rule
 from .schema import Checked, setting
@@ -45,7 +46,7 @@ class Layer(Checked):
     roughness_channel: str = setting("auto", "Choose the channel of the roughness map to read", choices=CHANNELS)
     invert_roughness: bool = setting(False, "Read the roughness map as gloss or smoothness, where white is smooth")
     tile_size: float = setting(
-        4.0, "Set how many metres of ground one repeat of the textures covers", low=0.001, unit="metres"
+        4.0, "Set how many metres wide one repeat of the textures is on the ground", low=0.001, unit="metres"
     )
     tint: Color = setting((1.0, 1.0, 1.0), "Multiply the layer's colour by this one", low=0, high=1, unit="color")
     normal_strength: float = setting(1.0, "Deepen or flatten the bumps of the normal map", low=0, high=4)
@@ -96,6 +97,12 @@ class Layer(Checked):
     @property
     def has_pictures(self) -> bool:
         return bool(self.albedo or self.normal or self.height or self.roughness)
+
+    @property
+    def aspect(self) -> float:
+        """A repeat's width over its depth, which are those of the layer's first picture."""
+        first = self.albedo or self.normal or self.height or self.roughness
+        return aspect_of(first) if first else 1.0
 
     @property
     def rules(self) -> tuple[Rule, ...]:

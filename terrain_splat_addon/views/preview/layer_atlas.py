@@ -178,7 +178,7 @@ class LayerAtlas:
         look = self._table_look(layer)
         origin = place.column / atlas.ALIGN, place.row / atlas.ALIGN
         return [
-            (*(self._tint(layer) if shown else SOLO_GREY), 0),
+            (*(self._tint(layer) if shown else SOLO_GREY), layer.aspect),
             (look.normal_strength, look.roughness_scale, look.height_offset, last_mip),
             [int(repeats * DIGIT**digit) % DIGIT for digit in range(4)],
             (*origin, last_mip if self._mips else 0, math.log2(repeats) + last_mip),
