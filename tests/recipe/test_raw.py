@@ -198,3 +198,12 @@ def test_a_square_that_was_enlarged_without_a_filter_is_a_square(tmp_path):
 def test_floats_of_a_few_levels_keep_their_byte_order(tmp_path):
     heights = np.floor(hills(300, 1)[:64, :128] * 6) / 6
     np.testing.assert_allclose(read(tmp_path / "a.raw", stored(heights, "<f4"), aspect=2)[0], heights, atol=1e-6)
+
+
+@pytest.mark.parametrize("layers", [2, 3])
+def test_an_rgba_splat_map_may_have_channels_to_spare(tmp_path, layers):
+    values = np.dstack([hills(64, seed) ** 3 + 0.01 for seed in range(layers)])
+    weights = values / values.sum(axis=-1, keepdims=True)
+    pixels = stored(np.pad(weights, ((0, 0), (0, 0), (0, 4 - layers))), "u1")
+    paint, _ = read_splatmaps([save(tmp_path / "a.raw", pixels)], range(layers))
+    np.testing.assert_allclose(paint.to_dense(list(range(layers))), weights, atol=0.015)

@@ -61,7 +61,8 @@ def _add_layer(package: Package, number: int, layer: Layer) -> dict[str, str]:
         albedo, surface = mips.albedo[0], mips.normal[0]
         normal = np.dstack([surface[..., :2], to_bytes(unit_vectors(surface, has_z=False)[2] / 2 + 0.5)])
         pictures = {"albedo": albedo[..., :3], "height": albedo[..., 3], "normal": normal, "roughness": surface[..., 2]}
-        return {role: png_bytes(_in_proportion(pictures[role], layer.aspect)) for role in dict.fromkeys(("albedo", *sources))}
+        shipped = dict.fromkeys(("albedo", *sources))
+        return {role: png_bytes(_in_proportion(pictures[role], layer.aspect)) for role in shipped}
 
     inputs = "classic layer", settings.layer_size, layer, sources
     stem = f"{FOLDER}layers/{number:03}_{_plain(layer.name.replace('.', '_'))}"

@@ -175,7 +175,7 @@ def _with_possible_channels(readings: list[Reading], evidence: Evidence, layout:
                 possible.add(kind)
                 sums = to_unit(pixels).sum(axis=-1)
                 is_whole = sums.any() and np.mean(np.abs(sums[sums != 0] - 1) < 0.02) > 0.9
-                if is_whole and reading.channels == layout.weight_channels:
+                if is_whole and reading.channels >= (layout.weight_channels or 1):
                     certain.add(kind)
             elif _is_grey_picture(pixels) and (has_alpha(pixels) or evidence.varies_along_rows(reading)):
                 certain.add(kind)
