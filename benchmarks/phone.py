@@ -72,19 +72,15 @@ def exported(count, shading, settings):
         yield folder / "out", export_recipe(recipe, folder / "out", keep_unused=True, layer_size=8, **settings)
 
 
-def fetches_and_shaders(terrain):
-    with exported(*terrain) as (folder, report):
-        return report["fetches"]["indexed"], *((folder / file).read_text() for file in ("terrain.vert", "terrain.frag"))
-
-
 def main(words):
     """Print the table. With words, take only the terrains whose names hold one of them."""
-    names = [name for name in TERRAINS if not words or any(word in name for word in words)]
-    fetches, vertices, fragments = zip(*(fetches_and_shaders(TERRAINS[name]) for name in names), strict=True)
     print("| Settings | Fetches | Cost |\n|---|---|---|")
-    # Every vertex shader has the same outputs.
-    for name, count, costs in zip(names, fetches, phone_costs(vertices[0], fragments), strict=True):
-        print(f"| {name} | {count} | {phone_cell(costs)} |")
+    for name, terrain in TERRAINS.items():
+        if not words or any(word in name for word in words):
+            with exported(*terrain) as (folder, report):
+                vertex, fragment = ((folder / file).read_text() for file in ("terrain.vert", "terrain.frag"))
+            [costs] = phone_costs(vertex, [fragment])
+            print(f"| {name} | {report['fetches']['indexed']} | {phone_cell(costs)} |", flush=True)
 
 
 if __name__ == "__main__":
