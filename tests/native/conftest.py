@@ -67,6 +67,19 @@ def assemblies(tmp_path_factory, mcs):
     return build
 
 
+def installer(project, exports, assemblies, mcs):
+    """Return a function that runs those exports' installers as Unity does after an import, and gives their log."""
+    for name in "UnityEngine.dll", "UnityEditor.dll", "TerrainSplat.dll":
+        shutil.copy(assemblies() / name, project)
+    (project / "Main.cs").write_text(
+        "class P { static void Main() { foreach (var type in typeof(P).Assembly.GetTypes()) type.GetMethod("
+        '"OnPostprocessAllAssets", (System.Reflection.BindingFlags)40)?.Invoke(null, new object[5]); } }'
+    )
+    sources = project / "Main.cs", *(folder / "Installer.cs" for folder in exports)
+    program = mcs(project / "Main.exe", *sources, "-d:UNITY_EDITOR", "-r:UnityEditor,TerrainSplat")
+    return lambda: subprocess.run(["mono", program], cwd=project, capture_output=True, text=True, check=True).stdout
+
+
 @pytest.fixture
 def run_unity(assemblies, tmp_path):
     """Imports and runs the project in `tmp_path` under Mono. Driver.cs lists the options."""

@@ -81,9 +81,11 @@ def test_a_games_own_code_is_drawn_and_released_exports_load_beside_it(project):
     custom = export_case(CASES["plain"], project / "field", "godot") / "custom.gdshaderinc"
     custom.write_text(custom.read_text().replace("// #define", "#define").replace("20.0", "-20.0"))
     export_case(CASES["plain"], project / "field", "godot")
-    for name in "godot", "level-godot":
-        shutil.copytree(REPO / "tests/released/v2" / name, project / name)
-    scenes = "field", "godot", "level-godot/west"
+    for name in "v1-engines/godot", "v2/godot", "v2/level-godot":
+        shutil.copytree(REPO / "tests/released" / name, project / name)
+    again = shutil.copytree(project / "v1-engines/godot", project / "again")
+    export_case(CASES["plain"], again, "godot", read_manifest(again)["name"])
+    scenes = "field", "v1-engines/godot", "v2/godot", "v2/level-godot/west", "again"
     snowy, *old = play(project, "show_from_above", [f"res://{scene}/terrain.tscn" for scene in scenes], WINDOW)
     assert min(snowy[1:]) > 0.85
     assert old and all(is_loaded and min(color) < 0.85 for is_loaded, *color in old)

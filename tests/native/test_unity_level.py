@@ -1,6 +1,7 @@
 """A level's answers and streaming, and exports of every version in one project, in Unity's loader under Mono."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -8,8 +9,12 @@ import pytest
 from tests.geometry.shapes import export_holed
 from tests.levels.strip import HOLE, OUTSIDE, POINTS, SAND, assert_answers, export_strip
 from tests.native.cases import CASES, PLACEMENT, export_case
+from tests.native.conftest import installer
 from tests.native.hlsl import compile_stage, nodes
 from tests.support import REPO
+from tests.support.exports import folder_bytes
+
+RELEASED = "v1-engines/unity", "v2/unity"
 
 
 def meshes_of(built):
@@ -27,30 +32,35 @@ def test_a_level_answers_for_its_ground_and_streams_within_its_budget(bpy, tmp_p
         assert [(each["loaded"], each["distant"]) for each in built["terrains"]] == [(on, not on) for on in full]
 
 
-def test_released_exports_load_beside_a_new_one(tmp_path, run_unity):
+@pytest.mark.parametrize("loading", ["WithScene", "Streamed"])
+def test_released_exports_load_beside_a_new_one(loading, tmp_path, run_unity):
     export_case(CASES["plain"], tmp_path / "Assets" / "new", "unity")
-    for name in "unity", "level-unity":
-        shutil.copytree(REPO / "tests/released/v2" / name, tmp_path / "Assets" / name)
-    # No Unity export of 0.1 is pinned. Its plan is that of 0.2 without the keys that came later.
-    plan_file = shutil.copytree(tmp_path / "Assets" / "unity", tmp_path / "Assets" / "v1") / "terrain.splatterrain"
-    plan = json.loads(plan_file.read_text())
-    del plan["index_layers"]
-    for tile in plan["tiles"]:
-        tile.pop("needs_mesh", None)
-    plan_file.write_text(json.dumps(plan))
-    built = run_unity()
+    for number, name in enumerate([*RELEASED, "v2/level-unity"]):
+        shutil.copytree(REPO / "tests/released" / name, tmp_path / "Assets" / f"{number}")
+    built = run_unity([(1, 0, 1)], loading=loading)
     assert (built["errors"], built["levels"]) == ([], [["west", "east"]])
     assert [terrain["loaded"] for terrain in built["terrains"]] == [True] * 5
+    assert built["terrains"][0]["layers"][0] in ("grass", "rock", "snow", "moss")
 
 
-def test_exporting_over_an_old_installer_replaces_it_and_keeps_its_name(tmp_path):
-    folder = shutil.copytree(REPO / "tests/released/v2/unity", tmp_path / "Assets" / "field")
-    installer = folder / "Installer.cs"
-    released = installer.read_text()
-    installer.write_text(released.replace("Found by its GUID", "An older comment"))
-    export_case(CASES["plain"], folder, "unity", json.loads((folder / "terrain.json").read_text())["name"])
-    (name,) = (word for word in released.split() if word.startswith("Installer"))
-    assert name in installer.read_text() and "An older comment" not in installer.read_text()
+@pytest.mark.parametrize("released", RELEASED)
+def test_a_project_with_a_released_loader_upgrades_by_itself(released, tmp_path, assemblies, mcs):
+    old, again = (shutil.copytree(REPO / "tests/released" / released, tmp_path / "Assets" / name) for name in "ab")
+    installed = shutil.copytree(old / "Loader~", tmp_path / "Assets" / "TerrainSplatLoader")
+    export_case(CASES["plain"], again, "unity", json.loads((old / "terrain.json").read_text())["name"])
+    new = export_case(CASES["plain"], tmp_path / "Assets" / "new", "unity")
+    before, after, fresh = ((folder / "Installer.cs").read_text() for folder in (old, again, new))
+    name = re.compile("Installer[0-9a-f]{16}")
+    assert name.findall(before) == name.findall(after) and name.sub("", after) == name.sub("", fresh)
+    assert not list(again.rglob("*.edited"))
+
+    assert installer(tmp_path, [old, new], assemblies, mcs)() == "imported Assets/TerrainSplatLoader\n"
+    # No file of the old loader is left to clash, and each keeps the GUID by which scenes know it.
+    assert folder_bytes(installed) == folder_bytes(new / "Loader~")
+    assert all(
+        path.read_bytes() == (installed / path.relative_to(old / "Loader~")).read_bytes()
+        for path in (old / "Loader~").rglob("*.meta")
+    )
 
 
 def test_every_lod_is_unwrapped_and_only_a_mirrored_collider_keeps_its_mesh_readable(tmp_path, run_unity):

@@ -2,15 +2,13 @@
 
 import json
 import re
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
 
 from terrain_splat_addon.pictures.codecs.ktx2 import read_ktx2
 from tests.native.cases import CASES, PLACEMENT, export_case, export_sharing, hills
-from tests.native.conftest import STAND_INS, module_defines
+from tests.native.conftest import STAND_INS, installer, module_defines
 from tests.native.hlsl import SWAP, nodes, texture_of
 from tests.support.exports import folder_bytes, read_manifest
 
@@ -150,18 +148,7 @@ def test_several_exports_install_one_loader(tmp_path, assemblies, mcs):
         export_case(CASES[case], tmp_path / "Assets" / folder, "unity", name)
         for folder, case, name in [("a", "plain", "Terrain"), ("b", "stages", "Terrain"), ("c", "plain", "Other")]
     ]
-    for name in "UnityEngine.dll", "UnityEditor.dll":
-        shutil.copy(assemblies() / name, tmp_path)
-    (tmp_path / "Main.cs").write_text(
-        "class P { static void Main() { foreach (var type in typeof(P).Assembly.GetTypes()) type.GetMethod("
-        '"OnPostprocessAllAssets", (System.Reflection.BindingFlags)40)?.Invoke(null, new object[5]); } }'
-    )
-    installers = [folder / "Installer.cs" for folder in folders]
-    program = mcs(tmp_path / "Main.exe", tmp_path / "Main.cs", *installers, "-d:UNITY_EDITOR", "-r:UnityEditor")
-
-    def install():
-        return subprocess.run(["mono", program], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-
+    install = installer(tmp_path, folders, assemblies, mcs)
     assert install() == "imported Assets/TerrainSplatLoader\n"
     moved = (tmp_path / "Assets" / "TerrainSplatLoader").rename(tmp_path / "Assets" / "Moved")
     assert folder_bytes(moved) == folder_bytes(folders[0] / "Loader~")
