@@ -20,6 +20,12 @@ func add_lod(distance: float, lod: Mesh) -> void:
 	_lods.append(lod)
 
 
+## A stand-in is only drawn, so that no navigation mesh is baked from it.
+func set_stand_in(coarse: Mesh) -> void:
+	_lods.append(coarse)
+	set_base(coarse.get_rid())
+
+
 func set_far(distance: float, material: Material) -> void:
 	_near = material_override
 	_far = material

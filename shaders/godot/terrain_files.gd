@@ -6,6 +6,7 @@ extends RefCounted
 const Blocks := preload("terrain_blocks.gd")
 const Geometry := preload("terrain_geometry.gd")
 const Plants := preload("terrain_plants.gd")
+const Stored := preload("terrain_resource.gd")
 const Textures := preload("terrain_textures.gd")
 const Weights := preload("terrain_weights.gd")
 const PLAN_FORMAT := 2
@@ -46,6 +47,9 @@ func read(plan_file: String, wanted_target: String, with_lods: bool) -> void:
 	target = Textures.choose_target(plan.targets.filter(_is_present), wanted_target)
 	if target.is_empty():
 		bad_file = _missing_target(wanted_target)
+		return
+	if not ResourceLoader.exists(path(plan.custom)):
+		bad_file = path(plan.custom)
 		return
 	for stem: String in shader_stems():
 		_read_shader(stem)
@@ -100,11 +104,9 @@ func _missing_target(wanted: String) -> String:
 func _value(file: String, type: Variant.Type) -> Variant:
 	if bad_file:
 		return null
-	var resource: Resource
-	if ResourceLoader.exists(path(file)):
-		resource = ResourceLoader.load(path(file), "", ResourceLoader.CACHE_MODE_IGNORE)
-	if resource and typeof(resource.get_meta("value", 0)) == type:
-		return resource.get_meta("value")
+	var value: Variant = Stored.value_of(path(file))
+	if typeof(value) == type:
+		return value
 	bad_file = path(file)
 	return null
 

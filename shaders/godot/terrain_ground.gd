@@ -217,7 +217,10 @@ func _add_chunk(
 	parent: Node3D, tile: Dictionary, read: Dictionary, number: int, materials: Dictionary
 ) -> void:
 	var chunk := Chunk.new()
-	chunk.mesh = Geometry.mesh_of(read.surfaces[number])
+	if _files.plan.distant:
+		chunk.set_stand_in(Geometry.mesh_of(read.surfaces[number]))
+	else:
+		chunk.mesh = Geometry.mesh_of(read.surfaces[number])
 	chunk.layers = terrain.render_layers
 	if not terrain.cast_shadows or _files.plan.distant:
 		chunk.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF

@@ -26,6 +26,7 @@ var materials: Array[ShaderMaterial] = []
 var is_settled := false
 
 var _lods: Array[MultiMeshInstance3D] = []
+var _multimeshes: Array[MultiMesh] = []
 var _triangles: Array[int] = []
 # Nearest first.
 var _chosen: Array[Grid.Cell] = []
@@ -46,12 +47,18 @@ func _init(entry: Dictionary, its_model: Model, shader_for: Callable) -> void:
 	for material: Dictionary in model.entry.materials:
 		materials.append(_material(material, shader_for))
 	for lod: Dictionary in kind.lods:
+		var multimesh := MultiMesh.new()
+		multimesh.transform_format = MultiMesh.TRANSFORM_3D
+		multimesh.use_colors = true
+		multimesh.use_custom_data = true
+		multimesh.mesh = model.mesh(lod.chunks, materials)
+		_multimeshes.append(multimesh)
 		var shown := MultiMeshInstance3D.new()
-		shown.multimesh = MultiMesh.new()
-		shown.multimesh.transform_format = MultiMesh.TRANSFORM_3D
-		shown.multimesh.use_colors = true
-		shown.multimesh.use_custom_data = true
-		shown.multimesh.mesh = model.mesh(lod.chunks, materials)
+		if kind.prop:
+			shown.multimesh = multimesh
+		else:
+			# A navigation mesh would otherwise be baked around whichever plants the camera sees.
+			shown.set_base(multimesh.get_rid())
 		shown.visible = false
 		add_child(shown)
 		_lods.append(shown)
@@ -76,7 +83,7 @@ func remove(grid: Grid) -> void:
 func cost() -> Vector2i:
 	var sum := Vector2i()
 	for lod in _lods.size():
-		var multimesh := _lods[lod].multimesh
+		var multimesh := _multimeshes[lod]
 		if _lods[lod].visible:
 			sum.x += multimesh.visible_instance_count * _triangles[lod]
 			sum.y += multimesh.mesh.get_surface_count()
@@ -148,7 +155,7 @@ func cull(forward: Vector3, spread: float) -> void:
 		if spread == PI or sine >= 1 or to_centre.angle_to(forward) <= spread + TURN + asin(sine):
 			by_lod[cell.lod].append(cell)
 	for lod in _lods.size():
-		_fill(_lods[lod], by_lod[lod])
+		_fill(_lods[lod], _multimeshes[lod], by_lod[lod])
 
 
 func _choose(eye: Vector3) -> void:
@@ -171,7 +178,7 @@ func _choose(eye: Vector3) -> void:
 	_chosen.assign(ranked.map(func(each): return each[2]))
 
 
-func _fill(shown: MultiMeshInstance3D, cells: Array) -> void:
+func _fill(shown: MultiMeshInstance3D, multimesh: MultiMesh, cells: Array) -> void:
 	var buffer := PackedFloat32Array()
 	var box := AABB()
 	for cell: Grid.Cell in cells:
@@ -181,7 +188,6 @@ func _fill(shown: MultiMeshInstance3D, cells: Array) -> void:
 	shown.visible = not buffer.is_empty()
 	if not shown.visible:
 		return
-	var multimesh := shown.multimesh
 	@warning_ignore("integer_division")
 	var count := buffer.size() / Grid.FLOATS
 	if count > multimesh.instance_count or 4 * count + 256 < multimesh.instance_count:

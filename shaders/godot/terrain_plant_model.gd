@@ -3,6 +3,7 @@
 extends RefCounted
 ## The meshes and textures of a plant or a prop, which a level's terrains share.
 
+const Stored := preload("terrain_resource.gd")
 const Textures := preload("terrain_textures.gd")
 const ARRAYS := {
 	"POSITION": Mesh.ARRAY_VERTEX,
@@ -29,7 +30,7 @@ func _init(model: Dictionary, folder: String, target: String) -> void:
 	entry = model
 	_target = target
 	var path := folder.path_join(entry.file).simplify_path()
-	var bytes := bytes_of(path)
+	var bytes := Stored.bytes_of(path)
 	for chunk: Dictionary in entry.chunks:
 		_surfaces.append(_surface(bytes, chunk))
 	if _surfaces.has([]):
@@ -39,19 +40,11 @@ func _init(model: Dictionary, folder: String, target: String) -> void:
 			if _pictures.has(texture.file):
 				continue
 			path = folder.path_join(texture.file).simplify_path()
-			var images := Textures.decode(bytes_of(path))
+			var images := Textures.decode(Stored.bytes_of(path))
 			if images.is_empty():
 				bad_file = path
 				return
 			_pictures[texture.file] = images[0]
-
-
-## The bytes that a resource of the export holds, or none.
-static func bytes_of(path: String) -> PackedByteArray:
-	if not ResourceLoader.exists(path):
-		return PackedByteArray()
-	var resource := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
-	return resource.get_meta("value") if resource else PackedByteArray()
 
 
 func textures_of(material: Dictionary) -> Array:

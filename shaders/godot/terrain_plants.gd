@@ -7,6 +7,7 @@ const Colliders := preload("terrain_plant_colliders.gd")
 const Grid := preload("terrain_plant_grid.gd")
 const Kind := preload("terrain_plant_kind.gd")
 const Model := preload("terrain_plant_model.gd")
+const Stored := preload("terrain_resource.gd")
 ## How long a frame may choose and unpack cells.
 const MICROSECONDS := 2000
 ## In seconds. The shader's wind repeats after it.
@@ -70,7 +71,10 @@ static func read(folder: String, target: String, loaded: Dictionary) -> Dictiona
 	var plan: Variant = JSON.parse_string(FileAccess.get_file_as_string(path))
 	if not plan is Dictionary:
 		return {"error": path}
-	var part := {"folder": folder, "models": [], "grids": [], "colliders": []}
+	path = folder.path_join("plants.gdshader")
+	if not ResourceLoader.exists(path):
+		return {"error": path}
+	var part := {"code": load(path).code, "models": [], "grids": [], "colliders": []}
 	for entry: Dictionary in plan.models:
 		var model: RefCounted = loaded.get(entry.id)
 		part.models.append(model if model else Model.new(entry, folder, target))
@@ -78,7 +82,7 @@ static func read(folder: String, target: String, loaded: Dictionary) -> Dictiona
 			return {"error": part.models[-1].bad_file}
 	for kind: Dictionary in plan.kinds:
 		path = folder.path_join(kind.file)
-		part.grids.append(Grid.new(kind, Model.bytes_of(path)))
+		part.grids.append(Grid.new(kind, Stored.bytes_of(path)))
 		if not part.grids[-1].is_whole():
 			return {"error": path}
 	return part
@@ -98,7 +102,7 @@ func add(part: Dictionary, plan: Dictionary, collision_layer: int, gradually := 
 			return
 		var model: Model = part.models[grid.kind.model]
 		if not _kinds.has(grid.kind.id):
-			_kinds[grid.kind.id] = Kind.new(grid.kind, model, _shader.bind(part.folder))
+			_kinds[grid.kind.id] = Kind.new(grid.kind, model, _shader.bind(part.code))
 			add_child(_kinds[grid.kind.id])
 			_settings = []
 		_kinds[grid.kind.id].add(grid)
@@ -195,10 +199,9 @@ static func _column(rows: Array, column: int) -> Vector3:
 	return Vector3(rows[column], rows[4 + column], rows[8 + column])
 
 
-func _shader(features: Array, folder: String) -> Shader:
+func _shader(features: Array, code: String) -> Shader:
 	var defines := "".join(features.map(func(each): return "#define %s\n" % each))
 	if not _shaders.has(defines):
-		var code: String = load(folder.path_join("plants.gdshader")).code
 		_shaders[defines] = Shader.new()
 		_shaders[defines].code = code.replace("// TS_DEFINES", defines)
 	return _shaders[defines]

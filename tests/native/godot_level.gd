@@ -25,6 +25,52 @@ func load_in_background(_job: Variant) -> Array:
 	return results
 
 
+# Each file in turn is cut to a share of its length, or is missing. It gives what each load named.
+func damage(damages: Array) -> Array:
+	var named := []
+	for each: Array in damages:
+		var bytes := FileAccess.get_file_as_bytes(each[0])
+		DirAccess.remove_absolute(each[0])
+		if each[1]:
+			_write(each[0], bytes.slice(0, int(each[1] * bytes.size())))
+		var terrain: Node3D = load("res://garden/terrain.tscn").instantiate()
+		terrain.load_in_background = true
+		terrain.failed.connect(failures.append)
+		root.add_child(terrain)
+		while not (terrain.is_loaded or failures):
+			await process_frame
+		named.append(failures.pop_back())
+		terrain.free()
+		_write(each[0], bytes)
+	return named
+
+
+# What Snap Object to Floor asks of the editor's world, whose physics never steps.
+func snap(points: Array) -> Array:
+	_level({})
+	await process_frame
+	var places := points.map(func(at): return Vector3(at[0], 0, -at[1] + 0.001))
+	return [Engine.is_editor_hint(), places.map(_floor_under)]
+
+
+func parse_for_navigation(job: Dictionary) -> Array:
+	var camera := Camera3D.new()
+	camera.position = _vector(job.eye)
+	# Nothing need be drawn.
+	camera.cull_mask = 0
+	root.add_child(camera)
+	var counts := []
+	for scene: String in job.scenes:
+		var terrain: Node3D = load(scene).instantiate()
+		root.add_child(terrain)
+		if DirAccess.dir_exists_absolute(terrain.folder + "/distant"):
+			terrain.load_distant()
+		while not terrain.plants.is_settled or (terrain.distant and terrain.distant.is_loading()):
+			await process_frame
+		counts.append(_navigable_triangles(terrain))
+	return counts
+
+
 func ask(job: Dictionary) -> Array:
 	var level := _level({"position": _vector(job.offset)})
 	var body := CharacterBody3D.new()
@@ -119,14 +165,10 @@ func use_lods(_job: Variant) -> Dictionary:
 		var picture := root.get_texture().get_image()
 		picture.resize(1, 1, Image.INTERPOLATE_TRILINEAR)
 		light.append(picture.get_pixel(0, 0).get_luminance())
-	var parsed := NavigationMeshSourceGeometryData3D.new()
-	var settings := NavigationMesh.new()
-	settings.geometry_parsed_geometry_type = NavigationMesh.PARSED_GEOMETRY_MESH_INSTANCES
-	NavigationServer3D.parse_source_geometry_data(settings, parsed, terrain)
 	var drawn := root.get_render_info(
 		Viewport.RENDER_INFO_TYPE_VISIBLE, Viewport.RENDER_INFO_PRIMITIVES_IN_FRAME
 	)
-	return {"light": light, "parsed": parsed.get_indices().size() / 3.0, "drawn": drawn}
+	return {"light": light, "parsed": _navigable_triangles(terrain), "drawn": drawn}
 
 
 func show_from_above(scenes: Array) -> Array:
@@ -148,6 +190,18 @@ func show_from_above(scenes: Array) -> Array:
 		shown.append([terrain.is_loaded, color.r, color.g, color.b])
 		terrain.visible = false
 	return shown
+
+
+func _navigable_triangles(node: Node3D) -> float:
+	var parsed := NavigationMeshSourceGeometryData3D.new()
+	var settings := NavigationMesh.new()
+	settings.geometry_parsed_geometry_type = NavigationMesh.PARSED_GEOMETRY_MESH_INSTANCES
+	NavigationServer3D.parse_source_geometry_data(settings, parsed, node)
+	return parsed.get_indices().size() / 3.0
+
+
+func _write(file: String, bytes: PackedByteArray) -> void:
+	FileAccess.open(file, FileAccess.WRITE).store_buffer(bytes)
 
 
 func _level(properties: Dictionary) -> Node3D:

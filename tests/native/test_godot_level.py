@@ -2,14 +2,16 @@
 
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 from tests.geometry.shapes import export_holed
-from tests.levels.strip import HOLE, NAMES, OUTSIDE, POINTS, SAND, assert_answers, export_strip
+from tests.levels.strip import HOLE, NAMES, OUTSIDE, POINTS, SAND, assert_answers, export_strip, ground
 from tests.native.cases import CASES, export_case
 from tests.native.test_godot_engine import GODOT, godot
+from tests.plants import garden
 from tests.support import REPO, require
 from tests.support.exports import read_manifest
 
@@ -26,15 +28,29 @@ def project(tmp_path):
     return tmp_path / "project"
 
 
+@pytest.fixture(scope="module")
+def exports(tmp_path_factory):
+    return tmp_path_factory.mktemp("exports") / "made"
+
+
 @pytest.fixture
-def isle(bpy, project):
-    return export_strip(project / "isle", "godot")
+def isle(bpy, exports, project):
+    if not (exports / "isle").exists():
+        export_strip(exports / "isle", "godot")
+    return shutil.copytree(exports / "isle", project / "isle")
+
+
+@pytest.fixture
+def planted(exports, project):
+    if not (exports / "garden").exists():
+        garden.export_garden(exports / "garden", "godot")
+    return shutil.copytree(exports / "garden", project / "garden")
 
 
 def play(project, function, job=None, options=("--headless",), errors=0):
     limit = "--fixed-fps", "60", "--quit-after", "2000000"
     log = godot(*options, *limit, "--path", project, "--script", "godot_level.gd", "--", function, json.dumps(job))
-    assert log.count("ERROR") == errors and "leaked" not in log, log
+    assert errors in (None, log.count("ERROR")) and "leaked" not in log, log
     return json.loads(log.split("RESULT")[1].splitlines()[0])
 
 
@@ -56,6 +72,34 @@ def test_all_terrains_load_in_the_background_and_a_missing_file_is_named(isle, p
     (isle / "r0c1" / "mesh.res").unlink()
     others = [name for name in NAMES if name != "r0c1"]
     assert play(project, "load_in_background", errors=4) == [[False, others, ["res://isle/r0c1/mesh.res"]]] * 4
+
+
+def test_each_missing_or_cut_file_is_named(planted, project):
+    plants = json.loads((planted / "plants.json").read_text())
+    binary = ["height.res", "colliders.res", "albedo.splattex.res", "weights.splattex.res", plants["kinds"][-1]["file"]]
+    binary += plants["models"][0]["file"], plants["models"][0]["materials"][0]["textures"][0]["file"]
+    # Godot itself names a shader that does not compile.
+    damages = [(name, 0) for name in ("terrain_compatibility.gdshader", "custom.gdshaderinc", "plants.gdshader")]
+    damages += product([*binary, "loader.json", "plants.json"], (0, 0.6))
+    damages = [(f"res://garden/{name}", share) for name, share in damages]
+    assert play(project, "damage", damages, errors=None) == [file for file, _ in damages]
+
+
+def test_a_navigation_mesh_has_the_ground_and_the_props_but_no_plant_or_stand_in(isle, planted, project):
+    job = {"scenes": ["res://garden/terrain.tscn", "res://isle/r0c0/terrain.tscn"], "eye": garden.WITHIN}
+    with_plants, with_stand_in = play(project, "parse_for_navigation", job, WINDOW)
+    assert 0 < with_plants - 2 * 32 * 32 <= garden.CARD_TRIANGLES
+    assert with_stand_in == read_manifest(isle / "r0c0")["tiles"][0]["mesh"]["triangles"]
+
+
+def test_the_editor_has_ground_to_snap_objects_to(isle, project):
+    log = godot(
+        "--headless", "--editor", "--path", project, "--script", "godot_level.gd", "--", "snap", json.dumps(POINTS)
+    )
+    is_editor, heights = json.loads(log.split("RESULT")[1].splitlines()[0])
+    assert is_editor and heights == pytest.approx(
+        [(ground(x - 1, y) + ground(x + 1, y)) / 2 for x, y in POINTS], abs=0.05
+    )
 
 
 def test_streaming_keeps_to_its_budget_and_frees_what_it_leaves(isle, project):
