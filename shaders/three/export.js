@@ -33,13 +33,24 @@ export async function pace() {
   }
 }
 
+/** A file's bytes. Every failure names it. */
 async function fetched(url, options) {
-  const response = await fetch(url, options).catch(() => {
-    throw new Error(`${url.pathname}: the server does not answer`);
-  });
-  if (response.ok) return response;
+  const failing = (cause) => () => {
+    throw new Error(`${url.pathname}: ${cause}`);
+  };
+  const response = await fetch(url, options).catch(failing("the server does not answer"));
+  if (response.ok) return response.arrayBuffer().catch(failing("the download broke off"));
   const cause = response.status === 404 ? "; the file is missing" : "";
   throw new Error(`${url.pathname}: ${response.status} ${response.statusText}${cause}`);
+}
+
+export async function fetchJson(url) {
+  const text = new TextDecoder().decode(await fetched(url, { cache: "no-cache" }));
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Error(`${url.pathname} is cut short, or is not JSON; export again`);
+  }
 }
 
 async function sha256(buffer) {
@@ -85,9 +96,7 @@ export class Export {
   static async open(url, verify = false) {
     url = new URL(url, document.baseURI);
     if (!url.pathname.endsWith(".json")) url.pathname = url.pathname.replace(/\/?$/, "/terrain.json");
-    const manifest = await (await fetched(url, { cache: "no-cache" })).json().catch(() => {
-      throw new Error(`${url.pathname} is cut short, or is not JSON; export again`);
-    });
+    const manifest = await fetchJson(url);
     if (!manifest?.tiles) throw new Error(`${url.pathname} was not written by Terrain Splat`);
     if (manifest.format !== FORMAT) {
       throw new Error(`${url.pathname} is a format ${manifest.format} export; this loader reads ${FORMAT}, so export again`);
@@ -114,8 +123,7 @@ export class Export {
   }
 
   async bytes(name) {
-    const response = await fetched(this.urlOf(name)).catch(this.#withAdvice(name));
-    const buffer = await response.arrayBuffer();
+    const buffer = await fetched(this.urlOf(name)).catch(this.#withAdvice(name));
     if (this.verify && (await sha256(buffer)) !== this.checksumOf(name)) {
       throw new Error(`${name} does not match its checksum: it is damaged, or the export changed. Reload, or export again.`);
     }
@@ -128,7 +136,7 @@ export class Export {
   }
 
   async customCode() {
-    return (await fetched(this.customUrl, { cache: "no-cache" }).catch(this.#withAdvice("../"))).text();
+    return new TextDecoder().decode(await fetched(this.customUrl, { cache: "no-cache" }).catch(this.#withAdvice("../")));
   }
 
   #withAdvice(name) {

@@ -2,7 +2,7 @@
 //
 //   scene.add(await new LevelLoader(renderer).load("island/level.json"));
 import * as THREE from "three";
-import { nextFrame } from "./export.js";
+import { fetchJson, nextFrame } from "./export.js";
 import { Plants } from "./plants.js";
 import { TerrainLoader } from "./terrain-splat.js";
 import { createLights, terrainSpace } from "./terrain.js";
@@ -32,10 +32,8 @@ export class LevelLoader {
   async load(url, options = {}) {
     url = new URL(url, document.baseURI);
     if (!url.pathname.endsWith(".json")) url.pathname = url.pathname.replace(/\/?$/, "/level.json");
-    const response = await fetch(url, { cache: "no-cache" });
-    if (!response.ok) throw new Error(`${url.pathname}: ${response.status} ${response.statusText}`);
-    const manifest = await response.json().catch(() => null);
-    if (!manifest?.terrains) throw new Error(`${url.pathname} is cut short, or is not a level; export again`);
+    const manifest = await fetchJson(url);
+    if (!manifest?.terrains) throw new Error(`${url.pathname} is not a level; export again`);
     if (manifest.format !== FORMAT) {
       throw new Error(`${url.pathname} is a format ${manifest.format} level; this loader reads ${FORMAT}, so export again`);
     }
@@ -63,6 +61,8 @@ class Level extends THREE.Group {
   #loader;
   #options;
   #target;
+  #follow = null;
+  #isRunning = false;
   #isDisposed = false;
 
   constructor(manifest, url, loader, plants, options) {
@@ -70,7 +70,6 @@ class Level extends THREE.Group {
     this.name = manifest.name;
     this.manifest = manifest;
     this.plants = plants;
-    this.follow = options.follow ?? null;
     this.detailDistance = options.detailDistance ?? 200;
     this.viewDistance = options.viewDistance ?? 4000;
     this.memoryBudget = options.memoryBudget ?? 128;
@@ -82,7 +81,17 @@ class Level extends THREE.Group {
     this.#members = manifest.terrains.map((entry) => {
       return { entry, url: new URL(`${encodeURIComponent(entry.folder)}/terrain.json`, url), full: null, distant: null };
     });
-    this.#run();
+    this.follow = options.follow ?? null;
+  }
+
+  /** The object to stream around, or null for the whole level. It may change at any time. */
+  get follow() {
+    return this.#follow;
+  }
+
+  set follow(object) {
+    this.#follow = object;
+    if (!this.#isRunning) this.#run();
   }
 
   /** Those that are loaded in full. */
@@ -142,16 +151,18 @@ class Level extends THREE.Group {
 
   // One thing happens at a time, and what is not wanted goes before anything comes.
   async #run() {
+    this.#isRunning = true;
     await nextFrame();
     while (!this.#isDisposed) {
       const wanted = this.follow ? this.#choose() : { full: this.#members, distant: [] };
       const wasLoaded = this.isLoaded;
       this.isLoaded = wanted.full.every((member) => member.full);
       if (this.isLoaded && !wasLoaded) this.dispatchEvent({ type: "loaded" });
-      if (this.isLoaded && !this.follow) return;
+      if (this.isLoaded && !this.follow) break;
       await this.#step(wanted);
       await nextFrame();
     }
+    this.#isRunning = false;
   }
 
   async #step(wanted) {

@@ -53,8 +53,11 @@ def test_streaming_shows_distant_terrains_and_frees_what_it_leaves(strip, browse
     streamed = drawn(browser, (96, -1, 300), (96, 0, 0))
     browser.run("level.removeFromParent().dispose(); await open()")
     assert np.abs(streamed - drawn(browser, (96, -1, 300), (96, 0, 0))).mean() < 0.005
-    browser.run("level.dispose(); await open({ follow: new THREE.Object3D(), memoryBudget: 0.01 })")
-    assert browser.run("level.follow = null; return names()") == NAMES[:1]
+    kept = browser.run("""Object.assign(level, { follow: new THREE.Object3D(), memoryBudget: 0.01 });
+        for (let frame = 0; frame < 10; frame++) await new Promise(requestAnimationFrame);
+        level.follow = null;
+        return names();""")
+    assert kept == NAMES[:1]
 
 
 def test_a_failed_terrain_is_named_and_the_others_stay(strip, browser):
@@ -66,6 +69,15 @@ def test_a_failed_terrain_is_named_and_the_others_stay(strip, browser):
         return [error.message, names()];""")
     moved.rename(mesh)
     assert "r0c1/mesh.glb" in message and names == [NAMES[0], *NAMES[2:]]
+
+
+@pytest.mark.parametrize("file", ["level.json", "r0c1/mesh.glb"])
+def test_a_download_that_breaks_off_is_named(file, strip, browser):
+    message = browser.run(f"""const real = fetch;
+        const broken = () => new Response(new ReadableStream({{ pull: (stream) => stream.error(new TypeError()) }}));
+        window.fetch = async (url, options) => (url.pathname.endsWith("{file}") ? broken() : real(url, options));
+        return (await open().catch((error) => error)).message;""")
+    assert message == f"/strip/{file}: the download broke off"
 
 
 def test_a_games_own_code_colours_the_ground_by_its_place_in_the_world(strip, browser):
