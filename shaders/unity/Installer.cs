@@ -24,13 +24,25 @@ namespace TerrainSplatInstallers
             string folder = File.Exists(installed) ? Path.GetDirectoryName(installed) : "Assets/TerrainSplatLoader";
             if (VersionIn(source) <= VersionIn(folder))
                 return;
+            if (Directory.Exists(folder))
+            {
+                string kept = $"{folder} {VersionIn(folder)}~";
+                Copy(folder, kept);
+                UnityEngine.Debug.Log($"Terrain Splat updated {folder}. The loader that it replaced is in {kept}, "
+                    + "which you may delete unless you had edited it.");
+            }
+            Copy(source, folder);
+            AssetDatabase.ImportAsset(folder.Replace('\\', '/'), ImportAssetOptions.ImportRecursive);
+        }
+
+        static void Copy(string source, string folder)
+        {
             foreach (string file in Directory.GetFiles(source, "*", SearchOption.AllDirectories))
             {
                 string copy = Path.Combine(folder, file.Substring(source.Length + 1));
                 Directory.CreateDirectory(Path.GetDirectoryName(copy));
                 File.WriteAllBytes(copy, File.ReadAllBytes(file));
             }
-            AssetDatabase.ImportAsset(folder.Replace('\\', '/'), ImportAssetOptions.ImportRecursive);
         }
 
         static string OwnFolder([CallerFilePath] string path = "") => Path.GetDirectoryName(path);

@@ -76,7 +76,7 @@ def installer(project, exports, assemblies, mcs):
         '"OnPostprocessAllAssets", (System.Reflection.BindingFlags)40)?.Invoke(null, new object[5]); } }'
     )
     sources = project / "Main.cs", *(folder / "Installer.cs" for folder in exports)
-    program = mcs(project / "Main.exe", *sources, "-d:UNITY_EDITOR", "-r:UnityEditor,TerrainSplat")
+    program = mcs(project / "Main.exe", *sources, "-d:UNITY_EDITOR", "-r:UnityEngine,UnityEditor,TerrainSplat")
     return lambda: subprocess.run(["mono", program], cwd=project, capture_output=True, text=True, check=True).stdout
 
 

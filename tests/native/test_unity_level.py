@@ -52,9 +52,11 @@ def test_a_project_with_a_released_loader_upgrades_by_itself(released, tmp_path,
     before, after, fresh = ((folder / "Installer.cs").read_text() for folder in (old, again, new))
     name = re.compile("Installer[0-9a-f]{16}")
     assert name.findall(before) == name.findall(after) and name.sub("", after) == name.sub("", fresh)
-    assert not list(again.rglob("*.edited"))
 
-    assert installer(tmp_path, [old, new], assemblies, mcs)() == "imported Assets/TerrainSplatLoader\n"
+    (installed / "Runtime" / "Plan.cs").write_text("// An edit.")
+    log = installer(tmp_path, [old, new], assemblies, mcs)()
+    assert log.endswith("imported Assets/TerrainSplatLoader\n")
+    assert (tmp_path / re.search("is in (.*~),", log)[1] / "Runtime" / "Plan.cs").read_text() == "// An edit."
     # No file of the old loader is left to clash, and each keeps the GUID by which scenes know it.
     assert folder_bytes(installed) == folder_bytes(new / "Loader~")
     assert all(

@@ -154,7 +154,7 @@ def test_several_exports_install_one_loader(tmp_path, assemblies, mcs):
     assert folder_bytes(moved) == folder_bytes(folders[0] / "Loader~")
     assert install() == ""
     (folders[1] / "Loader~" / "version.txt").write_text("10.0.0\n")
-    assert install() == "imported Assets/Moved\n"
+    assert install().endswith("imported Assets/Moved\n")
     guids = [path.read_text() for folder in (folders[0], folders[2]) for path in folder.glob("*.meta")]
     guids += [path.read_text() for path in moved.rglob("*.meta")]
     assert len(guids) == len(set(guids)) > 10

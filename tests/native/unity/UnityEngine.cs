@@ -307,6 +307,7 @@ namespace UnityEngine
     public class Debug
     {
         public static readonly List<string> Errors = new List<string>(), Warnings = new List<string>();
+        public static void Log(object message) => Console.WriteLine(message);
         public static void LogError(object message, Object context) => Errors.Add(message.ToString());
     }
 
