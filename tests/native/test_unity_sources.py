@@ -9,14 +9,15 @@ from pathlib import Path
 import pytest
 
 from tests.native.cases import CASES, export_case
+from tests.plants.garden import export_garden
 
 OPTIONS = shlex.split(os.environ.get("UNITY_SOURCES", ""))
 TOOL = Path(__file__).parents[2] / "tools" / "compile_unity"
 pytestmark = pytest.mark.skipif(not OPTIONS, reason="needs Unity's sources and two compilers in $UNITY_SOURCES")
 
 
-def compile_unity(folder):
-    return subprocess.run([sys.executable, TOOL, folder, *OPTIONS], capture_output=True, text=True)
+def compile_unity(*folders):
+    return subprocess.run([sys.executable, TOOL, *folders, *OPTIONS], capture_output=True, text=True)
 
 
 @pytest.fixture
@@ -27,14 +28,21 @@ def field(tmp_path):
     return export_case(case, tmp_path / "Assets" / "field", "unity", control_mips=True, color_map=32, triangles=600)
 
 
-def test_an_export_with_variants_and_tint_compiles(tmp_path):
-    case = CASES["variants"]._replace(recipe=CASES["stages"].recipe | CASES["variants"].recipe)
-    test_an_export_compiles(export_case(case, tmp_path / "Assets" / "field", "unity", color_map=32))
+def export_every_shader(assets):
+    """Between them, these have every kind of surface, plants, the full material and a game's own code."""
+    looks = CASES["variants"]._replace(recipe=CASES["stages"].recipe | CASES["variants"].recipe)
+    custom = export_case(looks, assets / "looks", "unity", full_material=True) / "custom.hlsl"
+    custom.write_text(custom.read_text().replace("// #define", "#define"))
+    export_garden(assets / "garden", "unity", color_map=0)
+    for name in "cave", "roads":
+        export_case(CASES[name], assets / name, "unity", color_map=0)
+    return [assets / name for name in ("looks", "garden", "cave", "roads")]
 
 
-def test_an_export_compiles(field):
-    result = compile_unity(field)
-    assert result.returncode == 0 and "Editor: ok" in result.stdout and "far.shader" in result.stdout, result
+def test_every_script_and_shader_compiles(field):
+    result = compile_unity(field, *export_every_shader(field.parent))
+    assert result.returncode == 0 and "Editor: ok" in result.stdout, result
+    assert all(f"{name}.shader" in result.stdout for name in ("far", "plants", "cave", "mouth", "road", "junction"))
 
 
 def test_each_wrong_file_fails(field):

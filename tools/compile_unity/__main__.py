@@ -1,8 +1,9 @@
-"""Compile a Unity export against Unity's own sources, with no Unity. docs/unity.md says what this shows."""
+"""Compile Unity exports against Unity's own sources, with no Unity. docs/unity.md says what this shows."""
 
 import argparse
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from csharp import compile_scripts
@@ -18,7 +19,7 @@ def existing(text: str) -> Path:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="compile_unity", description=__doc__)
-    parser.add_argument("export", type=existing, help="a folder exported with --engine unity")
+    parser.add_argument("exports", type=existing, nargs="+", help="folders exported with --engine unity")
     parser.add_argument("--dotnet", type=existing, help="the .NET SDK's dotnet program")
     parser.add_argument("--reference", type=existing, action="append", default=[], help="a UnityCsReference checkout")
     parser.add_argument("--dxc", type=existing, help="libdxcompiler.so")
@@ -26,8 +27,9 @@ def main() -> int:
         "--packages", type=existing, action="append", default=[], help="a folder of com.unity.render-pipelines.*"
     )
     given = parser.parse_args()
-    if not (given.export / "terrain.splatterrain").exists():
-        parser.error(f"{given.export} is not a Unity export")
+    for export in given.exports:
+        if not (export / "terrain.splatterrain").exists():
+            parser.error(f"{export} is not a Unity export")
     if bool(given.dotnet) != bool(given.reference) or bool(given.dxc) != bool(given.packages):
         parser.error("--dotnet goes with --reference, and --dxc with --packages")
     if not given.reference and not given.packages:
@@ -35,9 +37,10 @@ def main() -> int:
     results: list[bool] = []
     with tempfile.TemporaryDirectory() as scratch:
         for reference in given.reference:
-            results += compile_scripts(given.export, reference, given.dotnet, Path(scratch))
-        for packages in given.packages:
-            results += compile_shaders(given.export, packages, Dxc(given.dxc), Path(scratch))
+            # All exports of one version have the same scripts.
+            results += compile_scripts(given.exports[0], reference, given.dotnet, Path(scratch))
+        for packages, export in product(given.packages, given.exports):
+            results += compile_shaders(export, packages, Dxc(given.dxc), Path(scratch))
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     return 0 if all(results) else 1
 

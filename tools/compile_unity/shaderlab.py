@@ -37,7 +37,8 @@ def compile_shaders(export: Path, packages: Path, dxc: Dxc, scratch: Path) -> li
     """Whether each program compiled, with no warning in our files."""
     package = json.loads((packages / "com.unity.render-pipelines.universal" / "package.json").read_text("utf-8"))
     library = scratch / f"URP {package['version']}"
-    _copy_patched(packages, library / "Packages")
+    if not library.exists():
+        _copy_patched(packages, library / "Packages")
     common = [f"-I{library}", f"-I{export}", f"-DUNITY_VERSION={_version_number(package['unity'])}"]
     results = []
     for shader in sorted(export.glob("*.shader")):
@@ -55,7 +56,7 @@ def compile_shaders(export: Path, packages: Path, dxc: Dxc, scratch: Path) -> li
                 if not passed:
                     failures.append("\n    ".join([" ".join(arguments), *(complaints or [messages])]))
             outcome = f"{len(programs) - len(failures)} of {len(programs)}"
-            print(f"URP {package['version']}: {shader.name} {name}: {outcome}", *failures[:1], sep="\n", flush=True)
+            print(f"{library.name}: {export.name}/{shader.name} {name}: {outcome}", *failures[:1], sep="\n", flush=True)
     if not results:
         raise SystemExit(f"{export} has no shaders")
     return results
@@ -108,6 +109,8 @@ def _keywords(pragmas: list[list[str]], stage: str, build: Build) -> list[str]:
     for kind, *options in pragmas:
         if kind == "multi_compile_fog":
             options = ["_", "FOG_LINEAR", "FOG_EXP", "FOG_EXP2"]
+        elif kind == "multi_compile_instancing":
+            options = ["_", "INSTANCING_ON"]
         elif not re.fullmatch(rf"(multi_compile|shader_feature)(_local)?(_{stage})?", kind):
             continue
         elif len(options) == 1:
