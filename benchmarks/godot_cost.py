@@ -1,8 +1,9 @@
-"""The Adreno instructions of a Godot export's shader beside Godot's standard material. docs/phones.md quotes it.
+"""What a Godot export's shader costs on phones, beside Godot's standard material. docs/godot.md quotes it.
 
     GODOT=$(tools/debian_godot.sh) python -m benchmarks.godot_cost EXPORT...
 
-Mesa captures the programs of the Compatibility renderer. They branch and loop, so only their differences count.
+Mesa captures the programs of the Compatibility renderer. They hold every tone mapper and a loop over the lights, so
+each is counted twice: as captured, and cut down to the path that a pixel takes under one sun with linear tone mapping.
 """
 
 import os
@@ -57,11 +58,22 @@ def captured(shader):
     return [parts[parts.index(stage) + 1].strip() for stage in ("vertex", "fragment")]
 
 
+def path_taken(fragment):
+    for pattern, replacement in (r"\btonemapper ==", "0 =="), (r"< \S+\.directional_light_count", "< 1u"):
+        fragment, count = re.subn(pattern, replacement, fragment)
+        if not count:
+            raise SystemExit(f"this Godot's program has no {pattern}")
+    return fragment
+
+
 def main(exports):
     shaders = {"Standard material": None} | {each: Path(each, "terrain_compatibility.gdshader") for each in exports}
     for name, shader in shaders.items():
         vertex, fragment = captured(shader)
-        print(f"{name}: {phone_costs(vertex, [fragment])[0]['Adreno 630']['instr']:.0f}", flush=True)
+        whole, taken = phone_costs(vertex, [fragment, path_taken(fragment)])
+        *malis, adreno = taken.values()
+        costs = " / ".join([*(f"{mali['cycles']:.1f}" for mali in malis), f"{adreno['instr']:.0f}"])
+        print(f"{name}: {costs}; as captured, {whole['Adreno 630']['instr']:.0f} on the Adreno", flush=True)
 
 
 if __name__ == "__main__":

@@ -42,14 +42,17 @@ highp vec2 tsMirrored(highp vec2 uv) {
 
 #include "custom.gdshaderinc"
 
+// Godot leaves a shader 13 varyings on an Adreno, however narrow, and counts those for light() too.
 varying highp vec4 v_control_at;
 varying highp vec4 v_maps_at;
-varying highp vec3 v_position;
-varying highp vec2 v_world;
+// Its w undoes the node's scale, which is cheaper than normalising each pixel's normal.
+varying highp vec4 v_position;
+varying highp vec4 v_world_and_light;
 varying mediump vec4 v_normal;
-varying mediump vec2 v_light;
 #if TS_FULL_MATERIAL == 0
-// These two are for light(): the way to the baked sun in view space, and the pixel's shares of sky and sun.
+// These are for light(): the ways to the camera and the baked sun in view space, and the shares of sky and sun.
+// Godot would normalise its own VIEW twice for each pixel.
+varying mediump vec3 v_to_camera;
 varying mediump vec3 v_baked_sun;
 varying mediump vec2 v_shares;
 #endif
@@ -95,11 +98,13 @@ void vertex() {
 #endif
     v_control_at = controlAt;
     v_maps_at = mapsAt;
-    v_position = position;
-    v_world = vec2(placed.x, -placed.z);
+    highp float perScale = 1.0 / length(MODEL_MATRIX[0].xyz);
+    v_position = vec4(position, perScale);
+    v_world_and_light = vec4(placed.x, -placed.z, ownLight);
     v_normal = ownNormal;
-    v_light = ownLight;
 #if TS_FULL_MATERIAL == 0
+    highp vec3 corner = (MODELVIEW_MATRIX * vec4(ts_tile_rect.x, 0.0, -ts_tile_rect.y, 1.0)).xyz;
+    v_to_camera = (MODELVIEW_MATRIX * vec4(VERTEX, 1.0)).xyz * (-tsCameraScale(length(corner) * perScale) * perScale);
     highp vec3 sun = TS_BAKED_SUN;
     sun = mat3(MODELVIEW_MATRIX) * vec3(sun.x, sun.z, -sun.y);
     v_baked_sun = sun / max(length(sun), 0.000001);
@@ -137,21 +142,22 @@ void fragment() {
     maps3 = v_maps3;
 #endif
     mediump vec2 shares;
-    TsSurface surface = tsShade(v_control_at, v_maps_at, v_normal, v_light, v_position, v_world, length(VERTEX), color,
-                                maps0, maps1, maps2, maps3, TS_KIND_ARGUMENTS, shares);
+    TsSurface surface = tsShade(v_control_at, v_maps_at, v_normal, v_world_and_light.zw, v_position.xyz,
+                                v_world_and_light.xy, length(VERTEX), color, maps0, maps1, maps2, maps3,
+                                TS_KIND_ARGUMENTS, shares);
     // Not MODEL_NORMAL_MATRIX, which the Compatibility renderer lacks in fragment().
     highp vec3 facing = vec3(surface.normal.x, surface.normal.z, -surface.normal.y);
-    facing = mat3(MODEL_MATRIX) * facing;
+    facing = mat3(MODEL_MATRIX) * (facing * v_position.w);
     mediump vec3 albedo = surface.albedo;
     mediump float roughness = surface.roughness;
 #ifdef TS_CUSTOM
-    facing = normalize(facing);
     tsCustom((INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).xyz, albedo, facing, roughness);
+    facing = normalize(facing);
 #endif
     ALBEDO = TS_FROM_LINEAR(albedo);
     ROUGHNESS = roughness;
     AO = shares.x;
-    NORMAL = normalize(mat3(VIEW_MATRIX) * facing);
+    NORMAL = mat3(VIEW_MATRIX) * facing;
 #if TS_FULL_MATERIAL == 0
     // The sky is then not mirrored, which would make ground glare at a low angle.
     SPECULAR = 0.0;
@@ -166,8 +172,8 @@ void light() {
     // The darker of the baked and the real-time shadow counts, so none is drawn twice.
     share = LIGHT_IS_DIRECTIONAL ? min(share, tsSunShare(v_shares, tsSunMoved(LIGHT, v_baked_sun))) : share;
 #endif
-    mediump vec2 reflected = tsReflected(NORMAL, ROUGHNESS, VIEW, LIGHT);
-    highp vec3 arriving = LIGHT_COLOR * (max(reflected.x, 0.0) * share / PI);
+    mediump vec2 reflected = tsReflected(NORMAL, ROUGHNESS, v_to_camera, LIGHT);
+    highp vec3 arriving = LIGHT_COLOR / PI * (max(reflected.x, 0.0) * share);
     DIFFUSE_LIGHT += arriving;
     SPECULAR_LIGHT += arriving * (reflected.y * SPECULAR_AMOUNT);
 }

@@ -22,6 +22,8 @@ class Engine:
     refuse: Callable[[ExportSettings], None] = lambda settings: None
     # How many textures a shader may read beside the engine's own, of the 16 that OpenGL ES 3.0 promises.
     max_textures: int = 16
+    # How many UV maps a shader can pass to its pixels beside what a kind of surface does.
+    uv_maps_beside_kinds: int = MAX_STAGES
     # What names its files in the manifest, and in a target's entry there.
     manifest_keys: dict[str, Any] = field(default_factory=dict)
     target_keys: Callable[[Package, str], dict[str, Any]] = lambda package, target: {}
@@ -40,11 +42,12 @@ class Engine:
                 f"its shader would read {count} textures, and engine {manifest['engine']} has room for "
                 f"{self.max_textures} on a phone; remove {count - self.max_textures} of the stages {', '.join(names)}"
             )
-        for each in features.of_kinds():
-            if each.kind and each.mesh_uv_maps > MAX_STAGES:
+        for kind in features.kinds:
+            room = min(MAX_STAGES - kind.uv_maps, self.uv_maps_beside_kinds)
+            if features.mesh_uv_maps > room:
                 raise TerrainError(
-                    f"its stages read {features.mesh_uv_maps} UV maps, and the vertices of a {each.kind.name} have "
-                    f"room for {MAX_STAGES - each.kind.uv_maps}"
+                    f"its stages read {features.mesh_uv_maps} UV maps, and the vertices of a {kind.name} have "
+                    f"room for {room} in engine {manifest['engine']}"
                 )
 
 

@@ -101,6 +101,8 @@ ENGINE = Engine(
     _refuse,
     # The Compatibility renderer keeps the upper units for its sky, shadows and reflections.
     max_textures=10,
+    # An Adreno has 28 varyings under Vulkan. Godot keeps 15, the ground takes 8, and a kind 4.
+    uv_maps_beside_kinds=2,
     manifest_keys={
         "godot": {"scene": "terrain.tscn", "demo": "demo.tscn", "light": "light.tscn", "plan": "loader.json"}
     },
