@@ -1,6 +1,6 @@
 """What a background load and a streamed walk cost in real Godot and in three.js. docs/streaming.md quotes it.
 
-    GODOT=$(tools/debian_godot.sh) python -m benchmarks.loading load EXPORT     # a level for either engine
+    GODOT=$(tools/debian_godot.sh) python -m benchmarks.loading load EXPORT     # a level for either engine, with the target android
     GODOT=$(tools/debian_godot.sh) python -m benchmarks.loading walk ENGINE [SIDE...]
 
 Times are the main thread's CPU time in a frame. Godot draws nothing, since its software renderer would use that thread.
@@ -23,6 +23,7 @@ from tests.web.test_three import serving
 
 HERE = Path(__file__).parent
 CROSSINGS = 10
+RAYS = 3000
 
 
 class TracedBrowser(browser.Browser):
@@ -81,8 +82,20 @@ def times_text(times):
     return f"{len(times)} frames, the longest {max(times):.1f} ms, {sum(each > 16 for each in times)} over 16"
 
 
+def download_text(level):
+    """The reports count the shared layers for each terrain. Plants are left out, as they are not the ground."""
+    reports = [json.loads(path.read_text()) for path in level.glob("*/report.json")]
+    first, *others = (report["download_bytes"]["android"] for report in reports if "download_bytes" in report)
+    parts = {name: size + sum(each[name] for each in others) for name, size in first.items()}
+    parts["layers"] = first["layers"]
+    del parts["plants"], parts["total"]
+    sizes = ", ".join(f"{name} {size / 1e6:.2f}" for name, size in parts.items())
+    return f"download of the ground for Android: {sum(parts.values()) / 1e6:.2f} MB ({sizes})"
+
+
 def load(folder, export):
     shutil.copytree(export, folder / "level")
+    print(download_text(folder / "level"), flush=True)
     job = {"level": {"load_in_background": True}, "eye": [60, 20, 0], "crossings": 0}
     if json.loads((folder / "level" / "level.json").read_text())["engine"] == "three":
         result = in_three(folder, job)
@@ -90,11 +103,12 @@ def load(folder, export):
         return
     for renderer in "mobile", "gl_compatibility":
         print(f"{renderer}: {times_text(in_godot(folder, job, ('--rendering-method', renderer))['load'])}", flush=True)
-    solid, bare = (in_godot(folder, job | {"colliders": each})["loaded_mb"] for each in (True, False))
-    print(f"colliders: {solid - bare:.1f} MB")
+    solid, bare = in_godot(folder, job | {"rays": RAYS}), in_godot(folder, job | {"colliders": False})
+    worst = 100 * max(solid["gaps"])
+    print(f"colliders: {solid['loaded_mb'] - bare['loaded_mb']:.1f} MB, and at most {worst:.1f} cm off in {RAYS} rays")
 
 
-def walk(folder, engine, side):
+def export_grid(folder, engine, side):
     import bpy
 
     import terrain_splat_addon
@@ -102,9 +116,15 @@ def walk(folder, engine, side):
 
     bpy.ops.wm.read_factory_settings(use_empty=True)
     terrain_splat_addon.register()
-    level = api.join([piece(row, column, texels=33) for row in range(side) for column in range(side)])
+    pieces = [piece(row, column, texels=33) for row in range(side) for column in range(side)]
+    level = api.join(pieces)
+    bpy.ops.mesh.primitive_cone_add(vertices=8)
+    pieces[0].scatter("grass", bpy.context.object, 0.02, whole_level=True, collider=True, draw_distance=SIZE)
     level.export(folder / "level", engine=engine)
     terrain_splat_addon.unregister()
+
+
+def walk(folder, engine, side):
     settings = {"streaming": True, "detail_distance": SIZE / 2, "view_distance": 1.5 * SIZE}
     end = (side - 1) * SIZE
     job = {"level": settings, "eye": [0, 20, 0], "walk": [end, 20, end], "crossings": CROSSINGS}
@@ -122,6 +142,7 @@ def main(command, subject, *sides):
     for side in (sides or (4, 8)) if command == "walk" else [0]:
         with tempfile.TemporaryDirectory() as folder:
             if command == "walk":
+                export_grid(Path(folder), subject, int(side))
                 walk(Path(folder), subject, int(side))
             else:
                 load(Path(folder), subject)

@@ -15,6 +15,7 @@ func _initialize() -> void:
 	# A software renderer would spend the frame on drawing, which a GPU does in a game.
 	camera.cull_mask = 0
 	root.add_child(camera)
+	var before := _megabytes()
 	var level: Node3D = load(job.scene).instantiate()
 	for key: String in job.level:
 		level.set(key, job.level[key])
@@ -23,7 +24,6 @@ func _initialize() -> void:
 	camera.position = _point(job.eye)
 	for frame in 5:
 		await process_frame
-	var before := _megabytes()
 	_last = _cpu_milliseconds()
 	root.add_child(level)
 	while not level.is_loaded:
@@ -46,8 +46,52 @@ func _initialize() -> void:
 		var objects := Performance.get_monitor(Performance.OBJECT_COUNT)
 		result.crossings.append({"mb": _megabytes() - before, "objects": objects})
 	result.merge({"walk": _frames.slice(0, _count), "peak_mb": _peak - before})
+	result.gaps = await _gaps(level, job.get("rays", 0))
 	print("RESULT", JSON.stringify(result))
 	quit()
+
+
+# How far the colliders lie from random points of the drawn floors, with a body near each.
+func _gaps(level: Node3D, count: int) -> Array:
+	var gaps := []
+	var body := CharacterBody3D.new()
+	root.add_child(body)
+	var chunks := level.find_children("*", "MeshInstance3D", true, false).filter(
+		func(each): return each.mesh != null
+	)
+	var faces := (
+		chunks.map(func(each): return each.global_transform * _corners(each.mesh)) if count else []
+	)
+	seed(1)
+	while gaps.size() < count:
+		var corners: PackedVector3Array = faces.pick_random()
+		var first := 3 * randi_range(0, roundi(corners.size() / 3.0) - 1)
+		if Plane(corners[first], corners[first + 1], corners[first + 2]).normal.y < 0.5:
+			continue
+		var point := corners[first].lerp(corners[first + 1], randf()).lerp(
+			corners[first + 2], randf()
+		)
+		body.position = point
+		await physics_frame
+		await physics_frame
+		gaps.append(_gap_at(point))
+	return gaps
+
+
+# Not get_faces, which rounds them.
+func _corners(mesh: Mesh) -> PackedVector3Array:
+	var arrays := mesh.surface_get_arrays(0)
+	return Array(arrays[Mesh.ARRAY_INDEX]).map(func(index): return arrays[Mesh.ARRAY_VERTEX][index])
+
+
+# It is 1 m if the ray meets no ground.
+func _gap_at(point: Vector3) -> float:
+	var ray := PhysicsRayQueryParameters3D.create(point + Vector3.UP / 2, point - Vector3.UP / 2)
+	var hit := root.world_3d.direct_space_state.intersect_ray(ray)
+	while hit and hit.collider.has_meta(&"kind"):
+		ray.exclude += [hit.rid]
+		hit = root.world_3d.direct_space_state.intersect_ray(ray)
+	return absf(hit.position.y - point.y) if hit else 1.0
 
 
 func _frame() -> void:
