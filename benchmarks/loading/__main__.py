@@ -1,6 +1,6 @@
 """What a background load and a streamed walk cost in real Godot and in three.js. docs/streaming.md quotes it.
 
-    GODOT=$(tools/debian_godot.sh) python -m benchmarks.loading load EXPORT     # a level for either engine, with the target android
+    GODOT=$(tools/debian_godot.sh) python -m benchmarks.loading load EXPORT     # a level with the target android
     GODOT=$(tools/debian_godot.sh) python -m benchmarks.loading walk ENGINE [SIDE...]
 
 Times are the main thread's CPU time in a frame. Godot draws nothing, since its software renderer would use that thread.
