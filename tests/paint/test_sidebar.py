@@ -159,7 +159,7 @@ def test_a_plant_is_chosen_by_name_and_a_road_is_none(field, bpy):
     assert offered_plants(bpy.context) == [tree]
     bpy.ops.terrain_splat.scatter_on_layer(source="OBJECT", name=tree.name, fit=True)
     (settings,) = (obj.terrain_splat_scatter for obj in bpy.data.objects if "terrain_splat_plants" in obj)
-    assert settings.object == tree and settings.spacing > 2
+    assert settings.object == tree and settings.spacing > 2 and settings.layer == "grass"
 
 
 def test_platforms_are_ticked_one_by_one_and_the_last_stays(field, bpy):

@@ -37,7 +37,7 @@ class Brush(Checked):
     )
     rotation: float = setting(0.0, "Turn the stamp anticlockwise", low=-360, high=360, unit="degrees")
     random_rotation: float = setting(
-        0.0, "Turn each stamp at random within this angle", low=0, high=360, unit="degrees"
+        0.0, "Turn each stamp at random within this angle", label="Random", low=0, high=360, unit="degrees"
     )
     scatter: float = setting(0.0, "Set how far dabs stray from the stroke, in radii", low=0, high=10, label="Jitter")
     seed: int = setting(0, "Picks the random turns and the scatter", low=0)

@@ -52,9 +52,18 @@ def grass_layer(terrain: bpy.types.Object) -> Item:
     return min(soft, key=lambda layer: abs(altitude(layer.name) - altitude("grass")))
 
 
+def plant_layer(terrain: bpy.types.Object) -> Item:
+    """Return the active layer, unless it is a road's. Rock stays, since stones may be what is scattered."""
+    active = active_layer(terrain)
+    return grass_layer(terrain) if _has_road(active) else active
+
+
+def _has_road(layer: Item) -> bool:
+    return any(any(followed_by(rule.near)) for rule in layer.rules)
+
+
 def _is_hard(layer: Item) -> bool:
-    has_road = any(any(followed_by(rule.near)) for rule in layer.rules)
-    return has_road or is_built(layer.name) or is_rock(layer.name)
+    return _has_road(layer) or is_built(layer.name) or is_rock(layer.name)
 
 
 def _is_plant(obj: bpy.types.Object) -> bool:
@@ -112,7 +121,9 @@ class ScatterOnLayer(TerrainOperator):
         terrain = context.object
         source = self._chosen(context)
         values = scatter.fitted_settings(terrain, source) if self.fit else {}
-        layer = grass_layer(terrain) if self.source == "GRASS" else active_layer(terrain)
+        layer = active_layer(terrain)
+        if self.fit:
+            layer = grass_layer(terrain) if self.source == "GRASS" else plant_layer(terrain)
         made = scatter.add_scatter(terrain, layer, source, values, whole_level=self.fit)
         if context.workspace:
             context.workspace.terrain_splat_brush.scatter_name = made.name

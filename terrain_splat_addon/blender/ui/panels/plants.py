@@ -7,8 +7,8 @@ from ....terrain.plants.pattern import Pattern
 from ...data.stored_values import read
 from ...plants import follow
 from ...plants.scatter_settings import is_scatter, scatters_on, terrains_of
-from ..base import Context, Layout, active_layer, draw_properties
-from ..operators.scatter import active_scatter, grass_layer, label_of, offered_plants, selected_plants
+from ..base import Context, Layout, draw_properties
+from ..operators.scatter import active_scatter, grass_layer, label_of, offered_plants, plant_layer, selected_plants
 from .widgets import FoldedPanel, draw_message, draw_switches, large_row
 
 
@@ -31,7 +31,7 @@ class PlantMenu(bpy.types.Menu):
         text = f"Grass on {grass_layer(context.object).name}"
         layout.operator("terrain_splat.scatter_on_layer", text=text, icon="STRANDS", translate=False).source = "GRASS"
         layout.separator()
-        layout.label(text=f"On {active_layer(context.object).name}", translate=False)
+        layout.label(text=f"On {plant_layer(context.object).name}", translate=False)
         if selected_plants(context):
             layout.operator("terrain_splat.scatter_on_layer", text="Selected Objects", icon="RESTRICT_SELECT_OFF")
         for plant in offered_plants(context):
