@@ -56,7 +56,7 @@ def export_snapshot(
         layer_set = shared or build_layer_set(
             [shipped_spec(snapshot)], cache, progress.step(0, 0.55, "Encoding layers")
         )
-        snapshot, solution = solved(snapshot, cache, progress.step(0.55, 0.85, "Assigning slots"))
+        snapshot, solution = solved(snapshot, cache, progress.step(0.55, 0.85, "Blending layers"))
         progress.step(0.85, 0.95, "Building files")
         snapshot = replace(snapshot, plants=settled(snapshot.plants, snapshot.placement, settings, cache))
         engine = ENGINES[settings.engine]

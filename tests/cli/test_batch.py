@@ -33,7 +33,7 @@ def test_one_terrain_goes_straight_into_the_folder_with_the_defaults(tmp_path, c
     assert read_ktx2(tmp_path / "out" / "albedo.ktx2")[:3] == (172, 512, 512)
     printed = capsys.readouterr()
     assert "Fetches per pixel  8 (classic: 7)" in printed.out
-    assert "Assigning slots" in printed.err
+    assert "Blending layers" in printed.err
 
 
 def test_flags_override_the_settings_in_the_file(tmp_path):

@@ -132,7 +132,7 @@ def test_the_report_says_what_was_lost_and_where(tmp_path):
 
 def test_the_report_names_a_slot_count_that_would_do(tmp_path):
     recipe = write_recipe(tmp_path, greys(3), weights=np.full((9, 9, 3), 1 / 3))
-    assert "use 3 slots" in export_recipe(recipe, tmp_path / "out", slots=2)["notes"][-1]
+    assert "(slots) to 3" in export_recipe(recipe, tmp_path / "out", slots=2)["notes"][-1]
     assert export_recipe(recipe, tmp_path / "out", slots=3)["better_slots"] is None
 
 

@@ -44,7 +44,7 @@ def names(terrains):
         (lambda: moved(location=(64, 0, 0.12)), "step in height of up to 0.12 m"),
         (lambda: moved(location=(64, 0, -0.12)), "step in height of up to 0.12 m"),
         (lambda: piece(0, 1, size=60), "size of 60 x 60 m, and 'r0c0' of 64 x 64 m"),
-        (lambda: piece(0, 1, texels=33), "resolution of 33 x 33 texels, and 'r0c0' of 65 x 65"),
+        (lambda: piece(0, 1, texels=33), "splat map of 33 x 33 pixels, and 'r0c0' of 65 x 65"),
         (lambda: moved(rotation_euler=(0, 0, math.pi / 2)), "rotation that differs by 90 degrees"),
         (lambda: moved(scale=(1, 1, 2)), "scale of 1 x 1 x 2, and 'r0c0' of 1 x 1 x 1"),
         (lambda: moved(scale=(-1, 1, 1)), "mirrored"),

@@ -7,11 +7,11 @@ from pathlib import Path
 import bpy
 
 import terrain_splat_addon
-from tests.window import brushes, levels, scenarios, sidebar
+from tests.window import brushes, levels, panels, scenarios, sidebar
 from tests.window.user import User
 
 FOLDER = Path(sys.argv[-1])
-SCENARIOS = vars(scenarios) | vars(sidebar) | vars(brushes) | vars(levels)
+SCENARIOS = vars(scenarios) | vars(sidebar) | vars(brushes) | vars(levels) | vars(panels)
 
 
 def serve():

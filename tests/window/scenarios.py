@@ -367,46 +367,6 @@ def export_is_cancelled_by_escape_or_its_button(user, folder):
     assert not (folder / "out").exists()
 
 
-def every_panel_and_menu_draws(user, folder):
-    """The test fails on the errors that Blender prints."""
-    ours = {name: getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("TERRAIN_SPLAT_")}
-    field, space = terrain(), user.area.spaces.active
-    picture = bpy.data.images.new("picture", 8, 8)
-    parts = {part: {} for part in ("height", "slope", "curvature", "facing", "noise")}
-    field.set_layer("rock", albedo=picture, normal=picture, height=picture, roughness=picture, rule=parts)
-    field.add_stage("lightmap")
-    field.scatter("rock", spacing=2)
-    field.set_layer("rock", cliff=True)
-    field.set_shading(anti_tiling=True, transition=8, macro_variation=True)
-    field.add_rule("rock", near={}, mask_image=picture)
-    user.brush.height.enabled, user.brush.mode, space.show_region_ui = True, "REPLACE", True
-    bpy.context.scene.terrain_splat_stamp = picture
-    yield from user.pause()
-    user.region("UI").active_panel_category = "Terrain"
-    yield from user.move_to((0, 0))
-    prop, props = bpy.data.objects.new("prop", None), bpy.data.collections.new("props")
-    bpy.context.scene.collection.children.link(props)
-    props.objects.link(prop)
-    field.set_props(props)
-    shown_for = {"prop": prop, "library_object": api.make_library([field]).object}
-    drawn = set()
-    for name, kind in ours.items():
-        if issubclass(kind, bpy.types.Panel | bpy.types.Menu):
-            kind.append(note := lambda *_, name=name: drawn.add(name))
-            bpy.context.view_layer.objects.active = shown_for.get(name.removeprefix("TERRAIN_SPLAT_PT_"), field.object)
-            with user.in_viewport():
-                show = bpy.ops.wm.call_panel if issubclass(kind, bpy.types.Panel) else bpy.ops.wm.call_menu
-                show(name=name)
-            yield from user.tap("ESC")
-            kind.remove(note)
-            assert name in drawn, name
-    assert len(drawn) > 10
-    bpy.context.scene.terrain_splat_stamp = None
-    field.object["terrain_splat_data"]["format"] = 99
-    user.area.tag_redraw()
-    yield from user.drag(*ACROSS)
-
-
 def paint_survives_autosave_and_recovery(user, folder):
     yield from user.drag(*ACROSS)
     painted, temporary = terrain().weights(), Path(bpy.context.preferences.filepaths.temporary_directory)

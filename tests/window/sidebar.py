@@ -137,3 +137,20 @@ def a_library_is_made_undone_and_linked_from_a_file(user, folder):
     bpy.data.libraries.remove(bpy.data.libraries[0])
     yield from show_panels()
     assert terrain().pick((0, 0)) == "mud"
+
+
+def the_buttons_flatten_a_road_and_lead_to_its_curve_and_back(user, folder):
+    def tool():
+        return user.window.workspace.tools.from_space_view3d_mode(bpy.context.mode).idname
+
+    with user.in_viewport():
+        bpy.ops.terrain_splat.add_road("INVOKE_DEFAULT", True)
+        _solid(user)
+        road = bpy.data.objects["Road"].terrain_splat_road
+        assert road.level and road.follow_ground
+        bpy.ops.terrain_splat.edit_road(name="Road")
+        assert (bpy.context.mode, tool()) == ("EDIT_CURVE", "builtin.move")
+        bpy.ops.terrain_splat.select_terrain(name="field")
+        bpy.ops.terrain_splat.stop_painting()
+    yield from user.drag((-16, 20), (16, 20))
+    assert not terrain().weights()[:30, :, 3].any(), "the brush is put down"

@@ -12,7 +12,9 @@ from tests.support import require
 from tests.window.session import blender_window
 
 HERE = Path(__file__).parent
-SOURCE = "".join((HERE / name).read_text() for name in ("scenarios.py", "sidebar.py", "brushes.py", "levels.py"))
+SOURCE = "".join(
+    (HERE / name).read_text() for name in ("scenarios.py", "sidebar.py", "brushes.py", "levels.py", "panels.py")
+)
 SCENARIOS = re.findall(r"^def ([a-z]\w+)\(user, folder\)", SOURCE, re.MULTILINE)
 
 

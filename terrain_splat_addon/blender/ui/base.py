@@ -19,6 +19,7 @@ Context: TypeAlias = bpy.types.Context
 Layout: TypeAlias = bpy.types.UILayout
 
 _PICTURE_GLOB = ";".join(f"*{suffix}" for suffix in SUFFIXES)
+_LABEL_LETTERS = 15
 
 
 def refusal(obj: bpy.types.Object | None, *, editing: bool = True) -> str:
@@ -149,11 +150,22 @@ def can_edit(group: Any) -> bool:
 def draw_properties(layout: Layout, group: Any, *names: str, active: bool = True) -> Layout:
     """Draw a column in the style of Blender's own settings."""
     column = layout.column()
-    column.use_property_split, column.use_property_decorate, column.active = True, False, active
+    column.use_property_split = True
+    column.use_property_decorate = False
+    column.active = active
     column.enabled = can_edit(group)
     for name in names:
-        if getattr(group.bl_rna.properties[name], "fixed_type", None) == bpy.types.Image.bl_rna:
+        prop = group.bl_rna.properties[name]
+        if getattr(prop, "fixed_type", None) == bpy.types.Image.bl_rna:
             draw_picture(column, group, name)
+        elif len(prop.name) > _LABEL_LETTERS and prop.type != "BOOLEAN":
+            # Blender's own split would cut the label off.
+            split = column.split(factor=0.56)
+            split.use_property_split = False
+            label = split.row()
+            label.alignment = "RIGHT"
+            label.label(text=prop.name)
+            split.prop(group, name, text="")
         else:
             column.prop(group, name)
     return column

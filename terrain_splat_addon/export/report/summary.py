@@ -34,8 +34,8 @@ def make_report(package: Package, manifest: Manifest, solution: Solution) -> Rep
     notes = package.notes + _control_size_notes(package)
     if better := solver.better_slot_count(quality, settings.slots):
         notes.append(
-            f"{settings.slots} slots suit this terrain badly and lose {quality.lost:.1f}% of its weight; "
-            f"use {better} slots"
+            f"{quality.lost:.1f}% of the paint is lost where more than {settings.slots} layers overlap; "
+            f"raise Layers per Pixel (slots) to {better}"
         )
     report: Report = {
         "format": FORMAT,
@@ -105,8 +105,10 @@ def _variant_notes(package: Package, solution: VariedSolution, figures: VariantF
             "of its layer; fewer layers would leave room"
         )
     if figures["crowded"] > _TOO_CROWDED:
-        remedy = "erase faint layers there" + (", or take another slot" if package.settings.slots < 4 else "")
-        notes.append(f"{figures['crowded']:.0f}% of the ground tiles plainly, as no slot is idle; {remedy}")
+        remedy = "erase faint layers there" + (
+            ", or raise Layers per Pixel (slots)" if package.settings.slots < 4 else ""
+        )
+        notes.append(f"{figures['crowded']:.0f}% of the ground has too many layers for anti-tiling; {remedy}")
     return notes
 
 
@@ -118,8 +120,8 @@ def _control_size_notes(package: Package) -> list[str]:
     columns = 2 if width > PHONE_TEXTURE_SIZE else tiling.columns
     rows = 2 if height > PHONE_TEXTURE_SIZE else tiling.rows
     return [
-        f"the control maps have {width} x {height} texels, and many phones load no texture above "
-        f"{PHONE_TEXTURE_SIZE}; cut them with --tiles {columns}x{rows}"
+        f"the splat map has {width} x {height} pixels, and many phones load no texture above "
+        f"{PHONE_TEXTURE_SIZE}; cut it into Tiles (--tiles {columns}x{rows})"
     ]
 
 

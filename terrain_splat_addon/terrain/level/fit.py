@@ -76,7 +76,7 @@ def unlikeness(one: TerrainTransform, other: TerrainTransform) -> str:
         return f"{second} has a size of {_sides(other.metres)} m, and {first} of {_sides(one.metres)} m"
     if one.shape != other.shape:
         return (
-            f"{second} has a resolution of {_sides(other.shape[::-1])} texels, and {first} of {_sides(one.shape[::-1])}"
+            f"{second} has a splat map of {_sides(other.shape[::-1])} pixels, and {first} of {_sides(one.shape[::-1])}"
         )
     return ""
 

@@ -22,7 +22,7 @@ class Scatter(Checked):
         "Set how many plants grow on a square metre that the layer fully covers",
         low=0,
         high=10_000,
-        label="Density (per m²)",
+        label="Density (/m²)",
     )
     spacing: float = setting(0.0, "Keep the plants at least this far apart", low=0, high=10_000, unit="metres")
     clumping: float = setting(0.0, "Set how much the plants gather in clumps", low=0, high=1, unit="factor")

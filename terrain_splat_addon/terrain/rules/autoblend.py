@@ -28,7 +28,7 @@ class HeightBlend(Checked):
 class SlopeBlend(Checked):
     angle: float = setting(
         0.0,
-        "Set the slope where the layer takes over; 0 picks the steepest fifth of the ground, and all cliffs",
+        "Set the slope where the layer takes over; 0 picks one that suits the terrain, and all cliffs",
         low=0,
         high=90,
         unit="degrees",
