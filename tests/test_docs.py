@@ -19,6 +19,7 @@ from terrain_splat_addon.terrain.model import (
     stage,
 )
 from terrain_splat_addon.terrain.model.schema import settings_of
+from terrain_splat_addon.terrain.rules import autoblend
 from tests.support import REPO
 
 PAGES = [REPO / "README.md", REPO / "CHANGELOG.md", *sorted((REPO / "docs").glob("*.md"))]
@@ -93,13 +94,19 @@ def sidebar_words():
     words = re.findall(r'"([A-Z][^"\n]*?)(?:\.\.\.)?"', source)
     ranges = rule.HeightRange, rule.CurvatureRange, rule.FacingRange, rule.Near, rule.Noise, road.Road
     models = layer.Layer, rule.Rule, shading.Shading, export_settings.ExportSettings, brushes.Brush, brushes.TintBrush
-    for model in *models, *ranges:
+    others = scatter.Scatter, shipping.Shipping, light.Light, light.Sun, autoblend.HeightBlend
+    for model in *models, *ranges, *others:
         for field, setting in settings_of(model):
-            words += [setting.label or field.name.replace("color", "colour"), *(setting.choices or ())]
+            words += [
+                setting.label.partition(" (")[0] or field.name.replace("color", "colour"),
+                *(setting.choices or ()),
+            ]
     return {word.replace("_", " ").lower() for word in words}
 
 
-@pytest.mark.parametrize("page", ["artist-guide", "rules", "brushes", "looks", "joining", "exporting"])
+@pytest.mark.parametrize(
+    "page", ["artist-guide", "rules", "brushes", "roads", "plants", "looks", "joining", "exporting"]
+)
 def test_an_artists_page_uses_the_sidebars_words(page):
     text = (REPO / "docs" / f"{page}.md").read_text("utf-8")
     labels = {" ".join(label.lower().split()) for label in re.findall(r"\*\*([A-Z][^*]*)\*\*", text)}

@@ -1,12 +1,14 @@
 """What the sidebar's buttons do, as far as that needs no window."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.terrain.rules.altitude import altitude, is_built
-from tests.paint.ground import LAYERS, weight_at
+from tests.paint.ground import LAYERS, plain_terrain, weight_at
 from tests.support.exports import read_manifest
 
 
@@ -169,3 +171,18 @@ def test_platforms_are_ticked_one_by_one_and_the_last_stays(field, bpy):
     with pytest.raises(RuntimeError, match="needs a platform"):
         bpy.ops.terrain_splat.toggle_target(target="ios")
     assert field.object.terrain_splat.export.targets == {"ios"}
+
+
+@pytest.mark.parametrize(
+    ("place", "refusal"), [((66, -3, 0), ""), ((80, 0, 0), "gap of 16 m"), ((66, -3, 5), "step in height")]
+)
+def test_the_join_button_snaps_a_terrain_that_was_dragged_near_and_else_moves_nothing(field, bpy, place, refusal):
+    other = plain_terrain().object
+    other.location = place
+    bpy.context.view_layer.objects.active = field.object
+    for obj in field.object, other:
+        obj.select_set(True)
+    with pytest.raises(RuntimeError, match=refusal) if refusal else nullcontext():
+        bpy.ops.terrain_splat.join_level(snap=True)
+    assert other.location[:] == (place if refusal else (64, 0, 0))
+    assert field.object.location.length == 0 and bool(field.level) == (not refusal)

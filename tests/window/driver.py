@@ -43,6 +43,9 @@ bpy.context.preferences.view.smooth_view = 0
 bpy.context.preferences.system.viewport_aa = "OFF"
 bpy.context.preferences.filepaths.temporary_directory = str(FOLDER)
 bpy.context.preferences.filepaths.auto_save_time = 1
+# Without a GPU, the floor's grid takes much of a frame.
+overlay = User().area.spaces.active.overlay
+overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = False
 terrain_splat_addon.register()
 steps = serve()
 bpy.app.timers.register(tick, persistent=True)

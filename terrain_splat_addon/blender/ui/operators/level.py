@@ -3,20 +3,25 @@
 # Blender declares properties as annotations.
 # mypy: disable-error-code="valid-type"
 
+from contextlib import nullcontext
+
 import bpy
 from bpy import props
 
 from ...levels import cracks, join
 from ...levels.layout import record_of
-from ..base import Context, TerrainOperator, selected_terrains
+from ...levels.snapping import snapped
+from ..base import Context, TerrainOperator, hidden, selected_terrains
 from .library import Linking
 
 
 class JoinLevel(Linking, TerrainOperator):
-    """Make the selected terrains one level with one library. They must adjoin, and be of one size and resolution"""
+    """Make the selected terrains one level that you paint as one. They must lie side by side, and be of one size"""
 
     bl_idname = "terrain_splat.join_level"
     bl_label = "Join Selected Terrains"
+
+    snap: hidden(props.BoolProperty, "Move a terrain that lies nearly in its place, as one that was dragged there does")
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -25,8 +30,16 @@ class JoinLevel(Linking, TerrainOperator):
             return False
         return super().poll(context)
 
+    def invoke(self, context: Context, event: bpy.types.Event) -> set[str]:
+        self.snap = True
+        return super().invoke(context, event)
+
     def run(self, context: Context) -> None:
-        self.warn(join.join(selected_terrains(context), options=self.link_options()))
+        terrains = selected_terrains(context)
+        with snapped(terrains) if self.snap else nullcontext({}) as moved:
+            self.warn(join.join(terrains, options=self.link_options()))
+        for name, metres in moved.items():
+            self.report({"INFO"}, f"Moved {name!r} by {metres:.3g} m to close the gap")
 
 
 class OnLevel(TerrainOperator):

@@ -51,9 +51,8 @@ def _draw_figures(layout: Layout, obj: bpy.types.Object) -> None:
         split.label(text=value)
 
 
-def _draw_buttons(layout: Layout, context: Context) -> None:
+def _draw_buttons(layout: Layout, context: Context, *, is_level: bool) -> None:
     obj = context.object
-    is_level = layout_of(obj) is not None
     if is_level and (differing := export_level.differing_settings(obj)):
         member, name = differing[0]
         label = member.terrain_splat.export.bl_rna.properties[name].name
@@ -70,8 +69,7 @@ def _draw_buttons(layout: Layout, context: Context) -> None:
     row.operator(operator, text="", icon="FILE_FOLDER").ask = True
 
 
-def _draw_viewer(layout: Layout, context: Context) -> None:
-    whole_level = bool(layout_of(context.object) and export_level.level_folder(context.object))
+def _draw_viewer(layout: Layout, context: Context, *, whole_level: bool) -> None:
     row = layout.row(align=True)
     row.operator("terrain_splat.open_viewer", icon="URL").whole_level = whole_level
     button = row.operator("terrain_splat.open_viewer", text="On a Phone")
@@ -104,8 +102,11 @@ class ExportPanel(Panel):
         layout = self.layout
         draw_properties(layout, context.object.terrain_splat.export, "engine")
         _draw_verdict(layout, context)
-        _draw_buttons(layout, context)
-        _draw_viewer(layout, context)
+        is_level = layout_of(context.object) is not None
+        _draw_buttons(layout, context, is_level=is_level)
+        # A member that was only ever exported alone shows that export.
+        is_alone = context.object.terrain_splat.export_folder and not export_level.level_folder(context.object)
+        _draw_viewer(layout, context, whole_level=is_level and not is_alone)
         if report := export.last_reports.get(context.object.session_uid):
             for note in report["notes"][:3]:
                 draw_message(layout.box(), context, note)

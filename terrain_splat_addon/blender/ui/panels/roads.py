@@ -2,6 +2,7 @@
 
 import bpy
 
+from ...data import storage
 from ...data.contents import Item, layers_of
 from ...roads.owners import followed_by
 from ...roads.settings import is_road
@@ -16,9 +17,20 @@ def _roads_of(layer: Item) -> list[bpy.types.Object]:
     return [curve for rule in layer.rules for curve in followed_by(rule.near)]
 
 
+def _draw_textures(layout: Layout, curve: bpy.types.Object) -> None:
+    """These belong to the rule that lays the road's surface."""
+    layers = layers_of(curve.parent) if storage.is_terrain(curve.parent) else []
+    nears = (rule.near for layer in layers for rule in layer.rules)
+    if near := next((near for near in nears if near.road_width and curve in followed_by(near)), None):
+        draw_switches(layout, near, "along")
+        if near.along:
+            draw_properties(layout, near, "repeats")
+
+
 def _draw_road(layout: Layout, curve: bpy.types.Object) -> None:
     road = curve.terrain_splat_road
     draw_properties(layout, road, "width")
+    _draw_textures(layout, curve)
     draw_switches(layout, road, "level", *(["follow_ground"] if road.level else []))
     for position, stretch in enumerate(road.stretches):
         row = layout.row(align=True)

@@ -49,7 +49,8 @@ def draw_switches(layout: Layout, group: Any, *names: str) -> None:
 def draw_message(layout: Layout, context: Context, message: object, icon: str = "INFO") -> None:
     """Labels do not wrap by themselves."""
     letters = context.region.width / (context.preferences.system.ui_scale or 1) / _PIXELS_PER_LETTER - _MARGIN_LETTERS
-    text = sentence(message).rstrip(".") + "."
+    text = sentence(message)
+    text += "" if text.endswith((".", "?")) else "."
     column = layout.column(align=True)
     column.scale_y = 0.8
     for number, line in enumerate(textwrap.wrap(text, max(int(letters), 20))):
