@@ -48,6 +48,7 @@ FAULTS = {
     f'{HEAD}{LAYER}heightmap = "a.png"': "move it above the first [[layer]]",
     f'{HEAD}{LAYER}[export]\ntargets = ["andriod"]': "did you mean 'android'?",
     f'{HEAD}[layer]\nname = "a"': "double brackets",
+    f'{HEAD}[[layer]]\nname = " "': "name is empty",
     f"{HEAD}{LAYER}{LAYER}": "2 layers are named 'grass'",
     f"{HEAD}{LAYER}tile_size = nan": "tile_size must be a finite number",
     f"{HEAD}{LAYER}tile_size = 0": "tile_size must be at least",

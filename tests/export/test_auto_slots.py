@@ -14,6 +14,7 @@ from tests.preview.test_following import assert_shows_the_export, run_timer
 from tests.support import terrains
 from tests.support.cli import QUICK, main
 from tests.support.exports import export_recipe, read_manifest, write_recipe
+from tests.support.variants import cone
 
 COLORS = [f"#{number * 40:02x}4080" for number in range(5)]
 
@@ -79,6 +80,15 @@ def test_a_baked_steep_face_rules_two_slots_out_in_the_export_and_the_preview(bp
         terrain.set_shading(cliffs=cliffs)
         follow.refresh(terrain.object)
         assert terrain.export(tmp_path / "out")["slots"] == follow.shown_slots(terrain.object) == slots
+
+
+@pytest.mark.parametrize(("cliffs", "slots"), [("off", 3), ("baked", 4)])
+def test_the_weight_that_cliffs_cost_counts(tmp_path, cliffs, slots):
+    layers = [{"albedo": np.zeros((8, 8), np.uint8)}] * 3
+    weights = np.broadcast_to([0.5, 0.3, 0.2], (65, 65, 3))
+    recipe = write_recipe(tmp_path, layers, weights=weights, heights=cone(65, 65), shading={"cliffs": cliffs})
+    report = export_recipe(recipe, tmp_path / "out", slots="auto")
+    assert report["slots"] == slots
 
 
 @pytest.mark.parametrize("budget", [{"max_lost": 5}, {"max_fetches": 8}, {"max_fetches": 5}])

@@ -254,7 +254,10 @@ def test_the_api_and_the_button_make_one_level(bpy, api, island):
 
 def test_the_command_saves_a_level_with_a_librarys_layers(bpy, api, island):
     (island / "layers.toml").write_text("".join(f'[[layer]]\nname = "{name}"\ntile_size = 7\n' for name in "abcd"))
-    done = cli.run("import", island, "--size", 32, "--library", island / "layers.toml", "--out", island / "out.blend")
+    with pytest.raises(TerrainError, match=r"set layers .* a, b, c, d"):
+        loaded_from(island, library=island / "layers.toml")
+    layers = "--library", island / "layers.toml", *(f"--layer={name}" for name in "abcd")
+    done = cli.run("import", island, "--size", 32, *layers, "--out", island / "out.blend")
     assert done.returncode == 0, done.stderr
     bpy.ops.wm.open_mainfile(filepath=str(island / "out.blend"))
     terrain = api.Terrain(bpy.data.objects["island x1 y0"])

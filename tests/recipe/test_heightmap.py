@@ -145,6 +145,13 @@ def test_blanked_pixels_are_sea_around_a_shore_and_refused_behind_a_wall(tmp_pat
         read_heightmap(save(tmp_path / "b.png", np.dstack([(65535 - shore) & alpha, alpha])), (0, 100))
 
 
+def test_floats_from_0_to_1_rise_as_high_as_integers_do(tmp_path):
+    shares = np.float32([[0, 0.25], [0.5, 1]])
+    np.testing.assert_allclose(read_heightmap(save(tmp_path / "a.tif", shares), None)[0], 100 * shares)
+    tidal_flat = save(tmp_path / "dem.tif", shares, extratags=[GEO_KEYS])
+    np.testing.assert_array_equal(read_heightmap(tidal_flat, None)[0], shares)
+
+
 def test_an_elevation_model_is_not_scaled_by_a_height_range(tmp_path):
     metres = np.float32([[65, 318], [70, 80]])
     heights, (note,) = read_heightmap(save(tmp_path / "dem.tif", metres), (0, 400))

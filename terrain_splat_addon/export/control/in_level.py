@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ... import solver
 from ...base.cache import Cache, Contents, remembered
 from ...base.progress import Progress
+from ...pictures.images.color import Floats
 from ...solver import variants
 from ...terrain.level.place import HERE
 from ...terrain.level.surroundings import Vicinity
@@ -21,7 +22,7 @@ from ..level.gather import Grid, member_of, mip_shapes, vicinity_of
 from ..tiles.cutting import Tiling
 from .slot_choice import SlotNeeds, allowed_loss, choose_slots, needs_steep_check, with_slots
 from .solution import Solution, VariedSolution, without_breaks_on_lines
-from .variant_table import variant_table
+from .variant_table import variant_settings_of, variant_table
 
 
 def solved(snapshot: TerrainSnapshot, cache: Cache | None, progress: Progress) -> tuple[TerrainSnapshot, Solution]:
@@ -32,8 +33,8 @@ def solved(snapshot: TerrainSnapshot, cache: Cache | None, progress: Progress) -
         note = f"auto took {slots} slots for the whole level"
     else:
         grid = _grid_of_one(snapshot)
-        steep = needs_steep_check(spec) and grid.has_steep_face(grid.in_metres(snapshot.heightmap, 0, 0))
-        slots, note = slots_alone(spec, snapshot.weights, cache, progress.step(0, 0), steep=steep)
+        heights = grid.in_metres(snapshot.heightmap, 0, 0) if needs_steep_check(spec) else None
+        slots, note = slots_alone(spec, snapshot.weights, grid, heights, cache, progress.step(0, 0))
     if spec.export.slots == AUTO:
         snapshot = replace(snapshot, spec=with_slots(spec, slots), notes=(*snapshot.notes, note))
     mips = snapshot.surroundings.mips if snapshot.surroundings else _level_of_one(snapshot)
@@ -56,15 +57,24 @@ def solved(snapshot: TerrainSnapshot, cache: Cache | None, progress: Progress) -
 
 
 def slots_alone(
-    spec: TerrainSpec, weights: WeightGrid, cache: Cache | None, progress: Progress, *, steep: bool
+    spec: TerrainSpec, weights: WeightGrid, grid: Grid, heights: Floats | None, cache: Cache | None, progress: Progress
 ) -> tuple[int, str]:
-    """Return the slot count of a level of one, and the reason for it. The preview calls this too."""
+    """Return the slot count of a level of one, and the reason for it. The preview calls this too.
+
+    `heights` are given where cliffs are baked, since their projections cost weight too.
+    """
     if spec.export.slots != AUTO:
         return spec.export.slots, ""
-    whole = Vicinity(weights.window, weights.window, weights, None, (0, 0), (1, 1), (1, 1))
+    steep = heights is not None and grid.has_steep_face(heights)
+    whole = Vicinity(weights.window, weights.window, weights, heights, (0, 0), (1, 1), grid.texel_size)
+    # Patterns cost no weight, so they are left out.
+    settings = variant_settings_of(spec, 1, joined=False) if steep else ()
+    table = variants.Table(each._replace(patterns=1) for each in settings) if steep else None
 
     def measure(slots: int) -> solver.Quality:
-        control, _ = _solved_mip(whole, slots, None, Tiling(*spec.export.tiles), cache, progress)
+        control, _ = _solved_mip(whole, slots, table, Tiling(*spec.export.tiles), cache, progress)
+        if table:
+            control = solver.Control(table.layer_ids[control.layers], control.weights)
         return _quality(weights, control, cache)
 
     needs = SlotNeeds(solver.floors(weights), weights.layer_ids(), allowed_loss(spec.export), steep)

@@ -61,8 +61,12 @@ class Grid(NamedTuple):
 
     def has_steep_face(self, heights: Floats) -> bool:
         """Tell whether a member has a face that is laid from the side. Its heights are as `in_metres` gives them."""
+        return variants.has_steep_face(heights, self.texel_size)
+
+    @property
+    def texel_size(self) -> tuple[float, float]:
         rows, columns = self.shapes[0]
-        return variants.has_steep_face(heights, (self.size[0] / (rows - 1), self.size[1] / (columns - 1)))
+        return self.size[0] / (rows - 1), self.size[1] / (columns - 1)
 
 
 class Member(NamedTuple):

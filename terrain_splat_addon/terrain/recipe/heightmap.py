@@ -67,7 +67,8 @@ def read_heightmap(
         in_metres = picture.georeferenced and (height_range is None or may_be_metres)
         full = float(np.iinfo(stored.dtype).max)
     else:
-        in_metres = height_range is None or lowest < UNIT_FLOATS[0] or highest > UNIT_FLOATS[1]
+        is_unit = UNIT_FLOATS[0] <= lowest and highest <= UNIT_FLOATS[1]
+        in_metres = not is_unit or (picture.georeferenced and height_range is None)
         full = 1.0
     if in_metres:
         if height_range and not prefer_metres:

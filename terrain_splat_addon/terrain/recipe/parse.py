@@ -224,6 +224,8 @@ class _Parser:
                     raise TerrainError(f"{key!r} belongs to the terrain; move it above the first [[layer]]")
                 if key not in known:
                     raise TerrainError(f"unknown key {key!r}; {suggestion(key, known)}")
+            if isinstance(name := table.get("name"), str) and not name.strip():
+                raise TerrainError("name is empty")
             if mask := self.image("mask", table.pop("mask", None)):
                 self.masks[layer.id] = mask
             return updated(layer, table, self.find_image)

@@ -77,7 +77,7 @@ def layers_of(
 ) -> tuple[tuple[Layer, ...], list[int | None]]:
     """Return the level's layers, and the id of the one that each of the maps' channels paints."""
     known = {layer.name: layer for layer in library.layers}
-    listed = iter(list(known) if names is None else names)
+    listed = iter(names or ())
     layers = dict(known)
     ids: list[int | None] = []
     if not known and all(_channel_count(surveyed) == 1 for surveyed in maps):
@@ -90,6 +90,11 @@ def layers_of(
                 name = next((other for other in known if other.lower() == own.lower()), own)
             elif names is None and not known:
                 name = f"{surveyed.tiled.name} {_CHANNELS[channel]}" if surveyed.highs[channel] > 0 else ""
+            elif names is None:
+                raise TerrainError(
+                    f"the order of the layers in {library.path} can change, so set layers to those that the channels "
+                    f"of {surveyed.tiled.name} stand for; in today's order they are {', '.join(known)}"
+                )
             else:
                 name = next(listed, "")
             if not name and surveyed.highs[channel] > 0:

@@ -150,8 +150,8 @@ def _solve(
         return Solved(window, *solve_vicinity(vicinity, member.slots, table, tile, progress))
 
     if spec := neighbourhood.measured:
-        steep = member.bakes_cliffs and grid.has_steep_face(heights_at(0, member.step))
-        member = member._replace(slots=slots_alone(spec, weights_at(0, member.step), None, progress, steep=steep)[0])
+        heights = heights_at(0, member.step) if member.bakes_cliffs else None
+        member = member._replace(slots=slots_alone(spec, weights_at(0, member.step), grid, heights, None, progress)[0])
     # A small mip spans the level, so with its neighbours every stroke would have all previews solved again.
     alone = member._replace(grid=grid._replace(steps=frozenset([member.step])))
     return ExactMaps(
