@@ -20,7 +20,7 @@ class LevelSite:
             verify_export(self.folder / entry["folder"])
 
     def get(self, address: str, decoded: bool, edition: str | None) -> tuple[str, bytes]:
-        """As a terrain's site. The edition is the whole level's."""
+        """Return a file as a terrain's site does. The edition is the whole level's."""
         if not (self.folder / LEVEL_MANIFEST).exists():
             raise missing(LEVEL_MANIFEST)
         level = read_level(self.folder)

@@ -36,7 +36,7 @@ def serve(folder: Path, host: str = "127.0.0.1", port: int = 8000) -> None:
 
 
 def listening(folder: Path, host: str, port: int) -> "_Server":
-    """A server for a whole export, which has its port and has yet to be run."""
+    """Return a server for a whole export, which has its port and has yet to be run."""
     if not (site := _site_in(folder)):
         raise _no_export_in(folder)
     site.verify()
@@ -67,7 +67,8 @@ class _Server(ThreadingHTTPServer):
     request_queue_size = 32
 
     def __init__(self, site: Site | LevelSite, host: str, port: int) -> None:
-        self.site, self.host = site, host
+        self.site = site
+        self.host = host
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         super().__init__((host, port), _Handler)
         self.address = ipaddress.ip_address(str(self.server_address[0]))
@@ -80,7 +81,7 @@ class _Server(ThreadingHTTPServer):
         return self.site.get(address, "decoded" in query, query.get("edition"))
 
     def answers_to(self, name: str | None) -> bool:
-        """On loopback, not to other names: a web page could point its own at this computer and read the export."""
+        """Tell whether a host name is ours. On loopback no other is, since a web page could point its own here."""
         local_names = "localhost", "127.0.0.1", "::1", self.host.lower()
         return name in local_names or not self.address.is_loopback
 

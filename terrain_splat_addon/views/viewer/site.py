@@ -37,7 +37,7 @@ def missing(name: str) -> TerrainError:
 
 
 def own_file(address: str) -> tuple[str, bytes] | None:
-    """A part of the page, with its content type."""
+    """Return a part of the page, with its content type."""
     path = _OWN_FILES.get(address)
     return (_TYPES[path.suffix], path.read_bytes()) if path else None
 
@@ -68,7 +68,7 @@ class Site:
         return self._read()[1]
 
     def get(self, address: str, decoded: bool, edition: str | None) -> tuple[str, bytes]:
-        """The content type and the content. What is not on offer raises FileNotFoundError.
+        """Return the content type and the content. What is not on offer raises FileNotFoundError.
 
         A page says which `edition` it has begun to show, so that it never gets a part of another.
         """
@@ -94,7 +94,7 @@ class Site:
         return _DATA, _decoded(data) if decoded else data
 
     def _shaders(self, target: str) -> dict[str, Any]:
-        """Those that the export ships. One for Unity or Godot has no GLSL, so it gets what a generic one would."""
+        """Return the export's shaders. One for Unity or Godot has no GLSL, so it gets what a generic export would."""
         features = Features.of(cast(Manifest, self.manifest), target)
         vertex = generic.vertex_shader(features)
         shaders: dict[str, Any] = {
@@ -117,7 +117,7 @@ class Site:
 
 @functools.lru_cache(256)
 def _manifest(path: Path, _version: object) -> tuple[dict[str, Any], str]:
-    """With its edition."""
+    """Return the manifest with its edition."""
     manifest = read_manifest(path)
     return manifest, checksum(json.dumps(manifest).encode())[:16]
 
@@ -139,7 +139,7 @@ def _read_whole(folder: Path, name: str, listed_checksum: str) -> bytes:
 
 
 def _decoded(data: bytes) -> bytes:
-    """A texture as a phone sees it, uncompressed, for a browser that lacks the format."""
+    """Return a texture as a phone sees it, uncompressed, for a browser that lacks the format."""
     texture = read_ktx2(data)
     if texture.format.codec == "raw":
         return data

@@ -18,7 +18,8 @@ class ViewerProcess(Worker):
     """It serves until `cancel()`, or until this process ends. Only a `public` one answers other devices."""
 
     def __init__(self, folder: Path, *, public: bool = False, port: int = 0) -> None:
-        self.folder, self.public = folder, public
+        self.folder = folder
+        self.public = public
         super().__init__(Job("the viewer", partial(_serve, folder, public, port)))
 
     @property
