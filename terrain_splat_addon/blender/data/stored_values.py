@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import bpy
@@ -30,7 +31,15 @@ def to_stored(value: Any, setting: Setting) -> Any:
     return math.radians(value) if setting.unit == "degrees" else value
 
 
+@lru_cache(4096)
+def _as_typed(value: float) -> float:
+    """The shortest decimal of a 32-bit value is what was typed."""
+    return float(str(np.float32(value)))
+
+
 def _from_stored(value: Any, default: Any, setting: Setting) -> Any:
+    if isinstance(default, float):
+        return round(math.degrees(value), 4) if setting.unit == "degrees" else _as_typed(value)
     if isinstance(default, Checked):
         return read(value, type(default))
     if setting.items:
@@ -43,9 +52,6 @@ def _from_stored(value: Any, default: Any, setting: Setting) -> Any:
         return tuple(choice for choice in setting.choices if choice in value)
     if isinstance(default, tuple):
         return tuple(_from_stored(item, default[0], setting) for item in value)
-    if isinstance(default, float):
-        # The shortest decimal of the 32-bit value is what was typed.
-        return round(math.degrees(value), 4) if setting.unit == "degrees" else float(str(np.float32(value)))
     return value
 
 
