@@ -58,6 +58,23 @@ def stones(size: int, seed: int, count: int, jitter: float = 0.9, wobble: float 
     return Stones(nearest, second - nearest, rng.random((3, count * count), np.float32).take(owner, axis=1), offset)
 
 
+def courses(size: int, seed: int, rows: int, columns: int, wobble: float = 0.04) -> Stones:
+    """Rows of blocks of uneven lengths, as in a wall or a street. Distances are in the rows' heights."""
+    rng = np.random.default_rng(seed)
+    down, across = np.indices((size, size), np.float32) / size
+    down = down * rows + wobble * noise(size, seed + 1, 3, rows * 2, 1.2)
+    row = np.floor(down).astype(int) % rows
+    shift, phase = rng.random((2, rows), np.float32)[:, row]
+    uneven = 0.2 * np.sin(2 * np.pi * (across * (2 * columns // 5) + phase))
+    across = (across + shift) * columns + uneven + wobble * noise(size, seed + 2, 3, rows * 2, 1.2)
+    offset = np.stack([down % 1 - 0.5, (across % 1 - 0.5) * rows / columns])
+    inside = np.stack([0.5 - np.abs(offset[0]), 0.5 * rows / columns - np.abs(offset[1])])
+    # A soft minimum rounds the corners.
+    to_edge = -0.06 * np.log(np.exp(-inside / 0.06).sum(axis=0))
+    traits = rng.random((3, rows, columns), np.float32)[:, row, np.floor(across).astype(int) % columns]
+    return Stones(np.hypot(*offset), to_edge, traits, offset)
+
+
 def strokes(size: int, seed: int, count: int, length: float) -> tuple[Field, Field]:
     """Short curved lines that rise to their tips, as blades or needles: their height and a shade for each, in 0..1."""
     rng = np.random.default_rng(seed)

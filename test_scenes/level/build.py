@@ -5,21 +5,25 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from PIL import Image
 
 from terrain_splat_addon import api
 
+from ..fields import Field
 from . import plants
+from .bridge import bridge, fence
 from .daylight import add_daylight, sun_settings
 from .grounds import GROUNDS, STRAW
-from .landscape import CAVE_FLOOR, CAVE_X, METRES, cliff_y, floor_z, heights, river_y, road_y
+from .landscape import CAVE_FLOOR, CAVE_X, METRES, SPRING_X, cliff_y, heights, river_y, road_y
 from .meshes import dig_cave, half
-from .village import add_village
+from .roads import add_roads
+from .village import village
+from .water import water
 
-# Grass shades itself, so it is lighter than the ground that it should match.
-_BLADES = "566c2c 708a3c 94a850 bcc070"
+_BLADES = "4a6026 647e32 849c44 b0b864"
 
 
-def build_level(textures: Path, side: int = 513) -> api.Level:
+def build_level(textures: Path, side: int = 513, layer_size: int = 512) -> api.Level:
     """`textures` has a folder for each ground. `side` is the vertices, and the texels, across the whole level."""
     ground, middle = heights(side), side // 2
     meshes = half("west", ground[:, : middle + 1], -METRES / 4), half("east", ground[:, middle:], METRES / 4)
@@ -27,20 +31,20 @@ def build_level(textures: Path, side: int = 513) -> api.Level:
     bpy.context.view_layer.update()
     west, east = (api.make_terrain(obj, side, first_layer="grass") for obj in meshes)
     level = api.join([west, east], "Canyon")
+    for terrain in level.terrains:
+        # With these blocks the viewer's export and Godot's have the same textures.
+        terrain.set_export(triangles=100_000, effort="fastest", layer_size=layer_size, normal_block="8x8")
     # From here on, whatever is done to one terrain reaches both.
     _add_layers(west, textures)
     _add_rules(west)
-    _add_road(west)
+    lane = add_roads(west, ground)
     _paint(west)
     west.set_shading(height_blend=True, transition=8, anti_tiling=True, cliffs="baked")
     west.set_shading(macro_variation=True, macro_strength=0.45, macro_size=22)
-    west.add_stage("vertex_tint")
-    for terrain in level.terrains:
-        terrain.set_export(triangles=100_000, effort="fastest")
-    west.set_props(add_village(ground))
-    _scatter(west)
+    _add_props(west, ground, lane, textures)
     add_daylight()
     west.set_light(sun=sun_settings())
+    _scatter(west)
     return level
 
 
@@ -65,91 +69,83 @@ def _noise(amount: float, size: float, seed: int) -> dict:
 
 def _add_rules(terrain: api.Terrain) -> None:
     """Narrow fades keep most ground to one layer, which leaves anti-tiling its idle slots."""
-    rule, along = terrain.set_rule, np.linspace(-METRES / 2, METRES / 2, 101)
+    rule, along = terrain.add_rule, np.linspace(-METRES / 2, METRES / 2, 101)
     river = np.column_stack([along, river_y(along)]).tolist()
-    foot = np.column_stack([along, cliff_y(along)])[:66].tolist()
-    mesa = {"points": [*[(x, y - 9) for x, y in foot], (0, 160), (-160, 160), (-160, 0)], "fill": True}
-    woods = {"points": [(-150, -48), (-70, -44), (10, -52), (70, -85), (90, -150), (-150, -150)], "fill": True}
-    grove = {"points": [(-4, 12), (14, 18), (30, 8)], "distance": 8, "fade": 2}
-    slopes = {"points": [(22, 48), (50, 25), (75, 5), (110, -12)], "distance": 19, "fade": 2}
+    foot = np.column_stack([along, cliff_y(along)])[:62].tolist()
+    mesa = {"points": [*[(x, y - 9) for x, y in foot], (-10, 160), (-160, 160), (-160, -30)], "fill": True}
+    south = [(-160, -92), (-112, -74), (-78, -70), (-48, -54), (10, -46), (70, -62), (160, -92), (160, -160)]
+    woods = {"points": [*south, (-160, -160)], "fill": True}
+    slopes = {"points": [(6, 46), (40, 26), (80, 6), (118, -14), (150, -22)], "distance": 21, "fade": 2}
+    copses = {"points": [(-140, 40), (-96, 62), (-50, 66), (-16, 80)], "distance": 20, "fade": 2}
 
-    rule("meadow", near={"points": [(-110, -2), (-10, 0)], "distance": 17, "fade": 3}, noise=_noise(1, 9, 1))
-    rule("dry grass", height={"min": 19, "fade": 3}, noise=_noise(1, 22, 2))
-    for y in 7, -36:
-        verge = {"points": [(-150, y), (-20, y), (150, y - 30)], "distance": 3, "fade": 3}
-        terrain.add_rule(
-            "dry grass", near=verge, noise=_noise(1, 14, 20), curvature={"min": 0, "radius": 6, "fade": 0.03}
-        )
-    rule("moss", near=woods | {"distance": 9, "fade": 2}, height={"max": 27}, noise=_noise(1, 18, 3))
-    rule("leaf litter", near=grove, noise=_noise(1, 12, 4))
-    terrain.add_rule(
-        "leaf litter", near={"points": [(-54, -12), (-40, -10), (-22, -10)], "distance": 2.5}, noise=_noise(1, 8, 5)
-    )
-    terrain.add_rule("leaf litter", near={"points": [(-90, -42), (-20, -40)], "distance": 7}, noise=_noise(1, 14, 5))
-    rule("needles", near=woods, height={"max": 22, "fade": 2}, noise=_noise(1, 25, 6))
-    terrain.add_rule("needles", near=slopes, height={"max": 38, "fade": 2}, noise=_noise(1, 20, 7))
-    rule("pebbles", near={"points": river, "distance": 6.5, "fade": 1.5}, noise=_noise(0.6, 8, 8))
-    rule("scree", near={"points": foot, "distance": 3.5, "fade": 2}, height={"max": 12}, noise=_noise(0.8, 7, 9))
-    terrain.add_rule("scree", height={"min": 40, "fade": 3}, slope={"min": 30, "fade": 4}, noise=_noise(0.5, 18, 10))
-    rule("granite", slope={"min": 45, "fade": 4}, noise=_noise(0.25, 12, 11))
+    rule("meadow", height={"max": 13, "fade": 2}, noise=_noise(1, 10, 1), curvature={"min": 0, "fade": 0.03})
+    rule("dry grass", near=mesa, height={"min": 10, "fade": 2}, noise=_noise(0.5, 22, 2))
+    rule("dry grass", height={"min": 36, "fade": 3}, noise=_noise(1, 22, 2))
+    rule("moss", near=woods | {"distance": 5, "fade": 2}, height={"max": 33}, noise=_noise(1, 18, 3))
+    for grove in [(-12, 16), (10, 14), (30, 4)], [(-44, -44), (-20, -38), (16, -40)], [(-140, -70), (-108, -58)]:
+        rule("leaf litter", near={"points": grove, "distance": 6, "fade": 2}, noise=_noise(1, 12, 4))
+    rule("needles", near=woods, height={"max": 31, "fade": 2}, noise=_noise(1, 25, 6))
+    rule("needles", near=slopes, height={"max": 36, "fade": 2}, noise=_noise(1, 20, 7))
+    rule("needles", near=copses, curvature={"min": -1, "max": 0, "radius": 12, "fade": 0.02}, noise=_noise(1, 20, 7))
+    rule("pebbles", near={"points": river, "distance": 5.8, "fade": 1.5}, noise=_noise(0.5, 8, 8))
+    rule("scree", near={"points": foot, "distance": 3, "fade": 2}, height={"max": 10}, noise=_noise(0.8, 7, 9))
+    rule("scree", height={"min": 42, "fade": 3}, slope={"min": 30, "fade": 4}, noise=_noise(0.5, 18, 10))
+    rule("granite", height={"min": 12}, slope={"min": 49, "fade": 4}, noise=_noise(0.25, 12, 11))
     rule("sandstone", near=mesa, slope={"min": 41, "fade": 4}, noise=_noise(0.25, 12, 11))
     # The lips and the feet of the faces, or the grass there would smear over them.
     for bend in {"min": 0.12}, {"min": -1, "max": -0.15}:
-        edges = bend | {"fade": 0.06, "radius": 1.2}
-        terrain.add_rule("sandstone", near=mesa, height={"min": 9.5, "fade": 1}, curvature=edges)
-    rule("snow", height={"min": 48, "fade": 4}, slope={"max": 58, "fade": 4}, noise=_noise(0.5, 20, 12))
-
-
-def _add_road(terrain: api.Terrain) -> None:
-    curve = bpy.data.curves.new("Road", "CURVE")
-    curve.dimensions, points = "3D", curve.splines.new("BEZIER").bezier_points
-    points.add(20)
-    for point, x in zip(points, np.linspace(-METRES / 2 - 2, METRES / 2 + 2, 21), strict=True):
-        point.co = x, road_y(x), floor_z(x)
-        point.handle_left_type = point.handle_right_type = "AUTO"
-    road = bpy.data.objects.new("Road", curve)
-    bpy.context.scene.collection.objects.link(road)
-    terrain.add_road("dirt", object=road, distance=3, fade=1.6)
-    terrain.set_rule("dirt", noise=_noise(0.6, 4, 13))
-    terrain.add_road("cobbles", object=road, distance=1.8, fade=1.2, level=True)
-    terrain.set_rule("cobbles", noise=_noise(0.3, 3, 14))
+        rule("sandstone", near=mesa, height={"min": 9.5, "fade": 1}, curvature=bend | {"fade": 0.06, "radius": 1.2})
+    rule("snow", height={"min": 62, "fade": 4}, slope={"max": 61, "fade": 4}, noise=_noise(0.7, 24, 12))
 
 
 def _paint(terrain: api.Terrain) -> None:
     def river(start: float, end: float, aside: float) -> np.ndarray:
-        x = np.linspace(start, end, 12)
+        x = np.linspace(start, end, 8)
         return np.column_stack([x, river_y(x) + aside])
 
     ragged = {"shape": "blot", "random_rotation": 360, "scatter": 0.5, "spacing": 0.2}
-    for x in -125, -62, 5, 60:
-        terrain.paint("sand", river(x, x + 24, 3), radius=3.2, **ragged)
-        terrain.paint("cracked mud", river(x + 26, x + 42, 0), radius=4, **ragged)
-        terrain.paint("mud", river(x + 32, x + 37, -0.5), radius=2.5, strength=0.5, **ragged)
-        terrain.paint_wetness(0.3, river(x + 31, x + 38, -0.5), radius=3)
+    for x in -98, -50:
+        terrain.paint("sand", river(x, x + 18, 5), radius=2.6, **ragged)
+    terrain.paint("cracked mud", river(SPRING_X + 10, SPRING_X + 40, 0), radius=4, **ragged)
+    terrain.paint("mud", river(SPRING_X - 2, SPRING_X + 12, 0), radius=3.5, **ragged)
+    terrain.paint_wetness(0.3, river(SPRING_X - 2, SPRING_X + 10, 0), radius=4)
     mouth = CAVE_X, float(cliff_y(CAVE_X))
-    trail = [(-54, road_y(-54)), (-51, 4), (-47, 9), (CAVE_X, 14), mouth]
-    terrain.paint("gravel", trail, radius=1.5, **ragged)
+    terrain.paint("dirt", [(-53, road_y(-53)), (-50, 4), (-47, 9), (CAVE_X, 14), mouth], radius=1.8, **ragged)
     inside = [(CAVE_X + x, mouth[1] + y, CAVE_FLOOR + 0.3) for x, y in ((-3, 1), (-2.5, 7), (0, 10), (2.5, 7), (3, 1))]
     terrain.paint("gravel", inside, radius=3.5, falloff="hard", slope={"max": 30})
-    terrain.paint("flagstones", [(CAVE_X, mouth[1] - 3.5)], radius=3.8, falloff="hard")
+    terrain.paint_tint(
+        "#fff0b8", [(-110, -20), (-60, -14), (-25, -8), (10, -12)], radius=6, strength=0.2, shape="cloud"
+    )
 
-    along = np.linspace(-140, -10, 30)
-    terrain.paint_tint("#f4dcc4", np.column_stack([along, cliff_y(along) + 3]), radius=7, strength=0.2, shape="cloud")
-    terrain.paint_tint("#fff0b8", [(-90, 8), (-60, 9), (-25, 6), (10, 4)], radius=5, strength=0.2, shape="cloud")
+
+def _add_props(terrain: api.Terrain, ground: Field, lane: Field, textures: Path) -> None:
+    props = bpy.data.collections.new("Props")
+    bpy.context.scene.collection.children.link(props)
+    paving = np.asarray(Image.open(textures / "cobbles" / "cobbles_Color.png"))
+    solid, river = [*village(ground), *bridge(paving), *fence(lane)], water()
+    for obj in *solid, river:
+        props.objects.link(obj)
+    for obj in solid:
+        terrain.set_shipping(obj, collider=True)
+    terrain.set_shipping(river, shadow="off")
+    terrain.set_props(props)
 
 
 def _scatter(terrain: api.Terrain) -> None:
     grow = partial(terrain.scatter, whole_level=True)
-    tree = {"size": (0.75, 1.25), "tilt": 3, "max_slope": 42, "clearance": 2, "sway": 0.015}
-    grow("needles", plants.pines(), 0.028, spacing=3.2, clumping=0.4, clump_size=18, **tree)
-    birches = grow("leaf litter", plants.birches(), 0.035, spacing=3, **tree)
-    grow("dry grass", plants.bush(), 0.012, spacing=1.6, clumping=0.8, lean=0.4, max_slope=35, clearance=1, sway=0.03)
-    low = {"lean": 0.7, "tilt": 10, "max_slope": 35, "clump_size": 4, "sway": 0.12}
-    grow("grass", plants.tuft("grass", _BLADES), 0.8, clumping=0.8, **low)
-    grow("meadow", plants.tuft("flowers", _BLADES, "f4f0dc e8c83c 9c7cd0"), 2, clumping=0.6, **low)
-    grow("dry grass", plants.tuft("straw", STRAW), 0.35, clumping=0.8, **low)
-    stone = {"size": (0.4, 1.5), "lean": 1, "tilt": 15, "max_slope": 40, "foot_blend": 0.2}
+    tree = {"size": (0.7, 1.25), "tilt": 3, "max_slope": 47, "clearance": 2, "sway": 0.015}
+    grow("needles", plants.pines(), 0.04, spacing=3, clumping=0.3, clump_size=18, **tree)
+    birches = grow("leaf litter", plants.birches(), 0.03, spacing=3.4, **tree)
+    shrub = {"size": (0.6, 1.6), "lean": 0.4, "max_slope": 35, "clearance": 1, "sway": 0.03}
+    bushes = grow("dry grass", plants.bush(), 0.012, spacing=1.6, clumping=0.8, **shrub)
+    low = {"lean": 0.7, "tilt": 10, "max_slope": 35, "clump_size": 4, "sway": 0.12, "clearance": 0, "draw_distance": 50}
+    low |= {"size": (0.5, 1.1), "ground_color": 0.35}
+    grow("grass", plants.tuft("grass", _BLADES), 3, clumping=0.5, **low)
+    grow("meadow", plants.tuft("flowers", _BLADES, "f4f0dc e8c83c 9c7cd0"), 3.5, clumping=0.5, **low)
+    grow("dry grass", plants.tuft("straw", STRAW), 0.5, clumping=0.8, **low)
+    stone = {"size": (0.4, 1.6), "lean": 1, "tilt": 15, "max_slope": 40, "foot_blend": 0.2, "collider": True}
     rocks = grow("scree", plants.rocks(), 0.05, spacing=1.5, clumping=0.7, **stone)
-    along = np.linspace(-140, 0, 30)
-    terrain.add_plants(rocks, np.column_stack([along, river_y(along)]), radius=7, strength=0.6, accumulate=False)
-    terrain.add_plants(birches, [(-76, 6), (-70, 9)], radius=5)
+    x = np.linspace(-140, 100, 30)
+    terrain.add_plants(rocks, np.column_stack([x, river_y(x)]), radius=8.5, falloff="hard", spacing=0.4)
+    terrain.add_plants(birches, [(-104, 8), (-96, 12)], radius=5, falloff="hard")
+    terrain.add_plants(bushes, [(-100, -44), (-84, -43), (-56, -40), (-30, -32)], radius=6, falloff="hard")

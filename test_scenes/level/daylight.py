@@ -4,16 +4,13 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from .landscape import floor_z, road_y
-
-SUN = 0.02, -0.82, 0.57
+SUN = 0.6, -0.52, 0.61
 # Linear colours.
-SUNLIGHT, HORIZON, ZENITH = (1.65, 1.45, 1.12), (0.62, 0.72, 0.82), (0.16, 0.33, 0.68)
-# For renderers that do not gather the light of the sky.
-AMBIENT = 0.28, 0.34, 0.44
-EYE = -72.0, float(road_y(-72.0)) - 1.0, float(floor_z(-72.0)) + 1.8
-TARGET = 0.0, 17.0, 7.5
-LENS = 21.0
+SUNLIGHT, HORIZON, ZENITH = (1.75, 1.52, 1.15), (0.62, 0.72, 0.82), (0.16, 0.33, 0.68)
+AMBIENT = 0.3, 0.38, 0.52
+# On the lane, above the bridge.
+EYE, TARGET = (-89.0, -58.0, 10.3), (-55.0, -21.0, 10.3)
+LENS = 22.0
 
 
 def sun_settings() -> dict:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..fields import ramp, stones
+from ..fields import Field, Stones, courses, ramp, stones
 from .swatch import Swatch, shades
 
-GREEN = "3c4c22 586c30 778842 a2a85e"
+GREEN = "445626 607634 7e9244 a8b062"
 STRAW = "6a6232 938648 b5a462 d2c48a"
 LOAM = "3a2f21 564631 6f5c41"
 DUST = "66563f 8a775a a8967a"
@@ -17,7 +17,7 @@ GREY_STONE = "66625c 8a8378 9c8c74 a5a29a c9c0ae"
 
 
 def grass(ground: Swatch) -> None:
-    ground.earth("2e3418 43481f 56562b", 0.008)
+    ground.earth("38401c 4c5424 606030", 0.008)
     ground.blades(ground.places(22000), 0.07, 0.02, GREEN)
     ground.blades(ground.places(1500), 0.11, 0.02, STRAW)
     ground.blades(ground.places(620), 0.13, 0.06, GREEN, clump=34)
@@ -25,7 +25,7 @@ def grass(ground: Swatch) -> None:
 
 
 def meadow(ground: Swatch) -> None:
-    ground.earth("2e3418 43481f", 0.008)
+    ground.earth("38401c 4c5424", 0.008)
     ground.blades(ground.places(18000), 0.08, 0.02, GREEN)
     ground.blades(ground.places(520), 0.18, 0.07, "425224 627432 869446 b2b268", clump=36)
     for petals in "d8d8c4 f6f4e8", "d2ac28 f0d648":
@@ -56,16 +56,17 @@ def leaf_litter(ground: Swatch) -> None:
     ground.earth(LOAM)
     ground.leaves(ground.places(2600), 0.12, "40301e 5e4428 7c5c34", lift=0.008)
     ground.blades(ground.places(40), 0.4, 0.02, "3a2e22 6c5c48", width=2)
-    ground.leaves(ground.places(1300), 0.13, "5a4228 7a5630 967038 a88c4c 787638")
+    ground.leaves(ground.places(1100), 0.13, "5a4c2c 7a6034 94783c a8944c 787c38")
+    ground.blades(ground.places(260), 0.13, 0.06, GREEN, clump=30)
 
 
 def needles(ground: Swatch) -> None:
     ground.earth(LOAM, 0.008)
-    ground.coat(shades(ground.noise(30) / 5 + 0.5, "36451c 5c6c2a"), ramp(ground.noise(5, 50), -0.4, 0.4))
-    ground.blades(ground.places(17000, ramp(ground.noise(5, 20), -1.5, 1)), 0.07, 0.008, "42321f 6c5030 96764a")
+    ground.coat(shades(ground.noise(30) / 5 + 0.5, "3e5020 647630"), ramp(ground.noise(5, 50), -1, 0))
+    ground.blades(ground.places(9000, ramp(ground.noise(5, 20), -1.5, 1)), 0.07, 0.008, "42321f 6c5030 96764a")
     ground.blades(ground.places(45), 0.45, 0.025, "352a20 7a6a56", width=2)
     ground.stones(ground.places(50), 0.04, "3c2a1c 70502e", tall=0.9)
-    ground.blades(ground.places(45), 0.13, 0.05, GREEN, clump=24)
+    ground.blades(ground.places(130), 0.13, 0.05, GREEN, clump=24)
 
 
 def dirt(ground: Swatch) -> None:
@@ -93,26 +94,40 @@ def scree(ground: Swatch) -> None:
         ground.stones(ground.places(count), radius, "74695a 958672 b3a48c", sharp=True, tall=0.5, lift=0.15)
 
 
-def _paving(ground: Swatch, count: int, jitter: float, bevel: float, colors: str) -> None:
-    ground.earth("463c2a 6c5c42", 0.002)
-    ground.coat(shades(ground.noise(30) / 5 + 0.5, "3c4c1e 66782e"), ramp(ground.noise(4, 30), -0.1, 0.8))
-    laid = stones(ground.size, ground.seed(), count, jitter, 0.022)
-    grain, joint = ground.noise(10, falloff=0.9), bevel / 5
-    raised = np.sqrt(ramp(laid.to_edge + 0.008 * grain, joint, bevel) * ramp(laid.to_centre, 0.95, 0.3))
+def _joints(ground: Swatch) -> None:
+    ground.earth("54482f 7c6c4e", 0.002)
+    ground.coat(shades(ground.noise(30) / 5 + 0.5, "465624 6e7e34"), ramp(ground.noise(4, 30), 0.1, 1))
+
+
+def _pave(ground: Swatch, laid: Stones, bevel: float, colors: str, where: Field | float = 1) -> Field:
+    """Return how much the stones cover."""
+    grain, joint = ground.noise(10, falloff=0.9), bevel / 6
+    raised = where * np.sqrt(ramp(laid.to_edge + 0.008 * grain, joint, bevel))
     lean = ((laid.traits[:2] - 0.5) * laid.offset).sum(axis=0)
     cover = ramp(raised, 0.15, 0.45)
     ground.coat(shades(0.05 + 0.75 * laid.traits[2] + 0.15 * raised + 0.06 * grain, colors), cover)
-    ground.height += raised * (0.03 + 0.025 * lean + 0.008 * laid.traits[0]) + 0.0007 * grain
-    ground.roughness -= 0.3 * cover
-    ground.blades(ground.places(70, 1 - cover), 0.05, 0.02, GREEN, clump=12)
+    ground.height += raised * (0.02 + 0.015 * lean + 0.006 * laid.traits[0] + 0.0007 * grain)
+    ground.roughness -= 0.25 * cover
+    return cover
 
 
 def cobbles(ground: Swatch) -> None:
-    _paving(ground, 14, 0.62, 0.4, "6c6862 8b8174 a08e74 9c9890 bcae96")
+    """A street's whole width: rows of setts between two kerbs."""
+    _joints(ground)
+    # In kerb widths from the nearer side.
+    inward = np.minimum(*(np.arange(ground.size)[::way] for way in (1, -1))) * 18 / ground.size
+    setts = courses(ground.size, ground.seed(), 26, 17, 0.06)
+    setts = setts._replace(to_edge=np.minimum(setts.to_edge, 1.4 * (inward - 2)))
+    cover = _pave(ground, setts, 0.24, "78736c 8e8578 a4937a 9c988e bcae96")
+    kerbs = Stones(*(part.swapaxes(-1, -2) for part in courses(ground.size, ground.seed(), 18, 8, 0.025)))
+    cover += _pave(ground, kerbs, 0.14, "989080 b0a794 c2b8a2", (inward >= 1) & (inward < 2))
+    ground.blades(ground.places(150, (1 - cover).clip(0) * ramp(inward, 6, 0)), 0.07, 0.02, GREEN, clump=14)
 
 
 def flagstones(ground: Swatch) -> None:
-    _paving(ground, 6, 0.85, 0.13, "857a68 a29278 b8a688")
+    _joints(ground)
+    cover = _pave(ground, stones(ground.size, ground.seed(), 6, 0.85, 0.022), 0.11, "8c8270 a29278 b8a688")
+    ground.blades(ground.places(70, 1 - cover), 0.05, 0.02, GREEN, clump=12)
 
 
 def sand(ground: Swatch) -> None:
@@ -207,7 +222,7 @@ GROUNDS = {
     "gravel": Ground(gravel, 2.4, 0.8, 0.3),
     "dirt": Ground(dirt, 2.8, shadow=0.2),
     "flagstones": Ground(flagstones, 3.6, shadow=0.3),
-    "cobbles": Ground(cobbles, 2.8, shadow=0.3),
+    "cobbles": Ground(cobbles, 4.4, shadow=0.25),
 }
 
 

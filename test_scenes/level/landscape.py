@@ -1,4 +1,4 @@
-"""The level's heights: a dry river between terraced cliffs and wooded hills, under a mountain."""
+"""The level's heights: a river between terraced cliffs and wooded hills, under mountains."""
 
 import numpy as np
 from PIL import Image
@@ -9,63 +9,86 @@ from ..valley import eroded
 METRES = 300.0
 _SIDE = 513
 # X, y, height and radius in metres.
-_PEAKS = (112, 46, 76, 110), (140, -112, 50, 70), (55, 112, 68, 100), (60, -128, 40, 85), (-45, -125, 30, 95)
+_PEAKS = (
+    (112, 92, 104, 150),
+    (38, 138, 74, 115),
+    (158, 22, 62, 100),
+    (135, -135, 56, 95),
+    (45, -140, 40, 105),
+    (-45, -150, 26, 105),
+)
 CAVE_X, CAVE_FLOOR = -44.0, 5.2
+# The river's water lies this far below the valley's floor, and its bed is dry to the east of its spring.
+WATER_DEPTH, SPRING_X = 1.9, 34.0
+
+
+def _bends(x: Field) -> Field:
+    """The valley turns south at its western end, so that from within it the level's edge does not show."""
+    return -42 * ramp(x, -98, -180)
 
 
 def river_y(x: Field) -> Field:
-    return -21 + 7 * np.sin(x / 21 + 2.2) + 3 * np.sin(x / 9.5) - 45 * ramp(x, 20, 150)
+    return -25 + 6 * np.sin(x / 24 + 2.3) + 1.6 * np.sin(x / 9.5 + 1) - 45 * ramp(x, 20, 150) + _bends(x)
 
 
 def road_y(x: Field) -> Field:
-    return -3 + 5 * np.sin(x / 19 + 2.6) - 40 * ramp(x, 25, 150)
+    return -3 + 5 * np.sin(x / 19 + 2.6) - 40 * ramp(x, 25, 150) + _bends(x)
 
 
 def cliff_y(x: Field) -> Field:
-    """The foot of the cliffs."""
-    return 15 + 4 * np.cos((x - CAVE_X) / 13) + 70 * ramp(x, -25, 70) - 8 * np.exp(-(((x + 22) / 12) ** 2))
+    """The foot of the cliffs. They leave a bay for the village."""
+    bays = 21 * np.exp(-(((x + 78) / 18) ** 2)) - 1.5 * np.exp(-(((x + 24) / 12) ** 2))
+    return 15 + 4 * np.cos((x - CAVE_X) / 13) + 80 * ramp(x, -25, 60) + bays + _bends(x)
 
 
 def floor_z(x: Field) -> Field:
-    return 4.5 + x / 90 + 9 * ramp(x, -10, 150)
+    return 4.5 + x / 90 + 9 * ramp(x, 10, 170)
 
 
 def heights(side: int) -> Field:
     """Metres at `side` x `side` points. The first row is the +Y edge."""
     x = np.linspace(-METRES / 2, METRES / 2, _SIDE, dtype=np.float32)[None]
     y = -x.T
-    inland = y - cliff_y(x)
-    ground = floor_z(x) + 0.3 * _noise(1, 8, 40, 1.5)
-    ground = ground + np.maximum(_mountains() * ramp(np.abs(y - road_y(x) + 8), 8, 62), _terraces(x, y, inland))
-    to_river = np.abs(y - river_y(x)) + 0.5 * _noise(2, 20, 90)
-    return _resized(ground - 1.3 * ramp(to_river, 8, 3), side)
+    south = river_y(x) - y
+    hills = _mountains() * ramp(np.maximum(y - road_y(x), south), -8, 48)
+    hills = hills + ramp(south, 7, 44) * (9.5 + 0.9 * _noise(7, 5, 16, 1.4))
+    ground = floor_z(x) + 0.22 * _noise(1, 8, 40, 1.5) + np.maximum(hills, _terraces(x, y, y - cliff_y(x)))
+    bed = floor_z(x) - 1.3 - 1.5 * ramp(x, SPRING_X + 12, SPRING_X - 12)
+    return _resized(ground + (bed - ground) * ramp(np.abs(south) + 0.35 * _noise(2, 20, 90), 9.5, 2), side)
+
+
+def height_at(ground: Field, x: float, y: float) -> float:
+    """Return the nearest of the level's heights."""
+    row, column = np.rint((np.array([-y, x]) / METRES + 0.5).clip(0, 1) * (len(ground) - 1)).astype(int)
+    return float(ground[row, column])
 
 
 def _terraces(x: Field, y: Field, inland: Field) -> Field:
     # The face is kept plain where the cave goes in.
     rough = ramp(np.hypot(x - CAVE_X, inland), 4, 11)
-    buttresses = 1.9 * np.abs(_noise(3, 18, 50, 1.2)) + 0.4 * _noise(4, 50, 140)
-    talus = 3.2 * ramp(inland + buttresses, -8, 4) * rough + 1.2 * ramp(inland, -9, 0) * (1 - rough)
-    total = talus + 0.04 * inland.clip(0)
-    for number, (back, rise, run) in enumerate([(0, 7.5, 3.2), (6, 3, 2), (15, 6, 3), (27, 5, 3), (52, 7, 4)]):
-        wander = back / 9 * _noise(10 + number, 6, 24, 1.4).clip(-1.5, 1.5)
+    buttresses = 2.3 * np.abs(_noise(3, 14, 40, 1.2)) + 0.3 * _noise(4, 50, 140)
+    talus = 2.8 * ramp(inland + buttresses, -7, 4) * rough + 1.2 * ramp(inland, -9, 0) * (1 - rough)
+    total = talus + 0.03 * inland.clip(0)
+    for number, (back, rise, run) in enumerate([(0, 7.5, 3.2), (8, 3, 2), (21, 5.5, 3), (44, 5, 3), (74, 6, 4)]):
+        wander = back / 8 * _noise(10 + number, 6, 20, 1.5).clip(-1.5, 1.5)
         total = total + rise * ramp(inland + buttresses * (0.3 + 0.7 * rough) - 1 + wander, back, back + run)
-    return total + ramp(inland, 0, 10) * 0.7 * _noise(5, 6, 60, 1.4)
+    return total + ramp(inland, 0, 10) * 0.6 * _noise(5, 6, 40, 1.5)
 
 
 def _mountains() -> Field:
     """Each finer grid adds ridges and is eroded again."""
     x = np.linspace(-METRES / 2, METRES / 2, 129, dtype=np.float32)[None]
-    warp = 6 * _noise(6, 3, 10, 1.4, 129)
-    cones = [
-        top * (1 - (np.hypot(x - east, -x.T - north) + warp) / reach).clip(0) ** 1.25
-        for east, north, top, reach in _PEAKS
-    ]
-    mass = np.linalg.norm(cones, 4, axis=0)
-    for side, steps, roughness in (129, 18, 6.5), (257, 8, 2.6), (513, 2, 0.7):
+    warp = 4 * _noise(6, 3, 10, 1.4, 129)
+    cones = []
+    for number, (east, north, top, reach) in enumerate(_PEAKS):
+        across, up = x - east + warp, -x.T - north + warp.T
+        spurs = 1 - 0.2 * np.abs(np.sin(2.5 * np.arctan2(up, across) + number))
+        cones.append(top * (1 - np.hypot(across, up) / (reach * spurs)).clip(0) ** 1.4)
+    mass = np.linalg.norm(cones, 5, axis=0)
+    for side, steps, roughness in (129, 14, 4.5), (257, 6, 1.5), (513, 2, 0.3):
         mass = _resized(mass, side)
         crags = 0.8 - np.abs(_noise(side, side / 16, side / 4, 1.3, side))
-        mass, _ = eroded(mass + roughness * crags * (0.04 + ramp(mass, 14, 60)), steps)
+        mass, _ = eroded(mass + roughness * crags * (0.04 + ramp(mass, 16, 64)), steps)
     return mass
 
 

@@ -28,7 +28,7 @@ def half(name: str, heights: Field, centre_x: float) -> bpy.types.Object:
     vertex = np.arange(rows * columns).reshape(rows, columns)
     quads = np.stack([vertex[1:, :-1], vertex[1:, 1:], vertex[:-1, 1:], vertex[:-1, :-1]], -1)
     points = np.stack([x, y, heights], -1).reshape(-1, 3)
-    obj = mesh_object(name, points, quads.reshape(-1, 4), np.ones_like(points))
+    obj = mesh_object(name, points, quads.reshape(-1, 4))
     obj.location.x = centre_x
     obj.data.shade_smooth()
     bpy.context.scene.collection.objects.link(obj)
@@ -36,7 +36,6 @@ def half(name: str, heights: Field, centre_x: float) -> bpy.types.Object:
 
 
 def dig_cave(obj: bpy.types.Object) -> None:
-    """Its vertex colours darken a little with depth, where the rock is damp."""
     import bmesh  # It exists only once bpy is loaded.
 
     mesh, editable = obj.data, bmesh.new()
@@ -58,8 +57,6 @@ def dig_cave(obj: bpy.types.Object) -> None:
     _relax(mesh, points, ramp(arch, 1.25, 1) * (up > -0.5) * (np.abs(y - cliff_y(x)) < 6))
     mesh.vertices.foreach_set("co", points.ravel())
     _add_pillar(obj)
-    depth = np.pad(depth, (0, len(mesh.vertices) - len(depth)), constant_values=0.4)
-    _set_colors(mesh, np.repeat(1 - 0.3 * ramp(depth, 0, 0.6)[:, None], 3, axis=1))
     mesh.shade_smooth()
     mesh.update()
 
@@ -101,6 +98,6 @@ def _points(mesh: bpy.types.Mesh) -> Field:
 
 
 def _set_colors(mesh: bpy.types.Mesh, colors: Field) -> None:
-    attribute = mesh.color_attributes.get("Color") or mesh.color_attributes.new("Color", "FLOAT_COLOR", "POINT")
+    attribute = mesh.color_attributes.new("Color", "FLOAT_COLOR", "POINT")
     attribute.data.foreach_set("color", np.pad(colors, ((0, 0), (0, 1)), constant_values=1).astype(np.float32).ravel())
     mesh.color_attributes.render_color_index = 0

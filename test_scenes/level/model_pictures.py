@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..fields import Field, noise, ramp, stones
+from ..fields import Field, courses, noise, ramp
 from .swatch import shades
 
 SIZE = 512
@@ -121,6 +121,17 @@ def rock() -> Field:
     return color + (shades(tone, "5c6438 9ca060") - color) * lichen
 
 
+def masonry(size: int = SIZE) -> Field:
+    blocks = courses(size, 11, 14, 7)
+    grain = 0.05 * noise(size, 12, 8, falloff=0.7) + 0.05 * noise(size, 13, 2, 8)
+    tone = (0.5 + 0.36 * blocks.traits[0] - 0.14 * blocks.offset[0] + grain) * ramp(blocks.to_edge, -0.06, 0.1)
+    return shades(tone, "4c463c 7c7466 a09682 bcb09a")
+
+
+def wood() -> Field:
+    return shades(0.5 + 0.14 * _streaks(14, 1, 8), "40342a 6c5a44 8c7c64")[::4, ::4]
+
+
 def house(plaster: str, tiles: str) -> Field:
     """The quarters are a long wall and a gable above, and the roof and masonry below."""
     size = SIZE // 2
@@ -145,6 +156,8 @@ def house(plaster: str, tiles: str) -> Field:
             if y <= tall:
                 color[inside] = shades(0.6 + grain - 0.5 * (u * 55 % 1 < 0.2), "3c281c 7c5434")[inside]
             else:
+                shutters = (np.abs(u - x) < 1.7 * wide) & (np.abs(v - y) < tall) & ~frame
+                color[shutters] = shades(0.6 + grain - 0.4 * (v * 30 % 1 < 0.3), "203830 487860")[shutters]
                 panes = inside & (np.abs(u - x) > 0.004) & (np.abs(v - y) > 0.006)
                 color[inside] = 205
                 color[panes] = shades(0.4 + (v - y) / tall / 3, "141c24 486078")[panes]
@@ -156,9 +169,7 @@ def house(plaster: str, tiles: str) -> Field:
     column, across = np.divmod(u * 24 + row / 2, 1)
     tone = np.random.default_rng(10).random((16, 40))[row.astype(int), column.astype(int)]
     roof = shades(0.45 + 0.3 * tone + grain - 0.45 * ramp(down, 0.6, 1) - 0.25 * (across < 0.12), tiles)
-    blocks = stones(size, 11, 12)
-    masonry = shades((0.45 + 0.4 * blocks.traits[0] + grain) * ramp(blocks.to_edge, 0, 0.14), "48423a 847c6e aca290")
-    return np.concatenate([np.concatenate(pair, axis=1) for pair in ((front, gable), (roof, masonry))])
+    return np.concatenate([np.concatenate(pair, axis=1) for pair in ((front, gable), (roof, masonry(size)))])
 
 
 def _streaks(seed: int, down: int, across: int) -> Field:

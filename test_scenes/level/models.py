@@ -4,6 +4,7 @@ import io
 
 import bpy
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from terrain_splat_addon.blender import compat
@@ -12,6 +13,7 @@ from ..fields import Field
 from .meshes import mesh_object
 
 UP = np.array([0.0, 0.0, 1.0])
+TILE_METRES = 4.0
 
 
 def unit(vectors: Field) -> Field:
@@ -44,11 +46,28 @@ class Model:
         triangles = quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
         self.add(grid.reshape(-1, 3), triangles, uvs, normals, np.broadcast_to(light, vertex.shape).ravel())
 
-    def add_face(self, corners: list, uvs: Field) -> None:
-        """Add a flat, convex face whose corners run anticlockwise."""
+    def add_face(self, corners: ArrayLike, uvs: Field | None = None, light: Field | float = 1) -> None:
+        """Add a flat, convex face whose corners run anticlockwise. With no `uvs`, the picture tiles it upright."""
         points = np.array(corners, float)
         fan = np.array([[0, corner, corner + 1] for corner in range(1, len(points) - 1)])
-        self.add(points, fan, uvs, np.cross(points[1] - points[0], points[2] - points[0]))
+        normal = np.cross(points[1] - points[0], points[2] - points[0])
+        if uvs is None:
+            uvs = np.delete(points, np.abs(normal).argmax(), axis=1) / TILE_METRES
+        self.add(points, fan, uvs, normal, light)
+
+    def add_prism(self, base: ArrayLike, way: ArrayLike, light: float = 1) -> None:
+        """`base` runs anticlockwise, seen from the end that `way` leads to."""
+        near = np.array(base, float)
+        far = near + way
+        for corner in range(len(near)):
+            self.add_face([near[corner - 1], near[corner], far[corner], far[corner - 1]], light=light)
+        self.add_face(far, light=light)
+        self.add_face(near[::-1], light=light)
+
+    def add_box(self, low: tuple[float, float, float], high: tuple[float, float, float]) -> None:
+        (left, front, bottom), (right, back, top) = low, high
+        base = [(left, front, bottom), (right, front, bottom), (right, back, bottom), (left, back, bottom)]
+        self.add_prism(base, UP * (top - bottom))
 
     def finish(self, name: str, material: bpy.types.Material) -> bpy.types.Object:
         points, uvs, normals, light = np.split(np.concatenate(self._vertices), [3, 5, 8], axis=1)
@@ -61,15 +80,18 @@ class Model:
         return obj
 
 
-def pictured(name: str, pixels: Field, *, two_sided: bool = False) -> bpy.types.Material:
-    """Return a matte material of a packed picture times the vertex colours. A picture with alpha is cut out."""
+def packed(name: str, pixels: Field) -> bpy.types.Image:
     file = io.BytesIO()
     Image.fromarray(np.rint(pixels).clip(0, 255).astype(np.uint8)).save(file, "PNG")
     image = bpy.data.images.new(name, 1, 1)
     image.pack(data=file.getvalue(), data_len=file.tell())
     image.source = "FILE"
     image.buffers_free()
+    return image
 
+
+def pictured(name: str, pixels: Field, *, two_sided: bool = False) -> bpy.types.Material:
+    """Return a matte material of a packed picture times the vertex colours. A picture with alpha is cut out."""
     material = compat.node_material(name)
     material.use_backface_culling = not two_sided
     nodes, links = material.node_tree.nodes, material.node_tree.links
@@ -77,7 +99,7 @@ def pictured(name: str, pixels: Field, *, two_sided: bool = False) -> bpy.types.
     surface.inputs["Roughness"].default_value = 1
     surface.inputs["Specular IOR Level"].default_value = 0
     picture = nodes.new("ShaderNodeTexImage")
-    picture.image = image
+    picture.image = packed(name, pixels)
     color = nodes.new("ShaderNodeVertexColor")
     color.layer_name = "Color"
     product = nodes.new("ShaderNodeMix")

@@ -13,7 +13,7 @@ _BARK = BARK_FROM + 0.02, 0.98
 
 
 def pines() -> bpy.types.Collection:
-    material = pictured("pine", model_pictures.bough("20361e 3c5c2c 6c8c40"), two_sided=True)
+    material = pictured("pine", model_pictures.bough("1e341c 385628 688438"), two_sided=True)
     return _collection(
         "Pines", _pine(1, 10, 2.5).finish("pine", material), _pine(2, 6.5, 2).finish("young pine", material)
     )
@@ -22,9 +22,9 @@ def pines() -> bpy.types.Collection:
 def birches() -> bpy.types.Collection:
     trees = []
     for seed, (name, colors) in enumerate(
-        {"birch": "48682c 7c9838 b4bc50", "golden birch": "84802c c0a038 e8c450"}.items()
+        {"birch": "3e5c26 668230 94a444", "golden birch": "606c28 98902c c0a83c"}.items()
     ):
-        material = pictured(name, model_pictures.spray(colors, "38322c c8c2b0 e0dccc", 0.065), two_sided=True)
+        material = pictured(name, model_pictures.spray(colors, "38322c a8a290 c4c0b0", 0.065), two_sided=True)
         trees.append(_broadleaf(seed, 8 - seed, 2.1).finish(name, material))
     return _collection("Birches", *trees)
 
@@ -47,7 +47,7 @@ def tuft(name: str, colors: str, petals: str = "") -> bpy.types.Object:
         out = around(turn)
         across = np.cross(UP, out) * np.array([-0.4, 0.4])[:, None]
         grid = np.array([out * 0.08 - 0.03 * UP + across, out * 0.22 + 0.46 * UP + across])
-        light = np.array([[0.85], [1.0]])
+        light = np.array([[0.7], [1.0]])
         model.add_sheet(grid + 0.001 * out, (0, 1), UP + 0.3 * out, light)
         model.add_sheet(grid[:, ::-1] - 0.001 * out, (1, 0), UP - 0.3 * out, light)
     return model.finish(name, pictured(name, model_pictures.grass(colors, petals)))
@@ -87,7 +87,7 @@ def _pine(seed: int, tall: float, width: float) -> Model:
         rise = -0.6 - 0.9 * level**3 + rng.normal(0, 0.06)
         middle = UP * tall * (0.25 + 0.75 * level) + reach * (unit(out + UP * rise) * along + UP * 0.1 * along**3)
         grid = middle + reach * 0.4 * (aside * np.cross(UP, out) - np.abs(aside) * (0.7 * UP + 0.2 * out))
-        model.add_sheet(grid, _LEAVES, 0.8 * UP + out, 0.4 + 0.6 * along[..., 0])
+        model.add_sheet(grid, _LEAVES, 0.8 * UP + out, 0.25 + 0.75 * along[..., 0])
     return model
 
 
@@ -117,7 +117,7 @@ def _leaf_card(model: Model, rng: np.random.Generator, place: Field, size: float
     halves = np.array([-0.5, 0.5]) * size
     grid = place + halves[:, None, None] * np.cross(front, across) + halves[:, None] * across * BARK_FROM
     outward = (grid - centre) / radii
-    light = np.clip(0.35 + 0.7 * np.linalg.norm(outward, axis=-1), 0, 1)
+    light = np.clip(0.1 + 0.75 * np.linalg.norm(outward, axis=-1) + 0.2 * outward[..., 2], 0.2, 1)
     model.add_sheet(grid, _LEAVES, unit(outward) + 0.6 * UP + 0.3 * front, light)
 
 

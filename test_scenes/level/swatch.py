@@ -1,5 +1,6 @@
 """A square of ground that tiles, built up in metres from coats and strewn things."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,14 @@ from ..fields import Field, noise, ramp
 
 def shades(position: Field, colors: str) -> Field:
     """The sRGB gradient through `colors`, which are hex and apart by spaces, at `position` in 0..1."""
+    return _gradient(colors).take((np.clip(position, 0, 1) * 255).astype(np.uint8), axis=0)
+
+
+@cache
+def _gradient(colors: str) -> Field:
     table = np.array([list(bytes.fromhex(color)) for color in colors.split()])
     stops = np.linspace(0, 1, len(table))
-    gradient = np.stack([np.interp(np.linspace(0, 1, 256), stops, channel) for channel in table.T], -1)
-    return gradient.astype(np.float32).take((np.clip(position, 0, 1) * 255).astype(np.uint8), axis=0)
+    return np.stack([np.interp(np.linspace(0, 1, 256), stops, channel) for channel in table.T], -1).astype(np.float32)
 
 
 class Swatch:

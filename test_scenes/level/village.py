@@ -1,96 +1,116 @@
-"""The level's props: houses beside the road, and pools in the river's bed."""
+"""The village's props: houses and a tower around the square, and its well."""
 
 import bpy
 import numpy as np
-
-from terrain_splat_addon.blender import compat
+from numpy.typing import ArrayLike
 
 from ..fields import Field
 from . import model_pictures
-from .landscape import METRES, floor_z, river_y, road_y
-from .meshes import mesh_object
-from .models import Model, pictured
+from .landscape import height_at
+from .models import UP, Model, around, pictured
+from .roads import SQUARE
 
-# Each house's X, how far north of the road it stands, and its style.
-_HOUSES = (-32, 7, 0), (-12, 7.5, 1), (-84, 8, 1), (-98, 7.5, 0), (-92, -8, 0)
-# Each style's plaster, tiles, and half its length and width.
-_STYLES = (
-    ("988c74 e4dac0 f0e8d4", "38201a 8c4830 b46c48", 3.6, 2.4),
-    ("8c7450 d4b47c e4cc9c", "24262c 545a64 7c828c", 3, 2.2),
+# Each style's plaster and tiles.
+_RED, _SLATE = ("8c806c c4baa0 d4ccb8", "38201a 8c4830 b46c48"), ("806844 bc9c68 ccb484", "24262c 545a64 7c828c")
+# Each building's X and Y, its turn in degrees, and its model.
+_BUILDINGS = (
+    (-88.5, 4, 85, 0),
+    (-85, 14.5, 45, 1),
+    (-74.5, 18.5, -5, 0),
+    (-66, 16.5, -25, 2),
+    (-61.5, 7, -75, 1),
+    (-98, -1.5, 5, 1),
+    (-88, -15, 175, 0),
+    (-110, -5, 20, 0),
+    (-4, 7.5, -15, 0),
 )
-_WALL = 2.7
-_ROOF = 2.3
+_WALL, _ROOF, _STOREY = 2.9, 2.5, 3.6
 # These are the lower left corners of the picture's quarters.
 _FRONT, _GABLE, _TILES, _MASONRY = np.array([[0, 0.5], [0.5, 0.5], [0, 0], [0.5, 0]])
-_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+_WHOLE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+_TRIANGLE = np.array([[0, 0], [1, 0], [0.5, 1]])
+# Of the front: the timber at its foot, and a window.
+_BOARDS, _WINDOW = _WHOLE * (0.3, 0.015), _WHOLE * (0.13, 0.38) + (0.235, 0.36)
 
 
-def add_village(ground: Field) -> bpy.types.Collection:
+class _Building(Model):
+    def face(self, quarter: Field, corners: ArrayLike, uvs: Field = _WHOLE) -> None:
+        self.add_face(corners, quarter + 0.004 + 0.492 * uvs)
+
+    def masonry(self, corners: Field, bottom: float, top: float) -> None:
+        """`corners` are X and Y, anticlockwise."""
+        for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+            sides = np.array([np.linalg.norm(end - start), top - bottom]) / _STOREY
+            wall = [(*start, bottom), (*end, bottom), (*end, top), (*start, top)]
+            self.face(_MASONRY, wall, _WHOLE * sides.clip(0, 1))
+        self.face(_MASONRY, [(*corner, top) for corner in corners], ((corners - corners.min(axis=0)) / 8).clip(0, 1))
+
+    def spire(self, corners: Field, bottom: float, top: float) -> None:
+        for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+            self.face(_TILES, [(*start, bottom), (*end, bottom), (0, 0, top)], _TRIANGLE * min((top - bottom) / 3, 1))
+        self.face(_FRONT, [(*corner, bottom) for corner in corners[::-1]], _BOARDS)
+
+
+def village(ground: Field) -> list[bpy.types.Object]:
     """`ground` is the level's heights."""
-    village = bpy.data.collections.new("Village")
-    bpy.context.scene.collection.children.link(village)
-    meshes = []
-    for plaster, tiles, length, width in _STYLES:
-        model = _house(length, width).finish("house", pictured("house", model_pictures.house(plaster, tiles)))
-        meshes.append(model.data)
-        bpy.data.objects.remove(model)
-    for x, north, style in _HOUSES:
-        house = bpy.data.objects.new("House", meshes[style])
-        y = road_y(x) + north
-        row, column = np.rint((np.array([-y, x]) / METRES + 0.5) * (len(ground) - 1)).astype(int)
-        house.location = x, y, ground[row, column] + 0.45
-        house.rotation_euler.z = np.arctan(road_y(x + 0.5) - road_y(x - 0.5))
-        village.objects.link(house)
-    village.objects.link(_water())
-    return village
+    red, slate = (pictured("house", model_pictures.house(*style)) for style in (_RED, _SLATE))
+    models = _house(3.8, 2.6).finish("House", red), _house(3.2, 2.4).finish("Cottage", slate)
+    models += (_tower().finish("Tower", red),)
+    buildings = [_well().finish("Well", red)]
+    buildings[0].location = SQUARE
+    for x, y, turn, model in _BUILDINGS:
+        buildings.append(bpy.data.objects.new(models[model].data.name, models[model].data))
+        buildings[-1].location = x, y, height_at(ground, x, y) + 0.3
+        buildings[-1].rotation_euler.z = np.radians(turn)
+    bpy.data.batch_remove(models)
+    return buildings
+
+
+def _rectangle(x: float, y: float) -> Field:
+    return (2 * _WHOLE - 1) * (x, y)
 
 
 def _house(length: float, width: float) -> Model:
-    model = Model()
-
-    def face(quarter: Field, corners: list, uvs: Field = _SQUARE) -> None:
-        model.add_face(corners, quarter + 0.004 + 0.492 * uvs)
-
-    def box(centre: tuple[float, float], x: float, y: float, bottom: float, top: float) -> None:
-        corners = centre + (2 * _SQUARE - 1) * (x, y)
-        for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
-            sides = np.array([np.linalg.norm(end - start), top - bottom]) / 6
-            face(_MASONRY, [(*start, bottom), (*end, bottom), (*end, top), (*start, top)], _SQUARE * sides.clip(0, 1))
-        face(_MASONRY, [(*corner, top) for corner in corners], _SQUARE * min(x / 3, 1))
-
+    model = _Building()
     ridge = _WALL + _ROOF
     eaves = _WALL / ridge
     for side in 1, -1:
         x, y = side * np.array([length, width])
-        face(_FRONT, [(-x, -y, 0), (x, -y, 0), (x, -y, _WALL), (-x, -y, _WALL)])
+        model.face(_FRONT, [(-x, -y, 0), (x, -y, 0), (x, -y, _WALL), (-x, -y, _WALL)])
         gable = [(x, -y, 0), (x, y, 0), (x, y, _WALL), (x, 0, ridge), (x, -y, _WALL)]
-        face(_GABLE, gable, np.array([[0, 0], [1, 0], [1, eaves], [0.5, 1], [0, eaves]]))
+        model.face(_GABLE, gable, np.array([[0, 0], [1, 0], [1, eaves], [0.5, 1], [0, eaves]]))
         low = _WALL - 0.18 * _ROOF
         under = np.array(
             [[-1.1 * x, -1.18 * y, low], [1.1 * x, -1.18 * y, low], [1.1 * x, 0, ridge], [-1.1 * x, 0, ridge]]
         )
-        over = under + np.array([0, 0, 0.16])
-        face(_TILES, list(over))
-        # The timber at the foot of a wall serves for the roof's boards.
-        boards = _SQUARE * (0.3, 0.015)
-        face(_FRONT, list(under[::-1]), boards)
+        over = under + 0.16 * UP
+        model.face(_TILES, over)
+        model.face(_FRONT, under[::-1], _BOARDS)
         for start, end in (3, 0), (0, 1), (1, 2):
-            face(_FRONT, [under[start], under[end], over[end], over[start]], boards)
-    box((0, 0), length + 0.1, width + 0.1, -2, 0)
-    box((0.55 * length, 0.3 * width), 0.32, 0.32, _WALL, ridge + 0.6)
+            model.face(_FRONT, [under[start], under[end], over[end], over[start]], _BOARDS)
+    model.masonry(_rectangle(length + 0.1, width + 0.1), -2, 0)
+    model.masonry(_rectangle(0.32, 0.32) + (0.55 * length, 0.3 * width), _WALL, ridge + 0.6)
     return model
 
 
-def _water() -> bpy.types.Object:
-    """It lies just above the bed's mean height, so it fills the hollows. Its ends dip into the ground."""
-    x = np.linspace(-METRES / 2 + 1, -8, 30)
-    z = floor_z(x) - 1.05
-    z[[0, -1]] -= 1.2
-    points = np.stack([np.column_stack([x, river_y(x) + aside, z]) for aside in (-8, 8)], axis=1).reshape(-1, 3)
-    water = mesh_object("Water", points, np.array([0, 2, 3, 1]) + 2 * np.arange(len(x) - 1)[:, None])
-    material = compat.node_material("water")
-    inputs = material.node_tree.nodes["Principled BSDF"].inputs
-    inputs["Base Color"].default_value = 0.035, 0.085, 0.1, 1
-    inputs["Roughness"].default_value = 0.12
-    water.data.materials.append(material)
-    return water
+def _tower() -> Model:
+    model = _Building()
+    top = 3 * _STOREY + 1
+    for bottom in np.arange(1 - _STOREY, top, _STOREY)[:4]:
+        model.masonry(_rectangle(1.9, 1.9), bottom, bottom + _STOREY)
+    model.spire(_rectangle(2.4, 2.4), top, top + 5)
+    for out in around(np.arange(4) / 4):
+        for sill in top - 2.2, top - 6:
+            pane = (_WHOLE - (0.5, 0)) * (0.9, 1.4) @ [np.cross(UP, out), UP]
+            model.face(_FRONT, pane + 1.93 * out + sill * UP, _WINDOW)
+    return model
+
+
+def _well() -> Model:
+    model = _Building()
+    model.masonry(around(np.arange(10) / 10)[:, :2], -0.3, 0.85)
+    model.face(_FRONT, 0.7 * around(np.arange(10) / 10) + 0.87 * UP, np.zeros((10, 2)))
+    for x in -0.85, 0.85:
+        model.masonry(_rectangle(0.1, 0.1) + (x, 0), 0.85, 2.2)
+    model.spire(_rectangle(1.25, 1.25), 2.2, 3.2)
+    return model

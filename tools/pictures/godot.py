@@ -1,30 +1,31 @@
-"""The level as the Godot at $GODOT draws it."""
+"""Screenshots from the Godot at $GODOT, under the Mobile renderer."""
 
 import json
 import os
 import shutil
 import subprocess
-import tempfile
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-import bpy
 from PIL import Image
 
-from terrain_splat_addon import api
-from test_scenes.level.daylight import SUN
+
+class Shot(NamedTuple):
+    # These two are in Blender's axes.
+    eye: tuple[float, float, float]
+    target: tuple[float, float, float]
+    size: tuple[int, int] = 640, 400
+    # In degrees, from top to bottom.
+    fov: float = 45
+    scene: str = "res://main.tscn"
 
 
-def level(blend: Path, _scratch: Path) -> Image.Image:
-    bpy.ops.wm.open_mainfile(filepath=str(blend))
-    bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.name.endswith("scatter")])
-    # The Godot that tools/debian_godot.sh installs sees no other folder.
-    with tempfile.TemporaryDirectory() as folder:
-        project = Path(folder)
-        api.Level(bpy.data.objects["west"]).export(project / "canyon", engine="godot", targets=["raw"])
-        (project / "project.godot").write_text("config_version=5\n")
-        script = shutil.copy(Path(__file__).with_name("godot_shot.gd"), project)
-        job = {"eye": (-80, -17, 12), "target": (-20, 10, 9), "sun": SUN, "out": str(project / "shot.png")}
-        options = "--path", project, "--rendering-method", "mobile", "--audio-driver", "Dummy", "--resolution", "64x64"
-        command = os.environ["GODOT"], *options, "--script", script, "--", json.dumps(job)
-        subprocess.run(command, check=True, timeout=600)
-        return Image.open(job["out"]).resize((1280, 640), Image.Resampling.LANCZOS)
+def shoot(project: Path, shots: Mapping[str, Shot]) -> dict[str, Image.Image]:
+    """The project must be a temporary folder, since the Godot that tools/debian_godot.sh installs sees no other."""
+    files = {label: project / f"shot{number}.png" for number, label in enumerate(shots)}
+    job = [shot._asdict() | {"file": str(files[label])} for label, shot in shots.items()]
+    script = shutil.copy(Path(__file__).with_name("godot_shot.gd"), project)
+    options = "--path", project, "--rendering-method", "mobile", "--audio-driver", "Dummy", "--resolution", "64x64"
+    subprocess.run([os.environ["GODOT"], *options, "--script", script, "--", json.dumps(job)], check=True, timeout=1800)
+    return {label: Image.open(file).convert("RGB") for label, file in files.items()}

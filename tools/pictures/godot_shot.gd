@@ -1,49 +1,48 @@
-# Saves one picture of the level under a sun and a sky, as its argument says.
+# Saves a picture for each of the shots in its argument. Only those frames are drawn, since that is slow without a GPU.
 extends SceneTree
 
 
 func _initialize() -> void:
-	var job: Dictionary = JSON.parse_string(OS.get_cmdline_user_args()[0])
+	root.disable_3d = true
 	var view := SubViewport.new()
-	view.size = Vector2i(1920, 960)
 	view.own_world_3d = true
+	view.render_target_update_mode = SubViewport.UPDATE_DISABLED
+	view.anisotropic_filtering_level = root.anisotropic_filtering_level
+	view.msaa_3d = root.msaa_3d
 	root.add_child(view)
-	var sun := DirectionalLight3D.new()
-	sun.basis = Basis.looking_at(-_vector(job.sun))
-	sun.light_color = Color(1, 0.95, 0.85)
-	sun.light_energy = 1.5
-	sun.shadow_enabled = true
-	sun.directional_shadow_max_distance = 300
-	view.add_child(sun)
 	var camera := Camera3D.new()
-	camera.fov = 46
-	camera.environment = _daylight()
-	camera.look_at_from_position(_vector(job.eye), _vector(job.target))
+	camera.near = 0.2
 	view.add_child(camera)
-	view.add_child(load("res://canyon/level.tscn").instantiate())
-	for frame in 3:
-		await process_frame
-	for frame in 2:
-		view.render_target_update_mode = SubViewport.UPDATE_ONCE
-		await RenderingServer.frame_post_draw
-	view.get_texture().get_image().save_png(job.out)
+	var scene: Node
+	for shot: Dictionary in JSON.parse_string(OS.get_cmdline_user_args()[0]):
+		if not scene or scene.scene_file_path != shot.scene:
+			if scene:
+				scene.free()
+			scene = load(shot.scene).instantiate()
+			scene.get_node("Walker").free()
+			view.add_child(scene)
+			# The first frame of a scene has no shadow map yet.
+			view.size = Vector2i(8, 8)
+			camera.look_at_from_position(Vector3.UP * 500, Vector3(1, 600, 0))
+			await _draw(view)
+		print("T ", Time.get_ticks_msec())
+		view.size = Vector2i(shot.size[0], shot.size[1])
+		camera.fov = shot.fov
+		camera.look_at_from_position(_vector(shot.eye), _vector(shot.target))
+		var ground := scene.get_node("Terrain")
+		for frame in 10:
+			await process_frame
+		while not ground.is_loaded or not ground.plants.is_settled:
+			await process_frame
+		print("S ", Time.get_ticks_msec(), " ", ground.plants.triangles, " ", ground.plants.draw_calls)
+		await _draw(view)
+		view.get_texture().get_image().save_png(shot.file)
 	quit()
 
 
-func _daylight() -> Environment:
-	var colors := ProceduralSkyMaterial.new()
-	colors.sky_top_color = Color(0.42, 0.6, 0.85)
-	colors.sky_horizon_color = Color(0.8, 0.86, 0.92)
-	colors.ground_horizon_color = colors.sky_horizon_color
-	colors.ground_bottom_color = colors.sky_horizon_color
-	var environment := Environment.new()
-	environment.background_mode = Environment.BG_SKY
-	environment.sky = Sky.new()
-	environment.sky.sky_material = colors
-	environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
-	environment.ambient_light_color = Color(0.53, 0.58, 0.66)
-	environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
-	return environment
+func _draw(view: SubViewport) -> void:
+	view.render_target_update_mode = SubViewport.UPDATE_ONCE
+	await RenderingServer.frame_post_draw
 
 
 func _vector(blender: Array) -> Vector3:
