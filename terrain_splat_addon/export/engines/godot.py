@@ -16,7 +16,8 @@ from ..shader.source import SHADERS, shader_file
 from ..tiles.distant import FOLDER as DISTANT_FOLDER
 from .engine import Engine, common_folder, refuse_pvrtc
 from .godot_ground import add_distant_ground, add_ground
-from .godot_scenes import add_demo, level_scene, node_name, start_of
+from .godot_scenes import add_demo, level_scene, node_name
+from .godot_start import start_of
 from .native_plan import distant_plan, loader_plan, shaders_of
 
 _CUSTOM = "custom.gdshaderinc"
@@ -47,7 +48,7 @@ def _add_files(package: Package, manifest: Manifest) -> None:
     scene = shader_file("godot/terrain.tscn").replace("TS_NAME", node_name(package.snapshot.spec.name))
     files.seeds["terrain.tscn"] = scene.encode()
     keys = cast(dict[str, Any], manifest)
-    keys["godot"] = keys["godot"] | {"start": start_of(package)}
+    keys["godot"] = keys["godot"] | {"start": start_of(package.snapshot)}
     add_demo(files, [manifest], "terrain.tscn", common)
     # The loader has its own copies of these, so importing them would only make the game larger.
     for name in files.contents:

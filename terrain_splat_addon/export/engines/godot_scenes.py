@@ -8,15 +8,11 @@ from typing import Any
 import numpy as np
 
 from ...pictures.images.color import linear_to_srgb
-from ...pictures.images.resample import resample_texels
 from ..formats.records import SunEntry
-from ..geometry.modelled import bare_texels
-from ..package import Files, Package
+from ..package import Files
 from ..shader.source import shader_file
 
 _DEFAULT_SUN = SunEntry(direction=[2 / 3, -1 / 3, 2 / 3], color=[1.0] * 3, sky_color=[0.25] * 3)
-# Places along each side among which the walker's start is chosen.
-_PLACES = 65
 
 
 def node_name(name: str) -> str:
@@ -38,38 +34,20 @@ def level_scene(name: str, folders: Sequence[str]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def start_of(package: Package) -> dict[str, Any]:
-    """Return flat, whole ground near the middle: its X and Y in terrain space, and how rough it is."""
-    snapshot = package.snapshot
-    shape = (_PLACES, _PLACES)
-    rect = snapshot.rect_in_metres
-    heights = resample_texels(snapshot.heightmap, shape) * snapshot.scale[2]
-    slopes = np.hypot(*np.gradient(heights, rect.depth / (_PLACES - 1), rect.width / (_PLACES - 1)))
-    slopes += 100 * bare_texels(snapshot, shape)
-    if snapshot.holes is not None:
-        slopes += 100 * resample_texels(snapshot.holes, shape)
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(slopes, 4, "edge"), (9, 9)).mean(axis=(2, 3))
-    down, across = np.indices(shape) / (_PLACES - 1)
-    roughness = around + np.hypot(down - 0.5, across - 0.5) ** 2
-    best = np.unravel_index(roughness.argmin(), shape)
-    place = rect.x_min + across[best] * rect.width, rect.y_max - down[best] * rect.depth
-    return {"place": [round(float(each), 3) for each in place], "roughness": round(float(roughness[best]), 3)}
-
-
 def add_demo(files: Files, manifests: Sequence[Mapping[str, Any]], scene: str, loader_folder: str) -> None:
-    """Add the light, and a scene in which a character walks the terrains. It starts out facing their middle."""
+    """Add the light, and a scene in which a character walks the terrains."""
     files.add("light.tscn", _light_scene(manifests[0]))
     corners = np.array([each["bounds"][key] for each in manifests for key in ("min", "max")])
     low, high = corners.min(axis=0), corners.max(axis=0)
     # A terrain that an older version exported has no start.
     starts = [each["godot"]["start"] for each in manifests if "start" in each["godot"]]
-    start = min(starts, key=lambda each: each["roughness"])["place"]
+    start = min(starts, key=lambda each: each["cost"])
     placement = np.reshape(manifests[0]["placement"], (4, 4))
-    x, y, z, _ = placement @ [*start, high[2], 1]
-    middle = placement @ [*(low + high) / 2, 1]
+    x, y, z, _ = placement @ [*start["place"], high[2], 1]
+    east, north = placement[:2, :2] @ start["facing"]
     values = {
         "TS_START": f"{x:.3f}, {z:.3f}, {-y:.3f}",
-        "TS_HEADING": f"{math.atan2(x - middle[0], middle[1] - y):.3f}",
+        "TS_HEADING": f"{math.atan2(-east, north):.3f}",
         "TS_REACH": f"{2 * np.linalg.norm(high - low):.3f}",
         "TS_SCENE": scene,
         "TS_LOADER": loader_folder,
