@@ -52,7 +52,7 @@ def _walls(y: Field, under: Field, top: Field, half: float) -> Model:
         high0, high1 = z0 + _PARAPET, z1 + _PARAPET
         for side in 1, -1:
             out, inner = side * outer, side * half
-            model.add_face([(out, y0, low0), (out, y1, low1), (out, y1, high1), (out, y0, high0)][::side], light=0.85)
+            model.add_face([(out, y0, low0), (out, y1, low1), (out, y1, high1), (out, y0, high0)][::side])
             model.add_face([(inner, y1, z1), (inner, y0, z0), (inner, y0, high0), (inner, y1, high1)][::side])
             model.add_face([(inner, y0, high0), (out, y0, high0), (out, y1, high1), (inner, y1, high1)][::side])
         model.add_face([(-outer, y0, low0), (-outer, y1, low1), (outer, y1, low1), (outer, y0, low0)], light=0.3)
@@ -73,17 +73,17 @@ def _add_arch_stones(model: Model, turns: Field, outer: float) -> None:
 
 
 def fence(lane: Field) -> list[bpy.types.Object]:
-    """Return panels along the downhill side of the lane, south of the bridge. `lane` is points along that."""
+    """Return panels along the uphill side of the lane, south of the bridge. `lane` is points along that."""
     model = Model()
     model.add_box((-0.06, -0.06, -0.6), (0.06, 0.06, 1))
     for height in 0.42, 0.8:
-        model.add_box((-0.1, 0.06, height), (_FENCE_PANEL + 0.1, 0.1, height + 0.11))
+        model.add_box((-0.1, -0.1, height), (_FENCE_PANEL + 0.1, -0.06, height + 0.11))
     panel = model.finish("Fence", pictured("wood", model_pictures.wood()))
     mesh = panel.data
     bpy.data.objects.remove(panel)
 
     lane = lane[(lane[:, 1] < BRIDGE[1][1] - 2) & (lane[:, 1] > -72)]
-    aside = np.cross(np.gradient(lane, axis=0), UP)
+    aside = np.cross(UP, np.gradient(lane, axis=0))
     line = lane + aside / np.linalg.norm(aside, axis=1, keepdims=True) * (LANE_WIDTH / 2 + 0.7)
     along = np.append(0, np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1)))
     posts = np.column_stack([np.interp(np.arange(0, along[-1], _FENCE_PANEL), along, axis) for axis in line.T])

@@ -104,11 +104,13 @@ def _paint(terrain: api.Terrain) -> None:
         return np.column_stack([x, river_y(x) + aside])
 
     ragged = {"shape": "blot", "random_rotation": 360, "scatter": 0.5, "spacing": 0.2}
-    for x in -98, -50:
-        terrain.paint("sand", river(x, x + 18, 5), radius=2.6, **ragged)
+    for x in -112, -50:
+        terrain.paint("sand", river(x, x + 18, 5), radius=2.4, **ragged)
     terrain.paint("cracked mud", river(SPRING_X + 10, SPRING_X + 40, 0), radius=4, **ragged)
     terrain.paint("mud", river(SPRING_X - 2, SPRING_X + 12, 0), radius=3.5, **ragged)
     terrain.paint_wetness(0.3, river(SPRING_X - 2, SPRING_X + 10, 0), radius=4)
+    terrain.paint("meadow", [(-98, -52), (-76, -45)], radius=5, **ragged)
+    terrain.paint("meadow", [(-84, -61), (-62, -52)], radius=5, **ragged)
     mouth = CAVE_X, float(cliff_y(CAVE_X))
     terrain.paint("dirt", [(-53, road_y(-53)), (-50, 4), (-47, 9), (CAVE_X, 14), mouth], radius=1.8, **ragged)
     inside = [(CAVE_X + x, mouth[1] + y, CAVE_FLOOR + 0.3) for x, y in ((-3, 1), (-2.5, 7), (0, 10), (2.5, 7), (3, 1))]
@@ -148,4 +150,5 @@ def _scatter(terrain: api.Terrain) -> None:
     x = np.linspace(-140, 100, 30)
     terrain.add_plants(rocks, np.column_stack([x, river_y(x)]), radius=8.5, falloff="hard", spacing=0.4)
     terrain.add_plants(birches, [(-104, 8), (-96, 12)], radius=5, falloff="hard")
+    terrain.add_plants(birches, [(-62, -58), (-50, -52)], radius=6, falloff="hard")
     terrain.add_plants(bushes, [(-100, -44), (-84, -43), (-56, -40), (-30, -32)], radius=6, falloff="hard")

@@ -4,12 +4,12 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-SUN = 0.6, -0.52, 0.61
+SUN = 0.55, -0.54, 0.637
 # Linear colours.
-SUNLIGHT, HORIZON, ZENITH = (1.75, 1.52, 1.15), (0.62, 0.72, 0.82), (0.16, 0.33, 0.68)
-AMBIENT = 0.3, 0.38, 0.52
+SUNLIGHT, HORIZON, ZENITH = (1.65, 1.42, 1.05), (0.62, 0.72, 0.82), (0.16, 0.33, 0.68)
+AMBIENT = 0.39, 0.46, 0.58
 # On the lane, above the bridge.
-EYE, TARGET = (-89.0, -58.0, 10.3), (-55.0, -21.0, 10.3)
+EYE, TARGET = (-89.0, -58.0, 10.3), (-55.0, -21.0, 10.6)
 LENS = 22.0
 
 

@@ -136,7 +136,7 @@ def sand(ground: Swatch) -> None:
     ripples = np.minimum(ramp(phase, 0, 0.7), ramp(phase, 1, 0.65)) * (0.75 + 0.2 * ground.noise(3, 9))
     grain = ground.noise(40, falloff=0)
     ground.height = 0.02 * ripples + 0.0003 * grain + 0.006 * ground.noise(3, 10)
-    ground.color = shades(0.42 + 0.16 * ripples + 0.06 * grain + 0.04 * ground.noise(4), "94805c bca67e d8c8a2")
+    ground.color = shades(0.42 + 0.16 * ripples + 0.06 * grain + 0.04 * ground.noise(4), "7c6c50 9c8c6c b8aa88")
     ground.stones(ground.places(60), 0.022, GREY_STONE)
 
 

@@ -50,8 +50,10 @@ def heights(side: int) -> Field:
     x = np.linspace(-METRES / 2, METRES / 2, _SIDE, dtype=np.float32)[None]
     y = -x.T
     south = river_y(x) - y
-    hills = _mountains() * ramp(np.maximum(y - road_y(x), south), -8, 48)
-    hills = hills + ramp(south, 7, 44) * (9.5 + 0.9 * _noise(7, 5, 16, 1.4))
+    hills = _mountains() * ramp(np.maximum(y - road_y(x), south - 10), -8, 48)
+    # The lane climbs this spur, which looks over the village.
+    spur = 4.6 * np.exp(-((np.hypot(x + 100, y + 67) / 21) ** 2))
+    hills = hills + spur + ramp(south, 10, 70) * (8 + 0.9 * _noise(7, 5, 16, 1.4))
     ground = floor_z(x) + 0.22 * _noise(1, 8, 40, 1.5) + np.maximum(hills, _terraces(x, y, y - cliff_y(x)))
     bed = floor_z(x) - 1.3 - 1.5 * ramp(x, SPRING_X + 12, SPRING_X - 12)
     return _resized(ground + (bed - ground) * ramp(np.abs(south) + 0.35 * _noise(2, 20, 90), 9.5, 2), side)

@@ -23,13 +23,17 @@ def mesh_object(name: str, points: Field, faces: Field, colors: Field | None = N
 
 
 def half(name: str, heights: Field, centre_x: float) -> bpy.types.Object:
+    return ground_mesh(name, heights, (centre_x, 0), (METRES / 2, METRES))
+
+
+def ground_mesh(name: str, heights: Field, centre: tuple[float, float], size: tuple[float, float]) -> bpy.types.Object:
     rows, columns = heights.shape
-    x, y = np.meshgrid(np.linspace(-METRES / 4, METRES / 4, columns), np.linspace(METRES / 2, -METRES / 2, rows))
+    x, y = np.meshgrid(np.linspace(-0.5, 0.5, columns) * size[0], np.linspace(0.5, -0.5, rows) * size[1])
     vertex = np.arange(rows * columns).reshape(rows, columns)
     quads = np.stack([vertex[1:, :-1], vertex[1:, 1:], vertex[:-1, 1:], vertex[:-1, :-1]], -1)
     points = np.stack([x, y, heights], -1).reshape(-1, 3)
     obj = mesh_object(name, points, quads.reshape(-1, 4))
-    obj.location.x = centre_x
+    obj.location.xy = centre
     obj.data.shade_smooth()
     bpy.context.scene.collection.objects.link(obj)
     return obj

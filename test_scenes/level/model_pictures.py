@@ -7,8 +7,8 @@ from ..fields import Field, courses, noise, ramp
 from .swatch import shades
 
 SIZE = 512
-# A tree's picture has its bark to the right of this.
-BARK_FROM = 0.875
+# A tree's picture has its bark to the right of the first, and a pine's has dense needles to the right of the second.
+BARK_FROM, CORE_FROM = 0.875, 0.94
 _OVERSAMPLING = 2
 
 
@@ -71,7 +71,10 @@ def bough(colors: str) -> Field:
                 shoot(start + way * along, twig, 0.1 + 0.3 * along)
             shoot(start, way, 0.3)
     shoot(0.5 + 0.6j, 0.35j, 0.4)
-    return _with_bark(sheet.pixels(), shades(0.5 + 0.2 * _streaks(2, 8, 1), "2c221a 54402e 76604a"))
+    strip = shades(0.5 + 0.2 * _streaks(2, 8, 1), "2c221a 54402e 76604a")
+    first = round(CORE_FROM * SIZE)
+    strip[:, first:] = shades(0.3 + 0.22 * _streaks(3, 2, 1), colors)[:, first:]
+    return _with_bark(sheet.pixels(), strip)
 
 
 def spray(colors: str, bark: str, leaf: float) -> Field:
@@ -125,7 +128,7 @@ def masonry(size: int = SIZE) -> Field:
     blocks = courses(size, 11, 14, 7)
     grain = 0.05 * noise(size, 12, 8, falloff=0.7) + 0.05 * noise(size, 13, 2, 8)
     tone = (0.5 + 0.36 * blocks.traits[0] - 0.14 * blocks.offset[0] + grain) * ramp(blocks.to_edge, -0.06, 0.1)
-    return shades(tone, "4c463c 7c7466 a09682 bcb09a")
+    return shades(tone, "54483a 8c7c64 b4a284 ccbc9c")
 
 
 def wood() -> Field:

@@ -5,15 +5,15 @@ import numpy as np
 
 from ..fields import Field
 from . import model_pictures
-from .model_pictures import BARK_FROM
+from .model_pictures import BARK_FROM, CORE_FROM
 from .models import UP, Model, around, pictured, unit
 
 _LEAVES = 0.004, BARK_FROM - 0.012
-_BARK = BARK_FROM + 0.02, 0.98
+_BARK, _CORE = (BARK_FROM + 0.012, CORE_FROM - 0.008), (CORE_FROM + 0.01, 0.99)
 
 
 def pines() -> bpy.types.Collection:
-    material = pictured("pine", model_pictures.bough("1e341c 385628 688438"), two_sided=True)
+    material = pictured("pine", model_pictures.bough("243c20 40602c 74903c"), two_sided=True)
     return _collection(
         "Pines", _pine(1, 10, 2.5).finish("pine", material), _pine(2, 6.5, 2).finish("young pine", material)
     )
@@ -76,13 +76,16 @@ def _limb(model: Model, line: Field, radii: Field, sides: int) -> None:
 def _pine(seed: int, tall: float, width: float) -> Model:
     rng = np.random.default_rng(seed)
     model = Model()
-    heights = np.array([-0.6, 0.3, 0.5 * tall, 0.97 * tall])
-    _limb(model, heights[:, None] * UP, tall * np.array([0.026, 0.018, 0.011, 0.001]), 6)
+    _limb(model, np.array([[-0.6], [0.35 * tall]]) * UP, tall * np.array([0.024, 0.014]), 5)
+    # A cone within the boughs keeps the tree's outline where few of them are drawn.
+    ring = around(np.linspace(0, 1, 7))
+    cone = np.array([0.62 * width * ring + 0.2 * tall * UP, 0.01 * ring + 1.04 * tall * UP])
+    model.add_sheet(cone, _CORE, ring + 0.7 * UP, np.array([[0.3], [0.9]]))
     along = np.array([0, 0.55, 1])[:, None, None]
     aside = np.array([1, 0, -1])[:, None]
-    for number, level in enumerate(np.linspace(0, 1, round(8 * tall)) ** 0.85):
+    for number, level in enumerate(np.linspace(0, 1, round(6.5 * tall)) ** 0.85):
         out = around(0.382 * number + rng.normal(0, 0.03))
-        reach = (width * (1 - level) ** 0.8 + 0.6) * rng.uniform(0.8, 1.1)
+        reach = (width * (1 - level) ** 0.9 + 0.5) * rng.uniform(0.8, 1.1)
         # The boughs hang, most of all at the top, so that from the ground their upper sides show.
         rise = -0.6 - 0.9 * level**3 + rng.normal(0, 0.06)
         middle = UP * tall * (0.25 + 0.75 * level) + reach * (unit(out + UP * rise) * along + UP * 0.1 * along**3)

@@ -13,7 +13,7 @@ from ..fields import Field
 from .landscape import METRES, floor_z, height_at, road_y
 
 STREET_WIDTH, LANE_WIDTH = 4.8, 4.2
-SQUARE, SQUARE_RADIUS = (-75.0, 5.0, 3.75), 9.0
+SQUARE, SQUARE_RADIUS = (-75.0, 2.2, 3.7), 9.0
 # The ends of the bridge, north and south.
 BRIDGE = (-73.0, -17.5, 3.9), (-67.0, -39.0, 3.9)
 # From the street to the foot of the woods. Beyond that the lane keeps to the ground.

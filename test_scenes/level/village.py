@@ -14,13 +14,13 @@ from .roads import SQUARE
 _RED, _SLATE = ("8c806c c4baa0 d4ccb8", "38201a 8c4830 b46c48"), ("806844 bc9c68 ccb484", "24262c 545a64 7c828c")
 # Each building's X and Y, its turn in degrees, and its model.
 _BUILDINGS = (
-    (-88.5, 4, 85, 0),
-    (-85, 14.5, 45, 1),
-    (-74.5, 18.5, -5, 0),
-    (-66, 16.5, -25, 2),
-    (-61.5, 7, -75, 1),
-    (-98, -1.5, 5, 1),
-    (-88, -15, 175, 0),
+    (-88.5, 2.5, 85, 0),
+    (-85, 12.5, 45, 1),
+    (-75.5, 16, -5, 0),
+    (-67, 13.5, -25, 2),
+    (-62.5, 4, -75, 1),
+    (-98.5, -0.5, 5, 1),
+    (-99, -15.5, 185, 0),
     (-110, -5, 20, 0),
     (-4, 7.5, -15, 0),
 )
@@ -66,8 +66,8 @@ def village(ground: Field) -> list[bpy.types.Object]:
     return buildings
 
 
-def _rectangle(x: float, y: float) -> Field:
-    return (2 * _WHOLE - 1) * (x, y)
+def _rectangle(x: float, y: float, centre: tuple[float, float] = (0, 0)) -> Field:
+    return (2 * _WHOLE - 1) * (x, y) + centre
 
 
 def _house(length: float, width: float) -> Model:
@@ -89,7 +89,7 @@ def _house(length: float, width: float) -> Model:
         for start, end in (3, 0), (0, 1), (1, 2):
             model.face(_FRONT, [under[start], under[end], over[end], over[start]], _BOARDS)
     model.masonry(_rectangle(length + 0.1, width + 0.1), -2, 0)
-    model.masonry(_rectangle(0.32, 0.32) + (0.55 * length, 0.3 * width), _WALL, ridge + 0.6)
+    model.masonry(_rectangle(0.32, 0.32, (0.55 * length, 0.3 * width)), _WALL, ridge + 0.6)
     return model
 
 
@@ -111,6 +111,6 @@ def _well() -> Model:
     model.masonry(around(np.arange(10) / 10)[:, :2], -0.3, 0.85)
     model.face(_FRONT, 0.7 * around(np.arange(10) / 10) + 0.87 * UP, np.zeros((10, 2)))
     for x in -0.85, 0.85:
-        model.masonry(_rectangle(0.1, 0.1) + (x, 0), 0.85, 2.2)
+        model.masonry(_rectangle(0.1, 0.1, (x, 0)), 0.85, 2.2)
     model.spire(_rectangle(1.25, 1.25), 2.2, 3.2)
     return model

@@ -27,7 +27,7 @@ def _material() -> bpy.types.Material:
     """Its pictures span the river, which is deep in the middle and clear at the shores."""
     ripples = noise(_SIZE, 15, 8, 50, 1.1)
     depth = ramp(np.abs(np.linspace(-1, 1, _SIZE)) + 0.04 * noise(_SIZE, 16, 2, 10), 0.95, 0.3)
-    color = shades(0.85 * depth - 0.07 * ripples, "6c8868 407878 306078 244c68")
+    color = shades(0.85 * depth - 0.07 * ripples, "607858 38685c 28525c 1e4054")
     down, across = ((np.roll(ripples, -1, axis) - np.roll(ripples, 1, axis)) * 0.06 for axis in (0, 1))
     normal = np.dstack([-across, down, np.ones_like(down)])
 

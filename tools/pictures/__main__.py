@@ -3,22 +3,33 @@ import subprocess
 import sys
 from pathlib import Path
 
+import bpy
+
 import terrain_splat_addon
 from tests.support import REPO
 
-from . import comparisons, godot, rendered, window, words
+from . import comparisons, level, rendered, window, words
 
-# Each takes the level's .blend and a folder for its own files.
+# Each takes the level's .blend and a folder for its own files, and starts with an empty scene.
 PICTURES = {
-    "level.jpg": rendered.level,
-    "views.jpg": rendered.views,
+    # Godot draws these, under the Mobile renderer.
+    "level.jpg": level.eye_level,
+    "godot.jpg": level.from_the_air,
+    "roads.jpg": level.roads,
+    "cave.jpg": level.cave,
+    "plants.jpg": level.plants,
+    "light.jpg": comparisons.light,
     "rules.jpg": comparisons.rules,
     "anti-tiling.jpg": comparisons.anti_tiling,
     "transitions.jpg": comparisons.transitions,
     "cliffs.jpg": comparisons.cliffs,
-    "words.png": words.diagram,
-    "godot.jpg": godot.level,
+    # Chromium draws this.
+    "viewer.jpg": level.viewer,
+    # EEVEE draws these.
+    "views.jpg": rendered.views,
     "painting.jpg": window.painting,
+    # This shows no result.
+    "words.png": words.diagram,
 }
 FILES = {Path(file).stem: file for file in PICTURES}
 
@@ -31,10 +42,13 @@ if unknown := set(arguments.names) - set(FILES):
 
 blend = arguments.level.resolve() / "canyon.blend"
 if not blend.exists():
-    subprocess.run([sys.executable, "-m", "test_scenes.level", blend.parent], cwd=REPO, check=True)
+    export = "export", blend, "--engine", "godot", "--out", blend.parent / "godot" / "canyon", "--jobs", "2"
+    for command in ("test_scenes.level", blend.parent), ("terrain_splat_addon", *export):
+        subprocess.run([sys.executable, "-m", *command], cwd=REPO, check=True)
 terrain_splat_addon.register()
 for name in arguments.names or FILES:
-    scratch, path = blend.parent / name, REPO / "docs" / "images" / FILES[name]
-    scratch.mkdir(exist_ok=True)
-    PICTURES[path.name](blend, scratch).convert("RGB").save(path, quality=86, optimize=True)
-    print(path)
+    scratch, path = blend.parent / "scratch" / name, REPO / "docs" / "images" / FILES[name]
+    scratch.mkdir(parents=True, exist_ok=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    PICTURES[path.name](blend, scratch).save(path, quality=80, optimize=True)
+    print(path, flush=True)

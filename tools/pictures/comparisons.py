@@ -1,87 +1,99 @@
-"""Pictures of one setting after another, each exported and drawn with the shader that it ships."""
+"""Pictures of one setting after another, each exported and drawn by Godot."""
 
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import bpy
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from terrain_splat_addon import api
-from test_scenes.level.landscape import METRES, floor_z, heights, river_y, road_y
-from test_scenes.level.meshes import half
+from test_scenes.level.daylight import sun_settings
+from test_scenes.level.godot_project import write_project
+from test_scenes.level.landscape import river_y
 
-from .rendered import open_west
+from . import patches
+from .godot import Shot, shoot
 from .sheets import sheet
-from .shipped import draw
 
-_HALF = 740, 480
-
-
-def _shot(terrain: api.Terrain, scratch: Path, eye: tuple, target: tuple, size: tuple = _HALF) -> Image.Image:
-    terrain.export(scratch / "export", targets=["raw"], triangles=0)
-    return draw(scratch / "export", eye, target, size)
+_HALF = 640, 420
 
 
-def _off_and_on(terrain: api.Terrain, scratch: Path, camera: tuple, choices: dict[str, dict]) -> Image.Image:
-    panels = {}
-    for label, shading in choices.items():
-        terrain.set_shading(**shading)
-        panels[label] = _shot(terrain, scratch, *camera)
-    return sheet(panels, 2)
+def _compared(
+    terrain: api.Terrain, shot: Shot, change: Callable[..., None], choices: Mapping[str, dict], columns: int = 2
+) -> Image.Image:
+    """`change` gets each choice as its keywords. Every panel has the last one's sun and sky."""
+    with tempfile.TemporaryDirectory() as folder:
+        project = Path(folder)
+        write_project(project)
+        shots = {}
+        for number, (label, choice) in enumerate(choices.items()):
+            change(**choice)
+            terrain.export(export := project / f"panel{number}", engine="godot", targets=["raw"])
+            shots[label] = shot._replace(scene=f"res://{export.name}/demo.tscn")
+        for light in set(project.glob("*/light.tscn")) - {export / "light.tscn"}:
+            shutil.copy(export / "light.tscn", light)
+        return sheet(shoot(project, shots), columns)
 
 
-def anti_tiling(blend: Path, scratch: Path) -> Image.Image:
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.mesh.primitive_plane_add(size=100)
-    field = api.make_terrain(bpy.context.object, 257, "moss")
-    field.replace_material("moss", blend.parent / "textures" / "moss")
-    field.set_layer("moss", tile_size=2.6)
-    field.set_shading(height_blend=True, transition=8)
+def anti_tiling(blend: Path, _scratch: Path) -> Image.Image:
+    field = patches.flat(100, 257, blend.parent / "textures", "moss")
     choices = {"Anti-Tiling off": {"anti_tiling": False}, "Anti-Tiling on": {"anti_tiling": True}}
-    return _off_and_on(field, scratch, ((0, -40, 8), (0, -29, 0)), choices)
+    return _compared(field, Shot((0, -40, 8), (0, -31, 0), _HALF), field.set_shading, choices)
 
 
-def transitions(blend: Path, scratch: Path) -> Image.Image:
-    x = -62.0
-    y, z = road_y(x), floor_z(x)
-    choices = {"Transition 0": {"transition": 0}, "Transition 8": {"transition": 8}}
-    west = open_west(blend)
-    west.paint("sand", [(x + 1.5, river_y(x)), (x + 1.5, y)], radius=2)
-    return _off_and_on(west, scratch, ((x - 2.6, y - 2.6, z + 2.6), (x, y - 2.2, z)), choices)
+def transitions(blend: Path, _scratch: Path) -> Image.Image:
+    field = patches.flat(24, 65, blend.parent / "textures", "grass", "dirt", "flagstones", "sand")
+    field.paint("dirt", [(-12, 1), (12, 1)], radius=3.2, accumulate=False)
+    field.paint("flagstones", [(-12, 2.2), (12, 2.2)], radius=2.6, accumulate=False)
+    field.paint("sand", [(2.4, -3), (2.4, 6)], radius=2.6, accumulate=False)
+    choices = {"Edge Sharpness 0": {"transition": 0}, "Edge Sharpness 8": {"transition": 8}}
+    return _compared(field, Shot((-1, -3.6, 3.2), (0.2, 0.2, 0), _HALF), field.set_shading, choices)
 
 
-def cliffs(blend: Path, scratch: Path) -> Image.Image:
-    west, panels = open_west(blend), {}
-    for label, choice in ("Cliff off", "off"), ("Cliff on, Baked", "baked"):
-        west.set_shading(cliffs=choice)
-        panels[label] = _shot(west, scratch, (-58, -8, 11), (-40, 19, 11))
-    return sheet(panels, 2)
+def cliffs(blend: Path, _scratch: Path) -> Image.Image:
+    terrain = patches.cliffs(blend.parent / "textures")
+    choices = {"Cliffs off": {"cliffs": "off"}, "Cliffs baked": {"cliffs": "baked"}}
+    return _compared(terrain, Shot((-76, 10, 8), (-84, 36, 11), _HALF), terrain.set_shading, choices)
+
+
+def light(blend: Path, _scratch: Path) -> Image.Image:
+    """From beyond the reach of Godot's real-time shadows."""
+    terrain = patches.mountains(blend.parent / "textures", "grass", "granite", "snow")
+    terrain.set_rule("granite", slope={"min": 40, "fade": 4})
+    terrain.set_rule("snow", height={"min": 62}, slope={"max": 60})
+    sun = sun_settings() | {"direction": 150, "elevation": 24, "sky_color": (0.55, 0.62, 0.75)}
+    choices = {
+        "Nothing baked": {"occlusion": False, "sun": None},
+        "Ambient occlusion": {"occlusion": True},
+        "With the sun's shadow": {"sun": sun},
+    }
+    return _compared(terrain, Shot((20, -110, 110), (92, 50, 35), (426, 400), 38), terrain.set_light, choices, 3)
 
 
 def rules(blend: Path, scratch: Path) -> Image.Image:
-    """Sand over grass on the eastern terrain, by each part of a rule alone."""
-    bpy.ops.wm.read_homefile(use_empty=True)
-    east = api.make_terrain(half("east", heights(257)[:, 128:], METRES / 4), 257, "grass")
-    east.set_layer("grass", albedo=blend.parent / "textures" / "grass" / "grass_Color.png")
-    east.add_layer("sand", color="#d0bc94")
-    east.set_export(layer_size=64, normals=False)
+    """Sand over grass, by each part of a rule alone."""
+    terrain = patches.mountains(blend.parent / "textures", "grass", "sand")
+    terrain.set_shading(anti_tiling=False, cliffs="off")
+    terrain.set_export(layer_size=64, color_map=0)
     mask = Image.new("L", (256, 512))
     ImageDraw.Draw(mask).text((128, 285), "A", 255, ImageFont.load_default(190), "mm", stroke_width=6)
     mask.save(scratch / "mask.png")
     along = np.linspace(0, 150, 30)
-    choices = {
+    choices: dict[str, dict] = {
         "Height": {"height": {"min": 28}},
         "Slope": {"slope": {"min": 36, "fade": 4}},
-        "Curvature": {"curvature": {"min": 0.1, "fade": 0.05, "radius": 5}},
+        "Curvature": {"curvature": {"min": 0.06, "fade": 0.04, "radius": 5}},
         "Facing": {"facing": {"direction": 180, "spread": 90, "fade": 15}},
         "Noise": {"noise": {"size": 22}},
         "Mask": {"mask_image": scratch / "mask.png"},
         "Near": {"near": {"points": np.column_stack([along, river_y(along)]).tolist(), "distance": 6}},
         "Height with Noise": {"height": {"min": 28}, "noise": {"amount": 1, "size": 14}},
     }
-    nothing, panels = dict.fromkeys(part for rule in choices.values() for part in rule), {}
-    for label, rule in choices.items():
-        east.set_rule("sand", **nothing)
-        east.set_rule("sand", **rule)
-        panels[label] = _shot(east, scratch, (55, -150, 175), (78, 8, 22), (370, 340))
-    return sheet(panels, 4)
+
+    def set_alone(**rule: object) -> None:
+        terrain.set_rule("sand", **dict.fromkeys(part for each in choices.values() for part in each))
+        terrain.set_rule("sand", **rule)
+
+    return _compared(terrain, Shot((60, -150, 185), (78, 12, 25), (316, 290), 40), set_alone, choices, 4)

@@ -25,7 +25,6 @@ func _initialize() -> void:
 			view.size = Vector2i(8, 8)
 			camera.look_at_from_position(Vector3.UP * 500, Vector3(1, 600, 0))
 			await _draw(view)
-		print("T ", Time.get_ticks_msec())
 		view.size = Vector2i(shot.size[0], shot.size[1])
 		camera.fov = shot.fov
 		camera.look_at_from_position(_vector(shot.eye), _vector(shot.target))
@@ -34,7 +33,6 @@ func _initialize() -> void:
 			await process_frame
 		while not ground.is_loaded or not ground.plants.is_settled:
 			await process_frame
-		print("S ", Time.get_ticks_msec(), " ", ground.plants.triangles, " ", ground.plants.draw_calls)
 		await _draw(view)
 		view.get_texture().get_image().save_png(shot.file)
 	quit()

@@ -3,7 +3,6 @@
 import time
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageGrab
 
 from tests.window.session import blender_window
@@ -13,7 +12,7 @@ _VIEWPORT = 0, 27, 990, 718
 
 
 def painting(blend: Path, scratch: Path) -> Image.Image:
-    """The script finds the level's textures beside `scratch`."""
+    """The script finds the level's textures two folders above `scratch`."""
     ready = scratch / "ready"
     ready.unlink(missing_ok=True)
     with blender_window(Path(__file__).with_name("in_window.py"), scratch, (1200, 800)) as (blender, display):
@@ -21,12 +20,4 @@ def painting(blend: Path, scratch: Path) -> Image.Image:
             if blender.poll() is not None or "Traceback" in (scratch / "log").read_text():
                 raise RuntimeError((scratch / "log").read_text())
             time.sleep(0.5)
-        while _is_coarse(shot := ImageGrab.grab(xdisplay=display)):
-            time.sleep(1)
-        return shot.crop(_VIEWPORT)
-
-
-def _is_coarse(shot: Image.Image) -> bool:
-    """Blender does not tell a script when the viewport's render is done, but until then it draws in blocks."""
-    middle = np.asarray(shot)[300:600, 100:600]
-    return bool((middle[:, 1:] == middle[:, :-1]).all(axis=-1).mean() > 0.3)
+        return ImageGrab.grab(xdisplay=display).crop(_VIEWPORT)

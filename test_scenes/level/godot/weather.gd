@@ -8,6 +8,7 @@ func _ready() -> void:
 	var noise := FastNoiseLite.new()
 	noise.frequency = 0.007
 	noise.fractal_octaves = 6
+	noise.fractal_gain = 0.56
 	var clouds := noise.get_seamless_image(512, 512)
 	clouds.generate_mipmaps()
 	var sky := ShaderMaterial.new()
