@@ -134,3 +134,27 @@ def test_the_rest_of_the_ground_keeps_its_shader(tmp_path):
     laid, plain = (exported(tmp_path / str(along), [BEND], {"along": along}) for along in (True, False))
     assert (laid / "terrain.frag").read_text() == (plain / "terrain.frag").read_text()
     assert [each["name"] for each in read_manifest(laid)["kinds"]] == ["road"] and not read_manifest(plain)["kinds"]
+
+
+def test_an_oblong_picture_keeps_its_proportions(tmp_path):
+    folder = exported(tmp_path, [[(-40, 0), (40, 0)]], layer={"albedo": WAVES.repeat(4, axis=0)})
+    x = np.linspace(-30, 30, 50)
+    seen = waves_at(from_above(folder), np.column_stack([x, 0 * x]))[:, 1]
+    assert seen == pytest.approx(np.sin((x + 40) * 2 * np.pi / (8 * HALF_WIDTH)), abs=0.1)
+
+
+def test_a_lower_detail_mesh_moves_the_picture_by_no_more_than_a_pixel_or_two(tmp_path):
+    x = np.linspace(-310, 310, 6000)
+    line = np.column_stack([x, 20 * np.sin(x / 25)])
+    options = {"size": [600, 60], "control_size": 601, "heights": np.zeros((11, 101)), "settings": {"tiles": [5, 1]}}
+    folder = exported(tmp_path, [line[::20]], **options)
+    manifest = read_manifest(folder)
+    mesh = manifest["tiles"][0]["mesh"]
+    lods = [chunk for chunk in mesh["lods"]["chunks"] if chunk.get("kind") == "road"]
+    assert lods
+    for lod in lods:
+        shipped = gl.shipped_mesh(folder, manifest, {"mesh": mesh | mesh["lods"] | {"chunks": [lod]}}, "road")
+        places, at = (shipped[name][shipped["triangles"]].mean(axis=1) for name in ("a_position", "a_uv0"))
+        away = np.linalg.norm(places[:, None, :2] - line, axis=2).min(axis=1)
+        strays = np.abs(np.abs(2 * at[:, 0] - 1) * HALF_WIDTH - away)[away < HALF_WIDTH]
+        assert strays.max() < 2 * lod["distance"] / 935

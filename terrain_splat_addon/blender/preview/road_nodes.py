@@ -50,8 +50,7 @@ class ShownRoads:
         matrix = world_matrix(obj)
         scale = np.maximum(np.linalg.norm(matrix[:3, :3], axis=0), 1e-9)
         rect = Rect(*(np.tile(scale[:2], 2) * spec.rect).tolist())
-        texel = max(rect.depth / (shape[0] - 1), rect.width / (shape[1] - 1))
-        roads = road_pictures(laid_lines(obj, spec.layers), matrix / [*scale, 1], rect, texel)
+        roads = road_pictures(laid_lines(obj, spec.layers), spec.layers, matrix / [*scale, 1], rect, shape)
         columns = {layer_id: column for column, layer_id in enumerate(sorted(layer.id for layer in spec.layers))}
         mirrored = bool(np.linalg.det(matrix[:3, :3]) < 0)
         key = digest_of([rect, list(columns), mirrored, *(part for road in roads for part in road.inputs)])

@@ -34,10 +34,8 @@ class _TooManyError(Exception):
 
 
 def pictures_on(snapshot: TerrainSnapshot) -> list[RoadPicture]:
-    rect = snapshot.rect_in_metres
-    rows, columns = snapshot.weights.shape
-    texel = max(rect.depth / (rows - 1), rect.width / (columns - 1))
-    return road_pictures(snapshot.roads, snapshot.placement, rect, texel)
+    where = snapshot.placement, snapshot.rect_in_metres, snapshot.weights.shape
+    return road_pictures(snapshot.roads, snapshot.spec.layers, *where)
 
 
 def road_cuts(snapshot: TerrainSnapshot) -> RoadCuts | None:

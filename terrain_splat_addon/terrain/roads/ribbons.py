@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from ...base.arrays import ranges
 from ..ground.transforms import transformed
+from ..model.layer import Layer
 from ..model.spec import Rect
+from ..weights.grid import Shape
 from .boxes import Numbers, pairs_in_boxes
 from .line import CentreLine, Doubles
 from .ribbon_paths import Path, paths_of
@@ -30,6 +32,8 @@ class RoadPicture(NamedTuple):
     line: CentreLine
     layer: int
     repeats: float
+    # The picture's width over its length.
+    aspect: float
     # How many metres beyond the road's edge the layer may show.
     margin: float
 
@@ -42,7 +46,7 @@ class RoadPicture(NamedTuple):
         """All that its ribbons depend on."""
         line = self.line
         spans = np.array([span[1:] for span in line.spans], float)
-        return [line.points, line.half_width, line.closed, spans, self.layer, self.repeats, self.margin]
+        return [line.points, line.half_width, line.closed, spans, self.layer, self.repeats, self.aspect, self.margin]
 
 
 class Sites(NamedTuple):
@@ -69,9 +73,14 @@ class Feet(NamedTuple):
     left: Doubles
 
 
-def road_pictures(lines: Sequence[CentreLine], placement: Doubles, rect: Rect, texel: float) -> list[RoadPicture]:
+def road_pictures(
+    lines: Sequence[CentreLine], layers: Sequence[Layer], placement: Doubles, rect: Rect, shape: Shape
+) -> list[RoadPicture]:
     """Return those that come near `rect`, in the order in which they lie over each other, the top one first."""
     to_terrain = np.linalg.pinv(placement)
+    texel = max(rect.depth / (shape[0] - 1), rect.width / (shape[1] - 1))
+    laid = {line.layer for line in lines}
+    aspects = {layer.id: layer.aspect for layer in layers if layer.id in laid}
     found = []
     for line in lines:
         rule = line.rule
@@ -80,7 +89,7 @@ def road_pictures(lines: Sequence[CentreLine], placement: Doubles, rect: Rect, t
         points = np.column_stack([transformed(line.points[:, :3], to_terrain), line.points[:, 3]])
         push = min(rule.noise.size / 4, rule.near.distance) * rule.noise.amount if rule.noise.enabled else 0
         margin = max(rule.near.fade / 2, texel) + push + texel / 2
-        road = RoadPicture(replace(line, points=points), line.layer, rule.near.repeats, margin)
+        road = RoadPicture(replace(line, points=points), line.layer, rule.near.repeats, aspects[line.layer], margin)
         around = 2 * (line.half_width * points[:, 3].max() + margin)
         is_near = (points[:, :2].max(axis=0) + around > rect[:2]) & (points[:, :2].min(axis=0) - around < rect[2:])
         if is_near.all() and road.line.distances[-1] > 1e-3:
@@ -103,7 +112,7 @@ class Ribbons:
         count = 0
         distance = 0.0
         for number, road in enumerate(roads):
-            for path, extents in paths_of(road.line, road.repeats, road.reach / 4, number in returning):
+            for path, extents in paths_of(road.line, road.repeats * road.aspect, road.reach / 4, number in returning):
                 paths.append(path._replace(distance=path.distance - path.distance[0] + distance))
                 distance = paths[-1].distance[-1] + 1
                 rows += [(number, count + first, count + last, *ends) for first, last, *ends in extents]
