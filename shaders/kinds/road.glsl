@@ -41,6 +41,18 @@ mediump vec4 tsWeightsOf(highp float layer, highp vec4 layers, mediump vec4 weig
                 tsIfSame(layers.z, layer, weights.z, 0.0), tsIfSame(layers.w, layer, weights.w, 0.0));
 }
 
+// A road is lifted just as the slots of its layer are, so that it does not show which slots those are.
+mediump float tsLiftOf(highp float layer, highp vec4 layers, mediump vec4 lifts) {
+    mediump float lift = tsIfSame(layers.y, layer, lifts.y, lifts.x);
+#if TS_SLOTS > 2
+    lift = tsIfSame(layers.z, layer, lifts.z, lift);
+#endif
+#if TS_SLOTS > 3
+    lift = tsIfSame(layers.w, layer, lifts.w, lift);
+#endif
+    return lift;
+}
+
 mediump float tsShare(mediump float weight, TsSample laid, mediump float sharpness, mediump float lift) {
 #if TS_HEIGHT_BLEND
     weight *= exp2(sharpness * laid.height + lift);
@@ -77,7 +89,6 @@ TsSurface tsKindSurface(highp vec4 controlAt, highp vec3 position, mediump vec3 
     totals.y = own.x + own.y + own.z + own.w;
 #endif
     shares = clamp(shares, 0.0, 1.0);
-    mediump vec2 roadLifts = tsLifts(totals.xyxy, crispness).xy;
     mediump vec2 roadShares = totals * taken;
     TsSample first = tsSampleRoad(firstAt.xyz, turns.xy, lod);
     TsSample second = tsNothing();
@@ -85,11 +96,11 @@ TsSurface tsKindSurface(highp vec4 controlAt, highp vec3 position, mediump vec3 
     TsSample b = tsSampleFlat(indices.y, position, normal, lod);
     TsSample c = tsNothing();
     TsSample d = tsNothing();
-    roadShares.x = tsShare(roadShares.x, first, sharpness, roadLifts.x);
+    roadShares.x = tsShare(roadShares.x, first, sharpness, tsLiftOf(round(firstAt.z), layers, lifts));
     shares.xy = vec2(tsShare(shares.x, a, sharpness, lifts.x), tsShare(shares.y, b, sharpness, lifts.y));
 #if TS_KIND_JUNCTION
     second = tsSampleRoad(secondAt.xyz, turns.zw, lod);
-    roadShares.y = tsShare(roadShares.y, second, sharpness, roadLifts.y);
+    roadShares.y = tsShare(roadShares.y, second, sharpness, tsLiftOf(round(secondAt.z), layers, lifts));
 #endif
 #if TS_SLOTS > 2
     c = tsSampleFlat(indices.z, position, normal, lod);

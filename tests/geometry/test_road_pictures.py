@@ -3,6 +3,11 @@
 import numpy as np
 import pytest
 
+from terrain_splat_addon.export.geometry.road_cutting import pictures_on
+from terrain_splat_addon.export.geometry.topology import areas_from_above
+from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
+from terrain_splat_addon.terrain.recipe.parse import parse_recipe
+from terrain_splat_addon.views.preview.road_pixels import road_pixels
 from tests.support import gl
 from tests.support.exports import export_recipe, read_manifest, write_recipe
 
@@ -158,3 +163,34 @@ def test_a_lower_detail_mesh_moves_the_picture_by_no_more_than_a_pixel_or_two(tm
         away = np.linalg.norm(places[:, None, :2] - line, axis=2).min(axis=1)
         strays = np.abs(np.abs(2 * at[:, 0] - 1) * HALF_WIDTH - away)[away < HALF_WIDTH]
         assert strays.max() < 2 * lod["distance"] / 935
+
+
+ODD = {
+    "a point": ([(3, 3)], {}),
+    "a point given twice": ([(3, 3), (3, 3), (20, 3), (20, 3)], {}),
+    "there and back": ([(-20, 0), (20, 0), (-20, 0)], {}),
+    "a tiny loop": (0.2 * SHAPES["loop"][0] / 11.3, {}),
+    "tapering to nothing": ([(-20, 0, 0), (0, 5, 2), (20, 0, 0)], {}),
+    "thinner than a texel": (BEND, {"distance": 0.01}),
+    "wider than the terrain": (BEND, {"distance": 500}),
+    "beside the terrain": ([(-40, 38), (40, 38)], {}),
+    "far longer than the terrain": ([(-9e4, 0), (9e4, 1)], {}),
+    "all bridge": ([(-20, 0), (20, 0)], {"road": {"stretches": [{"start": [-20, 0], "end": [20, 0]}]}}),
+    "a loop with a bridge": (SHAPES["loop"][0], {"road": {"stretches": [{"start": [10, -5], "end": [10, 5]}]}}),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ODD)
+def test_an_odd_line_is_previewed_and_exported(tmp_path, name):
+    line, near = ODD[name]
+    folder = exported(tmp_path, [line], near, settings={"triangles": 3000}, control_size=65)
+    manifest = read_manifest(folder)
+    tile = manifest["tiles"][0]
+    meshes = [gl.shipped_mesh(folder, manifest, tile, chunk.get("kind")) for chunk in tile["mesh"]["chunks"]]
+    assert all(np.isfinite(values).all() for mesh in meshes for values in mesh.values())
+    assert sum(areas_from_above(mesh["a_position"], mesh["triangles"]).sum() for mesh in meshes) == pytest.approx(4096)
+    snapshot = snapshot_recipe(parse_recipe(tmp_path / "recipe.toml"))
+    columns = {layer.id: number for number, layer in enumerate(snapshot.spec.layers)}
+    shown = road_pixels(pictures_on(snapshot), snapshot.rect_in_metres, columns, mirrored=False)
+    assert len(shown.pixels) < 100 and (shown.pixels.any() or not manifest["kinds"])

@@ -8,6 +8,7 @@ import pytest
 
 from terrain_splat_addon.pictures.images.color import linear_to_srgb
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
+from tests.geometry.test_road_pictures import WAVES
 from tests.paint.caves import cave_terrain
 from tests.paint.ground import plain_terrain, plane, saved_picture
 from tests.support import gl, renders
@@ -243,3 +244,17 @@ def test_a_floor_that_was_separated_is_put_back_when_its_cave_joins_a_level(bpy,
 def test_a_recipe_that_asks_for_blended_cliffs_gets_baked_ones(tmp_path):
     recipe = write_recipe(tmp_path, [{"color": "#808080"}], shading={"cliffs": "blended"})
     assert parse_recipe(recipe).spec.shading.cliffs == "baked"
+
+
+def test_a_road_enters_a_cave_with_no_line(bpy, tmp_path):
+    cave = colored_cave()
+    cave.set_layer("mud", albedo=saved_picture(tmp_path / "waves.png", WAVES), tile_size=9)
+    curve = cave.add_road("mud", points=[(-6, -30), (0, -10), (2, 14)], width=8)
+    for point in curve.data.splines[0].bezier_points:
+        point.co.z = 0
+    cave.set_shading(transition=0)
+    cave.export(tmp_path / "out", layer_size=64)
+    # Its picture runs along the road outside, and is seen from above inside.
+    strip = gl.render_export(tmp_path / "out", gl.looking_at((1, -3.1, 7), (1, -3, 0), 80, 1 / 16), (16, 256))
+    assert np.ptp(strip[:, 8, 1]) > 0.5
+    assert np.abs(np.diff(strip, axis=0)).max() < 0.12

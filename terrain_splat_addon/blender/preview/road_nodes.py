@@ -44,6 +44,11 @@ class ShownRoads:
     def __init__(self) -> None:
         self.picture = NO_ROADS
         self._key = ""
+        self._aspects: list[float] = []
+
+    def has_old_proportions(self, spec: TerrainSpec) -> bool:
+        """Tell whether a texture has changed its proportions, which changes no weight."""
+        return bool(self._key) and self._aspects != [layer.aspect for layer in spec.layers]
 
     def follow(self, obj: bpy.types.Object, spec: TerrainSpec, shape: Shape) -> bool:
         """Tell whether the picture has changed."""
@@ -54,6 +59,7 @@ class ShownRoads:
         columns = {layer_id: column for column, layer_id in enumerate(sorted(layer.id for layer in spec.layers))}
         mirrored = bool(np.linalg.det(matrix[:3, :3]) < 0)
         key = digest_of([rect, list(columns), mirrored, *(part for road in roads for part in road.inputs)])
+        self._aspects = [layer.aspect for layer in spec.layers]
         if key == self._key:
             return False
         self.picture = road_pixels(roads, rect, columns, mirrored=mirrored)

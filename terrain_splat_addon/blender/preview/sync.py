@@ -180,6 +180,8 @@ class Preview:
         if self._caves:
             nodes.set_values(group, cave_values(self._caves))
         if self._roads:
+            if self._roads.has_old_proportions(spec) and self._roads.follow(obj, spec, maps.shape):
+                self._uploaded.pop(ROADS, None)
             nodes.set_values(group, self._roads.values)
         if HOLES.name in painted:
             nodes.set_values(group, hole_values(storage.shape_of(obj, HOLES.name)))

@@ -11,7 +11,7 @@ from ...terrain.ground.surface import Floats
 from ...terrain.snapshot import TerrainSnapshot
 from .piece import POSITION, Piece
 from .shared_edges import is_on_shared_edge
-from .topology import Flags, split_edges
+from .topology import Flags, as_keys, split_edges
 
 # Edges are halved down to the first number of cells for paint, and to the second for light.
 _SHORTEST, _LONGEST = 1.5, 5.0
@@ -48,7 +48,7 @@ def cut_for_caves(snapshot: TerrainSnapshot, piece: Piece, spare: int) -> Piece:
         allowed = lengths * may_cut.reshape(-1, 3)
         # Cutting the short edges of a triangle that must keep its long one would never end.
         longest = allowed.max(axis=1) * (allowed.max(axis=1) > lengths.max(axis=1) / 2)
-        centres = _as_keys(starts.sum(axis=1))
+        centres = as_keys(starts.sum(axis=1))
         asked = np.flatnonzero((longest > _SHORTEST) & ~np.isin(centres, passed))
         is_coarse = _is_coarse(caves, field, starts[asked], longest[asked])
         passed = np.concatenate([passed, centres[asked[~is_coarse]]])
@@ -56,7 +56,7 @@ def cut_for_caves(snapshot: TerrainSnapshot, piece: Piece, spare: int) -> Piece:
         coarse = coarse[np.argsort(-longest[coarse], kind="stable")][: max(most - len(starts), 0) // 2]
         if not len(coarse):
             break
-        middles = _as_keys((starts + ends)[coarse, allowed[coarse].argmax(axis=1)])
+        middles = as_keys((starts + ends)[coarse, allowed[coarse].argmax(axis=1)])
         near = split_edges(near, partial(_is_among, middles), 1)
     return Piece(near.vertices, np.concatenate([piece.triangles[~is_near], near.triangles]))
 
@@ -73,10 +73,5 @@ def _is_coarse(caves: CaveWeights, field: Floats, corners: Floats, longest: Floa
     return differs | ((longest > _LONGEST) & values.any(axis=(1, 2))) | ((longest > 2 * _LONGEST) & is_level_with)
 
 
-def _as_keys(positions: Floats) -> NDArray:
-    # Adding zero turns -0.0, which has other bytes, into 0.0.
-    return np.ascontiguousarray(positions + np.float32(0)).view("V12").ravel()
-
-
 def _is_among(middles: NDArray, starts: Floats, ends: Floats) -> Flags:
-    return np.isin(_as_keys(starts[:, POSITION] + ends[:, POSITION]), middles)
+    return np.isin(as_keys(starts[:, POSITION] + ends[:, POSITION]), middles)

@@ -102,7 +102,9 @@ def _packed(snapshot: TerrainSnapshot) -> Contents:
 
 def _splitters(snapshot: TerrainSnapshot) -> list[Splitter]:
     """Each gets the plain ground that those before it have left. What they read belongs in `_inputs`."""
-    splitters: list[Splitter] = [partial(split_caves, snapshot.caves)] if snapshot.caves else []
+    splitters: list[Splitter] = []
+    if caves := snapshot.caves:
+        splitters.append(lambda ground, _: split_caves(caves, ground))
     if cuts := road_cuts(snapshot):
         splitters.append(partial(split_roads, cuts))
     return splitters
@@ -111,7 +113,7 @@ def _splitters(snapshot: TerrainSnapshot) -> list[Splitter]:
 def _chunks(ground: Piece, splitters: list[Splitter]) -> list[Part]:
     others: list[Part] = []
     for split in splitters:
-        (ground, _), *taken = split(ground) if len(ground.triangles) else [Part(ground)]
+        (ground, _), *taken = split(ground, others) if len(ground.triangles) else [Part(ground)]
         others += taken
     return [Part(chunk, kind) for piece, kind in (Part(ground), *others) for chunk in piece.chunks()]
 

@@ -27,8 +27,9 @@ class Part(NamedTuple):
     kind: Kind | None = None
 
 
-# It takes its kinds' triangles out of a tile's plain ground, and returns the rest and them.
-Splitter = Callable[[Piece], list[Part]]
+# It takes its kinds' triangles out of a tile's plain ground, and returns the rest and them. It also gets the parts
+# that were taken before.
+Splitter = Callable[[Piece, list[Part]], list[Part]]
 
 # The far colour map is seen from above, so it has nothing for a cave.
 CAVE = Kind("cave", "cave.glsl", uv_maps=3, varyings=4, far=False)

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from ...terrain.roads.ribbon_faces import ribbon_faces
 from .kinds import JUNCTION, ROAD, Kind, Part
-from .piece import Piece
+from .piece import POSITION, Piece
 from .road_cutting import RoadCuts
-from .topology import distinct_rows, indexed, open_edges
+from .topology import as_keys, distinct_rows, indexed, open_edges
 
 
-def split_roads(cuts: RoadCuts, ground: Piece) -> list[Part]:
+def split_roads(cuts: RoadCuts, ground: Piece, beside: list[Part]) -> list[Part]:
     """Take the roads' triangles out of the ground. Their layers go by their ids until `finish_road`."""
     # The copies of a vertex along a crease or a seam must agree.
     first, place = distinct_rows(ground.vertices[:, :2] + np.float32(0))
@@ -21,10 +21,13 @@ def split_roads(cuts: RoadCuts, ground: Piece) -> list[Part]:
     laid = ribbon_faces(cuts.ribbons, points, corners, cuts.coarseness, open_edges(corners).T)
     if not laid:
         return [Part(ground)]
+    own = ground.vertices[ground.triangles[laid.faces]]
+    # A cave lays every layer from above or from the side, so the picture gives way to that at its mouth.
+    for part in beside:
+        laid.shares[...] *= ~np.isin(as_keys(own[..., POSITION]), as_keys(part.piece.vertices[:, POSITION]))[:, None]
     u, v, angle = np.moveaxis(laid.coordinates, -1, 0)
     codes = laid.layers[..., None] + 0.25 + 0.5 * np.rint(laid.shares * 64) / 64
     numbers = np.stack([u, v, codes, angle], -1)
-    own = ground.vertices[ground.triangles[laid.faces]]
     is_junction = laid.layers[:, 1] >= 0
     return [
         Part(Piece(ground.vertices, np.delete(ground.triangles, laid.faces, axis=0)).compacted()),

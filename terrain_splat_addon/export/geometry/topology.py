@@ -20,6 +20,12 @@ def distinct_rows(rows: NDArray) -> tuple[Numbers, Numbers]:
     return np.unique(as_bytes, return_index=True, return_inverse=True)[1:]
 
 
+def as_keys(positions: NDArray[np.float32]) -> NDArray:
+    """Return one value for each position, which can be sorted and compared."""
+    # Adding zero turns -0.0, which has other bytes, into 0.0.
+    return np.ascontiguousarray(positions + np.float32(0)).view("V12")[..., 0]
+
+
 def indexed(corners: NDArray) -> Piece:
     """Make a mesh from [triangle, corner, number], in which equal corners are one vertex."""
     rows = corners.reshape(-1, corners.shape[2]).astype(np.float32)

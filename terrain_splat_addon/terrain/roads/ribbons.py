@@ -92,7 +92,7 @@ def road_pictures(
         road = RoadPicture(replace(line, points=points), line.layer, rule.near.repeats, aspects[line.layer], margin)
         around = 2 * (line.half_width * points[:, 3].max() + margin)
         is_near = (points[:, :2].max(axis=0) + around > rect[:2]) & (points[:, :2].min(axis=0) - around < rect[2:])
-        if is_near.all() and road.line.distances[-1] > 1e-3:
+        if is_near.all() and any(end - start > 1e-3 for start, end in road.line.ground_ranges()):
             found.append(road)
     return sorted(found, key=lambda road: (road.layer, -road.line.half_width, -round(line_length(road), 3)))
 
@@ -200,7 +200,10 @@ def _sites(roads: Sequence[RoadPicture]) -> Sites:
         edge = np.sqrt(8 * _TOLERANCE * road.reach * spacing / np.maximum(np.pad(turns, 1, "edge"), 1e-9))
         edge = edge.clip(_SHORTEST_EDGE * road.reach, _LONGEST_EDGE * road.reach)
         columns = x, y, distances, number, road.layer, spacing, radius * road.line.half_width, road.margin, edge
-        tables.append(np.stack(np.broadcast_arrays(*columns)))
+        is_aloft = np.zeros(len(x), bool)
+        for span in road.line.spans:
+            is_aloft |= (span.start + spacing < distances) & (distances < span.end - spacing)
+        tables.append(np.stack(np.broadcast_arrays(*columns))[:, ~is_aloft])
     x, y, distances, owner, layer, spacing, half_width, margin, edge = np.hstack(tables)
     points = np.column_stack([x, y])
     reach = half_width + margin

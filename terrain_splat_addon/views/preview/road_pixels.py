@@ -23,7 +23,7 @@ CORNERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 LAYER_PIXEL, SHARES_PIXEL, FIRST_CORNER_PIXEL = range(3)
 RIBBON_PIXELS = FIRST_CORNER_PIXEL + len(CORNERS)
 STEPS_A_REPEAT = 2048
-_CELLS_A_REACH = 7
+_CELLS_A_REACH = 5
 _MOST_CELLS = 1 << 17
 _MOST_BRICKS_A_SIDE = 512
 
@@ -55,7 +55,7 @@ def road_pixels(roads: Sequence[RoadPicture], rect: Rect, columns: Mapping[int, 
         return NO_ROADS
     area = min((2 * around[:, 0] * sites.spacing)[inside].sum(), rect.width * rect.depth)
     least = max((area / _MOST_CELLS) ** 0.5, max(rect.width, rect.depth) / (BRICK * _MOST_BRICKS_A_SIDE))
-    cell = max(ribbons.reach.min() / _CELLS_A_REACH, least)
+    cell = max(min(road.reach for road in roads) / _CELLS_A_REACH, least)
     size = (np.array([rect.width, rect.depth]) // (BRICK * cell)).astype(np.intp) + 1
     bricks = _bricks_in(*((ends[inside] // (BRICK * cell)).astype(np.intp) for ends in (low, high)), size[1])
     within = np.column_stack(np.divmod(np.arange(BRICK**2), BRICK))
@@ -63,7 +63,7 @@ def road_pixels(roads: Sequence[RoadPicture], rect: Rect, columns: Mapping[int, 
     stride = size[1] * BRICK + 1
     keys, corners = np.unique(((cells[:, None] + CORNERS) @ [stride, 1]).ravel(), return_inverse=True)
     points = np.column_stack(np.divmod(keys, stride)) * cell + rect[:2]
-    coarseness = max(1.5 * cell / ribbons.longest_edge.min(), 1)
+    coarseness = max(1.5 * cell / ribbons.longest_edge.min(initial=np.inf), 1)
     if not (laid := ribbon_faces(ribbons, points, corners.reshape(-1, len(CORNERS)), coarseness)):
         return NO_ROADS
     top, first_brick, first_cell = np.cumsum([BRICK**2, size.prod(), len(cells)])
