@@ -14,6 +14,8 @@ _FREE = {
     "max_download",
     "max_total_memory",
     "max_lost",
+    "max_plant_triangles",
+    "max_plant_draw_calls",
     "id_map",
     "density_maps",
     "classic",
