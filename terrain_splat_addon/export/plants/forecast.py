@@ -5,7 +5,7 @@ A kind is taken to stand all round the camera at its full density, until its cou
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,7 +19,8 @@ _RINGS = np.linspace(0, 1, 33) ** 2
 _CELL_REACH = 6.0
 
 
-class KindSketch(NamedTuple):
+@dataclass(frozen=True)
+class KindSketch:
     count: float
     # This is the instances on a square metre, where they stand thickest.
     density: float

@@ -39,6 +39,6 @@ class Mesh:
         return self.raster(rect, shape).sample(self.triangles, self.positions[:, 2])
 
 
-def edges_of(triangles: NDArray[np.integer]) -> NDArray[np.int32]:
+def edges_of(triangles: NDArray) -> NDArray:
     """Return the three edges of each triangle as [edge, end], the way that it is wound."""
     return triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)

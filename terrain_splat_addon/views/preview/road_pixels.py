@@ -57,7 +57,8 @@ def road_pixels(roads: Sequence[RoadPicture], rect: Rect, columns: Mapping[int, 
     least = max((area / _MOST_CELLS) ** 0.5, max(rect.width, rect.depth) / (BRICK * _MOST_BRICKS_A_SIDE))
     cell = max(min(road.reach for road in roads) / _CELLS_A_REACH, least)
     size = (np.array([rect.width, rect.depth]) // (BRICK * cell)).astype(np.intp) + 1
-    bricks = _bricks_in(*((ends[inside] // (BRICK * cell)).astype(np.intp) for ends in (low, high)), size[1])
+    first, last = ((ends[inside] // (BRICK * cell)).astype(np.intp) for ends in (low, high))
+    bricks = _bricks_in(first, last, size[1])
     within = np.column_stack(np.divmod(np.arange(BRICK**2), BRICK))
     cells = (np.column_stack(np.divmod(bricks, size[1]))[:, None] * BRICK + within).reshape(-1, 2)
     stride = size[1] * BRICK + 1

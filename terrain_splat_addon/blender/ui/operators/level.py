@@ -3,7 +3,7 @@
 # Blender declares properties as annotations.
 # mypy: disable-error-code="valid-type"
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 
 import bpy
 from bpy import props
@@ -36,7 +36,8 @@ class JoinLevel(Linking, TerrainOperator):
 
     def run(self, context: Context) -> None:
         terrains = selected_terrains(context)
-        with snapped(terrains) if self.snap else nullcontext({}) as moved:
+        snapping: AbstractContextManager[dict[str, float]] = snapped(terrains) if self.snap else nullcontext({})
+        with snapping as moved:
             self.warn(join.join(terrains, options=self.link_options()))
         for name, metres in moved.items():
             self.report({"INFO"}, f"Moved {name!r} by {metres:.3g} m to close the gap")

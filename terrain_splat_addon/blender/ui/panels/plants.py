@@ -96,7 +96,9 @@ class PlacementPanel(_PlantDetail):
 
     def draw(self, context: Context) -> None:
         layout = self.layout
-        settings = active_scatter(context).terrain_splat_scatter
+        if not (kind := active_scatter(context)):
+            return
+        settings = kind.terrain_splat_scatter
         draw_properties(layout, settings, "object", active=not settings.collection)
         draw_properties(layout, settings, "collection", "spacing", "clumping")
         draw_properties(layout, settings, "clump_size", active=settings.clumping > 0)
