@@ -49,4 +49,4 @@ def test_a_huge_triangle_budget_is_refused_only_where_the_heights_could_spend_it
 def test_control_maps_that_many_phones_cannot_load_get_a_note(tmp_path, size, tiles, advice):
     report = export_recipe(write_recipe(tmp_path, ["#808080"], ids=np.zeros(size[::-1])), None, tiles=tiles)
     notes = [note for note in report["notes"] if "4096" in note]
-    assert [note.rpartition("--tiles ")[2] for note in notes] == ([advice] if advice else [])
+    assert [note.rpartition("--tiles ")[2].rstrip(")") for note in notes] == ([advice] if advice else [])

@@ -126,6 +126,8 @@ def snapshot_of(case, folder, name="field"):
         | {"tile_size": 11.0 + 3 * n, "tint": np.roll([1.0, 0.6, 0.3], n).tolist(), "cliff": case.cliffs and n == 0}
         for n in range(case.layers)
     ]
+    if case.cave:
+        layers[0]["albedo"] = layers[0]["albedo"][::2].copy()
     if case.roads:
         layers[1]["rule"] = [{"over_paint": True, "near": {"points": line, "along": True}} for line in _ROADS]
     recipe = write_recipe(folder, layers, ids=letter_f(case.layers), heights=hills(), name=name, **case.recipe)
