@@ -31,7 +31,12 @@ v_ground_color = a_ground;
 vec4 tsUnder = tsUnderPlant(tsAxes * transformed, a_foot);
 v_under = vec4(normalize(normalMatrix * tsUnder.xyz), tsUnder.w);`;
 
+// It takes the place of three.js's normal mapping, which flattens a map where its UVs are stretched.
 const SURFACE = `
+#ifdef TS_NORMAL_TEXTURE
+normal = faceDirection * tsMappedNormal(faceDirection * normal, texture(normalMap, vNormalMapUv).rgb,
+                                        -dFdx(vViewPosition), -dFdy(vViewPosition), dFdx(vNormalMapUv), dFdy(vNormalMapUv));
+#endif
 mediump vec2 tsLight = v_light.xy;
 TsSurface tsShaded = tsPlantSurface(diffuseColor.rgb, normal, v_ground_color.rgb, v_under);
 diffuseColor.rgb = tsShaded.albedo;
@@ -56,8 +61,6 @@ export function plantMaterials(code, kind, material, textures, uniforms) {
     map: textures.albedo ?? null,
     normalMap: textures.normal ?? null,
     emissiveMap: textures.emission ?? null,
-    // In glTF the pictures' rows run down.
-    normalScale: new THREE.Vector2(1, -1),
     vertexColors: true,
     alphaTest: material.alpha === "cutout" ? material.cutoff : 0,
     transparent: material.alpha === "blend",
@@ -87,6 +90,6 @@ function addLight(shader, code) {
     .replace(...after("fog_vertex", VERTEX + PASS_LIGHT));
   shader.fragmentShader = withLeanLight(shader)
     .replace(...after("common", `${varyings("in")}\n${code}`))
-    .replace(...after("normal_fragment_maps", SURFACE))
+    .replace("#include <normal_fragment_maps>", SURFACE)
     .replace("#include <opaque_fragment>", `${ADDED_LIGHT}\n$&`);
 }

@@ -95,6 +95,18 @@ def test_plants_take_the_grounds_colour_slope_and_shade(tmp_path):
     assert tree["light"][0, 1] == 1
 
 
+def test_a_house_and_a_rock_in_the_open_do_not_shade_themselves(tmp_path):
+    light = {"sun": {"enabled": True, "elevation": 20}}
+    recipe = write_recipe(tmp_path / "in", ["#808080"], heights=0 * X, weights=np.ones((65, 65, 1)), light=light)
+    dome = kind(ball("dome", radius=4), [[-15, 15, -4]], axes=np.diag([1.5, 1, 1]), is_prop=True)
+    export_with(recipe, tmp_path / "out", [dome, kind(ball(radius=1), [[15, -5]]), kind(bush(height=0.2), [[-15, 15]])])
+    lights = {
+        entry["name"]: unpacked(tmp_path / "out", entry)["light"][0] for entry in listing(tmp_path / "out")["kinds"]
+    }
+    assert lights["bush"].max() < 0.4
+    assert np.min([lights["dome"], lights["rock"]]) > 0.9
+
+
 def test_a_prop_is_lit_and_blended_where_it_is_and_not_at_its_origin(tmp_path):
     light = {"sun": {"enabled": True, "elevation": 80}}
     weights = np.stack([X < 10, X >= 10], -1) * 1.0
@@ -170,10 +182,20 @@ def silhouette(part):
 def test_lods_shrink_and_keep_the_models_size_and_silhouette(plant):
     lods = [part for [part] in lods_of(shape_of(plant).parts)]
     areas = list(map(silhouette, lods))
-    assert len(lods[-1].triangles) < 0.02 * len(lods[0].triangles)
+    assert len(lods[-1].triangles) < 0.04 * len(lods[0].triangles)
     assert areas[1:3] == pytest.approx([areas[0]] * 2, rel=0.15)
+    assert min(areas) > 0.75 * areas[0]
     for part in lods[1:3]:
         assert np.ptp(part.positions, axis=0) == pytest.approx(np.ptp(lods[0].positions, axis=0), rel=0.1)
+
+
+@given(st.integers(0, 999))
+@settings(max_examples=6)
+def test_large_leaves_that_cannot_grow_are_not_thinned_away(seed):
+    rng = np.random.default_rng(seed)
+    corners = rng.uniform([-0.15, 0.35, -0.15], [0.15, 0.65, 0.15], (100, 1, 3)) + rng.uniform(-0.35, 0.35, (100, 3, 3))
+    areas = [silhouette(part) for [part] in lods_of(shape_of(model("fern", corners.reshape(-1, 3), range(300))).parts)]
+    assert min(areas) > 0.75 * areas[0]
 
 
 def test_props_stay_exactly_where_they_are_and_mirrored_ones_get_a_model(flat, tmp_path):

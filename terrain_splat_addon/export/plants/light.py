@@ -17,13 +17,15 @@ _PROP_SAMPLES = 32
 _MOST_SAMPLES = 100_000
 # A prop beneath the ground, such as a cave behind a hole, has no baked light of its own and must not be black.
 _BURIED = 0.3, 0.0
+# Shadows are found on a coarse grid, so the sun is sought up to this many metres toward it, clear of the model itself.
+_CLEARANCE = 2.0
+_SIDES = np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]], np.float32)
 
 
 def light_of(package: Package, placed: Placed) -> Floats:
     """Return each instance's shares of the sky's and the sun's light.
 
-    Grass has the ground's. What casts a shadow has its foot in its own shade, so it gets the sun that its top gets,
-    and the mean of the sky at its foot and the open sky.
+    Grass has the ground's. What casts a shadow has its foot in its own shade, so it gets the sun that its top gets.
     """
     kind, matrices, feet, *_ = placed
     snapshot = package.snapshot
@@ -35,7 +37,11 @@ def light_of(package: Package, placed: Placed) -> Floats:
     points = tops.reshape(-1, 3)
     shares = sampled(snapshot, package.light.shares, points)
     if kind.drawing.shadow or kind.is_prop:
-        shares = np.column_stack([(1 + shares[:, 0]) / 2, package.light.sun_at(points)])
+        heights = (tops[:, :, 2] - feet[:, None, 2]).reshape(-1, 1)
+        to_sun = package.light.sun.direction if package.light.sun else (0, 0, 1)
+        clear = points + np.minimum(heights, _CLEARANCE) * np.linalg.solve(snapshot.placement[:3, :3], to_sun)
+        sun = package.light.sun_at(clear.astype(np.float32))
+        shares = np.column_stack([_sky_of_casters(package, placed, points, heights), sun])
     if not (kind.is_prop or caves_of(snapshot)):
         return shares
     from_above = sampled(snapshot, snapshot.heightmap[None], points).reshape(len(feet), -1) * snapshot.scale[2]
@@ -48,6 +54,23 @@ def light_of(package: Package, placed: Placed) -> Floats:
     if kind.is_prop:
         means[within] = np.maximum(means[within], _BURIED)
     return means.astype(np.float32)
+
+
+def _sky_of_casters(package: Package, placed: Placed, points: Floats, heights: Floats) -> Floats:
+    """Leaves hide the sky from each other, so foliage gets the mean of the open sky and the sky beneath it.
+
+    A house or a rock does not shade its own outside, so it gets at least the ground's sky on its most open side.
+    """
+    kind = placed.kind
+    assert package.light and kind.drawing
+    sky = package.light.shares[:1]
+    shape = shape_of(kind.model)
+    shares = [(1 + sampled(package.snapshot, sky, points)[:, 0]) / 2]
+    if kind.is_prop or all(map(shape.is_solid, shape.parts)):
+        # A prop's points lie on its outline already.
+        reach = heights + (0 if kind.is_prop else kind.drawing.radius)
+        shares += [sampled(package.snapshot, sky, points + reach * side)[:, 0] for side in _SIDES]
+    return np.max(shares, axis=0)
 
 
 def _prop_places(placed: Placed) -> Floats:

@@ -5,11 +5,14 @@ cover the same area (Cook et al., "Stochastic Simplification of Aggregate Detail
 on a grid, which works on any mesh, however it is connected.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ...terrain.ground.surface import Floats
 from ...terrain.plants.parts import Part, joined
+from ...terrain.plants.shade import LEAF_TRANSMISSION
 
 Labels = NDArray[np.intp]
 
@@ -25,6 +28,10 @@ _FEWEST_LEAVES = 12
 _FEWEST_KEPT_LEAVES = 6
 # A leaf grows to this share of the model's size at most.
 _LARGEST_LEAF = 0.7
+# Thinned foliage must cover this share of what the full foliage covers, seen along each axis on a grid of so many cells.
+_LEAST_COVER = 0.9
+_COVER_CELLS = 12
+_COVER_SAMPLES = 8000
 
 
 def lods_of(parts: list[Part]) -> list[list[Part]]:
@@ -112,10 +119,35 @@ def _split(part: Part) -> tuple[Part | None, Part | None]:
 
 
 def _thinned(leaves: Part, share: float, size: float) -> Part:
-    """Keep leaves that are spread evenly through the crown."""
+    """Keep that share of the leaves, or more where they cannot grow enough to fill the crown."""
     islands = _islands(leaves)
     count = islands.max() + 1
     kept = max(round(share * count), _FEWEST_KEPT_LEAVES)
+    least = _LEAST_COVER * _cover(leaves, leaves)
+    while kept < count:
+        if _cover(fewer := _fewer_and_larger(leaves, islands, kept, size), leaves) >= least:
+            return fewer
+        kept = math.ceil(1.25 * kept)
+    return leaves
+
+
+def _cover(leaves: Part, whole: Part) -> float:
+    """Return about the share of the box of `whole` that the leaves hide, as if they lay at random in each cell."""
+    corners = leaves.positions[leaves.triangles].astype(np.float64)
+    areas = np.abs(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) / 2
+    repeats = math.ceil(_COVER_SAMPLES / len(corners))
+    points = np.random.default_rng(0).dirichlet([1, 1, 1], repeats) @ corners
+    cell = np.maximum(np.ptp(whole.positions, axis=0), 1e-9) / _COVER_CELLS
+    x, y, z = ((points.reshape(-1, 3) - whole.positions.min(axis=0)) / cell).astype(np.intp).clip(0, _COVER_CELLS - 1).T
+    # These are the leaves' areas as seen along each axis, in cells.
+    depths = (areas * cell / cell.prod() * (1 - LEAF_TRANSMISSION) / repeats).repeat(repeats, axis=0)
+    cells = np.column_stack([y, x + _COVER_CELLS, x + 2 * _COVER_CELLS]) * _COVER_CELLS + np.column_stack([z, z, y])
+    return float(np.mean(1 - np.exp(-np.bincount(cells.ravel(), depths.ravel(), 3 * _COVER_CELLS**2))))
+
+
+def _fewer_and_larger(leaves: Part, islands: Labels, kept: int, size: float) -> Part:
+    """Keep leaves that are spread evenly through the crown, and grow them to the area of all."""
+    count = islands.max() + 1
     chosen = _spread_choice(_means(islands, leaves.positions), np.arange(count), kept)
     part = leaves.with_triangles(leaves.triangles[np.isin(islands[leaves.triangles[:, 0]], chosen)])
     islands = _islands(part)

@@ -48,6 +48,9 @@ class Shape(NamedTuple):
     def material_of(self, part: Part) -> dict[str, Any]:
         return self.gltf.document["materials"][part.material] if part.material >= 0 else _NO_MATERIAL
 
+    def is_solid(self, part: Part) -> bool:
+        return bool(self.material_of(part).get("alphaMode", "OPAQUE") == "OPAQUE")
+
     def picture_of(self, reference: dict[str, Any]) -> ImageSource:
         """Return the picture that a material's reference to a texture leads to."""
         texture = self.gltf.document["textures"][reference["index"]]

@@ -20,9 +20,8 @@ def occluders_of_kinds(kinds: Iterable[Kind]) -> tuple[Occluder, ...]:
         shape = shape_of(kind.model)
         if len(kind.matrices) and casts_shadow(kind.shipping, shape.bounds, kind.matrices):
             for part in shape.parts:
-                is_solid = shape.material_of(part).get("alphaMode", "OPAQUE") == "OPAQUE"
                 positions = np.asarray(part.positions @ Y_UP, np.float32)
                 occluders.append(
-                    Occluder(positions, part.triangles, kind.matrices, 0 if is_solid else LEAF_TRANSMISSION)
+                    Occluder(positions, part.triangles, kind.matrices, 0 if shape.is_solid(part) else LEAF_TRANSMISSION)
                 )
     return tuple(occluders)
