@@ -16,7 +16,7 @@ from terrain_splat_addon.export.plants import files
 from terrain_splat_addon.export.plants.lods import lods_of
 from terrain_splat_addon.terrain.plants.gltf import Gltf, read_model
 from terrain_splat_addon.terrain.plants.kinds import Kind, Model
-from terrain_splat_addon.terrain.plants.parts import shape_of
+from terrain_splat_addon.terrain.plants.parts import joined, shape_of
 from tests.plants.models import ball, bush, card, export_with, kind, model
 from tests.plants.shipped import (
     Glb,
@@ -104,7 +104,39 @@ def test_a_house_and_a_rock_in_the_open_do_not_shade_themselves(tmp_path):
         entry["name"]: unpacked(tmp_path / "out", entry)["light"][0] for entry in listing(tmp_path / "out")["kinds"]
     }
     assert lights["bush"].max() < 0.4
-    assert np.min([lights["dome"], lights["rock"]]) > 0.9
+    assert np.min([lights["dome"], lights["rock"]]) > 0.85
+
+
+def test_only_what_is_tall_and_no_sheet_casts_by_itself(flat, tmp_path):
+    river = model("river", [[0, 1, 3], [30, 4, 3], [30, 4, -3], [0, 1, -3]], [0, 1, 2, 0, 2, 3])
+    pebble = model("pebble", [[0, 9, 0], [0.2, 9, 0], [0, 9.2, 0]], [0, 1, 2])
+    export_with(
+        flat, tmp_path / "out", [kind(each, [[0, 0]], is_prop=True) for each in (river, pebble, ball(radius=1))]
+    )
+    assert {each["name"] for each in listing(tmp_path / "out")["kinds"] if each["shadow"]} == {"rock"}
+
+
+def test_a_tree_of_one_material_is_dark_inside_at_every_lod_and_collides_without_its_leaves(flat, tmp_path):
+    trunk, crown = (shape_of(each).parts[0] for each in (ball(rings=8, radius=0.05), bush(leaves=1500)))
+    tree = joined([trunk, crown])
+    uvs = np.full((len(tree.positions), 2), 0.5)
+    leafy = model("tree", tree.positions, tree.triangles, uvs=uvs, picture=np.full((4, 4, 4), 255, np.uint8))
+    export_with(flat, tmp_path / "out", [kind(leafy, [[0, 0]], collider=True)])
+    [entry], [stored] = (listing(tmp_path / "out")[key] for key in ("kinds", "models"))
+    data = (tmp_path / "out" / stored["file"]).read_bytes()
+
+    def read(numbers):
+        [(start, count)] = ((stored["chunks"][n]["offset"], stored["chunks"][n]["vertices"]) for n in numbers)
+        positions = np.frombuffer(data, "<f4", 3 * count, start).reshape(-1, 3)
+        return positions, np.frombuffer(data, "u1", 4 * count, start + 32 * count)[::4] / 255
+
+    positions, light = read(entry["lods"][0]["chunks"])
+    depths = 0.5 - np.abs(positions - [0, 0.5, 0]).max(axis=1)
+    assert light[depths > 0.35].mean() < 0.4 and light[depths < 0.05].mean() > 0.85
+    means = [read(lod["chunks"])[1].mean() for lod in entry["lods"][1:]]
+    assert len(means) > 1 and np.ptp(means) < 0.08 and min(means) > light.mean()
+    assert read(entry["collider"])[0].max() == pytest.approx(0.1, abs=0.001)
+    assert stored["materials"][0]["textures"][0]["wrap"] == "clamp"
 
 
 def test_a_prop_is_lit_and_blended_where_it_is_and_not_at_its_origin(tmp_path):

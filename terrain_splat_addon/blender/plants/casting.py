@@ -58,10 +58,10 @@ def remember(key: Key, shown: list[Shown]) -> None:
 def _occluders(shown: Shown) -> list[Occluder]:
     mesh = shown.mesh
     positions = array_of(mesh.vertices, "co", np.float32, 3)
-    bounds = np.stack([positions.min(axis=0), positions.max(axis=0)])
-    if not np.isfinite(bounds).all() or not casts_shadow(shipping_of(shown.owner), bounds, shown.matrices):
-        return []
     triangles = array_of(mesh.loop_triangles, "vertices", np.int32, 3)
+    shipping = shipping_of(shown.owner)
+    if not np.isfinite(positions).all() or not casts_shadow(shipping, positions, triangles, shown.matrices):
+        return []
     slots = array_of(mesh.loop_triangles, "material_index", np.int32)
     is_leaf = np.array([has_transparency(material) for material in shown.materials or [None]]).take(slots, mode="clip")
     parts = (triangles[~is_leaf], 0.0), (triangles[is_leaf], LEAF_TRANSMISSION)

@@ -89,10 +89,8 @@ def _kind_entry(placed: Placed, model: dict[str, Any]) -> dict[str, Any]:
 
 
 def _colliding(model: dict[str, Any], *, is_prop: bool) -> list[int]:
-    """A plant collides without its leaves, if those are cut out."""
-    chunks = model["lods"][0]
-    solid = [each for each in chunks if model["materials"][model["chunks"][each]["material"]]["alpha"] == "opaque"]
-    return chunks if is_prop else solid or chunks
+    """A plant collides without its leaves, unless it has nothing else."""
+    return (not is_prop and model["solid"]) or model["lods"][0]
 
 
 def _as_listed(model: dict[str, Any], folder: str) -> dict[str, Any]:
@@ -100,7 +98,7 @@ def _as_listed(model: dict[str, Any], folder: str) -> dict[str, Any]:
         material | {"textures": [each | {"file": folder + each["file"]} for each in material["textures"]]}
         for material in model["materials"]
     ]
-    listed = {key: value for key, value in model.items() if key != "lods"}
+    listed = {key: value for key, value in model.items() if key not in ("lods", "solid")}
     return listed | {"file": folder + model["file"], "materials": materials}
 
 

@@ -112,7 +112,7 @@ def _fitted(
     distance = max(margin + (kind.shipping.draw_distance or size * PIXELS_A_METRE / vanishing), 1)
     lods = [(lod, margin + start) for lod, start in enumerate(starts)]
     thin_from = distance if kind.is_prop else distance / 2
-    shadow = casts_shadow(kind.shipping, shape_of(kind.model).bounds, kind.matrices)
+    shadow = casts_shadow(kind.shipping, *shape_of(kind.model).mesh, kind.matrices)
     drawing = Drawing(number, radius, height, shadow, cell, thin_from, distance, ((0, 0.0), *lods[1:]))
     counts = view.counts(places, cell)
     spectra = np.fft.rfft2([counts, counts > 0], view.padded)

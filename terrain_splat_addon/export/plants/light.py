@@ -57,20 +57,17 @@ def light_of(package: Package, placed: Placed) -> Floats:
 
 
 def _sky_of_casters(package: Package, placed: Placed, points: Floats, heights: Floats) -> Floats:
-    """Leaves hide the sky from each other, so foliage gets the mean of the open sky and the sky beneath it.
+    """The ground beneath it lies in its own shade, so it gets the sky of the ground on its most open side.
 
-    A house or a rock does not shade its own outside, so it gets at least the ground's sky on its most open side.
+    It stands above that ground, so even in a thicket it sees half of the sky.
     """
     kind = placed.kind
     assert package.light and kind.drawing
     sky = package.light.shares[:1]
-    shape = shape_of(kind.model)
-    shares = [(1 + sampled(package.snapshot, sky, points)[:, 0]) / 2]
-    if kind.is_prop or all(map(shape.is_solid, shape.parts)):
-        # A prop's points lie on its outline already.
-        reach = heights + (0 if kind.is_prop else kind.drawing.radius)
-        shares += [sampled(package.snapshot, sky, points + reach * side)[:, 0] for side in _SIDES]
-    return np.max(shares, axis=0)
+    # A prop's points lie on its outline already.
+    reach = heights if kind.is_prop else np.float32(kind.drawing.radius)
+    shares = [sampled(package.snapshot, sky, points + reach * side)[:, 0] for side in _SIDES]
+    return np.max([*shares, (1 + sampled(package.snapshot, sky, points)[:, 0]) / 2], axis=0)
 
 
 def _prop_places(placed: Placed) -> Floats:

@@ -28,7 +28,7 @@ _FEWEST_LEAVES = 12
 _FEWEST_KEPT_LEAVES = 6
 # A leaf grows to this share of the model's size at most.
 _LARGEST_LEAF = 0.7
-# Thinned foliage must cover this share of what the full foliage covers, seen along each axis on a grid of so many cells.
+# Thinned foliage must cover this share of what it did, seen along each axis on a grid of so many cells.
 _LEAST_COVER = 0.9
 _COVER_CELLS = 12
 _COVER_SAMPLES = 8000
@@ -37,7 +37,7 @@ _COVER_SAMPLES = 8000
 def lods_of(parts: list[Part]) -> list[list[Part]]:
     """Return the parts of each LOD, starting with `parts` themselves."""
     size = float(np.ptp(np.concatenate([part.positions for part in parts]), axis=0).max())
-    split = [_split(part) for part in parts]
+    split = [leaves_and_rest(part) for part in parts]
     leaves = [each for each, _ in split]
     solids = [each for _, each in split]
     lods = [parts]
@@ -104,8 +104,7 @@ def _flatness(part: Part, islands: Labels) -> NDArray:
     return np.linalg.norm(means[:, :3], axis=1) / np.maximum(means[:, 3], 1e-30)
 
 
-def _split(part: Part) -> tuple[Part | None, Part | None]:
-    """Return its leaves, and the rest."""
+def leaves_and_rest(part: Part) -> tuple[Part | None, Part | None]:
     islands = _islands(part)
     owners = islands[part.triangles[:, 0]]
     counts = np.bincount(owners)

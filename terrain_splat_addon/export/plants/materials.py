@@ -80,7 +80,11 @@ def _alpha_mode(shape: Shape, part: Part) -> str:
     return mode if is_soft else "cutout"
 
 
-def wrap_of(shape: Shape, reference: dict[str, Any]) -> str:
+def wrap_of(shape: Shape, part: Part, reference: dict[str, Any]) -> str:
+    """Leaves that never repeat their image are clamped, or far mips would fringe them with its opposite edge."""
+    users = [each for each in shape.parts if each.material == part.material]
+    if not shape.is_solid(part) and all(np.abs(uvs_of(shape, each) - 0.5).max() < 0.501 for each in users):
+        return "clamp"
     texture = shape.gltf.document["textures"][reference["index"]]
     sampler = shape.gltf.document["samplers"][texture["sampler"]] if "sampler" in texture else {}
     return _WRAPS[sampler.get("wrapS", 10497)]

@@ -16,7 +16,8 @@ from ...terrain.plants.parts import Part, Shape, shape_of
 from ..geometry.chunks import Chunk
 from ..geometry.gltf import glb_bytes
 from ..package import Files, target_stems
-from .lods import lods_of
+from .crown_shade import shaded
+from .lods import leaves_and_rest, lods_of
 from .materials import encoded, material_entry, texture_references, uvs_of, wrap_of
 
 FOLDER = "plants/"
@@ -26,26 +27,37 @@ _MAX_VERTICES = 65535
 
 
 def meshes_of(model: Model, cache: Cache | None) -> tuple[bytes, dict[str, Any]]:
-    """Return the mesh file, and its "chunks", its "materials", and under "lods" the chunks of each LOD."""
+    """Return the mesh file, and its "chunks", its "materials", and the chunks of its "lods" and its "solid"."""
 
     def make() -> Contents:
         shape = shape_of(model)
         materials = _one_part_a_material(shape)
         chunks: list[Chunk] = []
         owners: list[int] = []
-        lods: list[list[int]] = []
+
+        def add(parts: list[Part]) -> list[int]:
+            pieces = [piece for part in parts for piece in _small_enough(part)]
+            chunks.extend(_chunk(shape, piece) for piece in pieces)
+            owners.extend(list(materials).index(piece.material) for piece in pieces)
+            return list(range(len(chunks) - len(pieces), len(chunks)))
+
         with reading_gltf(f"model {model.name!r}"):
-            for parts in lods_of(shape.parts):
-                pieces = [piece for part in parts for piece in _small_enough(part)]
-                lods.append(list(range(len(chunks), len(chunks) + len(pieces))))
-                chunks += [_chunk(shape, piece) for piece in pieces]
-                owners += [list(materials).index(piece.material) for piece in pieces]
             entries = [material_entry(shape, part) for part in materials.values()]
+            full, *lower = shaded(shape, lods_of(shape.parts))
+            by_part = [add([part]) for part in full]
+            lods = [list(range(len(chunks))), *map(add, lower)]
+            solid = []
+            for part, own in zip(full, by_part, strict=True):
+                leaves, rest = leaves_and_rest(part)
+                if leaves and rest:
+                    solid += add([rest])
+                elif not leaves and entries[owners[own[0]]]["alpha"] == "opaque":
+                    solid += own
         data, layout = glb_bytes(chunks, "chunk")
         listed = [chunk | {"material": owner} for chunk, owner in zip(layout, owners, strict=True)]
         return {
             "mesh": bytes(data),
-            "entry": json.dumps({"chunks": listed, "materials": entries, "lods": lods}).encode(),
+            "entry": json.dumps({"chunks": listed, "materials": entries, "lods": lods, "solid": solid}).encode(),
         }
 
     contents = remembered(cache, ("plant meshes", model.key), make)
@@ -101,4 +113,4 @@ def _add_textures(
             file = own_stem + files.container.suffix
             if file not in files.contents:
                 files.add_texture(own_stem, encoded(picture, name, material, target, settings, cache))
-            yield {"name": name, "target": target, "file": file, "wrap": wrap_of(shape, reference)}
+            yield {"name": name, "target": target, "file": file, "wrap": wrap_of(shape, part, reference)}

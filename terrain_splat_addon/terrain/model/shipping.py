@@ -29,7 +29,7 @@ class Shipping(Checked):
     )
     shadow: str = setting(
         "auto",
-        "Choose whether it casts shadows. Auto casts them from a height of 1 m",
+        "Choose whether it casts shadows. Auto casts them from a height of 1 m, unless it is flat like water",
         choices=("auto", "on", "off"),
         label="Cast Shadows",
     )

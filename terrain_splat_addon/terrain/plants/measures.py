@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..ground.surface import Floats
 from ..ground.transforms import sizes_of
@@ -12,6 +13,8 @@ from .parts import shape_of
 
 # Plants that are shorter than this many metres cast no shadow unless they are asked to.
 _CASTING_HEIGHT = 1.0
+# A sheet shows more than this share of its area from above.
+_SHEET = 0.95
 _SAMPLE = 1000
 
 
@@ -44,7 +47,14 @@ def _rounded(metres: np.floating) -> float:
     return float(f"{2 ** (np.ceil(8 * np.log2(max(float(metres), 1e-3)) - 1e-3) / 8):.4g}")
 
 
-def casts_shadow(shipping: Shipping, bounds: Floats, matrices: Floats) -> bool:
+def casts_shadow(shipping: Shipping, positions: Floats, triangles: NDArray[np.int32], matrices: Floats) -> bool:
+    """By itself, what is tall casts one. A sheet that faces up, such as a river, would only blacken its shores."""
     if shipping.shadow != "auto":
         return shipping.shadow == "on"
-    return bool(np.median(heights_of(bounds, matrices)) >= _CASTING_HEIGHT)
+    bounds = np.stack([positions.min(axis=0), positions.max(axis=0)])
+    # A prop's origin may lie far beneath it.
+    heights = heights_of(bounds, matrices) - np.maximum(-heights_of(bounds, -matrices), 0)
+    first, second, third = (positions @ matrices[0, :, :3].T)[triangles.T]
+    areas = np.cross(second - first, third - first)
+    is_sheet = abs(areas[:, 2].sum()) > _SHEET * np.linalg.norm(areas, axis=1).sum()
+    return bool(np.median(heights) >= _CASTING_HEIGHT and not is_sheet)

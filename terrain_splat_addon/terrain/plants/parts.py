@@ -59,6 +59,12 @@ class Shape(NamedTuple):
         return ImageSource(Path(f"{image.get('name', number)}.png"), self.gltf.view(image["bufferView"]))
 
     @property
+    def mesh(self) -> tuple[Floats, NDArray[np.int32]]:
+        """These are the positions in Blender's axes and the triangles of all its parts."""
+        whole = joined([part._replace(attributes={"POSITION": part.positions}) for part in self.parts])
+        return np.asarray(whole.positions @ Y_UP, np.float32), whole.triangles
+
+    @property
     def bounds(self) -> Floats:
         """Its least and greatest corner in Blender's axes."""
         points = np.concatenate([part.positions for part in self.parts]) @ Y_UP

@@ -18,7 +18,7 @@ def occluders_of_kinds(kinds: Iterable[Kind]) -> tuple[Occluder, ...]:
     occluders = []
     for kind in kinds:
         shape = shape_of(kind.model)
-        if len(kind.matrices) and casts_shadow(kind.shipping, shape.bounds, kind.matrices):
+        if len(kind.matrices) and casts_shadow(kind.shipping, *shape.mesh, kind.matrices):
             for part in shape.parts:
                 positions = np.asarray(part.positions @ Y_UP, np.float32)
                 occluders.append(
