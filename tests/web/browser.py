@@ -10,10 +10,14 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
+
+from terrain_splat_addon.views.viewer.server import listening
 
 TIMEOUT = 90
 # It names this machine too, but a browser trusts it no more than an address on a LAN.
@@ -154,19 +158,24 @@ class Browser:
 
 
 @contextmanager
-def viewing(folder, checkout=None):
-    """The address of `terrain-splat view`. `checkout` is another version's."""
-    with viewer_process(folder, checkout) as (_, address):
-        yield address
+def viewing(folder, host="127.0.0.1"):
+    """The address of the viewer's server, which runs in this process, as that starts far sooner than another."""
+    with listening(Path(folder), "127.0.0.1", 0) as server:
+        server.host = host
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://{host}:{server.server_address[1]}/"
+        finally:
+            server.shutdown()
 
 
 @contextmanager
-def viewer_process(folder, checkout=None, port=0):
-    """The process and its address. It must end quietly on Ctrl+C."""
+def viewer_process(folder, port=0):
+    """The process of `terrain-splat view`, and its address. It must end quietly on Ctrl+C."""
     command = [sys.executable, "-m", "terrain_splat_addon", "view", folder, "--port", str(port)]
     # A shell starts background jobs with Ctrl+C ignored, and children inherit that.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    process = subprocess.Popen(command, cwd=checkout, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     signal.signal(signal.SIGINT, before)
     try:
         line = process.stdout.readline()

@@ -2,12 +2,10 @@
 
 import re
 import signal
-import threading
 from urllib.parse import urlsplit
 
 import numpy as np
 
-from terrain_splat_addon.views.viewer.server import listening
 from tests.support.exports import export_recipe, write_recipe
 from tests.web.browser import PLAIN_HOST, viewer_process, viewing
 from tests.web.scenes import hills_recipe
@@ -84,10 +82,8 @@ def test_on_plain_http_a_fixed_walk_gives_one_line_to_copy(browser, tmp_path):
     """Half of the terrain is a hole, in which no leg of the walk can start."""
     holes = np.repeat(np.uint8([[0] * 8 + [255] * 9]), 17, axis=0)
     export_recipe(write_recipe(tmp_path, ["#808080"], heights=np.zeros((17, 17)), holes=holes), tmp_path / "out")
-    with listening(tmp_path / "out", "127.0.0.1", 0) as server:
-        server.host = PLAIN_HOST
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        browser.open(f"http://{PLAIN_HOST}:{server.server_address[1]}/", (64, 96), UNCAPPED, touch=True)
+    with viewing(tmp_path / "out", PLAIN_HOST) as url:
+        browser.open(url, (64, 96), UNCAPPED, touch=True)
         assert browser.wait("document.body.dataset.state") == "indexed"
         assert browser.run("return [isSecureContext, 'clipboard' in navigator]") == [False, False]
         browser.click("[name=tour]")
@@ -96,7 +92,6 @@ def test_on_plain_http_a_fixed_walk_gives_one_line_to_copy(browser, tmp_path):
         browser.wait(f"{STATUS}.includes('interrupted') && !document.forms[0].tour.disabled")
         browser.click("[name=tour]")
         line = browser.wait("document.forms[0].result.value")
-        server.shutdown()
     time = r"\d+\.\d ms"
     figures = rf"{time} a frame, 95% within {time} \| uncapped: indexed {time}, classic {time}"
     costs = r"at most [1-9]\d* triangles in [1-9]\d* draw calls \| [\d.]+ MiB \| 64 x 96 pixels \| raw"

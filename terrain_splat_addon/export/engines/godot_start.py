@@ -53,8 +53,9 @@ def _with_plants_and_props(snapshot: TerrainSnapshot, heights: Floats, step: np.
     tops, rect = heights.copy(), snapshot.rect_in_metres
     to_terrain = np.linalg.inv(snapshot.placement)[:3]
     for kind in snapshot.plants:
-        bounds = shape_of(kind.model).bounds
-        if not len(kind.matrices) or not (kind.is_prop or casts_shadow(kind.shipping, bounds, kind.matrices)):
+        shape = shape_of(kind.model)
+        bounds = shape.bounds
+        if not len(kind.matrices) or not (kind.is_prop or casts_shadow(kind.shipping, *shape.mesh, kind.matrices)):
             continue
         matrices = to_terrain[:, :3] @ kind.matrices
         centres = matrices @ np.append(bounds.mean(axis=0), 1) + to_terrain[:, 3]
