@@ -57,9 +57,9 @@ def test_the_picture_matches_the_reference(browser, exports, name):
         assert_matches(show(browser, url), reference(exports / name))
 
 
-def test_a_cave_is_drawn_with_its_own_shaders(browser, tmp_path):
-    folder = export_case(CASES["cave"], tmp_path / "exports" / "field", "generic")
-    eye, at = (8, -16, 4), (8, 5, 3)
+@pytest.mark.parametrize(("name", "eye", "at"), [("cave", (8, -16, 4), (8, 5, 3)), ("roads", (4, -22, 24), (3, 0, 0))])
+def test_a_kind_of_surface_is_drawn_with_its_own_shaders(browser, tmp_path, name, eye, at):
+    folder = export_case(CASES[name], tmp_path / "exports" / "field", "generic")
     expected = render_export(folder, looking_at(eye, at, aspect=SIZE[0] / SIZE[1]), SIZE, sun=SUN, ambient=0.25)
     with viewing(folder) as url:
         assert_matches(show(browser, url, eye, at), expected, 2)
