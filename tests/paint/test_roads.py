@@ -7,7 +7,7 @@ from terrain_splat_addon.errors import TerrainError
 from terrain_splat_addon.terrain.recipe.load import snapshot_recipe
 from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.paint.ground import hill, plain_terrain, plane, texel_places, weight_at
-from tests.support.exports import write_recipe
+from tests.support.exports import read_manifest, write_recipe
 
 pytestmark = pytest.mark.every_blender
 ALONG_X = [(-40, 0), (40, 0)]
@@ -197,6 +197,18 @@ def test_one_click_makes_a_road_over_the_paint(bpy, field):
     bpy.ops.terrain_splat.add_road(layer="Road", distance=1)
     assert field.pick((0, 25)) == "Road" and field.pick((2, 25)) == "sand" and len(bpy.data.curves) == 2
     assert (plane(field, "Road").max(axis=0) == 1).all()
+
+
+def test_only_a_new_road_gets_a_picture_that_follows_its_curve(bpy, field, tmp_path):
+    line = curve(bpy)
+    field.set_rule("rock", near={"object": line}, over_paint=True)
+    field.add_road("rock", object=line, width=5)
+    field.add_road("sand", points=[(-9, 9), (9, 9), (0, 25)], fill=True)
+    field.export(tmp_path)
+    assert not read_manifest(tmp_path)["kinds"]
+    bpy.ops.terrain_splat.add_road()
+    field.export(tmp_path)
+    assert [kind["name"] for kind in read_manifest(tmp_path)["kinds"]] == ["road"]
 
 
 def test_a_new_road_goes_through_the_pass_and_not_over_the_ridge(bpy):
