@@ -59,7 +59,9 @@ class Graph:
     def add(self, kind: str, *inputs: Operand, **properties: Any) -> bpy.types.Node:
         node = self.tree.nodes.new(kind)
         for name, value in properties.items():
-            setattr(node, name, value)
+            # Blender goes through the whole tree after each assignment.
+            if getattr(node, name) != value:
+                setattr(node, name, value)
         for socket, value in zip(node.inputs, inputs, strict=False):
             self.feed(socket, value)
         return node
@@ -107,11 +109,13 @@ class Graph:
             feeds[link.from_node.name].append(link.to_node.name)
         depths = {output.name: 0}
         heights = [0] * len(feeds)
-        for node in reversed(self.tree.nodes):
-            depth = depths[node.name] = max((depths[name] + 1 for name in feeds[node.name]), default=0)
-            node.location = (-200 * depth, -220 * heights[depth])
-            node.select = False
+        places: list[int] = []
+        for node in reversed(feeds):
+            depth = depths[node] = max((depths[name] + 1 for name in feeds[node]), default=0)
+            places[:0] = -200 * depth, -220 * heights[depth]
             heights[depth] += 1
+        self.tree.nodes.foreach_set("location", places)
+        self.tree.nodes.foreach_set("select", [False] * len(feeds))
 
 
 class Function:
