@@ -17,8 +17,8 @@ _ARCH_STONES = 23
 _FENCE_PANEL = 2.2
 
 
-def bridge(paving: Field) -> list[bpy.types.Object]:
-    """Return its walls and its deck, which has the lane's picture. The models run along Y."""
+def bridge(paving: Field) -> bpy.types.Object:
+    """`paving` is the lane's picture. The model runs along Y."""
     north, south = np.array(BRIDGE)
     reach = np.linalg.norm(north - south) / 2 + 1.5
     turns = np.linspace(np.pi, 0, _ARCH_STONES + 1)
@@ -28,21 +28,18 @@ def bridge(paving: Field) -> list[bpy.types.Object]:
     # Its ends lie just under the lane, so there is no step.
     top = _HUMP * np.cos(np.pi / 2 * y / reach).clip(0) ** 1.5 - 0.04 * (y / reach) ** 2
 
-    deck = Model()
     half = LANE_WIDTH / 2 - 0.2
+    model = _walls(y, under, top, half)
+    _add_arch_stones(model, turns, half + _THICKNESS)
+    model.material = 1
     for (y0, z0), (y1, z1) in pairwise(zip(y, top, strict=True)):
         corners = np.array([(-half, y0, z0), (half, y0, z0), (half, y1, z1), (-half, y1, z1)])
-        deck.add_face(corners, corners[:, :2] / LANE_WIDTH + (0.5, 0))
-    walls = _walls(y, under, top, half)
-    _add_arch_stones(walls, turns, half + _THICKNESS)
-    parts = [
-        walls.finish("Bridge", pictured("masonry", model_pictures.masonry())),
-        deck.finish("Bridge Deck", pictured("paving", paving)),
-    ]
-    for part in parts:
-        part.location = (north + south) / 2
-        part.rotation_euler.z = np.arctan2(south[0] - north[0], north[1] - south[1])
-    return parts
+        model.add_face(corners, corners[:, :2] / LANE_WIDTH + (0.5, 0))
+    stone = model_pictures.masonry("54483a 8c7c64 b4a284 ccbc9c")
+    obj = model.finish("Bridge", pictured("masonry", stone), pictured("paving", paving))
+    obj.location = (north + south) / 2
+    obj.rotation_euler.z = np.arctan2(south[0] - north[0], north[1] - south[1])
+    return obj
 
 
 def _walls(y: Field, under: Field, top: Field, half: float) -> Model:
@@ -55,7 +52,7 @@ def _walls(y: Field, under: Field, top: Field, half: float) -> Model:
             model.add_face([(out, y0, low0), (out, y1, low1), (out, y1, high1), (out, y0, high0)][::side])
             model.add_face([(inner, y1, z1), (inner, y0, z0), (inner, y0, high0), (inner, y1, high1)][::side])
             model.add_face([(inner, y0, high0), (out, y0, high0), (out, y1, high1), (inner, y1, high1)][::side])
-        model.add_face([(-outer, y0, low0), (-outer, y1, low1), (outer, y1, low1), (outer, y0, low0)], light=0.3)
+        model.add_face([(-outer, y0, low0), (-outer, y1, low1), (outer, y1, low1), (outer, y0, low0)], light=0.45)
     for x in -half - _THICKNESS / 2, half + _THICKNESS / 2:
         for end in y[0], y[-1]:
             model.add_box((x - 0.3, end - 0.3, -1), (x + 0.3, end + 0.3, _PARAPET + 0.3))

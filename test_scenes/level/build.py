@@ -20,7 +20,14 @@ from .roads import add_roads
 from .village import village
 from .water import water
 
-_BLADES = "4a6026 647e32 849c44 b0b864"
+_BLADES = "384e1e 587430 7c9840 b4bc68"
+# The last two hide the ends of the valley.
+_GROVES = (
+    [(-12, 16), (10, 14), (30, 4)],
+    [(-44, -44), (-20, -38), (16, -40)],
+    [(-108, -58), (-134, -66), (-130, -32), (-142, -50)],
+    [(128, -36), (124, -84)],
+)
 
 
 def build_level(textures: Path, side: int = 513, layer_size: int = 512) -> api.Level:
@@ -40,7 +47,7 @@ def build_level(textures: Path, side: int = 513, layer_size: int = 512) -> api.L
     lane = add_roads(west, ground)
     _paint(west)
     west.set_shading(height_blend=True, transition=8, anti_tiling=True, cliffs="baked")
-    west.set_shading(macro_variation=True, macro_strength=0.45, macro_size=22)
+    west.set_shading(macro_variation=True, macro_strength=0.55, macro_size=22)
     _add_props(west, ground, lane, textures)
     add_daylight()
     west.set_light(sun=sun_settings())
@@ -80,13 +87,16 @@ def _add_rules(terrain: api.Terrain) -> None:
 
     rule("meadow", height={"max": 13, "fade": 2}, noise=_noise(1, 10, 1), curvature={"min": 0, "fade": 0.03})
     rule("dry grass", near=mesa, height={"min": 10, "fade": 2}, noise=_noise(0.5, 22, 2))
+    rule("dry grass", near={"points": foot, "distance": 7, "fade": 3}, noise=_noise(1, 14, 21))
     rule("dry grass", height={"min": 36, "fade": 3}, noise=_noise(1, 22, 2))
     rule("moss", near=woods | {"distance": 5, "fade": 2}, height={"max": 33}, noise=_noise(1, 18, 3))
-    for grove in [(-12, 16), (10, 14), (30, 4)], [(-44, -44), (-20, -38), (16, -40)], [(-140, -70), (-108, -58)]:
+    for grove in _GROVES:
         rule("leaf litter", near={"points": grove, "distance": 6, "fade": 2}, noise=_noise(1, 12, 4))
     rule("needles", near=woods, height={"max": 31, "fade": 2}, noise=_noise(1, 25, 6))
     rule("needles", near=slopes, height={"max": 36, "fade": 2}, noise=_noise(1, 20, 7))
     rule("needles", near=copses, curvature={"min": -1, "max": 0, "radius": 12, "fade": 0.02}, noise=_noise(1, 20, 7))
+    for end in [(-146, -84), (-146, -30)], [(142, -30), (142, -96)]:
+        rule("needles", near={"points": end, "distance": 8})
     rule("pebbles", near={"points": river, "distance": 5.8, "fade": 1.5}, noise=_noise(0.5, 8, 8))
     rule("scree", near={"points": foot, "distance": 3, "fade": 2}, height={"max": 10}, noise=_noise(0.8, 7, 9))
     rule("scree", height={"min": 42, "fade": 3}, slope={"min": 30, "fade": 4}, noise=_noise(0.5, 18, 10))
@@ -95,7 +105,9 @@ def _add_rules(terrain: api.Terrain) -> None:
     # The lips and the feet of the faces, or the grass there would smear over them.
     for bend in {"min": 0.12}, {"min": -1, "max": -0.15}:
         rule("sandstone", near=mesa, height={"min": 9.5, "fade": 1}, curvature=bend | {"fade": 0.06, "radius": 1.2})
-    rule("snow", height={"min": 62, "fade": 4}, slope={"max": 61, "fade": 4}, noise=_noise(0.7, 24, 12))
+    rule("snow", height={"min": 68, "fade": 8}, slope={"max": 61, "fade": 4}, noise=_noise(1, 16, 12))
+    gullies = {"min": -1, "max": -0.07, "fade": 0.04, "radius": 4}
+    rule("snow", height={"min": 52, "fade": 10}, curvature=gullies, noise=_noise(0.4, 16, 13))
 
 
 def _paint(terrain: api.Terrain) -> None:
@@ -114,7 +126,8 @@ def _paint(terrain: api.Terrain) -> None:
     mouth = CAVE_X, float(cliff_y(CAVE_X))
     terrain.paint("dirt", [(-53, road_y(-53)), (-50, 4), (-47, 9), (CAVE_X, 14), mouth], radius=1.8, **ragged)
     inside = [(CAVE_X + x, mouth[1] + y, CAVE_FLOOR + 0.3) for x, y in ((-3, 1), (-2.5, 7), (0, 10), (2.5, 7), (3, 1))]
-    terrain.paint("gravel", inside, radius=3.5, falloff="hard", slope={"max": 30})
+    terrain.paint("sandstone", inside, radius=4.5, falloff="hard")
+    terrain.paint("gravel", inside, radius=3.5, falloff="hard", slope={"max": 22})
     terrain.paint_tint(
         "#fff0b8", [(-110, -20), (-60, -14), (-25, -8), (10, -12)], radius=6, strength=0.2, shape="cloud"
     )
@@ -124,7 +137,7 @@ def _add_props(terrain: api.Terrain, ground: Field, lane: Field, textures: Path)
     props = bpy.data.collections.new("Props")
     bpy.context.scene.collection.children.link(props)
     paving = np.asarray(Image.open(textures / "cobbles" / "cobbles_Color.png"))
-    solid, river = [*village(ground), *bridge(paving), *fence(lane)], water()
+    solid, river = [*village(ground), bridge(paving), *fence(lane)], water()
     for obj in *solid, river:
         props.objects.link(obj)
     for obj in solid:
@@ -139,16 +152,18 @@ def _scatter(terrain: api.Terrain) -> None:
     grow("needles", plants.pines(), 0.04, spacing=3, clumping=0.3, clump_size=18, **tree)
     birches = grow("leaf litter", plants.birches(), 0.03, spacing=3.4, **tree)
     shrub = {"size": (0.6, 1.6), "lean": 0.4, "max_slope": 35, "clearance": 1, "sway": 0.03}
-    bushes = grow("dry grass", plants.bush(), 0.012, spacing=1.6, clumping=0.8, **shrub)
+    bushes = grow("dry grass", plants.bush(), 0.02, spacing=1.6, clumping=0.8, **shrub)
     low = {"lean": 0.7, "tilt": 10, "max_slope": 35, "clump_size": 4, "sway": 0.12, "clearance": 0, "draw_distance": 50}
-    low |= {"size": (0.5, 1.1), "ground_color": 0.35}
+    low |= {"size": (0.5, 1.1), "ground_color": 0.25}
     grow("grass", plants.tuft("grass", _BLADES), 3, clumping=0.5, **low)
     grow("meadow", plants.tuft("flowers", _BLADES, "f4f0dc e8c83c 9c7cd0"), 3.5, clumping=0.5, **low)
     grow("dry grass", plants.tuft("straw", STRAW), 0.5, clumping=0.8, **low)
+    ferns = low | {"size": (0.9, 1.7), "ground_color": 0.1}
+    grow("needles", plants.tuft("woodland grass", "2c4820 48702c 74983c"), 0.25, clumping=0.8, **ferns)
     stone = {"size": (0.4, 1.6), "lean": 1, "tilt": 15, "max_slope": 40, "foot_blend": 0.2, "collider": True}
     rocks = grow("scree", plants.rocks(), 0.05, spacing=1.5, clumping=0.7, **stone)
     x = np.linspace(-140, 100, 30)
     terrain.add_plants(rocks, np.column_stack([x, river_y(x)]), radius=8.5, falloff="hard", spacing=0.4)
     terrain.add_plants(birches, [(-104, 8), (-96, 12)], radius=5, falloff="hard")
     terrain.add_plants(birches, [(-62, -58), (-50, -52)], radius=6, falloff="hard")
-    terrain.add_plants(bushes, [(-100, -44), (-84, -43), (-56, -40), (-30, -32)], radius=6, falloff="hard")
+    terrain.add_plants(bushes, [(-56, -40), (-30, -32), (20, -34)], radius=6, falloff="hard")

@@ -62,7 +62,7 @@ def leaf_litter(ground: Swatch) -> None:
 
 def needles(ground: Swatch) -> None:
     ground.earth(LOAM, 0.008)
-    ground.coat(shades(ground.noise(30) / 5 + 0.5, "3e5020 647630"), ramp(ground.noise(5, 50), -1, 0))
+    ground.coat(shades(ground.noise(30) / 5 + 0.5, "485c26 708438"), ramp(ground.noise(5, 50), -1, 0))
     ground.blades(ground.places(9000, ramp(ground.noise(5, 20), -1.5, 1)), 0.07, 0.008, "42321f 6c5030 96764a")
     ground.blades(ground.places(45), 0.45, 0.025, "352a20 7a6a56", width=2)
     ground.stones(ground.places(50), 0.04, "3c2a1c 70502e", tall=0.9)
@@ -89,9 +89,9 @@ def pebbles(ground: Swatch) -> None:
 
 
 def scree(ground: Swatch) -> None:
-    ground.earth("54483a 7e6e58")
+    ground.earth("504a42 767064")
     for count, radius in (5000, 0.055), (800, 0.14), (60, 0.3):
-        ground.stones(ground.places(count), radius, "74695a 958672 b3a48c", sharp=True, tall=0.5, lift=0.15)
+        ground.stones(ground.places(count), radius, "6e6960 8e877a aca496", sharp=True, tall=0.5, lift=0.15)
 
 
 def _joints(ground: Swatch) -> None:
@@ -217,7 +217,7 @@ GROUNDS = {
     "mud": Ground(mud, 3.0, shadow=0.15),
     "scree": Ground(scree, 5.0),
     "granite": Ground(granite, 26.0, shadow=0.35),
-    "sandstone": Ground(sandstone, 13.0),
+    "sandstone": Ground(sandstone, 11.0),
     "snow": Ground(snow, 8.0, shadow=0.04),
     "gravel": Ground(gravel, 2.4, 0.8, 0.3),
     "dirt": Ground(dirt, 2.8, shadow=0.2),

@@ -73,7 +73,7 @@ def bough(colors: str) -> Field:
     shoot(0.5 + 0.6j, 0.35j, 0.4)
     strip = shades(0.5 + 0.2 * _streaks(2, 8, 1), "2c221a 54402e 76604a")
     first = round(CORE_FROM * SIZE)
-    strip[:, first:] = shades(0.3 + 0.22 * _streaks(3, 2, 1), colors)[:, first:]
+    strip[:, first:] = shades(0.3 + 0.3 * noise(SIZE, 3, 40, 160, 0), colors)[:, first:]
     return _with_bark(sheet.pixels(), strip)
 
 
@@ -100,13 +100,13 @@ def grass(colors: str, petals: str = "") -> Field:
     sheet = Sheet(5, SIZE // 2)
     rng = sheet.rng
     along = np.linspace(0, 1, 6)
-    for number in range(110):
+    for number in range(80):
         across = rng.uniform(-1, 1)
         tall = rng.uniform(0.35, 0.95) * (1 - 0.35 * across**2) * (0.8 if petals else 1)
-        tones = 0.15 + 0.5 * along * tall + 0.2 * number / 110 + 0.15 * rng.random()
+        tones = 0.5 * along * tall + 0.2 * number / 80 + 0.4 * rng.random()
         way = 1j * tall * np.exp(-0.14j * across + 0.08j * rng.normal())
         sheet.blade(0.5 + 0.3 * across, way, 0.017, shades(tones, colors), rng.uniform(-0.15, 0.15) - 0.1 * across)
-    for across in np.linspace(-1, 1, 7) if petals else ():
+    for across in np.linspace(-1, 1, 4) if petals else ():
         way = 1j * rng.uniform(0.5, 0.92) * np.exp(-0.14j * across)
         head = sheet.blade(0.5 + 0.28 * across, way, 0.016, shades(0.3 + 0.4 * along, colors))
         color = shades(rng.integers(len(petals.split())) / max(len(petals.split()) - 1, 1), petals)
@@ -124,15 +124,15 @@ def rock() -> Field:
     return color + (shades(tone, "5c6438 9ca060") - color) * lichen
 
 
-def masonry(size: int = SIZE) -> Field:
+def masonry(colors: str, size: int = SIZE) -> Field:
     blocks = courses(size, 11, 14, 7)
     grain = 0.05 * noise(size, 12, 8, falloff=0.7) + 0.05 * noise(size, 13, 2, 8)
     tone = (0.5 + 0.36 * blocks.traits[0] - 0.14 * blocks.offset[0] + grain) * ramp(blocks.to_edge, -0.06, 0.1)
-    return shades(tone, "54483a 8c7c64 b4a284 ccbc9c")
+    return shades(tone, colors)
 
 
 def wood() -> Field:
-    return shades(0.5 + 0.14 * _streaks(14, 1, 8), "40342a 6c5a44 8c7c64")[::4, ::4]
+    return shades(0.5 + 0.1 * noise(SIZE // 2, 14, 20, falloff=0.3), "6c5c48 94805e b0a080")
 
 
 def house(plaster: str, tiles: str) -> Field:
@@ -172,7 +172,8 @@ def house(plaster: str, tiles: str) -> Field:
     column, across = np.divmod(u * 24 + row / 2, 1)
     tone = np.random.default_rng(10).random((16, 40))[row.astype(int), column.astype(int)]
     roof = shades(0.45 + 0.3 * tone + grain - 0.45 * ramp(down, 0.6, 1) - 0.25 * (across < 0.12), tiles)
-    return np.concatenate([np.concatenate(pair, axis=1) for pair in ((front, gable), (roof, masonry(size)))])
+    stone = masonry("6c685e a8a498 c4c0b4 d4d0c4", size)
+    return np.concatenate([np.concatenate(pair, axis=1) for pair in ((front, gable), (roof, stone))])
 
 
 def _streaks(seed: int, down: int, across: int) -> Field:

@@ -29,10 +29,14 @@ class Model:
     def __init__(self) -> None:
         self._vertices: list[Field] = []
         self._triangles: list[np.ndarray] = []
+        self._materials: list[int] = []
+        # Which of the materials that `finish` gets the next faces have.
+        self.material = 0
 
     def add(self, points: Field, triangles: np.ndarray, uvs: Field, normals: Field, light: Field | float = 1) -> None:
         """`light` darkens the vertices that lie deep in a plant."""
         self._triangles.append(triangles + sum(map(len, self._vertices)))
+        self._materials += [self.material] * len(triangles)
         normals = np.broadcast_to(unit(normals), points.shape)
         self._vertices.append(np.column_stack([points, uvs, normals, np.broadcast_to(light, len(points))]))
 
@@ -69,14 +73,16 @@ class Model:
         base = [(left, front, bottom), (right, front, bottom), (right, back, bottom), (left, back, bottom)]
         self.add_prism(base, UP * (top - bottom))
 
-    def finish(self, name: str, material: bpy.types.Material) -> bpy.types.Object:
+    def finish(self, name: str, *materials: bpy.types.Material) -> bpy.types.Object:
         points, uvs, normals, light = np.split(np.concatenate(self._vertices), [3, 5, 8], axis=1)
         triangles = np.concatenate(self._triangles)
         obj = mesh_object(name, points, triangles, light.repeat(3, axis=1))
         obj.data.uv_layers.new().uv.foreach_set("vector", uvs[triangles].ravel())
         obj.data.shade_smooth()
         obj.data.normals_split_custom_set_from_vertices(normals.tolist())
-        obj.data.materials.append(material)
+        for material in materials:
+            obj.data.materials.append(material)
+        obj.data.polygons.foreach_set("material_index", self._materials)
         return obj
 
 

@@ -47,7 +47,7 @@ def tuft(name: str, colors: str, petals: str = "") -> bpy.types.Object:
         out = around(turn)
         across = np.cross(UP, out) * np.array([-0.4, 0.4])[:, None]
         grid = np.array([out * 0.08 - 0.03 * UP + across, out * 0.22 + 0.46 * UP + across])
-        light = np.array([[0.7], [1.0]])
+        light = np.array([[0.55], [1.0]])
         model.add_sheet(grid + 0.001 * out, (0, 1), UP + 0.3 * out, light)
         model.add_sheet(grid[:, ::-1] - 0.001 * out, (1, 0), UP - 0.3 * out, light)
     return model.finish(name, pictured(name, model_pictures.grass(colors, petals)))
@@ -79,8 +79,8 @@ def _pine(seed: int, tall: float, width: float) -> Model:
     _limb(model, np.array([[-0.6], [0.35 * tall]]) * UP, tall * np.array([0.024, 0.014]), 5)
     # A cone within the boughs keeps the tree's outline where few of them are drawn.
     ring = around(np.linspace(0, 1, 7))
-    cone = np.array([0.62 * width * ring + 0.2 * tall * UP, 0.01 * ring + 1.04 * tall * UP])
-    model.add_sheet(cone, _CORE, ring + 0.7 * UP, np.array([[0.3], [0.9]]))
+    cone = np.array([0.54 * width * ring + 0.2 * tall * UP, 0.01 * ring + 1.04 * tall * UP])
+    model.add_sheet(cone, _CORE, ring + 0.7 * UP, np.array([[0.45], [1.0]]))
     along = np.array([0, 0.55, 1])[:, None, None]
     aside = np.array([1, 0, -1])[:, None]
     for number, level in enumerate(np.linspace(0, 1, round(6.5 * tall)) ** 0.85):
@@ -90,7 +90,7 @@ def _pine(seed: int, tall: float, width: float) -> Model:
         rise = -0.6 - 0.9 * level**3 + rng.normal(0, 0.06)
         middle = UP * tall * (0.25 + 0.75 * level) + reach * (unit(out + UP * rise) * along + UP * 0.1 * along**3)
         grid = middle + reach * 0.4 * (aside * np.cross(UP, out) - np.abs(aside) * (0.7 * UP + 0.2 * out))
-        model.add_sheet(grid, _LEAVES, 0.8 * UP + out, 0.25 + 0.75 * along[..., 0])
+        model.add_sheet(grid, _LEAVES, 0.8 * UP + out, 0.4 + 0.6 * along[..., 0])
     return model
 
 

@@ -11,7 +11,7 @@ from .models import UP, Model, around, pictured
 from .roads import SQUARE
 
 # Each style's plaster and tiles.
-_RED, _SLATE = ("8c806c c4baa0 d4ccb8", "38201a 8c4830 b46c48"), ("806844 bc9c68 ccb484", "24262c 545a64 7c828c")
+_RED, _SLATE = ("8c806c c4baa0 d4ccb8", "38241e 804c38 a47054"), ("806844 bc9c68 ccb484", "24262c 545a64 7c828c")
 # Each building's X and Y, its turn in degrees, and its model.
 _BUILDINGS = (
     (-88.5, 2.5, 85, 0),
