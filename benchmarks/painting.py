@@ -17,7 +17,7 @@ from terrain_splat_addon.blender import create, preview, state
 from terrain_splat_addon.blender.export.estimates import live_cost
 from terrain_splat_addon.blender.ground.surfaces import surface_of
 from terrain_splat_addon.blender.paint.painting import hole_canvas, layer_canvas, tint_canvas
-from terrain_splat_addon.blender.preview import follow, triggers
+from terrain_splat_addon.blender.preview import follow
 from terrain_splat_addon.terrain.brushes import effects
 from terrain_splat_addon.terrain.brushes.canvas import LayerCanvas
 from terrain_splat_addon.terrain.brushes.channel_canvas import color_goal, cutting
@@ -159,34 +159,12 @@ def rules():
         print(f"{LAYERS} rules of {label} at 1024: {statistics.median(times):.0f} ms", flush=True)
 
 
-def road():
-    terrain = hills(1025, 257)
-    terrain.height_blend(terrain.layers[:-1])
-    terrain.slope_blend(terrain.layers[-1])
-    curve = terrain.add_road("road", points=[(-500, -60), (-200, -30), (0, -40), (250, -60), (500, 300)], distance=6)
-
-    def caught_up():
-        bpy.context.view_layer.update()
-        time.sleep(follow.PAUSE)
-        return timed(follow.step)
-
-    caught_up()
-    times = []
-    for _ in range(5):
-        curve.data.splines[0].bezier_points[3].co.y += 15
-        times.append(caught_up())
-    pause = follow.PAUSE * triggers.GUIDE_PAUSE_SHARE
-    print(f"A road at 1025 follows its curve in {statistics.median(times):.0f} ms, after a pause of {pause} s")
-    print(f"A dab under it takes {statistics.median(one_stroke(terrain.object, *BRUSHES['paint'], -40)[1]):.2f} ms")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpu-time", action="store_true", help="count processor time, for a busy machine")
     clock = time.process_time if parser.parse_args().cpu_time else time.perf_counter
     terrain_splat_addon.register()
     rules()
-    road()
     print(f"Medians in ms, for a radius of {RADIUS} texels on fully painted ground")
     print("texels brush     start     dab   frame     end")
     dabs = {texels: strokes(texels, settling=texels == 1024) for texels in (512, 1024, 4096)}
