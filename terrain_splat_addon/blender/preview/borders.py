@@ -36,7 +36,7 @@ def bend_pixels(obj: bpy.types.Object) -> NDArray[np.float32]:
 def bent_normal(graph: Graph, normal: Term, t: Term, axes: list[Term], scale: Term) -> Term:
     """Do what `Bends.applied` does to a world normal, from the nearer side along each axis."""
     own = (graph.vector(*(normal.dot(axis) for axis in axes)) * scale).apply("NORMALIZE")
-    across, down, _ = t.split()
+    across, down = t.split(2)
     # Blender turns the normal of a face that is seen from behind.
     facing = graph.source("ShaderNodeNewGeometry", "Backfacing").times_plus(-2, 1)
     for first_row, inward, along in (0, across, down), (2, down, across):

@@ -39,7 +39,7 @@ def read_caves(graph: Graph, position: Term, face_normal: Term) -> tuple[list[Ca
 def _search(
     graph: Graph, position: Term, face_normal: Term, origin: Term, size: Term, strides: Term, scales: Term
 ) -> list[Term]:
-    per_metre, per_row, _ = scales.split()
+    per_metre, per_row = scales.split(2)
     read = pixel_reader(graph, CAVES, per_row)
     place = position * per_metre - origin
     cell = place.apply("FLOOR")

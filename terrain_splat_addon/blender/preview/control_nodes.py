@@ -20,11 +20,11 @@ def read_control(
     size = (((tile + 0.5) / graph.math("POWER", 2, level)).apply("FLOOR") - 1).times_plus(tiles, 1)
     texel = t * (size - 1)
     cell = texel.apply("FLOOR").apply("MINIMUM", size - 2)
-    across, down, _ = (texel - cell).split()
+    across, down = (texel - cell).split(2)
 
     patch_pixel = 1 / (2 * patch_side), 1 / patch_side, 0.0
     in_patch = window.times_plus(-PATCH_STEP, cell) * (1, 1, 0)
-    off_centre = (in_patch - (patch_side - 2) / 2).apply("ABSOLUTE").split()
+    off_centre = (in_patch - (patch_side - 2) / 2).apply("ABSOLUTE")
     inside = off_centre[0].apply("MAXIMUM", off_centre[1]).apply("LESS_THAN", (patch_side - 1) / 2) * patched
 
     def read(right: int, below: int, half: float) -> list[Term]:

@@ -8,6 +8,8 @@ import bpy
 Operand = Union["Term", float, Sequence[float]]
 
 _SCALAR_RESULTS = ("DOT_PRODUCT", "LENGTH")
+_AXES = (1, 0, 0), (0, 1, 0), (0, 0, 1)
+_NEGLIGIBLE = 1e-16
 
 
 class Term:
@@ -48,7 +50,22 @@ class Term:
         """This uses no Mix node, as Blender recompiles when the factor of one reaches 0 or 1."""
         return (other - self).times_plus(share, self)
 
-    def split(self) -> list["Term"]:
+    def after(self, first: "Term", *others: "Term") -> "Term":
+        """Return this value, but only once the given vectors are known.
+
+        Cycles starts on each node as soon as it can, and would run out of stack with all the slots at once.
+        """
+        total = sum(others, first)
+        return total.times_plus(_NEGLIGIBLE, self) if _is_vector(self) else total.dot((_NEGLIGIBLE, 0, 0)) + self
+
+    def __getitem__(self, axis: int) -> "Term":
+        """This uses no Separate XYZ node, as Cycles never frees the stack of that node's unused outputs."""
+        return self.dot(_AXES[axis])
+
+    def split(self, count: int = 3) -> list["Term"]:
+        """Return the first components, all of which should be used."""
+        if count < 3:
+            return [self[axis] for axis in range(count)]
         return self.graph.outputs(self.graph.add("ShaderNodeSeparateXYZ", self))
 
 

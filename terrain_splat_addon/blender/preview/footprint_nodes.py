@@ -14,7 +14,7 @@ from .space_nodes import terrain_step
 def footprint(graph: Graph, metres_per_unit: Term) -> Term:
     """Return log2 of the longer of a pixel's two steps, measured along the object's axes by `metres_per_unit`."""
     slopes = _per_pixel(graph, lambda step: (step * metres_per_unit).apply("LENGTH"))
-    x, y, _ = (slopes * slopes).split()
+    x, y = (slopes * slopes).split(2)
     return _log_of_longer(x, y)
 
 
@@ -22,9 +22,9 @@ def pixel_steps(graph: Graph, metres_per_unit: Term) -> tuple[Term, Term]:
     """Return the two steps themselves, each up to its sign. They take three Bump nodes, where `footprint` takes one."""
 
     def along(axis: int) -> list[Term]:
-        return _per_pixel(graph, lambda step: (step * metres_per_unit).split()[axis]).split()
+        return _per_pixel(graph, lambda step: (step * metres_per_unit)[axis]).split(2)
 
-    across, up, _ = zip(*map(along, range(3)), strict=True)
+    across, up = zip(*map(along, range(3)), strict=True)
     return graph.vector(*across), graph.vector(*up)
 
 
@@ -54,5 +54,5 @@ def _per_pixel(graph: Graph, measure: Callable[[Term], Term]) -> Term:
     leaning = graph.transformed(graph.outputs(bump)[0], "WORLD", "CAMERA")
     slopes = leaning / leaning.dot(ray) - ray
     # Away from the middle of the picture, the screen's axes are not square to the ray.
-    x, y, _ = (1 - ray * ray).apply("MAXIMUM", 0.5).split()
+    x, y = (1 - ray * ray).apply("MAXIMUM", 0.5).split(2)
     return slopes / graph.vector(x.apply("SQRT"), y.apply("SQRT"), 1)

@@ -132,12 +132,12 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
     if options.crisp:
         # It fades as a texel shrinks to a pixel, where a crisp edge would shimmer.
         metres = shared["across"].apply("ABSOLUTE").apply("MAXIMUM", shared["upward"].apply("ABSOLUTE"))
-        columns, rows, _ = (metres * graph.vector_setting("texels per metre")).split()
+        columns, rows = (metres * graph.vector_setting("texels per metre")).split(2)
         transition = (1.5 - columns.apply("MAXIMUM", rows)).clamped() * transition
         slots = favour_stronger_layers(graph, slots, layers, transition)
         sharpness = sharpness.apply("MAXIMUM", transition)
     shading = graph.vector(sharpness, by_gradient, (distance * per_metre).apply("MINIMUM", coarsest) - dropped)
-    ribbons = read_roads(graph, position) if options.roads else []
+    ribbons = read_roads(graph, position.after(graph.vector(*slots[0]))) if options.roads else []
     position = position + graph.vector_setting("position offset")
     shared |= {"position": position, "pixel": graph.vector_setting("atlas pixel"), "shading": shading}
 
@@ -147,45 +147,43 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
     if ribbons:
         slots, road_weights = share_with_roads(slots, layers, ribbons)
         for ribbon, weight in zip(ribbons, road_weights, strict=True):
-            index = (totals + tilt).dot((1e-12, 0, 0)) + ribbon.layer
+            index = ribbon.layer.after(color, tilt, totals)
             laid = {"at": ribbon.at, "u_slope": ribbon.u_slope, "v_slope": ribbon.v_slope}
             color, tilt, totals = nodes.add_road_slot(
                 graph, index=index, weight=weight, color=color, tilt=tilt, totals=totals, **laid, **shared
             )
     for index, weight in slots:
-        # Waiting for the last slot keeps Cycles from working on all of them at once and running out of stack.
-        index = (totals + tilt).dot((1e-12, 0, 0)) + index
+        index = index.after(color, tilt, totals)
         color, tilt, totals = nodes.add_slot(
             graph, index=index, weight=weight, color=color, tilt=tilt, totals=totals, **shared
         )
     cave_tilt = None
     if options.caves:
         face = graph.source("ShaderNodeNewGeometry", "True Normal")
-        # Waiting for the ground's slots keeps Cycles within its stack.
-        waiting = (totals + tilt + color).times_plus(1e-16, position)
+        waiting = position.after(color, tilt, totals)
         cave_slots, own = read_caves(graph, waiting, graph.vector(*(face.dot(axis) for axis in axes)))
         slots = [(slot.layer, slot.weight) for slot in cave_slots]
         if options.crisp:
             slots = favour_stronger_layers(graph, slots, [slot.layer for slot in cave_slots], transition)
         sums = dict.fromkeys(("color", "tilt", "totals"), zero)
         for (index, weight), slot in zip(slots, cave_slots, strict=True):
-            index = (sums["totals"] + sums["tilt"]).dot((1e-12, 0, 0)) + index
+            index = index.after(*sums.values())
             added = nodes.add_cave_slot(graph, index=index, weight=weight, axis=slot.axis, **sums, **shared)
             sums = dict(zip(sums, added, strict=True))
-        of_ground, of_cave = (1 - own) / totals.split()[0], own / sums["totals"].split()[0]
+        of_ground, of_cave = (1 - own) / totals[0], own / sums["totals"][0]
         color = color.times_plus(of_ground, sums["color"] * of_cave)
         totals = totals.times_plus(of_ground, sums["totals"] * of_cave)
         tilt, cave_tilt = tilt * of_ground, sums["tilt"] * of_cave
-    total, roughness, _ = totals.split()
+    total, roughness = totals.split(2)
 
     overlay_at = t.times_plus(graph.vector_setting("overlay scale"), graph.vector_setting("overlay offset"))
     overlay, cover = graph.picture("overlay", overlay_at, "Linear")
     if options.caves:
         # The overlay is seen from above.
         overlay, cover = overlay * (1 - own), cover * (1 - own)
-    before, after, _ = graph.vector_setting("overlay order").split()
+    before, after = graph.vector_setting("overlay order").split(2)
     color = (color / total).times_plus(1 - cover * before, overlay * before)
-    waited = totals.times_plus((1e-16, 0, 0), t)
+    waited = t.after(color, tilt, totals)
     if TINT.name in structure.channels:
         tint, gloss = graph.picture(TINT.name, waited, "Linear")
         color = color * (tint * TINT_RANGE)
@@ -210,10 +208,11 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
         normal = normal.times_plus((1 - tilt.dot(tilt)).apply("MAXIMUM", 0.01).apply("SQRT"), tilt).apply("NORMALIZE")
     outputs = dict(zip(OUTPUTS, (color, roughness, normal), strict=True))
     if structure.baked_light:
-        outputs[BAKED_LIGHT] = light_share(graph, waited, position.split()[2], normal).times_plus(bare, 1 - bare)
+        share = light_share(graph, t.after(color), position[2], normal)
+        outputs[BAKED_LIGHT] = share.times_plus(bare, 1 - bare)
     if HOLES.name in structure.channels:
         holes_at = t.times_plus(graph.vector_setting("holes scale"), graph.vector_setting("holes offset"))
-        cut = graph.picture(HOLES.name, holes_at, "Linear")[0].split()[0].apply("GREATER_THAN", HOLE_LEVEL)
+        cut = graph.picture(HOLES.name, holes_at, "Linear")[0][0].apply("GREATER_THAN", HOLE_LEVEL)
         outputs[ALPHA] = 1 - cut
         if structure.baked_light:
             # Dimming a hole would dim what is seen through it.

@@ -57,7 +57,7 @@ class SlotNodes:
         if not self.options.heights:
             return [albedo, _bilinear(graph, "surface", colors)] if self.options.normals else [albedo]
         left = _direction(graph, at * (0.5, 1, 0))
-        height = _bilinear(graph, "surface", left * (-1, -1, 1)).split()[0]
+        height = _bilinear(graph, "surface", left * (-1, -1, 1))[0]
         return [albedo, _bilinear(graph, "surface", left), height] if self.options.normals else [albedo, height]
 
     def _fetch_layer(
@@ -96,7 +96,7 @@ class SlotNodes:
         repeats = last_digit.times_plus(worth[3], digits.dot(worth[:3]))
         strength, roughness_scale, height_offset = look.split()
         sharpness, by_gradient, by_distance = shading.split()
-        last = place.split()[2]
+        last = place[2]
         origin = place.times_plus((atlas.ALIGN, atlas.ALIGN, 0), (1, 1, 0))
 
         if "at" in rest:
@@ -141,7 +141,7 @@ class _Projection(NamedTuple):
 
     @classmethod
     def along(cls, graph: Graph, axis: Term) -> "_Projection":
-        x, _, z = axis.split()
+        x, z = axis[0], axis[2]
         up = graph.vector(0, z, 1 - z)
         return cls(graph.vector(1 - x, x, 0), up, up, graph.vector())
 
@@ -163,8 +163,8 @@ def _laid(graph: Graph, index: Term) -> _Projection:
     digit = 1 / layer_atlas.DIGIT
     right = fine.times_plus(digit / 2, turn) * (digit, digit, 0)
     level_up = graph.math("CROSS_PRODUCT", (0, 0, 1), right)
-    up = level_up.times_plus(turn.split()[2], rise * (0, 0, 1))
-    return _Projection(right, up, level_up, fine.split()[2] * (1, 1, 0))
+    up = level_up.times_plus(turn[2], rise * (0, 0, 1))
+    return _Projection(right, up, level_up, fine[2] * (1, 1, 0))
 
 
 def _bilinear(graph: Graph, role: str, direction: Term) -> Term:
@@ -174,5 +174,5 @@ def _bilinear(graph: Graph, role: str, direction: Term) -> Term:
 
 def _direction(graph: Graph, at: Term) -> Term:
     """Return the direction in which an equirectangular lookup finds the image coordinate `at`."""
-    turn, rise, _ = at.times_plus((-math.tau, math.pi, 0), (math.pi, -math.pi / 2, 0)).split()
+    turn, rise = at.times_plus((-math.tau, math.pi, 0), (math.pi, -math.pi / 2, 0)).split(2)
     return graph.vector(turn.apply("COSINE"), turn.apply("SINE"), rise.apply("TANGENT"))

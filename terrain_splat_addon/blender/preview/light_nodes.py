@@ -25,13 +25,13 @@ def light_share(graph: Graph, t: Term, height: Term, normal: Term) -> Term:
     at = t.times_plus(graph.vector_setting("light scale"), graph.vector_setting("light offset"))
     shares, ceiling = graph.picture(LIGHT, at, "Linear")
     sky, sun, cave_sky = shares.split()
-    has_caves, cave_height, _ = graph.vector_setting("light caves").split()
+    has_caves, cave_height = graph.vector_setting("light caves").split(2)
     inside = (ceiling + cave_height).apply("GREATER_THAN", height) * has_caves
     sun = sun * (1 - inside * (1 - (cave_sky * _SUN_PER_SKY).clamped()))
     sky = sky.toward(cave_sky, inside)
 
-    from_sky, from_sun, _ = graph.vector_setting("light amounts").split()
-    is_baked, is_cast, _ = graph.vector_setting("light shadows").split()
+    from_sky, from_sun = graph.vector_setting("light amounts").split(2)
+    is_baked, is_cast = graph.vector_setting("light shadows").split(2)
     sun = (sky * _SUN_PER_SKY).clamped().toward(sun, is_baked)
     direct = normal.dot(graph.vector_setting("light direction")).apply("MAXIMUM", 0) * from_sun
     sky = sky + (1 - sky) * inside * BOUNCED_LIGHT

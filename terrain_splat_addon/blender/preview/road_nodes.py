@@ -88,32 +88,32 @@ def read_roads(graph: Graph, position: Term) -> list[Ribbon]:
 
 
 def _search(graph: Graph, position: Term, origin: Term, size: Term, scales: Term) -> list[Term]:
-    per_metre, per_row, _ = scales.split()
+    per_metre, per_row = scales.split(2)
     read = pixel_reader(graph, ROADS, per_row)
     place = (position - origin) * per_metre * (1, 1, 0)
     cell = place.apply("FLOOR").clamped(0, size.times_plus(BRICK, -1))
     brick = (cell / BRICK).apply("FLOOR")
-    address = brick.dot(graph.vector(size.split()[1], 1)) + BRICK**2
+    address = brick.dot(graph.vector(size[1], 1)) + BRICK**2
     address = as_bytes(read(address)[0]).dot((1, 256, 256**2)) + brick.times_plus(-BRICK, cell).dot((BRICK, 1, 0))
     return [as_bytes(read(address)[0]).dot((1, 256, 256**2)), (place - cell).clamped()]
 
 
 def _read_ribbon(graph: Graph, address: Term, at: Term, scales: Term) -> list[Term]:
-    per_metre, per_row, _ = scales.split()
+    per_metre, per_row = scales.split(2)
     read = pixel_reader(graph, ROADS, per_row)
     first_three, fourth = read(address + SHARES_PIXEL)
     corners = []
     for number, share in enumerate([*first_three.split(), fourth]):
         color, alpha = map(as_bytes, read(address + (FIRST_CORNER_PIXEL + number)))
-        steps = color.dot((1, 256, 0)), alpha.times_plus(256, color.split()[2])
+        steps = color.dot((1, 256, 0)), alpha.times_plus(256, color[2])
         corners.append(graph.vector(*steps, share) * (1 / STEPS_A_REPEAT, 1 / STEPS_A_REPEAT, 1))
-    across, up, _ = at.split()
+    across, up = at.split(2)
     below, above = corners[0].toward(corners[1], across), corners[2].toward(corners[3], across)
     value = below.toward(above, up)
-    by_x = ((corners[1] - corners[0]).toward(corners[3] - corners[2], up) * per_metre).split()
-    by_y = ((above - below) * per_metre).split()
-    layer = as_bytes(read(address + LAYER_PIXEL)[0]).split()[0]
-    return [layer, value.split()[2], value * (1, 1, 0), graph.vector(by_x[0], by_y[0]), graph.vector(by_x[1], by_y[1])]
+    by_x = (corners[1] - corners[0]).toward(corners[3] - corners[2], up) * per_metre
+    by_y = (above - below) * per_metre
+    layer = as_bytes(read(address + LAYER_PIXEL)[0])[0]
+    return [layer, value[2], value * (1, 1, 0), graph.vector(by_x[0], by_y[0]), graph.vector(by_x[1], by_y[1])]
 
 
 def share_with_roads(

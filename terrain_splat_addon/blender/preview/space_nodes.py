@@ -44,7 +44,7 @@ def to_metres(graph: Graph, vector: Term) -> Term:
 
 
 def length_to_metres(graph: Graph, length: Term) -> Term:
-    return length.times_plus(_setting(graph, "unit").split()[0], length)
+    return length.times_plus(_setting(graph, "unit")[0], length)
 
 
 def _setting(graph: Graph, name: str) -> Term:

@@ -30,7 +30,7 @@ def run_stages(graph: Graph, lookups: Sequence[Lookup | None], color: Term, t: T
     previous: Sequence[object] = color, 1.0
     white = (1.0, 1.0, 1.0), 1.0
     for number, lookup in enumerate(lookups):
-        texture = _read_texture(graph, f"stage {number}", lookup, t) if lookup else white
+        texture = _read_texture(graph, f"stage {number}", lookup, t, color) if lookup else white
         vertex = graph.outputs(graph.add("ShaderNodeVertexColor")) if vertex_colors else white
         arguments: dict[str, object] = {}
         for name, (rgb, alpha) in ("texture", texture), ("vertex", vertex), ("previous", previous):
@@ -42,14 +42,14 @@ def run_stages(graph: Graph, lookups: Sequence[Lookup | None], color: Term, t: T
     return color
 
 
-def _read_texture(graph: Graph, role: str, lookup: Lookup, t: Term) -> list[Term]:
+def _read_texture(graph: Graph, role: str, lookup: Lookup, t: Term, previous: Term) -> list[Term]:
     if lookup.coordinates == "uv":
         at = graph.source("ShaderNodeUVMap", "UV", uv_map=lookup.uv_map)
     elif lookup.coordinates == "world":
         at = to_metres(graph, graph.source("ShaderNodeNewGeometry", "Position"))
     else:
         at = t.times_plus((1, -1, 0), (0, 1, 0))
-    at = at.times_plus(graph.vector_setting(f"{role} scale"), graph.vector_setting(f"{role} offset"))
+    at = at.after(previous).times_plus(graph.vector_setting(f"{role} scale"), graph.vector_setting(f"{role} offset"))
     return graph.picture(role, at, "Linear" if lookup.filter == "linear" else "Closest", _EXTENSIONS[lookup.wrap])
 
 
