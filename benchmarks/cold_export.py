@@ -20,7 +20,7 @@ from tests.support.pictures import decode_independently
 
 LAYER_SIZE = 1024
 ASTC_HEADER_BYTES = 16
-EXPORT = sys.executable, "-m", "terrain_splat_addon", "export", "--quiet"
+EXPORT = sys.executable, "-m", "terrain_splat_addon", "export", "--quiet", "--normal-block", "4x4"
 
 
 def timed(*command):
