@@ -258,3 +258,17 @@ def test_a_road_enters_a_cave_with_no_line(bpy, tmp_path):
     strip = gl.render_export(tmp_path / "out", gl.looking_at((1, -3.1, 7), (1, -3, 0), 80, 1 / 16), (16, 256))
     assert np.ptp(strip[:, 8, 1]) > 0.5
     assert np.abs(np.diff(strip, axis=0)).max() < 0.12
+
+
+def test_a_creased_cave_has_no_shade_where_the_sun_shines_in(bpy, tmp_path):
+    cave = colored_cave()
+    cave.object.data.shade_flat()
+    cave.set_light(sun={"enabled": True, "direction": 180, "elevation": 10})
+    cave.export(tmp_path)
+    # The foot of the back wall lies in the sun, and its top lies in the roof's shadow.
+    options = {"sun": (0, -1, np.tan(np.radians(10))), "edit": gl.showing("vec3(light.y)")}
+    foot, top = (
+        gl.render_export(tmp_path, gl.looking_at((0, 10, 3), at, 12), (32, 32), **options)[..., 0]
+        for at in ((0, 16, 0), (0, 16, 8))
+    )
+    assert foot.min() > 0.95 and top.max() < 0.3

@@ -10,7 +10,7 @@ from ...terrain.caves.weights import CAVE_SLOTS, CaveWeights, suitability
 from ...terrain.ground.surface import Floats, normalized
 from .kinds import CAVE, MOUTH, Part
 from .piece import POSITION, Piece
-from .topology import Numbers, distinct_rows, face_normals, indexed
+from .topology import Numbers, distinct_rows, face_normals, indexed, rim_vertices
 
 # Less than this counts as no weight, or as no share of the ground's maps.
 _LEAST = 0.02
@@ -95,15 +95,37 @@ def finish_caves(
     )
     # All chunks are lit at once, since most of the work is the same for each.
     first, number = distinct_rows(np.hstack([places, normals]))
-    light = light_at(places[first], normals[first])[number]
     ends = np.cumsum([len(chunk["POSITION"]) for chunk in chunks])
-    for chunk, shares in zip(chunks, np.split(light, ends), strict=False):
+    triangles = [own[chunk["indices"]] for chunk, own in zip(chunks, np.split(number, ends), strict=False)]
+    light = light_at(places[first], normals[first])
+    light[:, 1] = _smoothed_sun(light[:, 1], places[first], np.concatenate(triangles))
+    for chunk, shares in zip(chunks, np.split(light[number], ends), strict=False):
         *slot_maps, light_map = [name for name in chunk if name.startswith("TEXCOORD")][-CAVE.uv_maps :]
         for name in slot_maps:
             slots = _flipped(chunk[name])
             layers = (slots // _AXES).astype(np.intp)
             chunk[name] = _flipped(slots + _AXES * (np.take(positions, layers) - layers))
         chunk[light_map] = _flipped(shares)
+
+
+def _smoothed_sun(sun: Floats, places: Floats, triangles: Numbers) -> Floats:
+    """A vertex is either in the sun or out of it, so a shadow's edge would show every triangle.
+
+    The outer rim stays as it is, since a neighbour may share it.
+    """
+    corners = triangles.ravel()
+    areas = np.linalg.norm(face_normals(places, triangles), axis=1)
+
+    def sums_around(values: NDArray) -> NDArray:
+        return np.bincount(corners, (areas * values[triangles].sum(axis=1)).repeat(3), len(sun))
+
+    is_inner = ~np.isin(np.arange(len(sun)), rim_vertices(triangles))
+    place = distinct_rows(places + np.float32(0))[1]
+    in_crease = ~is_inner & ~np.isin(place, rim_vertices(place[triangles]))
+    # A vertex in a crease is falsely shaded by the face beyond it, so it goes by its own faces.
+    beside = sums_around(sun * is_inner) / np.maximum(sums_around(is_inner), 1e-12)
+    sun = np.where(in_crease, np.maximum(sun, beside), sun)
+    return np.where(is_inner, sums_around(sun) / np.maximum(sums_around(np.ones(len(sun))), 1e-12), sun)
 
 
 def _flipped(pairs: NDArray) -> Floats:
