@@ -61,6 +61,7 @@ def viewer(blend: Path, scratch: Path) -> Image.Image:
             browser.open(f"{address}?eye={eye}&at={target}&wind=0", (1280, 640))
             if browser.wait("document.body.dataset.state") == "failed":
                 raise RuntimeError(browser.text("#status"))
+            browser.click("[name=anisotropic]")
             browser.frames(2)
             return Image.fromarray(np.rint(255 * browser.screenshot()).astype(np.uint8))
     finally:
