@@ -84,3 +84,18 @@ def test_a_heavy_prop_or_mesh_is_too_much(field, bpy):
     assert "simpler props" in advice(field) and "Triangle Budget" not in advice(field)
     field.set_export(triangles=0)
     assert "Triangle Budget" in advice(field)
+
+
+def test_the_summary_is_of_the_whole_level_and_catches_up_with_an_edit(api, monkeypatch):
+    from terrain_splat_addon.blender.ui.panels import export_summary
+
+    monkeypatch.setattr(export_summary, "_KEPT_FOR", 0)
+    west, east = plain_terrain(), plain_terrain()
+    alone = export_summary.current_summary(west.object)
+    east.object.location.x = 64
+    api.join([west, east])
+    east.set_export(slots=2)
+    joined = export_summary.current_summary(west.object)
+    assert (alone.is_level, alone.disagreement, joined.is_level) == (False, "", True)
+    assert joined.disagreement.startswith("Layers per Pixel is set differently")
+    assert joined.load.memory["meshes"] == 2 * alone.load.memory["meshes"]

@@ -115,6 +115,11 @@ def redraw_sidebars() -> None:
                     region.tag_redraw()
 
 
+def redraw_sidebars_in(seconds: float) -> None:
+    if not bpy.app.background and not bpy.app.timers.is_registered(redraw_sidebars):
+        bpy.app.timers.register(redraw_sidebars, first_interval=seconds)
+
+
 def hidden(make: Any, description: str, **rest: Any) -> Any:
     """Make an operator property that is neither shown nor remembered."""
     options = RELATIVE_PATH if rest.get("subtype", "").endswith("_PATH") else ()

@@ -4,7 +4,7 @@ import bpy
 
 from ...data import changes
 from ...handlers import stop_timers
-from ..base import redraw_sidebars
+from ..base import redraw_sidebars, redraw_sidebars_in
 from . import (
     export,
     ground,
@@ -46,8 +46,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(CLAS
 
 def _redraw_soon(_obj: bpy.types.Object) -> None:
     """Redraw in a second. Which layers are in use, and so their cost, is known only once the preview has caught up."""
-    if not bpy.app.background and not bpy.app.timers.is_registered(redraw_sidebars):
-        bpy.app.timers.register(redraw_sidebars, first_interval=1)
+    redraw_sidebars_in(1)
 
 
 def register() -> None:

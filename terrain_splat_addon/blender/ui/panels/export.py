@@ -1,40 +1,30 @@
 """The Export panel, and the settings that are folded away beneath it."""
 
-from contextlib import suppress
-
 import bpy
 
-from ....errors import TerrainError
 from ....export.report.summary import MIB
-from ....export.report.verdict import problems
-from ....terrain.model.export_settings import ExportSettings
+from ....export.report.verdict import Load
 from ....terrain.model.schema import AUTO
-from ...data.stored_values import read
-from ...export.estimates import live_load
-from ...levels.layout import layout_of
 from ...preview.follow import shown_slots
 from ..base import Context, Layout, draw_properties
-from ..operators import export, export_level, viewer
+from ..operators import export, viewer
+from .export_summary import Summary, current_summary, last_summary
 from .widgets import FoldedPanel, Panel, draw_message, draw_switches, large_row
 
 
-def _draw_verdict(layout: Layout, context: Context) -> None:
-    try:
-        found = problems(live_load(context.object), read(context.object.terrain_splat.export, ExportSettings))
-    except TerrainError as error:
-        draw_message(layout.box(), context, error, "ERROR")
-        return
-    if not found:
+def _draw_verdict(layout: Layout, context: Context, summary: Summary) -> None:
+    if summary.load is None:
+        draw_message(layout.box(), context, summary.problems[0], "ERROR")
+    elif summary.problems:
+        box = layout.box()
+        box.label(text="A phone will struggle with this.", icon="ERROR")
+        for problem in summary.problems:
+            draw_message(box, context, problem, "DOT")
+    else:
         layout.label(text="A phone should cope with this.", icon="CHECKMARK")
-        return
-    box = layout.box()
-    box.label(text="A phone will struggle with this.", icon="ERROR")
-    for problem in found:
-        draw_message(box, context, problem, "DOT")
 
 
-def _draw_figures(layout: Layout, obj: bpy.types.Object) -> None:
-    load = live_load(obj)
+def _draw_figures(layout: Layout, obj: bpy.types.Object, load: Load) -> None:
     rows = {"Ground": f"{load.triangles:,} triangles", "Ground Shader": f"{load.fetches} texture samples"}
     for name, cost in ("Plant", load.plants), ("Prop", load.props):
         if cost.triangles:
@@ -51,20 +41,17 @@ def _draw_figures(layout: Layout, obj: bpy.types.Object) -> None:
         split.label(text=value)
 
 
-def _draw_buttons(layout: Layout, context: Context, *, is_level: bool) -> None:
-    obj = context.object
-    if is_level and (differing := export_level.differing_settings(obj)):
-        member, name = differing[0]
-        label = member.terrain_splat.export.bl_rna.properties[name].name
+def _draw_buttons(layout: Layout, context: Context, summary: Summary) -> None:
+    if summary.disagreement:
         box = layout.box()
-        draw_message(box, context, f"{label} is set differently on terrain {member.name!r}", "ERROR")
+        draw_message(box, context, summary.disagreement, "ERROR")
         box.operator("terrain_splat.share_export_settings")
     row = large_row(layout)
     if export.running:
         row.progress(factor=export.running[0].fraction, text=export.running[0].label)
         row.operator("terrain_splat.cancel_export", text="", icon="X")
         return
-    operator = "terrain_splat.export_level" if is_level else "terrain_splat.export"
+    operator = "terrain_splat.export_level" if summary.is_level else "terrain_splat.export"
     row.operator(operator, icon="EXPORT").ask = False
     row.operator(operator, text="", icon="FILE_FOLDER").ask = True
 
@@ -101,12 +88,10 @@ class ExportPanel(Panel):
     def draw(self, context: Context) -> None:
         layout = self.layout
         draw_properties(layout, context.object.terrain_splat.export, "engine")
-        _draw_verdict(layout, context)
-        is_level = layout_of(context.object) is not None
-        _draw_buttons(layout, context, is_level=is_level)
-        # A member that was only ever exported alone shows that export.
-        is_alone = context.object.terrain_splat.export_folder and not export_level.level_folder(context.object)
-        _draw_viewer(layout, context, whole_level=is_level and not is_alone)
+        summary = current_summary(context.object)
+        _draw_verdict(layout, context, summary)
+        _draw_buttons(layout, context, summary)
+        _draw_viewer(layout, context, whole_level=summary.views_level)
         if report := export.last_reports.get(context.object.session_uid):
             for note in report["notes"][:3]:
                 draw_message(layout.box(), context, note)
@@ -127,9 +112,8 @@ class QualityPanel(_ExportDetail):
         draw_switches(layout, settings, "normals", "full_material")
         if settings.slots == AUTO and (slots := shown_slots(context.object)):
             draw_message(layout, context, f"Auto shows {slots} layers per pixel")
-        # The panel above tells of a fault.
-        with suppress(TerrainError):
-            _draw_figures(layout, context.object)
+        if load := last_summary(context.object).load:
+            _draw_figures(layout, context.object, load)
 
 
 class PlatformsPanel(_ExportDetail):
@@ -157,7 +141,7 @@ class AdvancedExportPanel(_ExportDetail):
         layout = self.layout
         settings = context.object.terrain_splat
         draw_properties(layout, settings, "export_folder")
-        if layout_of(context.object):
+        if last_summary(context.object).is_level:
             layout.operator("terrain_splat.export", text="Export This Terrain Alone", icon="EXPORT").ask = False
         draw_properties(layout, settings.export, "albedo_block", "normal_block", "effort", "color_map_menu")
         draw_properties(layout, settings.export, "mesh_lods", "tiles")
