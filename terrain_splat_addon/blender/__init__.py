@@ -6,7 +6,7 @@ import atexit
 import bpy  # noqa: F401
 
 from . import preview, state, ui
-from .data import migrations, properties
+from .data import migrations, properties, safe_undo
 from .ground import applied, surfaces
 from .levels import watch
 from .library import fallback
@@ -19,6 +19,7 @@ from .roads import settings as roads
 # Each module registers itself. Later ones may rely on earlier ones.
 _MODULES = (
     properties,
+    safe_undo,
     roads,
     surfaces,
     state,

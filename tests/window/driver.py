@@ -35,7 +35,11 @@ def serve():
 
 def tick():
     next(steps)
-    return 0.01
+    # Buttons switch to Material Preview, and software GL takes minutes to compile EEVEE. Timers run before each draw.
+    for area in User().window.screen.areas:
+        if area.type == "VIEW_3D" and area.spaces.active.shading.type != "SOLID":
+            area.spaces.active.shading.type = "SOLID"
+    return 0
 
 
 bpy.context.preferences.view.show_splash = False

@@ -10,6 +10,7 @@ import numpy as np
 from terrain_splat_addon import api
 from terrain_splat_addon.blender import preview
 from terrain_splat_addon.blender.preview import follow
+from terrain_splat_addon.blender.preview.group import images_of
 from terrain_splat_addon.blender.ui.operators import export
 from tests.paint.ground import LAYERS, painted_centre, plain_terrain, weight_at, y_up_object
 
@@ -29,15 +30,9 @@ def fresh_scene(user):
         user.brush.radius = 6
         bpy.ops.terrain_splat.start_painting()
         assert user.area.spaces.active.shading.type == "MATERIAL"
-        _solid(user)
         user.area.spaces.active.show_region_ui = False
         bpy.ops.ed.undo_push(message="Start")
     yield from user.look(130)
-
-
-def _solid(user):
-    # Software GL takes minutes to compile EEVEE.
-    user.area.spaces.active.shading.type = "SOLID"
 
 
 def terrain():
@@ -78,6 +73,26 @@ def undo_keeps_a_setting_changed_between_strokes(user, folder):
     yield from user.tap("Z", ctrl=True)
     assert terrain().layers == [*LAYERS, "Layer"]
     assert np.array_equal(terrain().weights()[..., :-1], first)
+
+
+def undo_leaves_no_node_with_an_image_that_was_made_after_the_last_step(user, folder):
+    def shown():
+        return {image.as_pointer() for image in images_of(terrain().object.terrain_splat_preview.node_group).values()}
+
+    yield from _settled_preview(user)
+    for step in range(3):
+        terrain().object.location.x = step
+        with user.in_viewport():
+            bpy.ops.ed.undo_push(message="Move")
+        yield
+    before = shown()
+    terrain().set_export(layer_size=16)
+    yield from _settled_preview(user)
+    assert shown() - before
+    with user.in_viewport():
+        bpy.ops.ed.undo()
+    assert shown() <= {image.as_pointer() for image in bpy.data.images}
+    assert terrain().object.location.x == 1 and bpy.context.preferences.edit.use_global_undo
 
 
 def escape_and_right_click_cancel(user, folder):
@@ -233,7 +248,6 @@ def slope_blend_is_adjusted_in_the_redo_panel_until_a_stroke(user, folder):
         bpy.ops.ed.undo_push(message="Sculpt")
         for operator in bpy.ops.terrain_splat.height_blend, bpy.ops.terrain_splat.slope_blend:
             operator("INVOKE_DEFAULT", True)
-            _solid(user)
             bpy.ops.screen.redo_last("INVOKE_DEFAULT")
             yield from user.pause()
             yield from user.tap("ESC")
@@ -241,7 +255,6 @@ def slope_blend_is_adjusted_in_the_redo_panel_until_a_stroke(user, folder):
     bpy.context.window_manager.operators[-1].properties.angle = math.radians(15)
     with user.in_viewport():
         bpy.ops.ed.undo_redo()
-    _solid(user)
     assert rock(12, 0) == 1
     yield from user.drag((-16, 0))
     assert bpy.context.window_manager.operators[-1].name == "Terrain Stroke"
@@ -268,7 +281,6 @@ def a_road_is_drawn_with_the_mouse_and_flattens_as_its_curve_is_raised(user, fol
         bpy.ops.terrain_splat.draw_road("INVOKE_DEFAULT", True)
     yield from user.drag((-20, 10), (0, 10), (0, -20))
     yield from user.tap("RET")
-    _solid(user)
     assert [weight_at(terrain(), "Road", *point) for point in ((-15, 10), (0, -15), (15, 15))] == [1, 1, 0]
     curve = bpy.data.objects["Road"]
     curve.terrain_splat_road.follow_ground = False
@@ -288,8 +300,7 @@ def a_road_follows_its_curve_and_is_undone(user, folder):
         return weight_at(terrain(), "Road", x, y)
 
     with user.in_viewport():
-        bpy.ops.terrain_splat.add_road("INVOKE_DEFAULT", True, level=True)
-        _solid(user)
+        bpy.ops.terrain_splat.add_road("INVOKE_DEFAULT", True, follow_ground=False)
         bpy.ops.screen.redo_last("INVOKE_DEFAULT")
     yield from user.tap("ESC")
     assert road(-11, 5) == 1 and road(-11, 15) == 0

@@ -11,7 +11,7 @@ from PIL import Image
 from terrain_splat_addon.blender.ui.base import address_of
 from terrain_splat_addon.blender.ui.operators import viewer
 from tests.paint.ground import sculpt
-from tests.window.scenarios import _solid, terrain
+from tests.window.scenarios import terrain
 
 
 def _ramp(user):
@@ -53,7 +53,6 @@ def height_blend_orders_by_name_and_asks_only_about_tuned_rules(user, folder):
     def press():
         with user.in_viewport():
             outcome = bpy.ops.terrain_splat.height_blend("INVOKE_DEFAULT", True)
-        _solid(user)
         yield from user.pause()
         return outcome
 
@@ -69,7 +68,6 @@ def height_blend_orders_by_name_and_asks_only_about_tuned_rules(user, folder):
     for answer, expected in ("ESC", 3), ("RET", made):
         assert (yield from press()) == {"RUNNING_MODAL"}
         yield from user.send(answer, "PRESS")
-        _solid(user)
         yield from user.send(answer, "RELEASE")
         assert _rule().height.min == expected
 
@@ -145,7 +143,6 @@ def the_buttons_flatten_a_road_and_lead_to_its_curve_and_back(user, folder):
 
     with user.in_viewport():
         bpy.ops.terrain_splat.add_road("INVOKE_DEFAULT", True)
-        _solid(user)
         road = bpy.data.objects["Road"].terrain_splat_road
         assert road.level and road.follow_ground
         bpy.ops.terrain_splat.edit_road(name="Road")
