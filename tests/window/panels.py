@@ -12,7 +12,7 @@ def _with_everything_switched_on(user):
     field, picture = terrain(), bpy.data.images.new("picture", 8, 8)
     parts = {part: {} for part in ("height", "slope", "curvature", "facing", "noise")}
     field.set_layer("rock", albedo=picture, normal=picture, height=picture, roughness=picture, rule=parts, cliff=True)
-    field.add_rule("rock", near={}, mask_image=picture)
+    field.add_rule("rock", mask_image=picture)
     road = field.add_road("rock", level=True, follow_ground=True, depth=1, stretches=[{"end": (0, 10)}])
     field.add_stage("lightmap")
     field.set_shading(anti_tiling=True, transition=8, macro_variation=True)
