@@ -26,6 +26,13 @@ function timeFrame(scene, programs, camera) {
   return performance.now() - start;
 }
 
+/** Add a time for each shader to `rounds`. They take turns to go first, since the first draw of a frame costs more. */
+function timeRound(scene, shaders, camera, rounds) {
+  const round = [];
+  for (const shader of rounds.length % 2 ? [1, 0] : [0, 1]) round[shader] = timeFrame(scene, shaders[shader], camera);
+  rounds.push(round);
+}
+
 /** `shaders` has the programs of the indexed and the classic shader. It gives null if `isStopped()` ends it. */
 export async function timeView(scene, shaders, camera, isStopped) {
   const rounds = [];
@@ -33,7 +40,7 @@ export async function timeView(scene, shaders, camera, isStopped) {
   while (rounds.length < ONE_VIEW.warmUpRounds + ONE_VIEW.leastRounds || performance.now() < end) {
     await nextFrame();
     if (isStopped()) return null;
-    rounds.push(shaders.map((programs) => timeFrame(scene, programs, camera)));
+    timeRound(scene, shaders, camera, rounds);
   }
   const median = (shader) => percentile(rounds.slice(ONE_VIEW.warmUpRounds).map((round) => round[shader]), 0.5);
   const { width, height } = scene.gl.canvas;
@@ -77,7 +84,7 @@ export async function timeWalk(scene, shaders, isStopped, say) {
       if (isStopped()) return null;
       // This frame chooses the plants' cells, so that neither shader pays for that.
       scene.draw(shaders[1], Object.assign(camera, pose));
-      found.rounds.push(shaders.map((programs) => timeFrame(scene, programs, camera)));
+      timeRound(scene, shaders, camera, found.rounds);
     }
   }
   return resultLine(scene, found);
