@@ -24,11 +24,16 @@ from tests.web.pictures import (
 )
 from tests.web.scenes import damaging, hills_recipe
 
+# A page that draws without pause takes every core from the rest of the test.
+SLOW_DOWN = """
+    const original = requestAnimationFrame;
+    window.requestAnimationFrame = (run) => setTimeout(() => original(run), 100);"""
+
 
 def show(browser, url, eye=EYE, at=AT, more="", first=""):
     browser.open(f"{url}?eye={','.join(map(str, eye))}&at={','.join(map(str, at))}&{more}", SIZE, first)
     assert browser.wait("document.body.dataset.state") != "failed", browser.text("#status")
-    browser.run(HIDE_PANEL)
+    browser.run(HIDE_PANEL + SLOW_DOWN)
     picture = browser.screenshot()
     assert not browser.problems
     return picture
@@ -73,8 +78,9 @@ def test_the_best_target_for_the_device_loads_a_layer_a_frame(browser, exports):
             assert_matches(picture, reference(exports / "hills", target=target))
 
 
-@pytest.mark.parametrize("target", ["android", "ios-pvrtc", "desktop"])
+@pytest.mark.parametrize("target", ["ios-pvrtc", "desktop"])
 def test_a_browser_without_the_format_gets_it_decoded(browser, tmp_path, target):
+    """The test of each engine's export decodes ASTC."""
     export_recipe(hills_recipe(tmp_path, 2), tmp_path / "out", targets=[target, "raw"])
     with viewing(tmp_path / "out") as url:
         picture = show(browser, url, more=f"target={target}", first=WITHOUT % "astc|etc|bptc")
