@@ -65,13 +65,10 @@ def test_a_mask_in_one_colour_has_its_full_weight_and_one_in_several_is_refused(
         read_masks({0: save(tmp_path / "splat.png", np.dstack([ramp, 255 - ramp, ramp * 0]))})
 
 
-def test_paint_without_a_layer_is_refused_unless_the_layers_are_listed(tmp_path):
-    source = save(tmp_path / "a.png", filled(30, 10, 99, 0))
-    with pytest.raises(TerrainError, match=r"a\.png: 1 of the splat maps' channels .*map_layers"):
-        read_splatmaps([source], [0, 1])
-    paint, (note,) = read_splatmaps([source], [0, 1], listed=True)
-    np.testing.assert_allclose(paint.to_dense([0, 1])[0, 0], (0.75, 0.25), atol=1e-4)
-    assert "ignored" in note
+def test_spare_channels_are_ignored_and_mentioned(tmp_path):
+    weights, notes = imported(tmp_path, [filled(30, 10, 99, 0)], 2)
+    np.testing.assert_allclose(weights[0, 0], (0.75, 0.25), atol=1e-4)
+    assert "1 of the splat maps' channels" in notes
 
 
 def test_a_map_that_has_lost_its_alpha_does_not_shift_the_later_layers(tmp_path):

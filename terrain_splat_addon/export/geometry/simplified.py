@@ -25,7 +25,7 @@ _TOLERANCE = 1e-6
 
 
 def simplified_piece(snapshot: TerrainSnapshot, kept_lines: Sequence[Doubles] = (), spare: int = 0) -> Piece:
-    """Make one mesh for all tiles, in which no triangle crosses a tile's border, and leave `spare` triangles unspent.
+    """Make one mesh for all tiles, in which no triangle crosses a tile's border.
 
     It leaves `spare` triangles unspent. Each of `kept_lines` is a row of points [point, axis] in terrain space, within
     the rectangle. The mesh has edges along them, at their own heights. They may share points, but must not cross

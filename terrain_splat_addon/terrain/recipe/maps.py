@@ -86,10 +86,7 @@ def read_splatmaps(
         notes += [f"{source.path.name} has no alpha, so it holds three layers, not four" for source in without_alpha]
         notes.append(f"the splat maps have {len(channels)} channels, so the last {missing} of the layers get no paint")
     if spare := sum(map(bool, channels[len(layer_ids) :])):
-        unused = f"{spare} of the splat maps' channels hold weight but have no layer"
-        if not listed:
-            raise TerrainError(f"{sources[-1]}: {unused}; add layers for them, or name those to read {_LISTING}")
-        notes.append(f"{unused}, and are ignored")
+        notes.append(f"{spare} of the splat maps' channels hold weight but have no layer, and are ignored")
     return _normalised(dict(zip(layer_ids, channels, strict=False)), shape), notes
 
 
