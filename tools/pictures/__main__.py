@@ -8,7 +8,7 @@ import bpy
 import terrain_splat_addon
 from tests.support import REPO
 
-from . import comparisons, level, rendered, window, words
+from . import comparisons, level, rendered, sidebar, window, words
 
 # Each takes the level's .blend and a folder for its own files, and starts with an empty scene.
 PICTURES = {
@@ -28,7 +28,8 @@ PICTURES = {
     # EEVEE draws these.
     "views.jpg": rendered.views,
     "painting.jpg": window.painting,
-    # This shows no result.
+    # These show no result.
+    "sidebar.png": sidebar.panels,
     "words.png": words.diagram,
 }
 FILES = {Path(file).stem: file for file in PICTURES}
