@@ -1,5 +1,6 @@
 """EEVEE's picture of the texture stages against GL's picture of the export."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -98,3 +99,18 @@ def test_the_operations_differ_by_more_than_the_tolerance(frame, tmp_path):
 def test_eight_stages_stay_within_fourteen_images(frame):
     images = scenes.images_of(frame[0]["every lookup"].object)
     assert 8 < len(set(images.values())) <= 14
+
+
+def test_stages_past_fourteen_images_are_left_out_by_name(bpy, tmp_path):
+    from terrain_splat_addon.blender.preview import follow
+
+    stages = [{"name": f"dirt{number}", "texture": _picture(number)} for number in range(8)]
+    terrain = scenes.make(tmp_path, layers=2, stage=stages, shading={"macro_variation": True})
+    terrain.cut_holes([(0, 0)], radius=5)
+    terrain.set_light(occlusion=True)
+    terrain.add_road("layer1", points=[(-20, -20), (20, -10)], width=6)
+    follow.refresh(terrain.object)
+    images = scenes.images_of(terrain.object)
+    assert len(images) == 14
+    left_out = [f"dirt{number}" for number in range(8) if f"stage {number}" not in images]
+    assert left_out and re.findall(r"stage '(\w+)'", follow.problem(terrain.object)) == left_out

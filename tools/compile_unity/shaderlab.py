@@ -24,6 +24,8 @@ BUILDS = (
     Build("SHADER_API_GLES3 SHADER_API_MOBILE", 3, without="DYNAMICLIGHTMAP"),
     Build("SHADER_API_D3D11 SHADER_API_DESKTOP", 4),
 )
+# Unity's preprocessor expands a macro's arguments before it pastes them, and its instancing relies on that.
+LANGUAGE = "-HV", "2018", "-flegacy-macro-expansion"
 STAGES = {"vertex": "vs_6_0", "fragment": "ps_6_0"}
 # Where Unity's includes rely on its own preprocessor and types.
 PATCHES = (
@@ -93,7 +95,7 @@ def _programs(source: str, common: list[str]) -> list[list[str]]:
             entry = next(words[1] for words in pragmas if words[0] == stage)
             names = [*build.defines.split(), f"SHADER_STAGE_{stage.upper()}", *_keywords(pragmas, stage, build)]
             defines = [f"-D{name}=1" for name in [*names, "UNITY_COMPILER_DXC"]]
-            programs.append(["-T", profile, "-E", entry, "-HV", "2018", *common, "-DSHADER_TARGET=45", *defines])
+            programs.append(["-T", profile, "-E", entry, *LANGUAGE, *common, "-DSHADER_TARGET=45", *defines])
     return programs
 
 

@@ -54,6 +54,8 @@ from .values import blend_values, cascade_values, hole_values, size_in_metres
 _NO_OVERLAY = np.zeros((1, 1, 4), np.uint8)
 # In seconds. Dragging a slider should not start a process at every step.
 _BAKE_PAUSE = 0.2
+# Older Metal allows a material 16 samplers, and EEVEE needs some of its own.
+_MAX_IMAGES = 14
 
 
 class Preview:
@@ -117,7 +119,6 @@ class Preview:
         layers = _layer_atlas(obj, spec)
         images = self._atlases(layers)
         mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-        stages = self._stages(spec, layers.target, mesh, images)
         # In Edit Mode the evaluated mesh has no attributes to ask.
         has_colors = any(source.color_attributes.default_color_name for source in (mesh, obj.data))
 
@@ -163,13 +164,16 @@ class Preview:
             bool(self._roads),
         )
         self._slots = maps.slots
-        vertex_colors = has_colors and any(stage.reads_vertex_color for stage in stages)
-        images = nodes.images_of(group) | images
         joined = record_of(obj) is not None
         if joined != (self._bends is not None):
             self._bends = NO_BENDS if joined else None
-        lookups = tuple(map(lookup_of, stages))
         self._shows_light = spec.light.is_baked
+        # Every terrain has a control map, a patch, a table and an overlay.
+        taken = 4 + len(images) + len(painted) + self._shows_caves + bool(self._roads) + joined + self._shows_light
+        stages = self._stages(spec, layers.target, mesh, images, room=_MAX_IMAGES - taken)
+        vertex_colors = has_colors and any(stage.reads_vertex_color for stage in stages)
+        images = nodes.images_of(group) | images
+        lookups = tuple(map(lookup_of, stages))
         structure = nodes.Structure(
             options, lookups, vertex_colors, painted, joined, self._patch.side, self._shows_light
         )
@@ -336,7 +340,7 @@ class Preview:
         return images
 
     def _stages(
-        self, spec: TerrainSpec, target: str, mesh: bpy.types.Mesh, images: dict[str, bpy.types.Image]
+        self, spec: TerrainSpec, target: str, mesh: bpy.types.Mesh, images: dict[str, bpy.types.Image], room: int
     ) -> list[Stage]:
         """Return the stages that can be shown, and add their pictures to `images`."""
         running: tuple[Stage, ...] = ()
@@ -351,6 +355,11 @@ class Preview:
                 with naming(f"stage {stage.name!r}"):
                     if stage.reads_texture:
                         _check_uv_map(stage, mesh)
+                        if sum(each.reads_texture for each in shown) >= room:
+                            raise TerrainError(
+                                f"it ships, but the preview leaves it out, as EEVEE has room for only {room} stages "
+                                "with textures on this terrain"
+                            )
                         images[f"stage {len(shown)}"] = _stage_image(stage, spec, target)
                 shown.append(stage if stage.reads_texture else dataclasses.replace(stage, texture=None))
             except TerrainError as error:
