@@ -9,7 +9,7 @@ extends RefCounted
 const MICROSECONDS_A_FRAME := 3000
 const FRAME := &"terrain_splat_frame"
 const TURN := &"terrain_splat_turn"
-const TASK := &"terrain_splat_task"
+const READER := &"terrain_splat_reader"
 
 
 ## Call and remove steps from the front of the list, while this frame has time for them.
@@ -38,19 +38,20 @@ static func end_turn(loader: Node) -> void:
 		Engine.set_meta(TURN, 0)
 
 
+## Not in WorkerThreadPool. Parsing a shader waits for the renderer, whose own jobs need that pool.
 static func start_reading(read: Callable) -> void:
 	finish_reading()
-	Engine.set_meta(TASK, WorkerThreadPool.add_task(read))
+	var reader := Thread.new()
+	Engine.set_meta(READER, reader)
+	reader.start(read, Thread.PRIORITY_LOW)
 
 
 static func is_reading() -> bool:
-	var task: int = Engine.get_meta(TASK, -1)
-	return task >= 0 and not WorkerThreadPool.is_task_completed(task)
+	return Engine.has_meta(READER) and Engine.get_meta(READER).is_alive()
 
 
 ## Wait for the thread. Godot fails one of two threads that load the same uncached resource.
 static func finish_reading() -> void:
-	var task: int = Engine.get_meta(TASK, -1)
-	if task >= 0:
-		WorkerThreadPool.wait_for_task_completion(task)
-		Engine.set_meta(TASK, -1)
+	if Engine.has_meta(READER):
+		Engine.get_meta(READER).wait_to_finish()
+		Engine.remove_meta(READER)

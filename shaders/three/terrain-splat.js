@@ -83,9 +83,10 @@ export class TerrainLoader {
     const { manifest, target, owned } = terrain, { ts_layers, ...common } = manifest.uniforms;
     const code = await this.#code(source, target, owned, uniforms);
     const layerTable = new THREE.UniformsGroup().setName("TsLayers");
-    for (let at = 0; at < ts_layers.length; at += 4) {
-      layerTable.add(new THREE.Uniform(new THREE.Vector4().fromArray(ts_layers, at)));
-    }
+    // three.js uploads each member alone, and compares it in every frame, so four rows make one member.
+    const rows = new Float32Array(16 * Math.ceil(ts_layers.length / 16));
+    rows.set(ts_layers);
+    for (let at = 0; at < rows.length; at += 16) layerTable.add(new THREE.Uniform(new THREE.Matrix4().fromArray(rows, at)));
     owned.push(layerTable);
     Object.assign(common, await this.#textures(source, source.samplers(target), owned));
     const chunks = await source.tileChunks(maxCells);
