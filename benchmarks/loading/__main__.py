@@ -74,7 +74,9 @@ def in_godot(folder, job, options=("--headless",)):
     job = {"scene": "res://level/level.tscn", "colliders": True} | job
     command = [os.environ["GODOT"], *options, "--fixed-fps", "60", "--audio-driver", "Dummy", "--resolution", "32x32"]
     command += ["--path", folder, "--script", "godot.gd", "--", json.dumps(job)]
-    log = subprocess.run(command, capture_output=True, text=True, check=True, timeout=900).stdout
+    # As on a game's first start, Godot has no shader in its cache.
+    cold = os.environ | {"XDG_DATA_HOME": tempfile.mkdtemp(dir=folder)}
+    log = subprocess.run(command, env=cold, capture_output=True, text=True, check=True, timeout=900).stdout
     return json.loads(log.split("RESULT")[1].splitlines()[0])
 
 

@@ -26,14 +26,14 @@ var tiles: Array[Dictionary] = []
 var plants := {}
 
 var _folder: String
-var _models: Dictionary
+var _held: Dictionary
 var _compatibility := Textures.is_compatibility()
 var _shared: Dictionary = Engine.get_meta(Textures.SHARED, {}).duplicate()
 
 
-## `models` are the plants' models that are loaded already.
-func _init(folder: String, models: Dictionary) -> void:
-	_models = models
+## `held_by_plants` is what `Plants.held` gives.
+func _init(folder: String, held_by_plants: Dictionary) -> void:
+	_held = held_by_plants
 	_folder = folder
 
 
@@ -58,8 +58,12 @@ func read(plan_file: String, wanted_target: String, with_lods: bool) -> void:
 	for tile: Dictionary in plan.tiles:
 		_read_tile(tile, with_lods)
 	if plan.plants and not bad_file:
-		plants = Plants.read(_folder, target.name, _models)
+		plants = Plants.read(_folder, target.name, _held)
 		bad_file = plants.get("error", "")
+	# The Compatibility renderer parses shaders only on the main thread.
+	if not bad_file and not _compatibility:
+		_compile(shaders.values().map(func(each): return each.shader))
+		_compile(plants.get("shaders", {}).values())
 
 
 func path(file: String) -> String:
@@ -120,10 +124,15 @@ func _read_shader(stem: String) -> void:
 		shader = load(path(file))
 	if not shader:
 		bad_file = path(file)
-	elif not _compatibility:
-		# This parses it. Only the Compatibility renderer leaves that to the main thread.
-		shader.get_rid()
 	shaders[stem] = {"key": key, "shader": shader}
+
+
+# Mobile hangs if a shader is used while its job is queued behind those of pipelines: they need a
+# lock that the main thread holds as it waits. Jobs start in order, so this waits for one more.
+static func _compile(some_shaders: Array) -> void:
+	for shader: Shader in some_shaders:
+		shader.get_rid()
+	WorkerThreadPool.wait_for_task_completion(WorkerThreadPool.add_task(Time.get_ticks_usec, true))
 
 
 # It returns the file's bytes, unless the texture was on the GPU already.

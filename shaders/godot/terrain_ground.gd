@@ -43,7 +43,7 @@ func build(plan_file: String, gradually: bool) -> void:
 		_plan_file = plan_file
 		return
 	Work.finish_reading()
-	_files = Files.new(terrain.folder, terrain.plants.models())
+	_files = Files.new(terrain.folder, terrain.plants.held())
 	_files.read(plan_file, terrain.target, terrain.lod_scale > 0)
 	_plan_steps()
 	while _steps:
@@ -100,7 +100,7 @@ func weights_at(point: Vector3) -> Dictionary:
 
 func _process(_delta: float) -> void:
 	if _plan_file and Work.take_turn(self):
-		_files = Files.new(terrain.folder, terrain.plants.models())
+		_files = Files.new(terrain.folder, terrain.plants.held())
 		Work.start_reading(_files.read.bind(_plan_file, terrain.target, terrain.lod_scale > 0))
 		_plan_file = ""
 		_is_reading = true
@@ -154,6 +154,8 @@ func _plan_steps() -> void:
 	_index_layers = plan.index_layers
 	for stem: String in _files.shaders:
 		_steps.append(_share_shader.bind(_files.shaders[stem]))
+	for shader: Shader in _files.plants.get("shaders", {}).values():
+		_steps.append(shader.get_rid)
 	for binding: Dictionary in _files.bindings(plan):
 		_steps.append(_upload.bind(binding, true))
 	for number in plan.tiles.size():

@@ -39,13 +39,13 @@ var _spread := 0.0
 var _is_filled := false
 
 
-## `shader_for` gives the shader that has a list of names defined.
-func _init(entry: Dictionary, its_model: Model, shader_for: Callable) -> void:
+## `shaders` are by their [method defines].
+func _init(entry: Dictionary, its_model: Model, shaders: Dictionary) -> void:
 	kind = entry
 	model = its_model
 	name = kind.name.validate_node_name()
 	for material: Dictionary in model.entry.materials:
-		materials.append(_material(material, shader_for))
+		materials.append(_material(material, shaders))
 	for lod: Dictionary in kind.lods:
 		var multimesh := MultiMesh.new()
 		multimesh.transform_format = MultiMesh.TRANSFORM_3D
@@ -65,6 +65,30 @@ func _init(entry: Dictionary, its_model: Model, shader_for: Callable) -> void:
 		_triangles.append(
 			int(lod.chunks.reduce(func(sum, n): return sum + model.entry.chunks[n].triangles, 0))
 		)
+
+
+## The lines that make plants.gdshader that of one material.
+static func defines(entry: Dictionary, material: Dictionary, its_model: Model) -> String:
+	var textures := {}
+	for texture: Dictionary in its_model.textures_of(material):
+		textures[texture.name] = texture
+	var wraps := textures.values().map(func(each): return each.wrap)
+	var features := {
+		"TS_SWAY": entry.sway > 0,
+		"TS_GROUNDED": entry.ground_color > 0 or entry.foot_blend > 0,
+		"TS_GLOSSY": material.roughness < 0.4,
+		"TS_ALBEDO_MAP": textures.has("albedo"),
+		"TS_NORMAL_TEXTURE": textures.has("normal"),
+		"TS_EMISSION_MAP": textures.has("emission"),
+		"TS_EMISSIVE": material.emission.max() > 0,
+		"TS_CUTOUT": material.alpha == "cutout",
+		"TS_BLENDED": material.alpha == "blend",
+		"TS_DOUBLE_SIDED": material.double_sided,
+		"TS_CLAMPED": wraps and wraps[0] != "repeat",
+		"TS_MIRRORED": wraps and wraps[0] == "mirror",
+	}
+	var names := features.keys().filter(func(each): return features[each])
+	return "".join(names.map(func(each): return "#define %s\n" % each))
 
 
 func add(grid: Grid) -> void:
@@ -199,28 +223,10 @@ func _fill(shown: MultiMeshInstance3D, multimesh: MultiMesh, cells: Array) -> vo
 	multimesh.visible_instance_count = count
 
 
-func _material(material: Dictionary, shader_for: Callable) -> ShaderMaterial:
-	var textures := {}
-	for texture: Dictionary in model.textures_of(material):
-		textures[texture.name] = texture
-	var wraps := textures.values().map(func(each): return each.wrap)
-	var features := {
-		"TS_SWAY": kind.sway > 0,
-		"TS_GROUNDED": kind.ground_color > 0 or kind.foot_blend > 0,
-		"TS_GLOSSY": material.roughness < 0.4,
-		"TS_ALBEDO_MAP": textures.has("albedo"),
-		"TS_NORMAL_TEXTURE": textures.has("normal"),
-		"TS_EMISSION_MAP": textures.has("emission"),
-		"TS_EMISSIVE": material.emission.max() > 0,
-		"TS_CUTOUT": material.alpha == "cutout",
-		"TS_BLENDED": material.alpha == "blend",
-		"TS_DOUBLE_SIDED": material.double_sided,
-		"TS_CLAMPED": wraps and wraps[0] != "repeat",
-		"TS_MIRRORED": wraps and wraps[0] == "mirror",
-	}
+func _material(material: Dictionary, shaders: Dictionary) -> ShaderMaterial:
 	var made := ShaderMaterial.new()
 	made.resource_name = material.name
-	made.shader = shader_for.call(features.keys().filter(func(each): return features[each]))
+	made.shader = shaders[defines(kind, material, model)]
 	var vectors := {
 		"ts_color": material.color,
 		"ts_emission_color": material.emission + [0],
@@ -229,6 +235,6 @@ func _material(material: Dictionary, shader_for: Callable) -> ShaderMaterial:
 	for parameter: String in vectors:
 		var value: Array = vectors[parameter]
 		made.set_shader_parameter(parameter, Vector4(value[0], value[1], value[2], value[3]))
-	for texture: Dictionary in textures.values():
+	for texture: Dictionary in model.textures_of(material):
 		made.set_shader_parameter("ts_" + texture.name, model.texture(texture.file))
 	return made

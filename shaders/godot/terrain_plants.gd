@@ -57,9 +57,9 @@ func _init() -> void:
 	process_priority = 1000
 
 
-## The models that are loaded, by id, for [method read].
-func models() -> Dictionary:
-	var loaded := {}
+## What [method read] need not make again: models by id, and shaders by what they define.
+func held() -> Dictionary:
+	var loaded := _shaders.duplicate()
 	for kind: Kind in _kinds.values():
 		loaded[kind.model.entry.id] = kind.model
 	return loaded
@@ -74,7 +74,8 @@ static func read(folder: String, target: String, loaded: Dictionary) -> Dictiona
 	path = folder.path_join("plants.gdshader")
 	if not ResourceLoader.exists(path):
 		return {"error": path}
-	var part := {"code": load(path).code, "models": [], "grids": [], "colliders": []}
+	var code: String = load(path).code
+	var part := {"shaders": {}, "models": [], "grids": [], "colliders": []}
 	for entry: Dictionary in plan.models:
 		var model: RefCounted = loaded.get(entry.id)
 		part.models.append(model if model else Model.new(entry, folder, target))
@@ -85,12 +86,20 @@ static func read(folder: String, target: String, loaded: Dictionary) -> Dictiona
 		part.grids.append(Grid.new(kind, Stored.bytes_of(path)))
 		if not part.grids[-1].is_whole():
 			return {"error": path}
+		for material: Dictionary in plan.models[kind.model].materials:
+			var defines := Kind.defines(kind, material, part.models[kind.model])
+			if loaded.has(defines):
+				part.shaders[defines] = loaded[defines]
+			elif not part.shaders.has(defines):
+				part.shaders[defines] = Shader.new()
+				part.shaders[defines].code = code.replace("// TS_DEFINES", defines)
 	return part
 
 
 ## `plan` is the terrain's loader.json. With a `collision_layer` of 0 there are no colliders.
 ## If `gradually`, each new kind takes a frame, so await it.
 func add(part: Dictionary, plan: Dictionary, collision_layer: int, gradually := false) -> void:
+	_shaders.merge(part.shaders)
 	if plan.has("sun"):
 		var way := Vector3(plan.sun.direction[0], plan.sun.direction[1], plan.sun.direction[2])
 		var toward := range(3).map(func(n): return _column(plan.placement, n).dot(way))
@@ -102,7 +111,7 @@ func add(part: Dictionary, plan: Dictionary, collision_layer: int, gradually := 
 			return
 		var model: Model = part.models[grid.kind.model]
 		if not _kinds.has(grid.kind.id):
-			_kinds[grid.kind.id] = Kind.new(grid.kind, model, _shader.bind(part.code))
+			_kinds[grid.kind.id] = Kind.new(grid.kind, model, _shaders)
 			add_child(_kinds[grid.kind.id])
 			_settings = []
 		_kinds[grid.kind.id].add(grid)
@@ -197,11 +206,3 @@ static func _spread(viewer: Camera3D) -> float:
 # A column of a matrix that is listed by rows.
 static func _column(rows: Array, column: int) -> Vector3:
 	return Vector3(rows[column], rows[4 + column], rows[8 + column])
-
-
-func _shader(features: Array, code: String) -> Shader:
-	var defines := "".join(features.map(func(each): return "#define %s\n" % each))
-	if not _shaders.has(defines):
-		_shaders[defines] = Shader.new()
-		_shaders[defines].code = code.replace("// TS_DEFINES", defines)
-	return _shaders[defines]

@@ -46,7 +46,7 @@ func _visit(garden: String) -> Dictionary:
 		var hit := _view.find_world_3d().direct_space_state.intersect_ray(ray)
 		hits.append([hit.position.x, -hit.position.z, hit.position.y] if hit else null)
 	# A second terrain's plants join the first's, and leave again.
-	var part: Dictionary = _plants.read("res://" + garden, "raw", _plants.models())
+	var part: Dictionary = _plants.read("res://" + garden, "raw", _plants.held())
 	var last: Dictionary = _job.shots.near
 	var plan: Dictionary = JSON.parse_string(
 		FileAccess.get_file_as_string("res://%s/loader.json" % garden)
