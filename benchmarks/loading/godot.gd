@@ -84,9 +84,9 @@ func _corners(mesh: Mesh) -> PackedVector3Array:
 	return Array(arrays[Mesh.ARRAY_INDEX]).map(func(index): return arrays[Mesh.ARRAY_VERTEX][index])
 
 
-# It is 1 m if the ray meets no ground.
+# The ray is short, as ground may overhang. It gives 1 m if it meets none.
 func _gap_at(point: Vector3) -> float:
-	var ray := PhysicsRayQueryParameters3D.create(point + Vector3.UP / 2, point - Vector3.UP / 2)
+	var ray := PhysicsRayQueryParameters3D.create(point + Vector3.UP / 10, point - Vector3.UP / 10)
 	var hit := root.world_3d.direct_space_state.intersect_ray(ray)
 	while hit and hit.collider.has_meta(&"kind"):
 		ray.exclude += [hit.rid]
