@@ -237,6 +237,8 @@ class KindMeshes extends THREE.Group {
     mesh.customDistanceMaterial = distance;
     mesh.receiveShadow = true;
     mesh.frustumCulled = false;
+    // The renderer sorts by its centre, and would otherwise work that out from every instance.
+    mesh.boundingSphere = new THREE.Sphere(new THREE.Vector3().fromArray(matrices.array, 12), Infinity);
     // A ray at the terrain must find the ground, whichever plants happen to be drawn.
     mesh.raycast = () => {};
     this.add(mesh);

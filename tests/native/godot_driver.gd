@@ -19,6 +19,7 @@ func _shoot(job: Dictionary, shot: Dictionary) -> Dictionary:
 	var view := SubViewport.new()
 	view.size = Vector2i(job.size[0], job.size[1])
 	view.own_world_3d = true
+	view.anisotropic_filtering_level = Viewport.ANISOTROPY_DISABLED
 	view.render_target_update_mode = SubViewport.UPDATE_ALWAYS
 	for key: String in shot.view:
 		view.set(key, shot.view[key])

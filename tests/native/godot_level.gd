@@ -171,6 +171,22 @@ func use_lods(_job: Variant) -> Dictionary:
 	return {"light": light, "parsed": _navigable_triangles(terrain), "drawn": drawn}
 
 
+# A row of pixels of the ground, a few metres ahead of low eyes.
+func look_along(_job: Variant) -> Array:
+	root.add_child(load("res://field/terrain.tscn").instantiate())
+	var camera := Camera3D.new()
+	camera.look_at_from_position(Vector3(0, 0.5, 0), Vector3(0, 0, -4))
+	camera.fov = 40
+	camera.environment = Environment.new()
+	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
+	camera.environment.ambient_light_color = Color.WHITE
+	root.add_child(camera)
+	for frame in 3:
+		await RenderingServer.frame_post_draw
+	var picture := root.get_texture().get_image()
+	return range(64).map(func(x): return picture.get_pixel(x, 32).g)
+
+
 func show_from_above(scenes: Array) -> Array:
 	var camera := Camera3D.new()
 	camera.look_at_from_position(Vector3(10, 60, -9), Vector3(10, 0, -10))

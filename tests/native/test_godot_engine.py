@@ -31,6 +31,7 @@ GPU_MIPS = "plain", "modelled", "bc7"
 SUN = np.array([-0.48, 0.6, 0.64])
 # Texel centres in terrain space, with the layer at each.
 PROBES = {(-16, -10): "layer3", (10, 20): "layer3", (10, 10): "layer0", (0, -30): "layer1", (-28, 28): "layer0"}
+PROJECT = "config_version=5\n[rendering]\ntextures/default_filters/anisotropic_filtering_level={anisotropy}\n"
 PRESET = """[preset.0]
 name="phone"
 platform="Android"
@@ -64,7 +65,8 @@ def godot(*arguments):
 
 
 def packed(project, mode="all_resources", include="", exclude=""):
-    (project / "project.godot").write_text("config_version=5\n")
+    # The reference does not filter anisotropically.
+    (project / "project.godot").write_text(PROJECT.format(anisotropy=0))
     (project / "export_presets.cfg").write_text(PRESET.format(mode=mode, include=include, exclude=exclude))
     godot("--headless", "--path", project, "--export-pack", "phone", project.parent / "game.pck")
     return project.parent / "game.pck"

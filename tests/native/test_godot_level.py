@@ -5,15 +5,16 @@ import shutil
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.geometry.shapes import export_holed
 from tests.levels.strip import HOLE, NAMES, OUTSIDE, POINTS, SAND, assert_answers, export_strip, ground
 from tests.native.cases import CASES, export_case
-from tests.native.test_godot_engine import GODOT, godot
+from tests.native.test_godot_engine import GODOT, PROJECT, godot
 from tests.plants import garden
 from tests.support import REPO, require
-from tests.support.exports import read_manifest
+from tests.support.exports import export_recipe, read_manifest, write_recipe
 
 pytestmark = pytest.mark.godot
 WINDOW = "--rendering-method", "gl_compatibility", "--audio-driver", "Dummy", "--resolution", "64x64"
@@ -119,6 +120,17 @@ def test_lods_cost_a_lamp_no_light_and_a_navigation_mesh_has_the_ground_once(pro
     assert found["parsed"] == triangles and 0 < found["drawn"] < triangles / 2
     plain, shadowed = found["light"]
     assert plain > 0.02 and shadowed > 0.95 * plain
+
+
+def test_the_layers_take_the_projects_anisotropic_filtering(project):
+    layer = {"albedo": np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8), "tile_size": 4}
+    recipe = write_recipe(project.parent / "recipe", [layer], heights=np.zeros((5, 5)))
+    export_recipe(recipe, project / "field", engine="godot", targets="raw", layer_size=64)
+    contrasts = []
+    for level in 0, 4:
+        (project / "project.godot").write_text(PROJECT.format(anisotropy=level))
+        contrasts.append(np.std(play(project, "look_along", options=WINDOW)))
+    assert contrasts[1] > 1.5 * contrasts[0]
 
 
 def test_a_games_own_code_is_drawn_and_released_exports_load_beside_it(project):

@@ -118,9 +118,6 @@ class Preview:
         active = spec.layers[min(max(self.active_layer, 0), len(spec.layers) - 1)].id
         layers = _layer_atlas(obj, spec)
         images = self._atlases(layers)
-        mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-        # In Edit Mode the evaluated mesh has no attributes to ask.
-        has_colors = any(source.color_attributes.default_color_name for source in (mesh, obj.data))
 
         plan = Plan(storage.shape_of(obj), spec.export.slots, Tiling(*spec.export.tiles), spec.export.control_mips)
         view = _view(settings.view, layers, active, images["albedo"]["means"])
@@ -170,6 +167,9 @@ class Preview:
         self._shows_light = spec.light.is_baked
         # Every terrain has a control map, a patch, a table and an overlay.
         taken = 4 + len(images) + len(painted) + self._shows_caves + bool(self._roads) + joined + self._shows_light
+        mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        # In Edit Mode the evaluated mesh has no attributes to ask.
+        has_colors = any(source.color_attributes.default_color_name for source in (mesh, obj.data))
         stages = self._stages(spec, layers.target, mesh, images, room=_MAX_IMAGES - taken)
         vertex_colors = has_colors and any(stage.reads_vertex_color for stage in stages)
         images = nodes.images_of(group) | images
