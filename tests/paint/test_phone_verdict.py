@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from terrain_splat_addon.export.plants.forecast import KindSketch, forecast
 from terrain_splat_addon.export.report.verdict import problems
 from terrain_splat_addon.terrain.model.export_settings import ExportSettings
 from tests.paint.ground import plain_terrain
@@ -99,3 +100,11 @@ def test_the_summary_is_of_the_whole_level_and_catches_up_with_an_edit(api, monk
     assert (alone.is_level, alone.disagreement, joined.is_level) == (False, "", True)
     assert joined.disagreement.startswith("Layers per Pixel is set differently")
     assert joined.load.memory["meshes"] == 2 * alone.load.memory["meshes"]
+
+
+def test_plants_on_different_layers_do_not_all_surround_the_camera():
+    def triangles(*layers):
+        kinds = [KindSketch(1e6, 3, 12, 1, 0.6, False, 50, layer) for layer in layers]
+        return forecast(kinds, 300_000).triangles
+
+    assert triangles("grass", "meadow") == 300_000 < triangles("grass", "grass")

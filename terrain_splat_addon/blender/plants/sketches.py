@@ -58,4 +58,5 @@ def _sketch(
         size=size,
         casts_shadow=shipping.shadow == "on" or (shipping.shadow == "auto" and size >= 1),
         draw_distance=shipping.draw_distance,
+        layer=owner.terrain_splat_scatter.layer,
     )

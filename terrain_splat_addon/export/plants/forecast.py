@@ -4,6 +4,7 @@ A kind is taken to stand all round the camera at its full density, until its cou
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,6 +32,8 @@ class KindSketch:
     casts_shadow: bool
     # 0 leaves it to the export.
     draw_distance: float
+    # This names the layer that it grows on, if any.
+    layer: str = ""
 
 
 def forecast(kinds: Sequence[KindSketch], budget: int, *, are_props: bool = False) -> DrawCost:
@@ -40,8 +43,11 @@ def forecast(kinds: Sequence[KindSketch], budget: int, *, are_props: bool = Fals
     triangles = sum(cost.triangles for cost in costs)
     calls = sum(cost.draw_calls for cost in costs)
     if budget and not are_props:
-        least = sum(_cost(kind, 2 ** (-fitting.STEPS / 4), are_props).triangles for kind in kinds)
-        triangles = min(triangles, max(budget, least))
+        # At the shortest distances only the ground around the camera counts, and the layers share that.
+        least: Counter[str] = Counter()
+        for kind in kinds:
+            least[kind.layer] += _cost(kind, 2 ** (-fitting.STEPS / 4), are_props).triangles
+        triangles = min(triangles, max([budget, *least.values()]))
         calls = min(calls, max(PHONE_DRAW_CALLS, sum(kind.materials for kind in kinds)))
     # More figures would claim too much.
     return DrawCost(int(float(f"{triangles:.2g}")), calls)
