@@ -17,7 +17,11 @@ from tests.support.gl import shipped_mesh
 def exported(terrain, folder, **settings):
     terrain.export(folder, targets="raw", layer_size=8, **settings)
     manifest = read_manifest(folder)
-    meshes = [shipped_mesh(folder, manifest, tile) for tile in manifest["tiles"]]
+    meshes = [
+        shipped_mesh(folder, manifest, tile, kind)
+        for tile in manifest["tiles"]
+        for kind in dict.fromkeys(chunk.get("kind") for chunk in tile["mesh"]["chunks"])
+    ]
     return [Piece(np.hstack([mesh["a_position"], mesh["a_normal"]]), mesh["triangles"]) for mesh in meshes]
 
 

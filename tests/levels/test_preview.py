@@ -17,7 +17,9 @@ def settle():
 
     from terrain_splat_addon.blender.preview import follow
 
-    for _ in range(500):
+    # The light is baked in another process, which a busy machine is slow to start.
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline:
         bpy.context.view_layer.update()
         follow.step()
         if all(follow.lag(obj) in ("", "solving the slots") for obj in bpy.context.scene.objects):
