@@ -1,6 +1,5 @@
 """Pictures of one setting after another, each exported and drawn by Godot."""
 
-import shutil
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ from terrain_splat_addon import api
 from test_scenes.level.daylight import sun_settings
 from test_scenes.level.godot_project import write_project
 from test_scenes.level.landscape import river_y
+from test_scenes.level.plants import pines
 
 from . import patches
 from .godot import Shot, shoot
@@ -23,7 +23,7 @@ _HALF = 640, 420
 def _compared(
     terrain: api.Terrain, shot: Shot, change: Callable[..., None], choices: Mapping[str, dict], columns: int = 2
 ) -> Image.Image:
-    """`change` gets each choice as its keywords. Every panel has the last one's sun and sky."""
+    """`change` gets each choice as its keywords. Every panel has the last one's sun and sky, and no real-time shadows."""
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder)
         write_project(project)
@@ -32,15 +32,18 @@ def _compared(
             change(**choice)
             terrain.export(export := project / f"panel{number}", engine="godot", targets=["raw"])
             shots[label] = shot._replace(scene=f"res://{export.name}/demo.tscn")
-        for light in set(project.glob("*/light.tscn")) - {export / "light.tscn"}:
-            shutil.copy(export / "light.tscn", light)
+        light = (export / "light.tscn").read_text().replace("shadow_enabled = true", "")
+        for file in project.glob("*/light.tscn"):
+            file.write_text(light)
         return sheet(shoot(project, shots), columns)
 
 
 def anti_tiling(blend: Path, _scratch: Path) -> Image.Image:
-    field = patches.flat(100, 257, blend.parent / "textures", "moss")
+    field = patches.flat(100, 257, blend.parent / "textures", "granite")
+    field.set_layer("granite", tile_size=4)
+    field.set_shading(distant_detail=0)
     choices = {"Anti-Tiling off": {"anti_tiling": False}, "Anti-Tiling on": {"anti_tiling": True}}
-    return _compared(field, Shot((0, -40, 8), (0, -31, 0), _HALF), field.set_shading, choices)
+    return _compared(field, Shot((0, -42, 11), (0, -30, 0), _HALF), field.set_shading, choices)
 
 
 def transitions(blend: Path, _scratch: Path) -> Image.Image:
@@ -59,17 +62,16 @@ def cliffs(blend: Path, _scratch: Path) -> Image.Image:
 
 
 def light(blend: Path, _scratch: Path) -> Image.Image:
-    """From beyond the reach of Godot's real-time shadows."""
-    terrain = patches.mountains(blend.parent / "textures", "grass", "granite", "snow")
-    terrain.set_rule("granite", slope={"min": 40, "fade": 4})
-    terrain.set_rule("snow", height={"min": 62}, slope={"max": 60})
-    sun = sun_settings() | {"direction": 150, "elevation": 24, "sky_color": (0.55, 0.62, 0.75)}
+    terrain = patches.cliffs(blend.parent / "textures")
+    terrain.scatter("grass", pines(), 0.02, spacing=4, clumping=0.8, clump_size=14, max_slope=20, size=(0.6, 1))
+    terrain.set_export(color_map=0)
+    sun = sun_settings() | {"direction": 255, "elevation": 26, "sky_color": (0.62, 0.68, 0.8)}
     choices = {
         "Nothing baked": {"occlusion": False, "sun": None},
         "Ambient occlusion": {"occlusion": True},
         "With the sun's shadow": {"sun": sun},
     }
-    return _compared(terrain, Shot((20, -110, 110), (92, 50, 35), (426, 400), 38), terrain.set_light, choices, 3)
+    return _compared(terrain, Shot((-68, -14, 34), (-76, 26, 6), (426, 400), 42), terrain.set_light, choices, 3)
 
 
 def rules(blend: Path, scratch: Path) -> Image.Image:
