@@ -23,7 +23,7 @@ _HALF = 640, 420
 def _compared(
     terrain: api.Terrain, shot: Shot, change: Callable[..., None], choices: Mapping[str, dict], columns: int = 2
 ) -> Image.Image:
-    """`change` gets each choice as its keywords. Every panel has the last one's sun and sky, and no real-time shadows."""
+    """`change` gets each choice as its keywords. All have the last one's sun and sky, and no real-time shadows."""
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder)
         write_project(project)
