@@ -34,7 +34,8 @@ def valley(tmp_path_factory):
 
 
 def start(browser, url, query="", size=SIZE):
-    browser.open(f"{url}?{query}", size, touch=True)
+    """Nothing is drawn, since only the camera is judged, and a software GPU compiles slowly."""
+    browser.open(f"{url}?{query}", size, "WebGL2RenderingContext.prototype.drawElements = () => {}", touch=True)
     assert browser.wait("document.body.dataset.state") == "indexed"
     browser.run("document.querySelector('details').hidden = true; history.replaceState(null, '', '?')")
 
