@@ -26,6 +26,8 @@ if [ ! -x .venv/bin/uv ]; then
     .venv/bin/python -m pip install --quiet uv
 fi
 .venv/bin/uv pip install --quiet --compile-bytecode --python .venv --editable ".[$extras]"
+# Where PYTHONDONTWRITEBYTECODE is set, every job would otherwise compile the package again.
+.venv/bin/python -m compileall -q terrain_splat_addon
 
 if [ "${1:-}" = test ]; then
     for list in tests/*/package.json; do

@@ -97,7 +97,7 @@ def test_previews_follow_edits_beyond_their_borders(api, bpy, tmp_path):
 def test_a_stroke_leaves_far_previews_solved(api, bpy, tmp_path):
     from terrain_splat_addon.blender.preview import follow
 
-    row = joined(api, tmp_path, [(0, column) for column in range(4)], 129, {})
+    row = joined(api, tmp_path, [(0, column) for column in range(4)], 129, {"anti_tiling": False, "cliffs": "off"})
     rest(bpy)
     row[0].paint("sand", [(SIZE / 2 - 5, 0)], radius=3)
     solved_again = set()
