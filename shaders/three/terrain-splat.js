@@ -2,7 +2,7 @@
 //
 //   scene.add(await new TerrainLoader(renderer).load("valley/terrain.json"));
 import * as THREE from "three";
-import { Export, inBatches, pace, pickTarget } from "./export.js";
+import { Export, inBatches, nextFrame, pace, pickTarget } from "./export.js";
 import { ChunkIndex } from "./ground.js";
 import { shaderParts, terrainMaterial } from "./material.js";
 import { Plants } from "./plants.js";
@@ -18,6 +18,7 @@ export class TerrainLoader {
   #anisotropy;
   // By key: { promise, users }, so that terrains hold the layers and the code that they share once.
   #shared = new Map();
+  #compiled = new WeakSet();
 
   /** `anisotropy` applies to layers and pictures, and never to the control maps. */
   constructor(renderer, { anisotropy = 4 } = {}) {
@@ -48,7 +49,10 @@ export class TerrainLoader {
       terrain.owned.push(await terrain.plants.load(source, target));
       await uploadGeometries(this.#renderer, meshesOf(terrain));
       if (options.scene) await this.#compile([...meshesOf(terrain), ...terrain.plants.samples()], options.scene);
-      if (options.camera) await terrain.plants.prepare(options.camera, pace);
+      if (options.camera) {
+        await terrain.plants.prepare(options.camera, pace);
+        await uploadGeometries(this.#renderer, meshesOf(terrain.plants));
+      }
       terrain.isLoaded = true;
     });
   }
@@ -125,11 +129,15 @@ export class TerrainLoader {
   async #compile(meshes, scene) {
     const method = this.#renderer.extensions.has("KHR_parallel_shader_compile") ? "compileAsync" : "compile";
     for (const mesh of new Map(meshes.map((each) => [each.material, each])).values()) {
+      if (this.#compiled.has(mesh.material)) continue;
+      this.#compiled.add(mesh.material);
       await pace();
       await this.#renderer[method](mesh, new THREE.Camera(), scene);
       await pace();
-      // The first draw would otherwise ask every program for its uniforms, in one frame.
+      // Asking a program for its uniforms and setting them are slow the first time, so each gets a frame.
       this.#renderer.properties.get(mesh.material).currentProgram?.getUniforms();
+      await nextFrame();
+      await drawUnseen(mesh, scene);
     }
   }
 
@@ -172,15 +180,29 @@ async function uploadGeometries(renderer, meshes) {
   const target = new THREE.WebGLRenderTarget(1, 1, { depthBuffer: false });
   const unseen = Object.assign(new THREE.Mesh(), { frustumCulled: false });
   unseen.material.visible = false;
-  for (const geometry of new Set(meshes.map((mesh) => mesh.geometry))) {
+  for (const [geometry, mesh] of new Map(meshes.map((each) => [each.geometry, each]))) {
     await pace();
     if (renderer.xr.isPresenting) break;
+    // Plants may have freed it meanwhile.
+    if (!mesh.parent) continue;
     const before = renderer.getRenderTarget();
     renderer.setRenderTarget(target);
     renderer.render(Object.assign(unseen, { geometry }), new THREE.PerspectiveCamera());
     renderer.setRenderTarget(before);
   }
   target.dispose();
+}
+
+/** The game's own render then sets the material up, for a mesh with no size or a plants' sample with no instance. */
+async function drawUnseen(mesh, scene) {
+  const unseen = mesh.isInstancedMesh ? mesh : Object.assign(mesh.clone(), { frustumCulled: false, visible: true });
+  unseen.scale.setScalar(0);
+  scene.add(unseen);
+  await nextFrame();
+  unseen.removeFromParent();
+  if (!unseen.isInstancedMesh) return;
+  unseen.geometry.dispose();
+  unseen.dispose();
 }
 
 function meshesOf(ground) {
