@@ -1,4 +1,4 @@
-"""What a Godot export's shader costs on phones, beside Godot's standard material. docs/godot.md quotes it.
+"""What a Godot export's shader costs on phones, beside Godot's standard material. docs/phones.md quotes it.
 
     GODOT=$(tools/debian_godot.sh) python -m benchmarks.godot_cost EXPORT...
 

@@ -5,6 +5,11 @@ async function measure(job) {
   const frame = () => new Promise(requestAnimationFrame);
   let phase = "load", peak = 0;
 
+  if (job.crossings) {
+    // A software GPU would take an hour to draw the walk. All else that three.js does still happens.
+    Object.assign(renderer.getContext(), { drawElements() {}, drawElementsInstanced() {}, clear() {} });
+    renderer.domElement.remove();
+  }
   const megabytes = () => (gc(), performance.memory.usedJSHeapSize / 1e6);
   const before = megabytes();
   follow.position.fromArray(job.eye);
