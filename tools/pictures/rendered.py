@@ -24,7 +24,7 @@ def views(blend: Path, scratch: Path) -> Image.Image:
     scene.render.engine = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
     scene.render.resolution_x, scene.render.resolution_y, scene.render.filepath = 424, 260, str(scratch / "render.png")
     # The ground then shows its baked shadow.
-    scene.eevee.taa_render_samples, scene.eevee.use_shadows, bpy.data.lights["Sun"].use_shadow = 3, False, False
+    scene.eevee.taa_render_samples, scene.eevee.use_shadows, bpy.data.lights["Sun"].use_shadow = 1, False, False
     settings, panels = terrain.object.terrain_splat_preview, {}
     for view in settings.bl_rna.properties["view"].enum_items:
         settings.view = view.identifier
