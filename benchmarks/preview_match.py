@@ -34,6 +34,8 @@ def measure(folder, pictures):
     packed = {image.name: image.packed_file.size / 1e6 for image in bpy.data.images if image.name.startswith(".")}
     lines = [f"{total:.1f} MB in all, of which " + ", ".join(f"{name} {size:.2f}" for name, size in packed.items())]
     lines += ["", "| Layer LOD | Camera | Mean | 99th percentile |", "|---|---|---|---|"]
+    # The export would dim its albedo by the occlusion, which the preview has in another output.
+    terrain.set_light(occlusion=False)
     renders.wire(terrain.object, "unlit")
     mesh = renders.gl_mesh(terrain.object)
     for lod in "distance", "gradient":
