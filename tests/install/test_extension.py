@@ -88,7 +88,15 @@ def test_each_platform_gets_a_valid_zip_with_its_own_wheels_for_both_pythons(tmp
         assert all(tag in system or system == "any" for *_, system in wheels)
         for python in "cp311", "cp313":
             usable = sorted(name for name, *_, abi, _ in wheels if abi in (python, "abi3", "none"))
-            assert usable == ["archspec", "astc_encoder_py", "etcpak", "openexr", "pillow", "texture2ddecoder"]
+            assert usable == [
+                "archspec",
+                "astc_encoder_py",
+                "etcpak",
+                "filelock",
+                "openexr",
+                "pillow",
+                "texture2ddecoder",
+            ]
         # Of two wheels of a library, Blender 4.2.0 unpacks the later by name.
         assert "cp313" not in {name: abi for name, *_, abi, _ in sorted(wheels)}.values()
 

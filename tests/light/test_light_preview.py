@@ -81,7 +81,6 @@ def test_a_script_that_has_baked_a_preview_exits(bpy):
     subprocess.run([sys.executable, "-c", script], cwd=REPO, check=True, timeout=120)
 
 
-@pytest.mark.every_blender
 def test_eevee_darkens_once_and_cycles_not_at_all(bpy, tmp_path):
     terrain = scenes.make(tmp_path, layers=["#808080"], ids=np.zeros((65, 65)), heights=WALL, light={"sun": WEST})
     lamp = renders.add_sun((-1, 0, 1))

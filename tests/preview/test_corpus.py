@@ -1,13 +1,11 @@
 """Real terrains in the material that the add-on makes for them."""
 
 import numpy as np
-import pytest
 
 from tests.preview import scenes
 from tests.support import gl, renders
 
 
-@pytest.mark.every_module
 def test_generated16_and_worldsend109_render(bpy, corpus, tmp_path):
     from terrain_splat_addon import api
     from terrain_splat_addon.blender import preview

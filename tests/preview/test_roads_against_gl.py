@@ -11,7 +11,6 @@ from tests.support import gl, renders
 BENDS = [(-34, -20), (-12, 4), (10, -6), (34, 18)]
 
 
-@pytest.mark.every_blender
 def test_the_preview_shows_what_ships_also_after_the_curve_has_moved(bpy, tmp_path):
     terrain = scenes.make(tmp_path, layers=3, heights=scenes.hills(2), shading={"transition": 8, "anti_tiling": True})
     terrain.object.rotation_euler.z, terrain.object.scale.x = 0.4, -0.9

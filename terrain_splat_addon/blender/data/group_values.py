@@ -11,9 +11,10 @@ Values = dict[str, Any]
 
 
 @functools.cache
-def _properties(rna: Any) -> list[tuple[str, str]]:
+def _properties(group_class: Any) -> list[tuple[str, str]]:
     """Return each property's name, and whether it is a COLLECTION, a GROUP, an ARRAY or a VALUE."""
-    return [(prop.identifier, _kind(prop)) for prop in rna.properties if prop.is_runtime]
+    # The class is the cache's key, as its RNA is freed and reused when the add-on is disabled and enabled again.
+    return [(prop.identifier, _kind(prop)) for prop in group_class.bl_rna.properties if prop.is_runtime]
 
 
 def _kind(prop: Any) -> str:
@@ -26,7 +27,7 @@ def _kind(prop: Any) -> str:
 
 def values_of(group: bpy.types.PropertyGroup) -> Values:
     values = {}
-    for name, kind in _properties(group.bl_rna):
+    for name, kind in _properties(type(group)):
         value = getattr(group, name)
         if kind == "COLLECTION":
             value = [values_of(item) for item in value]
@@ -45,7 +46,7 @@ def fingerprint(group: bpy.types.PropertyGroup) -> str:
 
 
 def _changed_values(group: bpy.types.PropertyGroup) -> Iterator[tuple[str, Any]]:
-    for name, kind in _properties(group.bl_rna):
+    for name, kind in _properties(type(group)):
         value = getattr(group, name)
         if kind == "GROUP":
             yield from ((f"{name}.{inner}", setting) for inner, setting in _changed_values(value))
