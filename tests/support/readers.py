@@ -55,7 +55,7 @@ class Reader(NamedTuple):
 def heightmap_named(name):
     def read(data):
         source = ImageSource(Path(name), data)
-        heights, _ = read_heightmap(source, (0, 100))
+        heights, _ = read_heightmap(source, None)
         assert heights.shape[::-1] == image_size(source)
         assert np.isfinite(heights).all()
 
@@ -94,10 +94,11 @@ def dds(mode):
 
 def named_dds(number):
     header = dds("L")
-    return header[:80] + b"\4\0\0\0DX10" + header[88:128] + bytes([number]) + bytes(19) + bytes(range(64))
+    return header[:80] + b"\4\0\0\0DX10" + header[88:128] + bytes([number]) + bytes(19) + bytes([85] * 64)
 
 
 GEO_TAGS = [(34735, "H", 4, (1, 1, 0, 0)), (42113, "s", 0, "8")]
+RAW_HEIGHTS = SLOPE.astype("u1"), (SLOPE * 203).astype(">u2"), SLOPE.astype("<f4")
 TEXTURE = uncompressed_texture([np.zeros((side, side, 2), np.uint8) for side in (4, 2, 1)])
 READERS = {
     "tiff": Reader(
@@ -109,7 +110,7 @@ READERS = {
             tiff(np.uint8([SLOPE[:3, :4]] * 3), photometric="rgb", planarconfig="separate"),
         ],
     ),
-    "raw": Reader(heightmap_named("a.raw"), [SLOPE.astype(dtype).tobytes() for dtype in ("u1", ">u2", "<f4")]),
+    "raw": Reader(heightmap_named("a.raw"), [heights.tobytes() for heights in RAW_HEIGHTS]),
     "dds": Reader(heightmap_named("a.dds"), [dds("LA"), dds("RGB"), *map(named_dds, (41, 72, 84, 91))]),
     "ktx2": Reader(read_texture, [ktx2_bytes(TEXTURE), ktx2_bytes(array_texture([TEXTURE] * 2))]),
     "paint": Reader(read_paint, [block_to_bytes(Patch(np.uint16([1, 300]), np.uint16([SLOPE[:4, :4]] * 2)))]),

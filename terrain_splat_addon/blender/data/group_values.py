@@ -27,7 +27,7 @@ def _kind(prop: Any) -> str:
 
 def values_of(group: bpy.types.PropertyGroup) -> Values:
     values = {}
-    for name, kind in _properties(type(group)):
+    for name, kind in _properties(group.__class__):
         value = getattr(group, name)
         if kind == "COLLECTION":
             value = [values_of(item) for item in value]
@@ -46,7 +46,7 @@ def fingerprint(group: bpy.types.PropertyGroup) -> str:
 
 
 def _changed_values(group: bpy.types.PropertyGroup) -> Iterator[tuple[str, Any]]:
-    for name, kind in _properties(type(group)):
+    for name, kind in _properties(group.__class__):
         value = getattr(group, name)
         if kind == "GROUP":
             yield from ((f"{name}.{inner}", setting) for inner, setting in _changed_values(value))
