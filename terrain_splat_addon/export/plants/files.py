@@ -15,6 +15,7 @@ from .placing import Placed, ground_colors, placed_kinds, sampled
 from .scene_file import instances_glb
 
 LIST = "plants.json"
+FORMAT = 1
 
 
 def add_plants(package: Package, shared_folder: str, source: Fingerprint) -> str | None:
@@ -37,7 +38,7 @@ def add_plants(package: Package, shared_folder: str, source: Fingerprint) -> str
     listed = [_as_listed(models[key], shared_folder) for key in keys]
     for kind in kinds:
         kind["model"] = keys.index(kind["model"])
-    return package.files.add(LIST, json_bytes({"models": listed, "kinds": kinds}))
+    return package.files.add(LIST, json_bytes({"format": FORMAT, "models": listed, "kinds": kinds}))
 
 
 def _instance_files(package: Package, models: dict[str, dict[str, Any]]) -> Contents:
