@@ -1,6 +1,7 @@
 """The only folder that knows Blender."""
 
 import atexit
+import sys
 
 # In the pip module, Blender's other modules, such as `blf` and `bmesh`, exist only after this import.
 import bpy  # noqa: F401
@@ -43,13 +44,25 @@ def register() -> None:
         for module in _MODULES:
             module.register()
             _registered.append(module)
-        # The bpy module hangs at exit while classes are still registered.
-        atexit.register(unregister)
 
 
 def unregister() -> None:
-    atexit.unregister(unregister)
     for module in reversed(_MODULES):
         if module in _registered:
             module.unregister()
             _registered.remove(module)
+
+
+def _release_blender() -> None:
+    """The bpy module shuts Blender down as it is freed. If anything still holds it, the process hangs or crashes.
+
+    Blender keeps some of our classes and callbacks even once they are unregistered, and their globals hold it.
+    """
+    unregister()
+    package = __name__.rpartition(".")[0]
+    for name, module in list(sys.modules.items()):
+        if name.startswith(f"{package}."):
+            vars(module).pop("bpy", None)
+
+
+atexit.register(_release_blender)
