@@ -76,6 +76,18 @@ def arrange(objects):
     return columns * PITCH
 
 
+def render_sparingly(made, size, in_cycles):
+    """Software GL takes long to compile each distinct material, so Cycles draws the terrains that are named."""
+    pictures = []
+    for cycles in False, True:
+        for name, terrain in made.items():
+            terrain.object.hide_render = (name in in_cycles) != cycles
+        pictures.append(renders.render(size, cycles=cycles))
+    for terrain in made.values():
+        terrain.object.hide_render = False
+    return np.where(pictures[0][..., 3:] > 0, *pictures)
+
+
 def shipped(terrain, folder, size, *, as_shipped=False, **options):
     """The terrain's export in GL, seen by the camera of the last render. Its mesh is Blender's, unless `as_shipped`."""
     terrain.export(folder)

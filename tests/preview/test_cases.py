@@ -76,7 +76,8 @@ def frame(tmp_path_factory):
         renders.wire(terrain.object, "unlit", refresh=name != "stroke")
     bpy.context.scene.view_settings.view_transform = "AgX"
     renders.set_camera((0, 0, 100), width=width)
-    whole, pictures = renders.render((2 * width, 2 * width)), {}
+    whole = scenes.render_sparingly(made, (2 * width, 2 * width), (*VIEWS, "no weight", "some weight"))
+    pictures = {}
     for name, terrain in made.items():
         x, y, _ = terrain.object.location
         top, left = round(width - 2 * y - SIDE / 2), round(width + 2 * x - SIDE / 2)

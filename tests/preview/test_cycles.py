@@ -23,7 +23,9 @@ def test_the_largest_preview_fits_the_stack(bpy, capfd):
     material.show_light(obj)
     # Cycles drops whatever is multiplied by a setting of 0 or 1.
     random = np.random.default_rng(0)
-    for socket in (socket for node in nodes.nodes if node.label for socket in node.inputs if not socket.is_linked):
+    trees = [tree for tree in bpy.data.node_groups if tree.type == "SHADER"]
+    settings = [node for tree in trees for node in tree.nodes if node.label]
+    for socket in (socket for node in settings for socket in node.inputs if not socket.is_linked):
         socket.default_value = random.uniform(2, 3, np.shape(socket.default_value)).tolist()
     renders.set_camera((0, 0, 5), (0, 0.1, 0))
     renders.render((4, 4), cycles=True)

@@ -73,7 +73,7 @@ def frame(tmp_path_factory):
         scenes.add_uv_map(terrain.object, "Lightmap", [[0, 1], [1, 0]])
         renders.wire(terrain.object, "unlit")
     renders.set_camera((0, 0, 100), width=width)
-    return made, renders.render(SIZE)
+    return made, scenes.render_sparingly(made, SIZE, ("presets", "no vertex colours"))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -1,6 +1,6 @@
 """The node group that does what `tsBlend` in shaders/blend.glsl does, and then runs the stages."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from ...terrain.weights.channels import HOLE_LEVEL, HOLES, TINT, TINT_RANGE
 from .borders import bent_normal
 from .cave_nodes import read_caves
 from .control_nodes import favour_stronger_layers, layers_of_slots, read_control
-from .expressions import Graph, Term
+from .expressions import Function, Graph, Term
 from .footprint_nodes import footprint, footprint_of, pixel_steps
 from .layer_nodes import BlendOptions, SlotNodes
 from .light_nodes import light_share
@@ -27,6 +27,8 @@ ALPHA = "Alpha"
 BAKED_LIGHT = "Baked Light"
 _STRUCTURE = "terrain_splat_structure"
 _IMAGE_NODES = ("TEX_IMAGE", "TEX_ENVIRONMENT")
+# Blender takes longer over each new node the more its tree has, so these get trees of their own, with their settings.
+_SECTIONS = "Borders", "Pixel Size", "Control", "Light"
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,9 @@ def build(group: bpy.types.NodeTree, structure: Structure) -> None:
 
 def set_values(group: bpy.types.NodeTree, values: Mapping[str, Any]) -> None:
     """Set each named node to a number, a vector or a table of inputs. Values that are the same are not touched."""
-    for name, value in values.items():
-        if (node := group.nodes.get(name)) is None:
-            continue
+    trees = [group, *(node.node_tree for node in map(group.nodes.get, _SECTIONS) if node and node.node_tree)]
+    for node in filter(None, (tree.nodes.get(name) for tree in trees for name in values)):
+        value = values[node.name]
         if isinstance(value, Mapping):
             sockets = [(node.inputs[key], item) for key, item in value.items()]
         else:
@@ -106,6 +108,12 @@ def _image_nodes(group: bpy.types.NodeTree) -> list[bpy.types.Node]:
     return [node for tree in _trees(group) for node in tree.nodes if node.type in _IMAGE_NODES]
 
 
+def _section(graph: Graph, name: str, body: Callable[..., Sequence[Term]], **arguments: Term) -> list[Term]:
+    node = Function(name, body).node(graph, arguments)
+    node.name = name
+    return graph.outputs(node)
+
+
 def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
     options = structure.options
     # Taking the object's axes in the shader keeps a file right when it is moved or scaled without the add-on.
@@ -122,12 +130,12 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
     position = local * scale
     t = ((local - graph.vector_setting("corner")) * graph.vector_setting("per metre")).clamped()
     if structure.joined:
-        normal = bent_normal(graph, normal, t, axes, scale)
+        (normal,) = _section(graph, "Borders", _bent, normal=normal, t=t, scale=scale, x=axes[0], y=axes[1], z=axes[2])
 
     shared = _pixel_size(graph, options, scale)
     per_metre, coarsest, dropped = graph.vector_setting("distance lod").split()
     sharpness, by_gradient, transition = graph.vector_setting("shading").split()
-    slots = read_control(graph, options, structure.patch_side, t, shared["footprint"], distance)
+    slots = _slots(graph, structure, t=t, footprint=shared["footprint"], distance=distance)
     layers = layers_of_slots(graph, slots) if options.crisp or options.roads else []
     if options.crisp:
         # It fades as a texel shrinks to a pixel, where a crisp edge would shimmer.
@@ -208,7 +216,7 @@ def _surface(graph: Graph, structure: Structure) -> dict[str, Term]:
         normal = normal.times_plus((1 - tilt.dot(tilt)).apply("MAXIMUM", 0.01).apply("SQRT"), tilt).apply("NORMALIZE")
     outputs = dict(zip(OUTPUTS, (color, roughness, normal), strict=True))
     if structure.baked_light:
-        share = light_share(graph, t.after(color), position[2], normal)
+        (share,) = _section(graph, "Light", _light, t=t.after(color), height=position[2], normal=normal)
         outputs[BAKED_LIGHT] = share.times_plus(bare, 1 - bare)
     if HOLES.name in structure.channels:
         holes_at = t.times_plus(graph.vector_setting("holes scale"), graph.vector_setting("holes offset"))
@@ -225,9 +233,33 @@ def _in_world(vector: Term, axes: list[Term]) -> Term:
     return axes[0].times_plus(x, axes[1].times_plus(y, axes[2] * z))
 
 
+def _bent(graph: Graph, normal: Term, t: Term, scale: Term, **axes: Term) -> list[Term]:
+    return [bent_normal(graph, normal, t, list(axes.values()), scale)]
+
+
+def _light(graph: Graph, **arguments: Term) -> list[Term]:
+    return [light_share(graph, **arguments)]
+
+
+def _slots(graph: Graph, structure: Structure, **arguments: Term) -> list[tuple[Term, Term]]:
+    """Return each slot's index and weight."""
+
+    def read(graph: Graph, **arguments: Term) -> list[Term]:
+        slots = read_control(graph, structure.options, structure.patch_side, **arguments)
+        return [term for slot in slots for term in slot]
+
+    terms = _section(graph, "Control", read, **arguments)
+    return list(zip(terms[::2], terms[1::2], strict=True))
+
+
 def _pixel_size(graph: Graph, options: BlendOptions, scale: Term) -> dict[str, Term]:
     """Return what the slots need to know of the ground under a pixel."""
-    if not options.needs_steps:
-        return {"footprint": footprint(graph, scale * (1, 1, 0))}
-    across, upward = pixel_steps(graph, scale)
-    return {"across": across, "upward": upward, "footprint": footprint_of(across * (1, 1, 0), upward * (1, 1, 0))}
+
+    def measure(graph: Graph, scale: Term) -> list[Term]:
+        if not options.needs_steps:
+            return [footprint(graph, scale * (1, 1, 0))]
+        across, upward = pixel_steps(graph, scale)
+        return [footprint_of(across * (1, 1, 0), upward * (1, 1, 0)), across, upward]
+
+    terms = _section(graph, "Pixel Size", measure, scale=scale)
+    return dict(zip(("footprint", "across", "upward"), terms, strict=False))
