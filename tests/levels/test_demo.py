@@ -10,7 +10,6 @@ import pytest
 from test_scenes.level.grounds import GROUNDS, write_ground
 from test_scenes.level.landscape import CAVE_FLOOR, CAVE_X, cliff_y, road_y
 from tests.native.test_godot_engine import GODOT, godot
-from tests.support import require
 from tests.support.exports import read_manifest
 from tests.support.gl import looking_down, render_export
 
@@ -56,9 +55,8 @@ def test_the_level_shows_every_ground_and_ships_every_kind_of_thing(bpy, tmp_pat
     assert picture[..., 3].all() and picture[..., :3].std(axis=(0, 1)).min() > 0.02
 
 
-@pytest.mark.godot
+@pytest.mark.skipif(not GODOT, reason="needs Godot 4 at $GODOT")
 def test_the_character_walks_over_the_bridge_and_through_the_cave(bpy, tmp_path):
-    require(GODOT, "Godot 4 at $GODOT")
     from test_scenes.level.godot_project import write_project
 
     write_project(tmp_path / "godot")

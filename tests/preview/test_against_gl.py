@@ -63,8 +63,7 @@ def frame(tmp_path_factory):
     for terrain in made.values():
         renders.wire(terrain.object, "unlit")
     renders.set_camera((10, -0.5 * width, 1.15 * width), (0, -15, 0))
-    others = "2 slots", "4 slots", "8-bit indices", "height blend, 2 slots", "height blend and looks"
-    return made, scenes.render_sparingly(made, SIZE, (*others, "turned and scaled"))
+    return made, renders.render(SIZE)
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -95,6 +95,9 @@ class Browser:
         self.preload = self.call("Page.addScriptToEvaluateOnNewDocument", source=first)
         self.resize(size)
         self.call("Emulation.setTouchEmulationEnabled", enabled=touch, maxTouchPoints=2)
+        # The last page may still be asking a server that has stopped.
+        self.call("Page.navigate", url="about:blank")
+        self.wait("location.href === 'about:blank'")
         self.problems.clear()
         self.call("Page.navigate", url=url)
         self.wait("document.readyState === 'complete'")
