@@ -19,7 +19,8 @@ def blender_module():
 
 
 def test_u3d8_from_recipe_to_blend_to_stroke_to_export(corpus, tmp_path):
-    recipe, blend, flags = corpus / "terrains/u3d8/recipe.toml", tmp_path / "u3d8.blend", ("--layer-size", 32)
+    recipe, blend = corpus / "terrains/u3d8/recipe.toml", tmp_path / "u3d8.blend"
+    flags = "--layer-size", 32, "--no-occlusion", "--triangles", 0, "--mesh-lods", 0, "--color-map", 0
     assert run("import", recipe, "--out", blend).returncode == 0
     summary("export", recipe, "--out", tmp_path / "before", *flags)
     in_blender(

@@ -53,7 +53,6 @@ def test_the_summary_lists_every_input_of_a_recipe_cached_or_not(tmp_path, recip
         assert inputs("export", recipe, "--out", tmp_path / f"out{len(flags)}", *flags) == files
 
 
-@pytest.mark.every_module
 def test_a_blend_lists_its_libraries_and_pictures_and_is_current_until_one_changes(tmp_path, recipe):
     for name in "bumps.png", "packed.png":
         pictures.save(tmp_path / name, pictures.ground(8))

@@ -9,7 +9,7 @@ import pytest
 from terrain_splat_addon.errors import TerrainError
 from tests.library.terrains import assert_same_paint, layer, painted, planes, saved_color, spec
 
-pytestmark = pytest.mark.every_blender
+pytestmark = pytest.mark.every_module
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from terrain_splat_addon.terrain.roads.natural import NaturalGround
 from tests.paint.ground import plain_terrain, plane, sculpt
 from tests.paint.test_roads import curve, vertices
 
-pytestmark = pytest.mark.every_blender
+pytestmark = pytest.mark.every_module
 
 
 def slope(_x, y):

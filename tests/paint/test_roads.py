@@ -9,7 +9,7 @@ from terrain_splat_addon.terrain.recipe.parse import parse_recipe
 from tests.paint.ground import hill, plain_terrain, plane, texel_places, weight_at
 from tests.support.exports import read_manifest, write_recipe
 
-pytestmark = pytest.mark.every_blender
+pytestmark = pytest.mark.every_module
 ALONG_X = [(-40, 0), (40, 0)]
 
 

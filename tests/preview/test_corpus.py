@@ -16,7 +16,7 @@ def test_generated16_and_worldsend109_render(bpy, corpus, tmp_path):
         terrain.object.location.x, terrain.object.scale.z = x, 0.1
     renders.add_sun((0, 0.5, 1))
     renders.set_camera((240, 0, 1000), width=1600)
-    ours = scenes.render_sparingly({each.object.name: each for each in made}, (300, 200), ["worldsend109"])
+    ours = renders.render((300, 200), cycles=True)
     for terrain in made:
         assert not preview.problem(terrain.object)
         assert len(set(scenes.images_of(terrain.object).values())) <= 14
