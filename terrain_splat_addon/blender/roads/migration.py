@@ -37,9 +37,8 @@ def move_roads_to_curves(obj: bpy.types.Object) -> None:
         if not modifier.modifier_of(obj):
             modifier.add_modifier(obj)
             obj.modifiers.move(len(obj.modifiers) - 1, obj.modifiers.values().index(old))
+        # Its node group goes at the next save. This can run in a depsgraph handler, where freeing it crashes Blender.
         obj.modifiers.remove(old)
-        if not tree.users:
-            bpy.data.node_groups.remove(tree)
 
 
 def _input(old: bpy.types.Modifier, name: str) -> float:
