@@ -57,11 +57,14 @@ def _release_blender() -> None:
     """The bpy module shuts Blender down as it is freed. If anything still holds it, the process hangs or crashes.
 
     Blender keeps some of our classes and callbacks even once they are unregistered, and their globals hold it.
+    So does its glTF exporter, once it has exported our plants.
     """
     unregister()
     package = __name__.rpartition(".")[0]
     for name, module in list(sys.modules.items()):
-        if name.startswith(f"{package}."):
+        # Blender has yet to unregister the glTF add-on's panels.
+        is_exporter = name.startswith("io_scene_gltf2.") and "unregister" not in vars(module)
+        if is_exporter or name.startswith(f"{package}."):
             vars(module).pop("bpy", None)
 
 
